@@ -1,0 +1,256 @@
+// Package parser turns SQL text into a syntax tree. It knows nothing about
+// tables, types or functions, and keeps names as they were written.
+package parser
+
+// Pos is a place in the text that was parsed.
+type Pos struct {
+	Offset int // in bytes, from 0
+	Line   int // from 1
+	Column int // in characters, from 1
+}
+
+// Position makes every node that embeds a Pos a Node.
+func (p Pos) Position() Pos { return p }
+
+// Node is a part of a syntax tree. Its position is that of its first token,
+// or of its operator where one stands between operands.
+type Node interface{ Position() Pos }
+
+// Statement is a *QueryStatement, *Explain, *Describe, *CreateView or *DropView.
+type Statement interface {
+	Node
+	statement()
+}
+
+// QueryStatement is a query whose rows are returned, or written by Into.
+type QueryStatement struct {
+	Pos
+	Query     *Query
+	Partition *PartitionBy // written before the query's ORDER BY
+	Into      *Into
+}
+
+// Explain is EXPLAIN [ANALYZE].
+type Explain struct {
+	Pos
+	Analyze   bool
+	Statement *QueryStatement
+}
+
+// Describe is DESCRIBE or SUMMARIZE. A bare source arrives as SELECT * FROM source.
+type Describe struct {
+	Pos
+	Summarize bool
+	Query     *Query
+}
+
+// CreateView is CREATE [OR REPLACE] [TEMP] VIEW.
+type CreateView struct {
+	Pos
+	Replace bool
+	Name    string
+	Columns []string
+	Query   *Query
+}
+
+// DropView is DROP VIEW [IF EXISTS].
+type DropView struct {
+	Pos
+	IfExists bool
+	Name     string
+}
+
+// PartitionBy is PARTITION BY keys [PARTITIONS count]. HASH(...) and
+// RANGE(...) arrive as a single key that is a *Call.
+type PartitionBy struct {
+	Pos
+	Keys  []SelectItem
+	Count Expr
+}
+
+// Overwrite says what INTO may replace.
+type Overwrite uint8
+
+// The forms of OVERWRITE.
+const (
+	NoOverwrite Overwrite = iota
+	OverwritePlain
+	OverwritePartitions
+	OverwriteAll
+)
+
+// Into is INTO 'path' [(options)] [OVERWRITE [PARTITIONS | ALL]].
+type Into struct {
+	Pos
+	Path      string
+	Options   []Option
+	Overwrite Overwrite
+}
+
+// Option is a named argument: name => value.
+type Option struct {
+	Pos
+	Name  string
+	Value Expr
+}
+
+// Query is a body with the clauses that apply to the whole of it.
+type Query struct {
+	Pos
+	With    []CTE
+	Body    Body
+	OrderBy []OrderItem
+	Limit   Expr
+	Offset  Expr
+}
+
+// CTE is one name that WITH defines.
+type CTE struct {
+	Pos
+	Name    string
+	Columns []string
+	Query   *Query
+}
+
+// NullOrder is NULLS FIRST or NULLS LAST.
+type NullOrder uint8
+
+// NULLs sort last unless the query says otherwise.
+const (
+	NullsLast NullOrder = iota
+	NullsFirst
+)
+
+// OrderItem is one key of ORDER BY. ORDER BY ALL is one item whose Expr is a *Star.
+type OrderItem struct {
+	Expr       Expr
+	Descending bool
+	Nulls      NullOrder
+}
+
+// Body is a *Select, *SetOperation, *Values or a parenthesised *Query.
+type Body interface {
+	Node
+	body()
+}
+
+// Select is one SELECT, up to QUALIFY.
+type Select struct {
+	Pos
+	Distinct   bool
+	Items      []SelectItem
+	From       Table // nil without FROM; commas arrive as cross joins
+	Where      Expr
+	GroupByAll bool
+	GroupBy    []Grouping
+	Having     Expr
+	Windows    []NamedWindow
+	Qualify    Expr
+}
+
+// SelectItem is an expression or a *Star, with its alias if it has one.
+type SelectItem struct {
+	Expr  Expr
+	Alias string
+}
+
+// GroupingKind tells the elements of GROUP BY apart.
+type GroupingKind uint8
+
+// The elements of GROUP BY.
+const (
+	GroupingList GroupingKind = iota // a, (a, b) or ()
+	GroupingRollup
+	GroupingCube
+	GroupingSets
+)
+
+// Grouping is one element of GROUP BY: a list has Exprs, the others Elements.
+type Grouping struct {
+	Pos
+	Kind     GroupingKind
+	Exprs    []Expr
+	Elements []Grouping
+}
+
+// SetOperation is UNION, INTERSECT or EXCEPT.
+type SetOperation struct {
+	Pos
+	Op          string // in upper case
+	All         bool
+	Left, Right Body
+}
+
+// Values is VALUES (...), (...).
+type Values struct {
+	Pos
+	Rows [][]Expr
+}
+
+// Table is a *TableName, *TablePath, *TableCall, *TableQuery or *Join.
+type Table interface {
+	Node
+	table()
+}
+
+// Alias is [AS] name [(columns)] after a table; Name is empty without one.
+type Alias struct {
+	Name    string
+	Columns []string
+}
+
+// TableName is a table, a view, a name from WITH, or stdin.
+type TableName struct {
+	Pos
+	Name  string
+	Alias Alias
+}
+
+// TablePath is a path in single quotes.
+type TablePath struct {
+	Pos
+	Path  string
+	Alias Alias
+}
+
+// TableCall is a reader such as read_csv(...). `option = value` arrives as an Option too.
+type TableCall struct {
+	Pos
+	Name    string
+	Args    []Expr
+	Options []Option
+	Alias   Alias
+}
+
+// TableQuery is a subquery in FROM.
+type TableQuery struct {
+	Pos
+	Query *Query
+	Alias Alias
+}
+
+// Join joins two tables. A CROSS join has neither On nor Using; the others have one.
+type Join struct {
+	Pos
+	Kind        string // INNER, LEFT, RIGHT, FULL or CROSS
+	Left, Right Table
+	On          Expr
+	Using       []string
+}
+
+func (*QueryStatement) statement() {}
+func (*Explain) statement()        {}
+func (*Describe) statement()       {}
+func (*CreateView) statement()     {}
+func (*DropView) statement()       {}
+
+func (*Select) body()       {}
+func (*SetOperation) body() {}
+func (*Values) body()       {}
+func (*Query) body()        {}
+
+func (*TableName) table()  {}
+func (*TablePath) table()  {}
+func (*TableCall) table()  {}
+func (*TableQuery) table() {}
+func (*Join) table()       {}

@@ -1,0 +1,210 @@
+package parser
+
+// Expr is an expression. Parentheses leave no node.
+type Expr interface {
+	Node
+	expr()
+}
+
+// LiteralKind tells literals apart.
+type LiteralKind uint8
+
+// The kinds of literal.
+const (
+	NullLiteral    LiteralKind = iota
+	BooleanLiteral             // Text is "true" or "false"
+	NumberLiteral              // Text is as written, without a sign or underscores
+	StringLiteral              // Text is the value, without quotes
+)
+
+// Literal is a constant.
+type Literal struct {
+	Pos
+	Kind LiteralKind
+	Text string
+}
+
+// Name is a column, perhaps qualified: a or t.a.
+type Name struct {
+	Pos
+	Parts []string
+}
+
+// Star is * or t.*, with EXCLUDE (...).
+type Star struct {
+	Pos
+	Table   string
+	Exclude []*Name
+}
+
+// Unary is -x, +x or NOT x.
+type Unary struct {
+	Pos
+	Op      string
+	Operand Expr
+}
+
+// Binary is one of + - * / // % ^ || = <> < <= > >=, LIKE, ILIKE or
+// IS DISTINCT FROM. Other spellings (==, !=, **) arrive as these, and a
+// negated form (NOT LIKE, IS NOT DISTINCT FROM) as a Unary NOT around it.
+type Binary struct {
+	Pos
+	Op          string
+	Left, Right Expr
+	Escape      Expr // for LIKE and ILIKE
+}
+
+// Logical is a run of AND or of OR, kept flat so that its length costs no depth.
+type Logical struct {
+	Pos
+	Op       string
+	Operands []Expr
+}
+
+// Is is x IS [NOT] NULL, TRUE or FALSE. IS UNKNOWN, ISNULL and NOTNULL arrive as NULL.
+type Is struct {
+	Pos
+	Operand Expr
+	Not     bool
+	What    string
+}
+
+// Between is x [NOT] BETWEEN low AND high.
+type Between struct {
+	Pos
+	Operand, Low, High Expr
+	Not                bool
+}
+
+// In is x [NOT] IN a List or a Query.
+type In struct {
+	Pos
+	Operand Expr
+	Not     bool
+	List    []Expr
+	Query   *Query
+}
+
+// Case is CASE [Operand] WHEN ... [ELSE ...] END.
+type Case struct {
+	Pos
+	Operand Expr
+	Whens   []When
+	Else    Expr
+}
+
+// When is one branch of a Case.
+type When struct{ Condition, Result Expr }
+
+// Cast is CAST, TRY_CAST, x::type, or a typed literal such as DATE '2026-01-31'.
+type Cast struct {
+	Pos
+	Operand Expr
+	Type    TypeName
+	Try     bool
+}
+
+// TypeName is a type as written: DECIMAL(10, 2), DOUBLE PRECISION.
+type TypeName struct {
+	Pos
+	Name string // in upper case, its words joined by one space
+	Args []int
+}
+
+// Interval is INTERVAL '1 day', INTERVAL 3 DAY or INTERVAL (n) DAY.
+type Interval struct {
+	Pos
+	Value Expr
+	Unit  string // in lower case and singular; empty if the text holds the units
+}
+
+// Call is a call of a function. Keyword forms arrive as plain calls:
+// EXTRACT(part FROM x) as date_part('part', x), POSITION(a IN b) as
+// strpos(b, a), SUBSTRING(x FROM a FOR b) as substring(x, a, b),
+// TRIM(LEADING c FROM x) as ltrim(x, c), CURRENT_DATE as current_date().
+type Call struct {
+	Pos
+	Name     string // in lower case
+	Distinct bool
+	Args     []Expr // COUNT(*) has one *Star
+	Options  []Option
+	OrderBy  []OrderItem
+	Filter   Expr
+	Over     *Window
+}
+
+// Window is what follows OVER.
+type Window struct {
+	Pos
+	Base        string // a name from the WINDOW clause
+	PartitionBy []Expr
+	OrderBy     []OrderItem
+	Frame       *Frame
+}
+
+// NamedWindow is one entry of the WINDOW clause.
+type NamedWindow struct {
+	Name   string
+	Window *Window
+}
+
+// Frame is ROWS or RANGE with its bounds. A lone bound ends at the current row.
+type Frame struct {
+	Pos
+	Range      bool
+	Start, End Bound
+}
+
+// BoundKind tells the ends of a frame apart.
+type BoundKind uint8
+
+// The ends of a frame, from first to last.
+const (
+	UnboundedPreceding BoundKind = iota
+	Preceding
+	CurrentRow
+	Following
+	UnboundedFollowing
+)
+
+// Bound is one end of a frame.
+type Bound struct {
+	Kind   BoundKind
+	Offset Expr // for Preceding and Following
+}
+
+// Subquery is (query) as a value, or EXISTS (query).
+type Subquery struct {
+	Pos
+	Exists bool
+	Query  *Query
+}
+
+// List is [a, b], the value of an option or several paths.
+type List struct {
+	Pos
+	Items []Expr
+}
+
+// Struct is {'name': value, ...} or {name: value}, the value of an option.
+type Struct struct {
+	Pos
+	Fields []Option
+}
+
+func (*Literal) expr()  {}
+func (*Name) expr()     {}
+func (*Star) expr()     {}
+func (*Unary) expr()    {}
+func (*Binary) expr()   {}
+func (*Logical) expr()  {}
+func (*Is) expr()       {}
+func (*Between) expr()  {}
+func (*In) expr()       {}
+func (*Case) expr()     {}
+func (*Cast) expr()     {}
+func (*Interval) expr() {}
+func (*Call) expr()     {}
+func (*Subquery) expr() {}
+func (*List) expr()     {}
+func (*Struct) expr()   {}
