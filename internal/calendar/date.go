@@ -1,0 +1,79 @@
+// Package calendar reads, writes and counts dates, timestamps and intervals.
+// A date is days since 1970-01-01 and a timestamp microseconds since then, in
+// UTC and the proleptic Gregorian calendar, within the years 1 to 9999.
+package calendar
+
+// Lengths of time in microseconds.
+const (
+	Second = 1_000_000
+	Minute = 60 * Second
+	Hour   = 60 * Minute
+	Day    = 24 * Hour
+)
+
+// The first and last dates: 0001-01-01 and 9999-12-31.
+const (
+	MinDate = -719162
+	MaxDate = 2932896
+)
+
+// The conversions count years from March, which puts the leap day last.
+const (
+	daysIn400Years    = 146097
+	marchOfYear0Epoch = 719468
+)
+
+// Days returns the date of a valid year, month and day.
+func Days(year, month, day int) int64 {
+	if month <= 2 {
+		year, month = year-1, month+12
+	}
+	return int64(year*365+year/4-year/100+year/400+(153*(month-3)+2)/5+day-1) - marchOfYear0Epoch
+}
+
+// Civil returns the year, month and day of a date.
+func Civil(date int64) (year, month, day int) {
+	days := int(date + marchOfYear0Epoch)
+	era, dayOfEra := days/daysIn400Years, days%daysIn400Years
+	yearOfEra := (dayOfEra - dayOfEra/1460 + dayOfEra/36524 - dayOfEra/(daysIn400Years-1)) / 365
+	dayOfYear := dayOfEra - (365*yearOfEra + yearOfEra/4 - yearOfEra/100)
+	sinceMarch := (5*dayOfYear + 2) / 153
+	year, month, day = era*400+yearOfEra, sinceMarch+3, dayOfYear-(153*sinceMarch+2)/5+1
+	if month > 12 {
+		year, month = year+1, month-12
+	}
+	return year, month, day
+}
+
+// DaysInMonth returns the length of a month.
+func DaysInMonth(year, month int) int {
+	if month != 2 {
+		return 30 + (month+month/8)%2
+	}
+	if year%4 == 0 && (year%100 != 0 || year%400 == 0) {
+		return 29
+	}
+	return 28
+}
+
+// Date returns the date of a year, month and day, and whether there is one.
+func Date(year, month, day int) (int64, bool) {
+	if year < 1 || year > 9999 || month < 1 || month > 12 || day < 1 || day > DaysInMonth(year, month) {
+		return 0, false
+	}
+	return Days(year, month, day), true
+}
+
+// Split returns a timestamp's date and its microseconds since midnight.
+func Split(timestamp int64) (date, clock int64) {
+	date, clock = timestamp/Day, timestamp%Day
+	if clock < 0 {
+		return date - 1, clock + Day
+	}
+	return date, clock
+}
+
+// ValidTimestamp reports whether a timestamp is within the years 1 to 9999.
+func ValidTimestamp(timestamp int64) bool {
+	return MinDate*Day <= timestamp && timestamp < (MaxDate+1)*Day
+}

@@ -1,0 +1,155 @@
+package vector
+
+import "errors"
+
+// Batch is some rows, held as columns. Whoever is handed a batch only borrows
+// it for that call, and copies what it keeps.
+//
+// A batch may be lazy: then Loader makes each nil column when it is asked for,
+// so that a reader converts only the columns and rows that a query reaches.
+type Batch struct {
+	Columns []*Vector
+	Len     int
+	Loader  Loader
+}
+
+// Loader makes the columns of a lazy batch.
+type Loader interface {
+	// Load returns the listed rows of a column, or all if rows is nil. The
+	// result may live in scratch.
+	Load(column int, rows []int32, scratch *Vector) (*Vector, error)
+}
+
+// NewBatch returns an empty batch with columns of the given types.
+func NewBatch(types []Type) *Batch {
+	b := &Batch{Columns: make([]*Vector, len(types))}
+	for i, t := range types {
+		b.Columns[i] = New(t, 0)
+	}
+	return b
+}
+
+// Load returns the listed rows of a column, or all if rows is nil, whether the
+// batch is lazy or not. The result may live in scratch, and when it is a whole
+// column the batch keeps it, so scratch must outlast the batch.
+func (b *Batch) Load(column int, rows []int32, scratch *Vector) (*Vector, error) {
+	loaded := b.Columns[column]
+	switch {
+	case loaded == nil:
+		v, err := b.Loader.Load(column, rows, scratch)
+		if err == nil && rows == nil {
+			b.Columns[column] = v
+		}
+		return v, err
+	case rows == nil:
+		return loaded, nil
+	}
+	scratch.Gather(loaded, rows)
+	return scratch, nil
+}
+
+// Append adds copies of the listed rows of source, or of all if rows is nil.
+func (b *Batch) Append(source *Batch, rows []int32) {
+	for i, column := range source.Columns {
+		if i == len(b.Columns) {
+			b.Columns = append(b.Columns, new(Vector))
+		}
+		b.Columns[i].Append(column, rows)
+	}
+	if rows == nil {
+		b.Len += source.Len
+	}
+	b.Len += len(rows)
+}
+
+// Gather makes b the listed rows of source, borrowing its text.
+func (b *Batch) Gather(source *Batch, rows []int32) {
+	for i, column := range source.Columns {
+		if i == len(b.Columns) {
+			b.Columns = append(b.Columns, new(Vector))
+		}
+		b.Columns[i].Gather(column, rows)
+	}
+	b.Len = len(rows)
+}
+
+// Clear empties b and keeps its memory.
+func (b *Batch) Clear() {
+	for _, column := range b.Columns {
+		column.Reset(column.Type, 0)
+	}
+	b.Len = 0
+}
+
+// Clone returns a copy that shares nothing with b.
+func (b *Batch) Clone() *Batch {
+	clone := new(Batch)
+	clone.Append(b, nil)
+	return clone
+}
+
+// Slice returns a view of rows from up to to, which must only be read.
+func (b *Batch) Slice(from, to int) *Batch {
+	view := &Batch{Columns: make([]*Vector, len(b.Columns)), Len: to - from}
+	for i, column := range b.Columns {
+		view.Columns[i] = column.Slice(from, to)
+	}
+	return view
+}
+
+// Pick appends the listed columns to dst.
+func (b *Batch) Pick(dst []*Vector, columns []int) []*Vector {
+	for _, column := range columns {
+		dst = append(dst, b.Columns[column])
+	}
+	return dst
+}
+
+// Size returns the bytes that the rows take.
+func (b *Batch) Size() int {
+	size := 0
+	for _, column := range b.Columns {
+		size += column.Size()
+	}
+	return size
+}
+
+// RowError is an error caused by one row of a batch. Each step that renumbers
+// rows calls Renumber as the error passes back through it, so that the reader
+// can name the file and line.
+type RowError struct {
+	Row int
+	Err error
+}
+
+func (e *RowError) Error() string { return e.Err.Error() }
+func (e *RowError) Unwrap() error { return e.Err }
+
+// Renumber restates an error about row i of some listed rows as one about
+// rows[i]. A nil list stands for all rows.
+func Renumber(err error, rows []int32) error {
+	if err == nil || rows == nil {
+		return err
+	}
+	if e, ok := errors.AsType[*RowError](err); ok {
+		e.Row = int(rows[e.Row])
+	}
+	return err
+}
+
+// Unnumber drops the row from an error about rows that no longer stand for the input's.
+func Unnumber(err error) error {
+	if e, ok := errors.AsType[*RowError](err); ok {
+		return e.Err
+	}
+	return err
+}
+
+// Sequence returns the rows from up to to, in dst's memory.
+func Sequence(dst []int32, from, to int) []int32 {
+	dst = Resize(dst, to-from)
+	for i := range dst {
+		dst[i] = int32(from + i)
+	}
+	return dst
+}

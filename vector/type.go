@@ -1,0 +1,80 @@
+// Package vector holds SQL's types and the batches of columns that every part
+// of a query reads and writes.
+package vector
+
+import "fmt"
+
+// Kind is a type without its parameters.
+type Kind uint8
+
+// The kinds of value. Null is the kind of a bare NULL, and of a column in
+// which no value has been seen.
+const (
+	Null Kind = iota
+	Boolean
+	BigInt
+	Decimal
+	Double
+	Varchar
+	Date
+	Timestamp
+	Interval
+)
+
+var kindNames = [...]string{"NULL", "BOOLEAN", "BIGINT", "DECIMAL", "DOUBLE", "VARCHAR", "DATE", "TIMESTAMP", "INTERVAL"}
+
+func (k Kind) String() string { return kindNames[k] }
+
+// Type returns the kind as a type, with no digits after the point.
+func (k Kind) Type() Type { return Type{Kind: k} }
+
+// IsNumber reports whether the kind is BIGINT, DECIMAL or DOUBLE.
+func (k Kind) IsNumber() bool { return k == BigInt || k == Decimal || k == Double }
+
+// Type is the type of a column.
+type Type struct {
+	Kind  Kind
+	Scale uint8 // a DECIMAL's digits after the point
+}
+
+// DecimalType returns the DECIMAL with scale digits after the point.
+func DecimalType(scale int) Type { return Type{Decimal, uint8(scale)} }
+
+// IsInteger reports whether the type holds only whole numbers.
+func (t Type) IsInteger() bool { return t.Kind == BigInt || t == DecimalType(0) }
+
+func (t Type) String() string {
+	if t.Kind == Decimal {
+		return fmt.Sprintf("DECIMAL(38,%d)", t.Scale)
+	}
+	return t.Kind.String()
+}
+
+// KindNamed returns the kind that an upper-case SQL type name stands for.
+func KindNamed(name string) (Kind, bool) {
+	switch name {
+	case "BOOLEAN", "BOOL":
+		return Boolean, true
+	case "BIGINT", "INTEGER", "INT", "SMALLINT", "TINYINT", "INT2", "INT4", "INT8", "LONG", "SIGNED":
+		return BigInt, true
+	case "DECIMAL", "NUMERIC", "DEC":
+		return Decimal, true
+	case "DOUBLE", "DOUBLE PRECISION", "FLOAT", "REAL", "FLOAT4", "FLOAT8":
+		return Double, true
+	case "VARCHAR", "TEXT", "STRING", "CHAR", "CHARACTER", "CHARACTER VARYING":
+		return Varchar, true
+	case "DATE":
+		return Date, true
+	case "TIMESTAMP", "DATETIME", "TIMESTAMPTZ", "TIMESTAMP WITH TIME ZONE", "TIMESTAMP WITHOUT TIME ZONE":
+		return Timestamp, true
+	case "INTERVAL":
+		return Interval, true
+	}
+	return Null, false
+}
+
+// Column is the name and type of a column.
+type Column struct {
+	Name string
+	Type Type
+}
