@@ -1,0 +1,67 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func findDuckDB(t *testing.T) string {
+	t.Helper()
+	program, err := exec.LookPath("duckdb")
+	if err != nil {
+		if os.Getenv("MRQL_REQUIRE_DUCKDB") != "" {
+			t.Fatal(err)
+		}
+		t.Skip("duckdb is not on PATH")
+	}
+	return program
+}
+
+func TestCheck(t *testing.T) {
+	program := findDuckDB(t)
+	const reference = "k,n\n01,1.5\nb,2\nc,2\n,3000\n"
+	anyOrder := shape{keys: 1}
+	byNumber := shape{keys: 1, orderedBy: []string{"n"}}
+	for _, test := range []struct {
+		name  string
+		shape shape
+		got   string
+		fault string // empty if the answer is right
+	}{
+		{"other order and spelling", anyOrder, "k,n\n,3e3\n\"c\",2.0\nb,2\n01,1.50\n", ""},
+		{"within tolerance", anyOrder, "k,n\n01,1.5\nb,2\nc,2\n,3000.000002\n", ""},
+		{"ties swapped", byNumber, "k,n\n01,1.5\nc,2\nb,2\n,3000\n", ""},
+		{"beyond tolerance", anyOrder, "k,n\n01,1.5\nb,2\nc,2\n,3000.000004\n", "3000.000004"},
+		{"not a number", anyOrder, "k,n\n01,NaN\nb,2\nc,2\n,3000\n", "a row is"},
+		{"NULL for a number", anyOrder, "k,n\n01,\nb,2\nc,2\n,3000\n", "a row is"},
+		{"key equal only as a number", anyOrder, "k,n\n1,1.5\nb,2\nc,2\n,3000\n", "a row is"},
+		{"empty key for NULL", anyOrder, "k,n\n01,1.5\nb,2\nc,2\n\"\",3000\n", "a row is"},
+		{"one row in place of another", byNumber, "k,n\n01,1.5\nb,2\nb,2\n,3000\n", "a row is"},
+		{"out of order", byNumber, "k,n\nb,2\n01,1.5\nc,2\n,3000\n", "out of order"},
+		{"extra row of NULLs", anyOrder, reference + ",\n", "5 rows, want 4"},
+		{"no rows", anyOrder, "k,n\n", "0 rows, want 4"},
+		{"other columns", anyOrder, "k,m\n", "the columns are"},
+		{"no output", anyOrder, "", "reading the header"},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			t.Parallel()
+			dir := t.TempDir()
+			want, got := filepath.Join(dir, "it's right.csv"), filepath.Join(dir, "got.csv")
+			for path, text := range map[string]string{want: reference, got: test.got} {
+				if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
+					t.Fatal(err)
+				}
+			}
+			err := test.shape.check(t.Context(), program, want, got)
+			if test.fault == "" && err != nil {
+				t.Errorf("a right answer is refused: %v", err)
+			}
+			if test.fault != "" && (err == nil || !strings.Contains(err.Error(), test.fault)) {
+				t.Errorf("got %v, want an error with %q", err, test.fault)
+			}
+		})
+	}
+}

@@ -1,0 +1,124 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// An engine is a program under test.
+type engine struct {
+	name    string
+	program string
+	version string
+	// forms lists the ways to make the program write w's answer to the file result.
+	forms func(w workload, result string) []form
+}
+
+// A form is one way to ask an engine a workload's question.
+type form struct {
+	label  string
+	args   []string
+	stdout string // the file that takes standard output, if any
+}
+
+// The engines' places in a slice of engines or of their measurements.
+const (
+	mrql = iota
+	duckdb
+	polars
+)
+
+// findEngines locates the peers and, unless a binary is given, builds mrql in scratch.
+func findEngines(ctx context.Context, opts options, scratch string) ([]engine, error) {
+	const polarsVersion = "import polars; print(polars.__version__)"
+	duck, err := locate(ctx, engine{name: "DuckDB", forms: duckdbForms}, opts.duckdb, "--version")
+	if err != nil {
+		return nil, fmt.Errorf("%w\nname DuckDB's shell with -duckdb", err)
+	}
+	python, err := locate(ctx, engine{name: "Polars", forms: polarsForms}, opts.python, "-c", polarsVersion)
+	if err != nil {
+		return nil, fmt.Errorf("%w\nname a Python that has Polars with -python", err)
+	}
+	binary := opts.mrql
+	if binary == "" {
+		binary = filepath.Join(scratch, "mrql.exe") // Windows needs the suffix, and others ignore it
+		build := exec.CommandContext(ctx, "go", "build", "-o", binary, "github.com/mrql/mrql/cmd/mrql")
+		build.Env = append(build.Environ(), "CGO_ENABLED=0")
+		if _, err := output(build); err != nil {
+			return nil, fmt.Errorf("building mrql: %w", err)
+		}
+	}
+	own, err := locate(ctx, engine{name: "mrql", forms: mrqlForms}, binary, "--version")
+	return []engine{mrql: own, duckdb: duck, polars: python}, err
+}
+
+// locate fills in e's program and version.
+func locate(ctx context.Context, e engine, program string, versionArgs ...string) (engine, error) {
+	path, err := exec.LookPath(program)
+	if err != nil {
+		return e, err
+	}
+	// Queries run in the data folder, where a relative path would mean something else.
+	if e.program, err = filepath.Abs(path); err != nil {
+		return e, err
+	}
+	version, err := output(exec.CommandContext(ctx, e.program, versionArgs...))
+	e.version = strings.TrimPrefix(version, e.name+" ")
+	return e, err
+}
+
+func mrqlForms(w workload, result string) []form {
+	return []form{{label: "query", args: []string{"--format", "csv", "-e", w.sql}, stdout: result}}
+}
+
+func duckdbForms(w workload, result string) []form {
+	queries := w.duckdb
+	if queries == nil {
+		queries = []string{w.sql}
+	}
+	var forms []form
+	for i, query := range queries {
+		sql := fmt.Sprintf("COPY (%s) TO %s (FORMAT csv, HEADER)", query, sqlString(result))
+		if w.answer.orderedBy == nil {
+			sql = "SET preserve_insertion_order = false; " + sql
+		}
+		forms = append(forms, form{label: fmt.Sprintf("query %d", i+1), args: duckdbArgs(sql)})
+	}
+	return forms
+}
+
+func duckdbArgs(sql string) []string {
+	return []string{"-no-init", "-bail", "-list", "-noheader", "-c", sql}
+}
+
+func polarsForms(w workload, result string) []form {
+	var forms []form
+	for i, query := range w.polars {
+		for _, mode := range []struct{ name, write string }{
+			{"streaming", "sink_csv(sys.argv[1], engine='streaming')"},
+			{"in-memory", "collect(engine='in-memory').write_csv(sys.argv[1])"},
+		} {
+			script := fmt.Sprintf("import sys, polars as pl; (%s).%s", query, mode.write)
+			label := fmt.Sprintf("query %d, %s", i+1, mode.name)
+			forms = append(forms, form{label: label, args: []string{"-c", script, result}})
+		}
+	}
+	return forms
+}
+
+func sqlString(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
+
+// output runs cmd and returns what it printed. An error carries its standard error.
+func output(cmd *exec.Cmd) (string, error) {
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	stdout, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("%w: %s", err, bytes.TrimSpace(stderr.Bytes()))
+	}
+	return string(bytes.TrimSpace(stdout)), nil
+}

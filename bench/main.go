@@ -1,0 +1,140 @@
+// Bench times mrql against DuckDB and Polars.
+//
+//	go run ./bench [flags] [workload...]
+//
+// It generates the inputs from a fixed seed, times whole processes from raw file
+// to CSV result on a warm cache, checks every timed answer against DuckDB's, and
+// prints a Markdown table. A workload that fails or answers wrongly is left out
+// of the table and makes the exit status 1.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"math"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+)
+
+// minRuns is the fewest runs whose median ignores an outlier.
+const minRuns = 3
+
+type options struct {
+	data                 string
+	scale                float64
+	runs                 int
+	generateOnly         bool
+	mrql, duckdb, python string
+	workloads            []workload
+}
+
+func main() {
+	serveStopwatch()
+	log.SetFlags(0)
+	log.SetPrefix("bench: ")
+	opts, err := parseFlags()
+	if err != nil {
+		log.Print(err)
+		os.Exit(2)
+	}
+	// An interrupt must still remove temporary files, which can take a gigabyte.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	data, err := generate(ctx, opts)
+	if err == nil && !opts.generateOnly {
+		err = benchmark(ctx, opts, data)
+	}
+	stop()
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func parseFlags() (options, error) {
+	var opts options
+	flag.StringVar(&opts.data, "data", "", "`folder` that keeps the generated inputs (default mrql/bench in the user's cache folder)")
+	flag.Float64Var(&opts.scale, "scale", 1, "share of the full row counts; other scales than 1 get a subfolder of -data")
+	flag.IntVar(&opts.runs, "runs", minRuns, "timed runs of each engine")
+	flag.BoolVar(&opts.generateOnly, "generate", false, "generate the inputs and stop")
+	flag.StringVar(&opts.mrql, "mrql", "", "mrql `program` to time (default: build this checkout)")
+	flag.StringVar(&opts.duckdb, "duckdb", "duckdb", "DuckDB's shell `program`")
+	flag.StringVar(&opts.python, "python", "python3", "Python `program` that has Polars")
+	flag.Usage = func() {
+		fmt.Fprintf(os.Stderr, "Usage: go run ./bench [flags] [workload...]\n\nWorkloads: %s\n\n", strings.Join(workloadNames(), " "))
+		flag.PrintDefaults()
+	}
+	flag.Parse()
+	if opts.runs < minRuns {
+		return opts, fmt.Errorf("-runs must be at least %d", minRuns)
+	}
+	if !(opts.scale > 0) || math.IsInf(opts.scale, 0) {
+		return opts, errors.New("-scale must be a number above 0")
+	}
+	var err error
+	opts.workloads, err = chooseWorkloads(flag.Args())
+	return opts, err
+}
+
+// generate makes the inputs that the chosen workloads lack, and returns their folder.
+func generate(ctx context.Context, opts options) (string, error) {
+	dir := opts.data
+	if dir == "" {
+		cache, err := os.UserCacheDir()
+		if err != nil {
+			return "", fmt.Errorf("%w; name a folder with -data", err)
+		}
+		dir = filepath.Join(cache, "mrql", "bench")
+	}
+	if opts.scale != 1 {
+		dir = filepath.Join(dir, fmt.Sprintf("scale-%g", opts.scale))
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return "", err
+	}
+	for _, w := range opts.workloads {
+		for _, input := range w.inputs {
+			if err := input.ensure(ctx, dir, opts.scale); err != nil {
+				return "", err
+			}
+		}
+	}
+	return filepath.Abs(dir)
+}
+
+func benchmark(ctx context.Context, opts options, data string) error {
+	scratch, err := os.MkdirTemp(data, ".results-")
+	if err != nil {
+		return err
+	}
+	defer discard(scratch)
+	engines, err := findEngines(ctx, opts, scratch)
+	if err != nil {
+		return err
+	}
+	r := runner{engines: engines, data: data, scratch: scratch, runs: opts.runs}
+	var outcomes []outcome
+	var failed []string
+	for _, w := range opts.workloads {
+		result, err := r.run(ctx, w)
+		switch {
+		case ctx.Err() != nil:
+			return errors.New("interrupted")
+		case err != nil:
+			log.Printf("%s: %v", w.name, err)
+			failed = append(failed, w.name)
+		default:
+			outcomes = append(outcomes, result)
+		}
+	}
+	if len(outcomes) > 0 {
+		fmt.Print(table(outcomes), "\n", conditions(opts, engines))
+	}
+	if len(failed) > 0 {
+		return fmt.Errorf("failed: %s", strings.Join(failed, " "))
+	}
+	return nil
+}

@@ -1,0 +1,80 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"time"
+)
+
+// A measurement is the cost of one whole process.
+type measurement struct {
+	elapsed time.Duration
+	peak    int64 // resident bytes; 0 where the system does not tell
+}
+
+// stopwatchArg, as the first argument, makes this program time another.
+const stopwatchArg = "-stopwatch"
+
+// measure runs one form of a query in dir.
+//
+// Linux starts a child's peak memory at its parent's, and generating data makes
+// this process large. So a fresh copy of this program, a few megabytes in size,
+// starts the engine and reports on it.
+func measure(ctx context.Context, dir, program string, f form) (measurement, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return measurement{}, err
+	}
+	if err := ctx.Err(); err != nil {
+		return measurement{}, err
+	}
+	// Not CommandContext: killing the stopwatch would leave the engine running.
+	cmd := exec.Command(self, append([]string{stopwatchArg, f.stdout, program}, f.args...)...)
+	cmd.Dir = dir
+	report, err := output(cmd)
+	if err != nil {
+		return measurement{}, err
+	}
+	var m measurement
+	_, err = fmt.Sscan(report, &m.elapsed, &m.peak)
+	return m, err
+}
+
+// serveStopwatch does the stopwatch's job and exits, if measure started this process.
+func serveStopwatch() {
+	if len(os.Args) < 4 || os.Args[1] != stopwatchArg {
+		return
+	}
+	m, err := stopwatch(os.Args[2], os.Args[3], os.Args[4:])
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+	fmt.Println(int64(m.elapsed), m.peak)
+	os.Exit(0)
+}
+
+func stopwatch(stdout, program string, args []string) (measurement, error) {
+	if stdout == "" {
+		stdout = os.DevNull
+	}
+	file, err := os.Create(stdout)
+	if err != nil {
+		return measurement{}, err
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Stdout, cmd.Stderr = file, os.Stderr
+	start := time.Now()
+	err = cmd.Run()
+	elapsed := time.Since(start)
+	if err := errors.Join(err, file.Close()); err != nil {
+		return measurement{}, err
+	}
+	return measurement{elapsed, peakMemory(cmd.ProcessState)}, nil
+}

@@ -1,0 +1,179 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A workload is one question, asked of each engine in its own words.
+type workload struct {
+	name   string
+	inputs []dataset
+	sql    string   // for mrql, and for DuckDB unless duckdb is set
+	duckdb []string // DuckDB's forms; the first gives the reference answer
+	polars []string // Python expressions that give a LazyFrame
+	answer shape
+}
+
+const (
+	topTwoSQL = `SELECT id6, v3 FROM (SELECT id6, v3, ROW_NUMBER() OVER (PARTITION BY id6 ORDER BY v3 DESC) AS place
+		FROM 'groups.csv') AS ranked WHERE place <= 2`
+	requestPattern = `'"(\w+) (\S+) [^"]*" (\d+) (\d+)'`
+	scanGroups     = `pl.scan_csv('groups.csv')`
+)
+
+var workloads = []workload{
+	{
+		name:   "few-groups",
+		inputs: []dataset{groupsCSV},
+		sql:    `SELECT id1, SUM(v1) AS v1 FROM 'groups.csv' GROUP BY id1`,
+		polars: []string{scanGroups + `.group_by('id1').agg(pl.sum('v1'))`},
+		answer: shape{keys: 1},
+	},
+	{
+		name:   "two-keys",
+		inputs: []dataset{groupsCSV},
+		sql:    `SELECT id1, id2, SUM(v1) AS v1 FROM 'groups.csv' GROUP BY id1, id2`,
+		polars: []string{scanGroups + `.group_by('id1', 'id2').agg(pl.sum('v1'))`},
+		answer: shape{keys: 2},
+	},
+	{
+		name:   "many-groups",
+		inputs: []dataset{groupsCSV},
+		sql:    `SELECT id3, SUM(v1) AS v1, AVG(v3) AS v3 FROM 'groups.csv' GROUP BY id3`,
+		polars: []string{scanGroups + `.group_by('id3').agg(pl.sum('v1'), pl.mean('v3'))`},
+		answer: shape{keys: 1},
+	},
+	{
+		name:   "all-distinct",
+		inputs: []dataset{groupsCSV},
+		sql: `SELECT id1, id2, id3, id4, id5, id6, SUM(v3) AS v3, COUNT(*) AS n FROM 'groups.csv'
+			GROUP BY id1, id2, id3, id4, id5, id6`,
+		polars: []string{scanGroups + `.group_by('id1', 'id2', 'id3', 'id4', 'id5', 'id6').agg(pl.sum('v3'), n=pl.len())`},
+		answer: shape{keys: 6},
+	},
+	{
+		name:   "median",
+		inputs: []dataset{groupsCSV},
+		sql:    `SELECT id4, id5, MEDIAN(v3) AS middle, STDDEV(v3) AS spread FROM 'groups.csv' GROUP BY id4, id5`,
+		polars: []string{scanGroups + `.group_by('id4', 'id5').agg(middle=pl.median('v3'), spread=pl.std('v3'))`},
+		answer: shape{keys: 2},
+	},
+	{
+		name:   "window",
+		inputs: []dataset{groupsCSV},
+		sql:    topTwoSQL,
+		duckdb: []string{topTwoSQL, `SELECT id6, unnest(max(v3, 2)) AS v3 FROM 'groups.csv' GROUP BY id6`},
+		polars: []string{scanGroups + `.group_by('id6').agg(pl.col('v3').top_k(2)).explode('v3')`},
+		answer: shape{keys: 1},
+	},
+	{
+		name:   "join",
+		inputs: []dataset{groupsCSV, dimCSV},
+		sql: `SELECT region, SUM(v1 * weight) AS total
+			FROM 'groups.csv' AS g JOIN 'dim.csv' AS d ON g.id6 = d.id6 GROUP BY region`,
+		polars: []string{scanGroups + `.join(pl.scan_csv('dim.csv'), on='id6')
+			.group_by('region').agg(total=(pl.col('v1') * pl.col('weight')).sum())`},
+		answer: shape{keys: 1},
+	},
+	{
+		name:   "sort",
+		inputs: []dataset{groupsCSV},
+		sql:    `SELECT id3, id6, v3 FROM 'groups.csv' ORDER BY id3, v3`,
+		polars: []string{scanGroups + `.select('id3', 'id6', 'v3').sort('id3', 'v3')`},
+		answer: shape{keys: 2, orderedBy: []string{"id3", "v3"}},
+	},
+	{
+		name:   "weather",
+		inputs: []dataset{weatherCSV},
+		sql:    `SELECT station, MIN(temp) AS low, AVG(temp) AS mean, MAX(temp) AS high FROM 'weather.csv' GROUP BY station`,
+		polars: []string{`pl.scan_csv('weather.csv', separator=';')
+			.group_by('station').agg(low=pl.min('temp'), mean=pl.mean('temp'), high=pl.max('temp'))`},
+		answer: shape{keys: 1},
+	},
+	{
+		name:   "word-count",
+		inputs: []dataset{wordsTXT},
+		sql:    `SELECT tokens(line) AS word, COUNT(*) AS n FROM read_lines('words.txt') GROUP BY word`,
+		duckdb: []string{`SELECT word, COUNT(*) AS n
+			FROM (SELECT unnest(string_split(line, ' ')) AS word FROM ` + duckdbLines("words.txt") + `) GROUP BY word`},
+		polars: polarsLines("words.txt", `.select(word=pl.col('line').str.split(' ')).explode('word')
+			.group_by('word').agg(n=pl.len())`),
+		answer: shape{keys: 1},
+	},
+	{
+		name:   "log-regex",
+		inputs: []dataset{accessLog},
+		sql:    pathCountSQL(`read_lines('access.log')`),
+		duckdb: []string{pathCountSQL(duckdbLines("access.log"))},
+		polars: polarsLines("access.log", `.select(path=pl.col('line').str.extract(r`+requestPattern+`, 2))
+			.group_by('path').agg(n=pl.len())`),
+		answer: shape{keys: 1},
+	},
+	topCustomers("quoted", ordersCSV),
+	topCustomers("gzip", ordersGzip),
+	{
+		name:   "start-up",
+		inputs: []dataset{smallCSV},
+		sql:    `SELECT id1, SUM(v1) AS v1 FROM 'small.csv' GROUP BY id1`,
+		polars: []string{`pl.scan_csv('small.csv').group_by('id1').agg(pl.sum('v1'))`},
+		answer: shape{keys: 1},
+	},
+}
+
+// duckdbLines reads whole lines as CSV whose delimiter never occurs.
+func duckdbLines(file string) string {
+	return `read_csv('` + file + `', columns = {'line': 'VARCHAR'}, header = false,
+		delim = '\t', quote = '', escape = '', auto_detect = false)`
+}
+
+// polarsLines applies steps to each of Polars' two ways to read whole lines.
+func polarsLines(file, steps string) []string {
+	return []string{
+		`pl.scan_lines('` + file + `')` + steps,
+		`pl.scan_csv('` + file + `', schema={'line': pl.String}, has_header=False, separator='\t', quote_char=None)` + steps,
+	}
+}
+
+func pathCountSQL(source string) string {
+	return `SELECT regexp_extract(line, ` + requestPattern + `, 2) AS path, COUNT(*) AS n FROM ` + source + ` GROUP BY path`
+}
+
+func topCustomers(name string, orders dataset) workload {
+	return workload{
+		name:   name,
+		inputs: []dataset{orders},
+		sql: `SELECT customer, SUM(qty * price) AS total FROM '` + orders.name + `' WHERE day >= '2025-01-01'
+			GROUP BY customer ORDER BY total DESC, customer LIMIT 100`,
+		polars: []string{`pl.scan_csv('` + orders.name + `').filter(pl.col('day') >= '2025-01-01')
+			.group_by('customer').agg(total=(pl.col('qty') * pl.col('price')).sum())
+			.sort('total', 'customer', descending=[True, False]).head(100)`},
+		answer: shape{keys: 1, orderedBy: []string{"total", "customer"}},
+	}
+}
+
+// chooseWorkloads looks up workloads by name. No names means all of them.
+func chooseWorkloads(names []string) ([]workload, error) {
+	if len(names) == 0 {
+		return workloads, nil
+	}
+	known := workloadNames()
+	var chosen []workload
+	for _, name := range names {
+		i := slices.Index(known, name)
+		if i < 0 {
+			return nil, fmt.Errorf("no workload is named %q; flags go first, then any of: %s", name, strings.Join(known, " "))
+		}
+		chosen = append(chosen, workloads[i])
+	}
+	return chosen, nil
+}
+
+func workloadNames() []string {
+	var names []string
+	for _, w := range workloads {
+		names = append(names, w.name)
+	}
+	return names
+}
