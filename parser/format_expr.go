@@ -1,0 +1,244 @@
+package parser
+
+import (
+	"strconv"
+	"strings"
+)
+
+// exprLevel returns the level of the operator that e is printed with.
+func exprLevel(e Expr) level {
+	switch e := e.(type) {
+	case *Unary:
+		if binary := negatedBinary(e); binary != nil {
+			return infixLevel(binary.Op)
+		}
+		if e.Op == "NOT" {
+			return notLevel
+		}
+		return signLevel
+	case *Binary:
+		return infixLevel(e.Op)
+	case *Logical:
+		return infixLevel(e.Op)
+	case *Is:
+		return isLevel
+	case *Between, *In:
+		return predicateLevel
+	}
+	return operandLevel
+}
+
+// negatedBinary returns the operand of a NOT that prints inside it, as in NOT LIKE.
+func negatedBinary(e *Unary) *Binary {
+	binary, ok := e.Operand.(*Binary)
+	if ok && e.Op == "NOT" && (infixLevel(binary.Op) == predicateLevel || infixLevel(binary.Op) == isLevel) {
+		return binary
+	}
+	return nil
+}
+
+// operand prints lead and e, in parentheses if e binds less tightly than lowest.
+func (p *printer) operand(lead string, e Expr, lowest level) {
+	p.text(lead)
+	p.parenthesise(e, exprLevel(e) < lowest)
+}
+
+func (p *printer) expr(e Expr) {
+	switch e := e.(type) {
+	case *Literal:
+		p.literal(e)
+	case *Name:
+		for i, part := range e.Parts {
+			p.textIf(i > 0, ".")
+			p.name(part)
+		}
+	case *Star:
+		p.textIf(e.Table != "", QuoteName(e.Table), ".")
+		p.text("*")
+		list(p, " EXCLUDE (", e.Exclude, func(name *Name) { p.expr(name) })
+		p.textIf(len(e.Exclude) > 0, ")")
+	case *Case:
+		p.caseExpr(e)
+	case *Cast:
+		p.textIf(e.Try, "TRY_")
+		p.clause("CAST(", e.Operand)
+		p.text(" AS ")
+		p.typeName(e.Type)
+		p.text(")")
+	case *Interval:
+		literal, ok := e.Value.(*Literal)
+		p.text("INTERVAL ")
+		p.parenthesise(e.Value, !ok || literal.Kind != NumberLiteral && literal.Kind != StringLiteral)
+		p.textIf(e.Unit != "", " ", strings.ToUpper(e.Unit))
+	case *Call:
+		p.call(e)
+	case *Subquery:
+		p.textIf(e.Exists, "EXISTS ")
+		p.parenthesise(e.Query, true)
+	case *List:
+		p.text("[")
+		list(p, "", e.Items, p.expr)
+		p.text("]")
+	case *Struct:
+		p.text("{")
+		list(p, "", e.Fields, func(field Option) { p.clause(quote(field.Name, "'")+": ", field.Value) })
+		p.text("}")
+	default:
+		p.operator(e)
+	}
+}
+
+func (p *printer) operator(e Expr) {
+	own := exprLevel(e)
+	switch e := e.(type) {
+	case *Unary:
+		p.unary(e)
+	case *Binary:
+		p.binary(e, false)
+	case *Logical:
+		for i, operand := range e.Operands {
+			p.textIf(i > 0, " ", e.Op, " ")
+			p.operand("", operand, own+1)
+		}
+	case *Is:
+		p.operand("", e.Operand, own)
+		p.text(" IS ")
+		p.textIf(e.Not, "NOT ")
+		p.text(e.What)
+	case *Between:
+		p.operand("", e.Operand, own)
+		p.textIf(e.Not, " NOT")
+		p.operand(" BETWEEN ", e.Low, own+1)
+		p.operand(" AND ", e.High, own+1)
+	case *In:
+		p.operand("", e.Operand, own)
+		p.textIf(e.Not, " NOT")
+		p.text(" IN ")
+		if e.Query != nil {
+			p.parenthesise(e.Query, true)
+		} else {
+			p.row(e.List)
+		}
+	}
+}
+
+func (p *printer) unary(e *Unary) {
+	if binary := negatedBinary(e); binary != nil {
+		p.binary(binary, true)
+		return
+	}
+	p.text(e.Op)
+	// Two minus signs without a space between them would start a comment.
+	p.textIf(e.Op == "NOT" || exprLevel(e.Operand) == signLevel, " ")
+	p.operand("", e.Operand, exprLevel(e))
+}
+
+func (p *printer) binary(e *Binary, negated bool) {
+	op, own := e.Op, infixLevel(e.Op)
+	if negated && own == isLevel {
+		op = "IS NOT DISTINCT FROM"
+	} else if negated {
+		op = "NOT " + op
+	}
+	left := own
+	if own == comparisonLevel {
+		left++
+	}
+	p.operand("", e.Left, left)
+	p.operand(" "+op+" ", e.Right, own+1)
+	if e.Escape != nil {
+		p.operand(" ESCAPE ", e.Escape, own+1)
+	}
+}
+
+func (p *printer) literal(e *Literal) {
+	switch e.Kind {
+	case NullLiteral:
+		p.text("NULL")
+	case BooleanLiteral:
+		p.text(strings.ToUpper(e.Text))
+	case NumberLiteral:
+		p.text(e.Text)
+	case StringLiteral:
+		p.text(quote(e.Text, "'"))
+	}
+}
+
+func (p *printer) caseExpr(e *Case) {
+	p.text("CASE")
+	p.clause(" ", e.Operand)
+	for _, when := range e.Whens {
+		p.clause(" WHEN ", when.Condition)
+		p.clause(" THEN ", when.Result)
+	}
+	p.clause(" ELSE ", e.Else)
+	p.text(" END")
+}
+
+func (p *printer) typeName(t TypeName) {
+	p.text(t.Name)
+	list(p, "(", t.Args, func(n int) { p.text(strconv.Itoa(n)) })
+	p.textIf(len(t.Args) > 0, ")")
+}
+
+func (p *printer) row(items []Expr) {
+	p.text("(")
+	list(p, "", items, p.expr)
+	p.text(")")
+}
+
+func (p *printer) call(e *Call) {
+	p.text(e.Name, "(")
+	p.textIf(e.Distinct, "DISTINCT ")
+	p.arguments(e.Args, e.Options)
+	list(p, " ORDER BY ", e.OrderBy, p.orderItem)
+	p.text(")")
+	p.clause(" FILTER (WHERE ", e.Filter)
+	p.textIf(e.Filter != nil, ")")
+	if w := e.Over; w != nil {
+		p.text(" OVER ")
+		if w.Base != "" && len(w.PartitionBy) == 0 && len(w.OrderBy) == 0 && w.Frame == nil {
+			p.name(w.Base)
+		} else {
+			p.window(w)
+		}
+	}
+}
+
+func (p *printer) arguments(args []Expr, options []Option) {
+	list(p, "", args, p.expr)
+	p.textIf(len(args) > 0 && len(options) > 0, ", ")
+	list(p, "", options, p.option)
+}
+
+func (p *printer) option(o Option) { p.clause(QuoteName(o.Name)+" => ", o.Value) }
+
+func (p *printer) window(w *Window) {
+	var parts printer
+	switch upperASCII(w.Base) {
+	case "":
+	case "ROWS", "RANGE", "GROUPS", "PARTITION":
+		parts.text(quote(w.Base, `"`))
+	default:
+		parts.name(w.Base)
+	}
+	list(&parts, " PARTITION BY ", w.PartitionBy, parts.expr)
+	list(&parts, " ORDER BY ", w.OrderBy, parts.orderItem)
+	if w.Frame != nil {
+		parts.textIf(w.Frame.Range, " RANGE")
+		parts.textIf(!w.Frame.Range, " ROWS")
+		parts.bound(" BETWEEN", w.Frame.Start)
+		parts.bound(" AND", w.Frame.End)
+	}
+	p.text("(", strings.TrimPrefix(parts.String(), " "), ")")
+}
+
+func (p *printer) bound(lead string, b Bound) {
+	words := [...]string{
+		UnboundedPreceding: " UNBOUNDED PRECEDING", Preceding: " PRECEDING", CurrentRow: " CURRENT ROW",
+		Following: " FOLLOWING", UnboundedFollowing: " UNBOUNDED FOLLOWING",
+	}
+	p.text(lead)
+	p.clause(" ", b.Offset)
+	p.text(words[b.Kind])
+}

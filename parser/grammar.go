@@ -1,0 +1,190 @@
+package parser
+
+import (
+	"errors"
+	"reflect"
+	"strings"
+	"sync"
+
+	"github.com/alecthomas/participle/v2"
+	"github.com/alecthomas/participle/v2/lexer"
+)
+
+// The grammar is the participle tags of the types named ...Rule, each with a
+// method that turns it into a node of the tree. Operators are the exception:
+// parseExpression orders them, and calls on the rules for their operands.
+
+// parsers maps a rule's type to its participle parser. Building them all takes
+// longer than a small query runs, so each is built when a query first needs it.
+var parsers sync.Map
+
+func parserFor[R any]() *participle.Parser[R] {
+	parser, ok := parsers.Load(reflect.TypeFor[R]())
+	if !ok {
+		parser, _ = parsers.LoadOrStore(reflect.TypeFor[R](), participle.MustBuild[R](
+			participle.Lexer(definition{}),
+			participle.CaseInsensitive("Word", "Soft", "Keyword"),
+			participle.UseLookahead(0),
+			participle.ParseTypeWith(parseExpression),
+		))
+	}
+	return parser.(*participle.Parser[R])
+}
+
+// match parses the rule R, which must come next.
+func match[R any](lex *lexer.PeekingLexer) *R {
+	start := lex.Cursor()
+	rule, err := parserFor[R]().ParseFromLexer(lex, participle.AllowTrailing(true))
+	if err == nil {
+		return rule
+	}
+	failure := mismatch{found: lex.Peek().Pos}
+	if lex.Cursor() == start {
+		failure.expected = describeTerm(reflect.TypeFor[R]().Name())
+	} else if unexpected, ok := errors.AsType[*participle.UnexpectedTokenError](err); ok {
+		failure = mismatch{found: unexpected.Unexpected.Pos, expected: expectation(unexpected)}
+	}
+	panic(failure)
+}
+
+// lazy stands in a rule for the rule R, which is not built until it is reached and must then match.
+type lazy[R any] struct{ rule *R }
+
+func (l *lazy[R]) Parse(lex *lexer.PeekingLexer) error {
+	l.rule = match[R](lex)
+	return nil
+}
+
+// identifier is a name that is quoted or not reserved.
+type identifier string
+
+func (i *identifier) Parse(lex *lexer.PeekingLexer) error {
+	if !isName(lex.Peek()) {
+		return participle.NextMatch
+	}
+	*i = identifier(unquote(lex.Next().Value))
+	return nil
+}
+
+// label is a name where nothing else could stand, as after AS: any word or string.
+type label string
+
+func (l *label) Parse(lex *lexer.PeekingLexer) error {
+	t := lex.Peek()
+	if !isWord(t) && t.Type != optionToken && t.Type != quotedToken && t.Type != stringToken {
+		return participle.NextMatch
+	}
+	if *l = label(unquote(lex.Next().Value)); *l == "" {
+		fail(t.Pos, "a name cannot be empty")
+	}
+	return nil
+}
+
+// columnsRule is a list of column names, after its (.
+type columnsRule struct {
+	Names []identifier `parser:"@@ (',' @@)* ')'"`
+}
+
+func columns(list lazy[columnsRule]) []string {
+	if list.rule == nil {
+		return nil
+	}
+	return convert(list.rule.Names, func(name *identifier) string { return string(*name) })
+}
+
+func convert[R, N any](rules []R, node func(*R) N) []N {
+	var nodes []N
+	for i := range rules {
+		nodes = append(nodes, node(&rules[i]))
+	}
+	return nodes
+}
+
+// ahead returns the token that is n places after the next one.
+func ahead(lex *lexer.PeekingLexer, n int) *lexer.Token {
+	scout := *lex
+	for range n {
+		scout.Next()
+	}
+	return scout.Peek()
+}
+
+// accept passes over the next token if it is the given keyword or symbol.
+func accept(lex *lexer.PeekingLexer, word string) bool {
+	if spelling(lex.Peek()) != word {
+		return false
+	}
+	lex.Next()
+	return true
+}
+
+func expect(lex *lexer.PeekingLexer, word string) {
+	if !accept(lex, word) {
+		panic(mismatch{found: lex.Peek().Pos, expected: []string{word}})
+	}
+}
+
+// expectation says in SQL's words what could have stood in an unexpected
+// token's place. Participle tells that only as the rest of the rule in EBNF,
+// whose first term is a token, a rule, or alternatives in parentheses.
+func expectation(err *participle.UnexpectedTokenError) []string {
+	const lead = " (expected "
+	message := err.Message()
+	start := strings.LastIndex(message, lead)
+	if start < 0 || strings.HasSuffix(message, `"`) {
+		return nil
+	}
+	var expected []string
+	depth, first := 0, true
+	for term := range strings.FieldsSeq(message[start+len(lead) : len(message)-1]) {
+		bare := strings.TrimRight(strings.TrimLeft(term, "("), ")?*+")
+		if first {
+			expected = append(expected, describeTerm(bare)...)
+		}
+		before, after, _ := strings.Cut(term, bare)
+		if depth += len(before) - strings.Count(after, ")"); depth <= 0 {
+			break
+		}
+		first = term == "|" && depth == 1
+	}
+	return expected
+}
+
+// describeTerm puts a term of the grammar in SQL's words.
+func describeTerm(term string) []string {
+	if literal, ok := strings.CutPrefix(term, `"`); ok {
+		return []string{strings.TrimSuffix(literal, `"`)}
+	}
+	switch strings.ToLower(term) {
+	case "expr", "itemrule", "keyrule", "groupbyrule", "groupingrule", "orderrule", "orderitemrule", "argumentrule":
+		return []string{anExpression}
+	case "identifier", "label", "columnsrule", "withrule", "cterule", "windowsrule", "namedwindowrule", "optionrule", "fieldrule":
+		return []string{aName}
+	case "queryrule", "termrule":
+		return []string{aQuery}
+	case "tablerule", "joinsrule":
+		return []string{aTable}
+	case "typerule":
+		return []string{"a type"}
+	case "boundrule":
+		return []string{"UNBOUNDED", "CURRENT ROW", "a number"}
+	case "whenrule":
+		return []string{"WHEN"}
+	case "rowrule", "valuesrule", "windowrule":
+		return []string{"("}
+	case "overrule":
+		return []string{"(", "the name of a window"}
+	case "<string>":
+		return []string{"a path in single quotes"}
+	case "<number>":
+		return []string{"a number"}
+	}
+	return nil
+}
+
+const (
+	anExpression = "an expression"
+	aName        = "a name"
+	aQuery       = "a query"
+	aTable       = "a table"
+)

@@ -1,0 +1,232 @@
+package parser
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/alecthomas/participle/v2"
+	"github.com/alecthomas/participle/v2/lexer"
+)
+
+// parseOperand parses what operators stand between. It returns nil if no operand comes next.
+func parseOperand(lex *lexer.PeekingLexer) Expr {
+	t := lex.Peek()
+	pos := position(t.Pos)
+	switch {
+	case t.Type == numberToken:
+		return &Literal{Pos: pos, Kind: NumberLiteral, Text: strings.ReplaceAll(lex.Next().Value, "_", "")}
+	case t.Type == stringToken:
+		return &Literal{Pos: pos, Kind: StringLiteral, Text: unquote(lex.Next().Value)}
+	case t.Type == queryOpenToken:
+		return &Subquery{Pos: pos, Query: parseSubquery(lex)}
+	case isName(t):
+		return parseNamed(lex)
+	}
+	switch spelling(t) {
+	case "NULL":
+		lex.Next()
+		return &Literal{Pos: pos, Kind: NullLiteral}
+	case "TRUE", "FALSE":
+		return &Literal{Pos: pos, Kind: BooleanLiteral, Text: strings.ToLower(lex.Next().Value)}
+	case "(":
+		return parseParenthesised(lex)
+	case "CASE":
+		return match[caseRule](lex).node()
+	case "[":
+		return &List{Pos: pos, Items: match[listRule](lex).Items}
+	case "{":
+		return &Struct{Pos: pos, Fields: convert(match[structRule](lex).Fields, (*fieldRule).node)}
+	}
+	return nil
+}
+
+func parseParenthesised(lex *lexer.PeekingLexer) Expr {
+	open := lex.Next()
+	inner := requireOperators(lex, orLevel, 0)
+	// In (a + b, c FROM t the comma only follows from the missing ).
+	if lex.Peek().Value == "," && closedBeforeClause(*lex) {
+		fail(open.Pos, "row values such as (a, b) are not supported")
+	}
+	expect(lex, ")")
+	return inner
+}
+
+func closedBeforeClause(scout lexer.PeekingLexer) bool {
+	for accept(&scout, ",") && parseOperators(&scout, orLevel, 0) != nil {
+		if scout.Peek().Value == ")" {
+			return true
+		}
+	}
+	return false
+}
+
+func parseSubquery(lex *lexer.PeekingLexer) *Query {
+	expect(lex, "(")
+	query := match[queryRule](lex).node()
+	expect(lex, ")")
+	return query
+}
+
+// parseNamed parses an operand that starts with a name.
+func parseNamed(lex *lexer.PeekingLexer) Expr {
+	first, next := lex.Peek(), ahead(lex, 1)
+	switch word := spelling(first); {
+	case word == "INTERVAL" && startsInterval(lex):
+		return parseInterval(lex)
+	case word != "" && next.Value == "(":
+		return parseCall(lex)
+	case isBareCall(word) && next.Value != ".":
+		return &Call{Pos: position(first.Pos), Name: strings.ToLower(lex.Next().Value)}
+	case startsTypedLiteral(lex):
+		cast := &Cast{Pos: position(first.Pos), Type: match[typeRule](lex).node()}
+		if lex.Peek().Type != stringToken {
+			panic(mismatch{found: lex.Peek().Pos, expected: []string{"a string"}})
+		}
+		cast.Operand = parseOperand(lex)
+		return cast
+	}
+	return parseName(lex)
+}
+
+func parseName(lex *lexer.PeekingLexer) *Name {
+	name := &Name{Pos: position(lex.Peek().Pos)}
+	for more := true; more; more = accept(lex, ".") {
+		if !isName(lex.Peek()) {
+			panic(mismatch{found: lex.Peek().Pos, expected: []string{aName}})
+		}
+		name.Parts = append(name.Parts, unquote(lex.Next().Value))
+	}
+	return name
+}
+
+// startsTypedLiteral recognises DATE '2026-01-31'. It knows the types by name,
+// because any other word before a string is more likely a mistake.
+func startsTypedLiteral(lex *lexer.PeekingLexer) bool {
+	switch next := ahead(lex, 1); spelling(lex.Peek()) {
+	case "TIMESTAMP", "TIME":
+		return next.Type == stringToken || strings.HasPrefix(spelling(next), "WITH") && spelling(ahead(lex, 2)) == "TIME"
+	case "DATE", "DATETIME", "TIMESTAMPTZ", "BOOL", "BOOLEAN", "INT", "INTEGER", "BIGINT", "DECIMAL", "NUMERIC",
+		"DOUBLE", "FLOAT", "REAL", "VARCHAR", "TEXT", "JSON":
+		return next.Type == stringToken
+	}
+	return false
+}
+
+// startsInterval tells an interval from a column named interval.
+func startsInterval(lex *lexer.PeekingLexer) bool {
+	value := ahead(lex, 1)
+	if value.Value == "-" {
+		return ahead(lex, 2).Type == numberToken && intervalUnit(ahead(lex, 3)) != ""
+	}
+	if isName(value) && intervalUnit(ahead(lex, 2)) != "" {
+		fail(value.Pos, "a column after INTERVAL needs parentheses, as in INTERVAL (n) DAY")
+	}
+	return value.Type == stringToken || value.Type == numberToken || value.Value == "("
+}
+
+func parseInterval(lex *lexer.PeekingLexer) *Interval {
+	interval := &Interval{Pos: position(lex.Next().Pos)}
+	value := lex.Peek()
+	if accept(lex, "-") {
+		interval.Value = &Unary{Pos: position(value.Pos), Op: "-", Operand: parseOperand(lex)}
+	} else {
+		interval.Value = parseOperand(lex)
+	}
+	if interval.Unit = intervalUnit(lex.Peek()); interval.Unit != "" {
+		lex.Next()
+	} else if value.Type != stringToken {
+		panic(mismatch{found: lex.Peek().Pos, expected: []string{"a unit such as DAY"}})
+	}
+	return interval
+}
+
+func intervalUnit(t *lexer.Token) string {
+	switch unit := strings.TrimSuffix(spelling(t), "S"); unit {
+	case "MILLENNIUM", "CENTURY", "DECADE", "YEAR", "QUARTER", "MONTH", "WEEK", "DAY",
+		"HOUR", "MINUTE", "SECOND", "MILLISECOND", "MICROSECOND":
+		return strings.ToLower(unit)
+	case "MILLENNIA":
+		return "millennium"
+	case "CENTURIE":
+		return "century"
+	}
+	return ""
+}
+
+// star is * or t.*, which only a select list or a call may hold.
+type star struct{ node *Star }
+
+func (s *star) Parse(lex *lexer.PeekingLexer) error {
+	first, table := lex.Peek(), ""
+	if isName(first) && ahead(lex, 1).Value == "." && ahead(lex, 2).Value == "*" {
+		table = unquote(lex.Next().Value)
+		lex.Next()
+	}
+	if !accept(lex, "*") {
+		return participle.NextMatch
+	}
+	s.node = &Star{Pos: position(first.Pos), Table: table}
+	if !accept(lex, "EXCLUDE") {
+		return nil
+	}
+	list := accept(lex, "(")
+	for more := true; more; more = list && accept(lex, ",") {
+		s.node.Exclude = append(s.node.Exclude, parseName(lex))
+	}
+	if list {
+		expect(lex, ")")
+	}
+	return nil
+}
+
+type caseRule struct {
+	Pos     lexer.Position
+	Operand Expr       `parser:"'CASE' @@?"`
+	Whens   []whenRule `parser:"@@ @@*"`
+	Else    Expr       `parser:"('ELSE' @@)? 'END'"`
+}
+
+type whenRule struct {
+	Condition Expr `parser:"'WHEN' @@"`
+	Result    Expr `parser:"'THEN' @@"`
+}
+
+func (r *caseRule) node() *Case {
+	whens := convert(r.Whens, func(when *whenRule) When { return When(*when) })
+	return &Case{Pos: position(r.Pos), Operand: r.Operand, Whens: whens, Else: r.Else}
+}
+
+type listRule struct {
+	Items []Expr `parser:"'[' (@@ (',' @@)*)? ']'"`
+}
+
+type structRule struct {
+	Fields []fieldRule `parser:"'{' (@@ (',' @@)*)? '}'"`
+}
+
+type fieldRule struct {
+	Pos   lexer.Position
+	Name  label `parser:"@@"`
+	Value Expr  `parser:"':' @@"`
+}
+
+func (r *fieldRule) node() Option {
+	return Option{Pos: position(r.Pos), Name: string(r.Name), Value: r.Value}
+}
+
+type typeRule struct {
+	Pos   lexer.Position
+	Words []string `parser:"( @'DOUBLE' @'PRECISION'? | @('CHARACTER' | 'CHAR') @'VARYING'? | @('TIMESTAMP' | 'TIME') (@('WITH' | 'WITHOUT') @'TIME' @'ZONE')? | @Word )"`
+	Args  []string `parser:"('(' @Number (',' @Number)* ')')?"`
+}
+
+func (r *typeRule) node() TypeName {
+	args := convert(r.Args, func(text *string) int {
+		n, err := strconv.ParseInt(*text, 10, 32)
+		if err != nil {
+			fail(r.Pos, "%s is not a valid size for a type", shorten(*text))
+		}
+		return int(n)
+	})
+	return TypeName{Pos: position(r.Pos), Name: upperASCII(strings.Join(r.Words, " ")), Args: args}
+}

@@ -1,0 +1,270 @@
+package parser
+
+import (
+	"strings"
+
+	"github.com/alecthomas/participle/v2/lexer"
+)
+
+type queryRule struct {
+	Pos       lexer.Position
+	With      lazy[withRule]      `parser:"('WITH' @@)?"`
+	First     termRule            `parser:"@@"`
+	Rest      []lazy[setRule]     `parser:"((?= 'UNION' | 'INTERSECT' | 'EXCEPT') @@)*"`
+	Partition lazy[partitionRule] `parser:"((?= 'PARTITION') @@)?"`
+	OrderBy   lazy[orderRule]     `parser:"('ORDER' 'BY' @@)?"`
+	Limits    []lazy[limitRule]   `parser:"((?= 'LIMIT' | 'OFFSET' | 'FETCH') @@)*"`
+	Into      lazy[intoRule]      `parser:"((?= 'INTO') @@)?"`
+}
+
+func (r *queryRule) statement() *QueryStatement {
+	return &QueryStatement{Pos: position(r.Pos), Query: r.query(), Partition: r.Partition.rule.node(), Into: r.Into.rule.node()}
+}
+
+// node returns a query that is part of another statement or query.
+func (r *queryRule) node() *Query {
+	const misplaced = "%s applies to the result of a whole statement, and cannot be used in a subquery, a view or DESCRIBE"
+	if r.Partition.rule != nil {
+		fail(r.Partition.rule.Pos, misplaced, "PARTITION BY")
+	}
+	if r.Into.rule != nil {
+		fail(r.Into.rule.Pos, misplaced, "INTO")
+	}
+	return r.query()
+}
+
+func (r *queryRule) query() *Query {
+	q := &Query{Pos: position(r.Pos), Body: r.body(), OrderBy: r.OrderBy.rule.items()}
+	if r.With.rule != nil {
+		q.With = convert(r.With.rule.Tables, (*cteRule).node)
+	}
+	q.Limit, q.Offset = limitAndOffset(r.Limits)
+	if inner, ok := q.Body.(*Query); ok && onlyBody(q) {
+		return inner
+	}
+	return q
+}
+
+func onlyBody(q *Query) bool {
+	return q.With == nil && q.OrderBy == nil && q.Limit == nil && q.Offset == nil
+}
+
+// body joins the terms from left to right, but INTERSECT first.
+func (r *queryRule) body() Body {
+	body := r.First.node()
+	last := &body // the operand that an INTERSECT would take
+	for _, next := range r.Rest {
+		set := next.rule
+		op := &SetOperation{Pos: position(set.Pos), Op: strings.ToUpper(set.Op), All: set.All, Right: set.Term.node()}
+		if op.Op == "INTERSECT" {
+			op.Left, *last = *last, op
+		} else {
+			op.Left, body, last = body, op, &op.Right
+		}
+	}
+	return body
+}
+
+type withRule struct {
+	Tables []cteRule `parser:"@@ (',' @@)*"`
+}
+
+type cteRule struct {
+	Pos     lexer.Position
+	Name    identifier        `parser:"@@"`
+	Columns lazy[columnsRule] `parser:"('(' @@)?"`
+	Query   lazy[queryRule]   `parser:"'AS' ('NOT' 'MATERIALIZED' | 'MATERIALIZED')? '(' @@ ')'"`
+}
+
+func (r *cteRule) node() CTE {
+	return CTE{Pos: position(r.Pos), Name: string(r.Name), Columns: columns(r.Columns), Query: r.Query.rule.node()}
+}
+
+type setRule struct {
+	Pos  lexer.Position
+	Op   string   `parser:"@('UNION' | 'INTERSECT' | 'EXCEPT')"`
+	All  bool     `parser:"(@'ALL' | 'DISTINCT')?"`
+	Term termRule `parser:"@@"`
+}
+
+type termRule struct {
+	Pos    lexer.Position
+	Select *selectRule      `parser:"  @@"`
+	Values lazy[valuesRule] `parser:"| 'VALUES' @@"`
+	Query  lazy[queryRule]  `parser:"| '(' @@ ')'"`
+}
+
+func (r *termRule) node() Body {
+	switch {
+	case r.Select != nil:
+		return r.Select.node()
+	case r.Values.rule != nil:
+		return &Values{Pos: position(r.Pos), Rows: r.Values.rule.rows()}
+	}
+	q := r.Query.rule.node()
+	if onlyBody(q) {
+		return q.Body
+	}
+	return q
+}
+
+type valuesRule struct {
+	Rows []rowRule `parser:"@@ (',' @@)*"`
+}
+
+// rowRule is a row of VALUES or the list of IN.
+type rowRule struct {
+	Pos   lexer.Position
+	Items []Expr `parser:"'(' @@ (',' @@)* ')'"`
+}
+
+func (r *valuesRule) rows() [][]Expr {
+	return convert(r.Rows, func(row *rowRule) []Expr {
+		if want := len(r.Rows[0].Items); len(row.Items) != want {
+			fail(row.Pos, "the rows of VALUES differ in length: the first has %d and this one %d", want, len(row.Items))
+		}
+		return row.Items
+	})
+}
+
+type selectRule struct {
+	Pos       lexer.Position
+	List      *selectListRule   `parser:"( @@"`
+	From      []joinsRule       `parser:"  ('FROM' @@ (',' @@)*)?"`
+	FromFirst []joinsRule       `parser:"| 'FROM' @@ (',' @@)*"`
+	ListAfter *selectListRule   `parser:"  @@? )"`
+	Where     Expr              `parser:"('WHERE' @@)?"`
+	GroupBy   lazy[groupByRule] `parser:"('GROUP' 'BY' @@)?"`
+	Having    Expr              `parser:"('HAVING' @@)?"`
+	Windows   lazy[windowsRule] `parser:"('WINDOW' @@)?"`
+	Qualify   Expr              `parser:"('QUALIFY' @@)?"`
+}
+
+type selectListRule struct {
+	Distinct bool       `parser:"'SELECT' (@'DISTINCT' | 'ALL')?"`
+	Items    []itemRule `parser:"@@ (',' (?! ',') @@?)*"`
+}
+
+type itemRule struct {
+	Star      star   `parser:"@@"`
+	Expr      Expr   `parser:"| @@"`
+	Alias     label  `parser:"  ('AS' @@"`
+	BareAlias string `parser:"  | @(Word | Quoted))?"`
+}
+
+func (r *itemRule) node() SelectItem {
+	if r.Star.node != nil {
+		return SelectItem{Expr: r.Star.node}
+	}
+	return SelectItem{Expr: r.Expr, Alias: string(r.Alias) + unquote(r.BareAlias)}
+}
+
+func (r *selectRule) node() *Select {
+	list, from := r.List, r.From
+	if list == nil {
+		list, from = r.ListAfter, r.FromFirst
+	}
+	s := &Select{Pos: position(r.Pos), From: crossJoin(from), Where: r.Where, Having: r.Having, Qualify: r.Qualify}
+	if list == nil {
+		s.Items = everyColumn(s.Pos)
+	} else {
+		s.Distinct, s.Items = list.Distinct, convert(list.Items, (*itemRule).node)
+	}
+	if group := r.GroupBy.rule; group != nil {
+		s.GroupByAll, s.GroupBy = group.All, convert(group.Elements, (*groupingRule).node)
+	}
+	if windows := r.Windows.rule; windows != nil {
+		s.Windows = convert(windows.Windows, (*namedWindowRule).node)
+	}
+	return s
+}
+
+func everyColumn(pos Pos) []SelectItem { return []SelectItem{{Expr: &Star{Pos: pos}}} }
+
+type groupByRule struct {
+	All      bool           `parser:"@'ALL'"`
+	Elements []groupingRule `parser:"| @@ (',' (?! ',') @@?)*"`
+}
+
+type groupingRule struct {
+	Pos      lexer.Position
+	Kind     string         `parser:"(@('ROLLUP':Keyword | 'CUBE':Keyword) | 'GROUPING':Keyword @'SETS')"`
+	Elements []groupingRule `parser:"  '(' @@ (',' @@)* ')'"`
+	Exprs    []Expr         `parser:"| ListOpen (@@ (',' @@)*)? ')' | @@"`
+}
+
+func (r *groupingRule) node() Grouping {
+	g := Grouping{Pos: position(r.Pos), Exprs: r.Exprs, Elements: convert(r.Elements, (*groupingRule).node)}
+	switch strings.ToUpper(r.Kind) {
+	case "ROLLUP":
+		g.Kind = GroupingRollup
+	case "CUBE":
+		g.Kind = GroupingCube
+	case "SETS":
+		g.Kind = GroupingSets
+	}
+	return g
+}
+
+type orderRule struct {
+	Items []orderItemRule `parser:"@@ (',' @@)*"`
+}
+
+type orderItemRule struct {
+	Pos        lexer.Position
+	Expr       Expr `parser:"('ALL' | @@)"`
+	Descending bool `parser:"(@'DESC' | 'ASC')?"`
+	NullsFirst bool `parser:"('NULLS' (@'FIRST' | 'LAST'))?"`
+}
+
+func (r *orderRule) items() []OrderItem {
+	if r == nil {
+		return nil
+	}
+	return convert(r.Items, func(key *orderItemRule) OrderItem {
+		item := OrderItem{Expr: key.Expr, Descending: key.Descending}
+		if key.NullsFirst {
+			item.Nulls = NullsFirst
+		}
+		if key.Expr == nil {
+			if len(r.Items) > 1 {
+				fail(key.Pos, "ORDER BY ALL cannot be combined with other keys")
+			}
+			item.Expr = &Star{Pos: position(key.Pos)}
+		}
+		return item
+	})
+}
+
+type limitRule struct {
+	Pos    lexer.Position
+	Limit  Expr `parser:"  'LIMIT' (@@ | 'ALL')"`
+	Offset Expr `parser:"| 'OFFSET' @@ ('ROWS' | 'ROW')?"`
+	One    bool `parser:"| 'FETCH' ('FIRST' | 'NEXT') (@('ROWS' | 'ROW')"`
+	Fetch  Expr `parser:"  | @@ ('ROWS' | 'ROW')) 'ONLY'"`
+}
+
+// limitAndOffset reads the two clauses, which come in either order.
+func limitAndOffset(clauses []lazy[limitRule]) (limit, offset Expr) {
+	limited := false
+	for _, clause := range clauses {
+		r := clause.rule
+		switch {
+		case r.Offset != nil && offset != nil:
+			fail(r.Pos, "a query can have only one OFFSET")
+		case r.Offset != nil:
+			offset = r.Offset
+			continue
+		case limited:
+			fail(r.Pos, "a query can have only one LIMIT or FETCH")
+		case r.One:
+			limit = &Literal{Pos: position(r.Pos), Kind: NumberLiteral, Text: "1"}
+		case r.Fetch != nil:
+			limit = r.Fetch
+		default:
+			limit = r.Limit
+		}
+		limited = true
+	}
+	return limit, offset
+}

@@ -1,0 +1,85 @@
+package parser
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/alecthomas/participle/v2/lexer"
+)
+
+// joinsRule is one item of FROM: a table and the joins that follow it.
+type joinsRule struct {
+	First tableRule        `parser:"@@"`
+	Joins []lazy[joinRule] `parser:"((?= 'JOIN' | 'INNER' | 'LEFT' | 'RIGHT' | 'FULL' | 'CROSS') @@)*"`
+}
+
+type joinRule struct {
+	Pos     lexer.Position
+	Crossed *tableRule        `parser:"'CROSS' 'JOIN' @@"`
+	Kind    string            `parser:"| (@('LEFT' | 'RIGHT' | 'FULL') 'OUTER'? | 'INNER')? 'JOIN'"`
+	Table   *tableRule        `parser:"  @@"`
+	On      Expr              `parser:"  ('ON' @@"`
+	Using   lazy[columnsRule] `parser:"  | 'USING' '(' @@)"`
+}
+
+func (r *joinsRule) node() Table {
+	table := r.First.node()
+	for _, join := range r.Joins {
+		table = join.rule.node(table)
+	}
+	return table
+}
+
+func (r *joinRule) node(left Table) *Join {
+	if r.Crossed != nil {
+		return &Join{Pos: position(r.Pos), Kind: "CROSS", Left: left, Right: r.Crossed.node()}
+	}
+	kind := cmp.Or(strings.ToUpper(r.Kind), "INNER")
+	return &Join{Pos: position(r.Pos), Kind: kind, Left: left, Right: r.Table.node(), On: r.On, Using: columns(r.Using)}
+}
+
+// crossJoin joins the items of FROM, whose commas bind less tightly than JOIN.
+func crossJoin(items []joinsRule) Table {
+	if len(items) == 0 {
+		return nil
+	}
+	table := items[0].node()
+	for _, item := range items[1:] {
+		table = &Join{Pos: position(item.First.Pos), Kind: "CROSS", Left: table, Right: item.node()}
+	}
+	return table
+}
+
+type tableRule struct {
+	Pos       lexer.Position
+	Path      string              `parser:"( @String"`
+	Query     lazy[queryRule]     `parser:"| QueryOpen @@ ')'"`
+	Joins     *joinsRule          `parser:"| '(' @@ ')'"`
+	Name      identifier          `parser:"| @@"`
+	Arguments lazy[argumentsRule] `parser:"  ('(' @@ ')')? )"`
+	Alias     label               `parser:"( ('AS' @@"`
+	BareAlias string              `parser:"  | @(Word | Quoted))"`
+	Columns   lazy[columnsRule]   `parser:"  ('(' @@)? )?"`
+}
+
+func (r *tableRule) node() Table {
+	pos := position(r.Pos)
+	alias := Alias{Name: string(r.Alias) + unquote(r.BareAlias), Columns: columns(r.Columns)}
+	switch {
+	case r.Path != "":
+		return &TablePath{Pos: pos, Path: unquote(r.Path), Alias: alias}
+	case r.Query.rule != nil:
+		return &TableQuery{Pos: pos, Query: r.Query.rule.node(), Alias: alias}
+	case r.Joins != nil:
+		if alias.Name != "" {
+			fail(r.Pos, "an alias for a join in parentheses is not supported; write (SELECT * FROM ...) AS name")
+		}
+		return r.Joins.node()
+	case r.Arguments.rule != nil:
+		call := &TableCall{Pos: pos, Name: strings.ToLower(string(r.Name)), Alias: alias}
+		r.Arguments.rule.equalsAsOptions()
+		call.Args, call.Options = r.Arguments.rule.split()
+		return call
+	}
+	return &TableName{Pos: pos, Name: string(r.Name), Alias: alias}
+}

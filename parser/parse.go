@@ -1,0 +1,70 @@
+package parser
+
+import "github.com/alecthomas/participle/v2/lexer"
+
+// Limits on one statement. They lie far above what people or programs write,
+// and keep the time, memory and stack of the parser and of its callers bounded.
+const (
+	maxTokens  = 1_000_000
+	maxNesting = 500    // brackets and CASEs inside each other, or signs and NOTs in a row
+	maxDepth   = 10_000 // levels of the tree; each link in a chain of +, JOIN or UNION is one
+)
+
+const tooNested = "this is nested too deeply: the limit is %d levels"
+
+// Parse returns the statements in text, which semicolons separate. Its error is an *Error.
+//
+// A statement may have 1,000,000 tokens and 500 levels of brackets, and its
+// tree is at most 10,000 nodes deep, so callers may walk it by recursion.
+func Parse(text string) ([]Statement, error) {
+	var statements []Statement
+	for s := newScanner(text); s.rest() != ""; {
+		lex, tokens, err := s.statement()
+		if err != nil {
+			return nil, err
+		}
+		if lex.Peek().EOF() {
+			continue
+		}
+		statement, err := parseTokens(text, lex, tokens)
+		if err != nil {
+			return nil, err
+		}
+		statements = append(statements, statement)
+	}
+	return statements, nil
+}
+
+// parseTokens parses one statement. The code below it gives up by panicking
+// with an *Error or a mismatch, because participle takes a returned error as a
+// cue to try something else, and may report another in its place.
+func parseTokens(text string, lex *lexer.PeekingLexer, tokens []lexer.Token) (statement Statement, err error) {
+	defer func() {
+		switch failure := recover().(type) {
+		case nil:
+		case *Error:
+			err = failure
+		case mismatch:
+			err = diagnose(text, tokens, failure)
+		default:
+			panic(failure)
+		}
+	}()
+	statement = parseStatement(lex)
+	if !lex.Peek().EOF() {
+		panic(mismatch{found: lex.Peek().Pos})
+	}
+	checkDepth(statement, 1)
+	return statement, nil
+}
+
+func fail(at lexer.Position, format string, args ...any) {
+	panic(Errorf(position(at), format, args...))
+}
+
+func checkDepth(n Node, depth int) {
+	if depth > maxDepth {
+		panic(Errorf(n, "this chain of operators, joins or set operations is too long: the limit is %d", maxDepth))
+	}
+	walker(func(child Node) { checkDepth(child, depth+1) }).children(n)
+}

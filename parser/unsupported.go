@@ -1,0 +1,93 @@
+package parser
+
+import (
+	"slices"
+	"strings"
+)
+
+// refusals names the SQL that the grammar lacks. An entry applies when its
+// pattern covers the token at which parsing stopped. In a pattern, _ is any
+// token and | separates choices; in a message, @ is the pattern's first word.
+var refusals = []struct{ pattern, message string }{
+	{"WITH RECURSIVE _", "WITH RECURSIVE is not supported"},
+	{"NATURAL|ASOF|SEMI|ANTI|POSITIONAL JOIN|INNER|LEFT|RIGHT|FULL|SEMI|ANTI", "@ JOIN is not supported"},
+	{"CROSS|OUTER APPLY", "@ APPLY is not supported"},
+	{"LATERAL|PIVOT|UNPIVOT|COLLATE|TABLESAMPLE", "@ is not supported"},
+	{"DISTINCT ON", "DISTINCT ON is not supported; use QUALIFY row_number() OVER (PARTITION BY ...) = 1"},
+	{"EXCLUDE CURRENT|GROUP|TIES|NO", "EXCLUDE in a window frame is not supported"},
+	{"IGNORE|RESPECT NULLS", "@ NULLS is not supported"},
+	{"WITHIN GROUP (", "WITHIN GROUP is not supported; put ORDER BY or the value inside the call"},
+	{"UNION|INTERSECT|EXCEPT BY NAME", "@ BY NAME is not supported"},
+	{"UNION|INTERSECT|EXCEPT ALL|DISTINCT BY NAME", "@ BY NAME is not supported"},
+	{"REPLACE (", "* REPLACE is not supported"},
+	{"RENAME (", "* RENAME is not supported"},
+	{"* LIKE|ILIKE", "* LIKE is not supported"},
+	{"SIMILAR TO", "SIMILAR TO is not supported; use regexp_matches"},
+	{"NOT SIMILAR TO", "SIMILAR TO is not supported; use regexp_matches"},
+	{"GLOB|REGEXP|RLIKE _", "@ is not supported; use LIKE or regexp_matches"},
+	{"BETWEEN SYMMETRIC", "BETWEEN SYMMETRIC is not supported"},
+	{"AT TIME ZONE", "AT TIME ZONE is not supported"},
+	{"USING SAMPLE", "USING SAMPLE is not supported"},
+	{"LIMIT _ % _", "LIMIT with a percentage is not supported"},
+	{"LIMIT _ PERCENT", "LIMIT with a percentage is not supported"},
+	{"LIMIT _ ,", "LIMIT m, n is not supported; write LIMIT n OFFSET m"},
+	{"SELECT TOP _", "TOP is not supported; use LIMIT"},
+	{"WITH TIES", "WITH TIES is not supported; use QUALIFY rank() OVER (ORDER BY ...) <= n"},
+	{"WITH ORDINALITY", "WITH ORDINALITY is not supported"},
+	{"WITH ROLLUP|CUBE", "WITH ROLLUP and WITH CUBE are not supported; write GROUP BY ROLLUP (...) or CUBE (...)"},
+	{"FOR UPDATE|SHARE", "FOR UPDATE and FOR SHARE are not supported"},
+	{"CREATE|DROP|REPLACE|TEMP|TEMPORARY TABLE", "CREATE TABLE and DROP TABLE are not supported; use a view, or INTO 'path' to write a file"},
+	{"VIEW IF NOT", "CREATE VIEW IF NOT EXISTS is not supported; use CREATE OR REPLACE VIEW"},
+	{"[", "subscripts such as a[1] are not supported"},
+	{"->|->>|<=>|<<|>>|&&|!~|^@|~|&", "the operator @ is not supported"},
+}
+
+func (d *diagnosis) unsupported() *Error {
+	for _, refusal := range refusals {
+		pattern := strings.Fields(refusal.pattern)
+		for start := 1 - len(pattern); start <= 0; start++ {
+			if d.matches(start, pattern) {
+				return d.errorAt(start, "%s", strings.Replace(refusal.message, "@", d.word(start), 1))
+			}
+		}
+	}
+	switch word := d.word(0); {
+	case word == "|":
+		return d.errorAt(0, "the operator | is not supported; || joins text")
+	case word == "GROUPS" && d.expects(")"):
+		return d.errorAt(0, "GROUPS frames are not supported; use ROWS or RANGE")
+	case word == ":" && d.expects(anExpression) && isName(d.token(1)):
+		return d.errorAt(0, "parameters such as :name are not supported")
+	case d.token(0).Type == stringToken && d.word(-1) == "E" && d.token(-1).Pos.Offset+1 == d.token(0).Pos.Offset:
+		return d.errorAt(-1, "E'...' strings are not supported; use chr(n) for a special character")
+	}
+	return d.unsupportedStatement()
+}
+
+func (d *diagnosis) matches(start int, pattern []string) bool {
+	for i, choices := range pattern {
+		if choices != "_" && !slices.Contains(strings.Split(choices, "|"), d.word(start+i)) {
+			return false
+		}
+	}
+	return true
+}
+
+func (d *diagnosis) unsupportedStatement() *Error {
+	word := d.word(0)
+	if d.expects("VIEW") && d.token(0).Type == wordToken && nearKeyword(d.token(0), d.expected) == "" {
+		return d.errorAt(0, "%s %s is not supported, only %[1]s VIEW", spelling(&d.tokens[0]), shorten(word))
+	}
+	if !d.expects(aQuery) {
+		return nil
+	}
+	switch word {
+	case "COPY", "EXPORT":
+		return d.errorAt(0, "%s is not supported; end a query with INTO 'path' to write a file", word)
+	case "INSERT", "UPDATE", "DELETE", "MERGE", "TRUNCATE", "ALTER", "ATTACH", "DETACH", "USE", "SET", "RESET", "PRAGMA",
+		"SHOW", "CALL", "INSTALL", "LOAD", "IMPORT", "BEGIN", "COMMIT", "ROLLBACK", "PREPARE", "EXECUTE", "VACUUM",
+		"CHECKPOINT", "GRANT", "REVOKE", "COMMENT", "TABLE":
+		return d.errorAt(0, "%s is not supported", word)
+	}
+	return nil
+}
