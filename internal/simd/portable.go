@@ -1,0 +1,16 @@
+//go:build !amd64 || purego
+
+package simd
+
+import "unicode/utf8"
+
+func anyOf(masks []uint64, data []byte, set *Set) { anyOfWords(masks, data, set) }
+
+func classify(blocks []Block, data []byte, delimiter, quote byte) bool {
+	return classifyWords(blocks, data, delimiter, quote)
+}
+
+func positions(dst []uint32, masks []uint64, base uint32) { positionsWords(dst, masks, base) }
+
+// ValidUTF8 reports whether data is UTF-8.
+func ValidUTF8(data []byte) bool { return utf8.Valid(data) }
