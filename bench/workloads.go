@@ -20,7 +20,6 @@ const (
 	topTwoSQL = `SELECT id6, v3 FROM (SELECT id6, v3, ROW_NUMBER() OVER (PARTITION BY id6 ORDER BY v3 DESC) AS place
 		FROM 'groups.csv') AS ranked WHERE place <= 2`
 	requestPattern = `'"(\w+) (\S+) [^"]*" (\d+) (\d+)'`
-	scanGroups     = `pl.scan_csv('groups.csv')`
 )
 
 var workloads = []workload{
@@ -28,21 +27,21 @@ var workloads = []workload{
 		name:   "few-groups",
 		inputs: []dataset{groupsCSV},
 		sql:    `SELECT id1, SUM(v1) AS v1 FROM 'groups.csv' GROUP BY id1`,
-		polars: []string{scanGroups + `.group_by('id1').agg(pl.sum('v1'))`},
+		polars: polarsCSV(`'groups.csv'`, "id1 v1", `.group_by('id1').agg(pl.sum('v1'))`),
 		answer: shape{keys: 1},
 	},
 	{
 		name:   "two-keys",
 		inputs: []dataset{groupsCSV},
 		sql:    `SELECT id1, id2, SUM(v1) AS v1 FROM 'groups.csv' GROUP BY id1, id2`,
-		polars: []string{scanGroups + `.group_by('id1', 'id2').agg(pl.sum('v1'))`},
+		polars: polarsCSV(`'groups.csv'`, "id1 id2 v1", `.group_by('id1', 'id2').agg(pl.sum('v1'))`),
 		answer: shape{keys: 2},
 	},
 	{
 		name:   "many-groups",
 		inputs: []dataset{groupsCSV},
 		sql:    `SELECT id3, SUM(v1) AS v1, AVG(v3) AS v3 FROM 'groups.csv' GROUP BY id3`,
-		polars: []string{scanGroups + `.group_by('id3').agg(pl.sum('v1'), pl.mean('v3'))`},
+		polars: polarsCSV(`'groups.csv'`, "id3 v1 v3", `.group_by('id3').agg(pl.sum('v1'), pl.mean('v3'))`),
 		answer: shape{keys: 1},
 	},
 	{
@@ -50,14 +49,16 @@ var workloads = []workload{
 		inputs: []dataset{groupsCSV},
 		sql: `SELECT id1, id2, id3, id4, id5, id6, SUM(v3) AS v3, COUNT(*) AS n FROM 'groups.csv'
 			GROUP BY id1, id2, id3, id4, id5, id6`,
-		polars: []string{scanGroups + `.group_by('id1', 'id2', 'id3', 'id4', 'id5', 'id6').agg(pl.sum('v3'), n=pl.len())`},
+		polars: polarsCSV(`'groups.csv'`, "id1 id2 id3 id4 id5 id6 v3",
+			`.group_by('id1', 'id2', 'id3', 'id4', 'id5', 'id6').agg(pl.sum('v3'), n=pl.len())`),
 		answer: shape{keys: 6},
 	},
 	{
 		name:   "median",
 		inputs: []dataset{groupsCSV},
 		sql:    `SELECT id4, id5, MEDIAN(v3) AS middle, STDDEV(v3) AS spread FROM 'groups.csv' GROUP BY id4, id5`,
-		polars: []string{scanGroups + `.group_by('id4', 'id5').agg(middle=pl.median('v3'), spread=pl.std('v3'))`},
+		polars: polarsCSV(`'groups.csv'`, "id4 id5 v3",
+			`.group_by('id4', 'id5').agg(middle=pl.median('v3'), spread=pl.std('v3'))`),
 		answer: shape{keys: 2},
 	},
 	{
@@ -65,7 +66,7 @@ var workloads = []workload{
 		inputs: []dataset{groupsCSV},
 		sql:    topTwoSQL,
 		duckdb: []string{topTwoSQL, `SELECT id6, unnest(max(v3, 2)) AS v3 FROM 'groups.csv' GROUP BY id6`},
-		polars: []string{scanGroups + `.group_by('id6').agg(pl.col('v3').top_k(2)).explode('v3')`},
+		polars: polarsCSV(`'groups.csv'`, "id6 v3", `.group_by('id6').agg(pl.col('v3').top_k(2)).explode('v3')`),
 		answer: shape{keys: 1},
 	},
 	{
@@ -73,23 +74,23 @@ var workloads = []workload{
 		inputs: []dataset{groupsCSV, dimCSV},
 		sql: `SELECT region, SUM(v1 * weight) AS total
 			FROM 'groups.csv' AS g JOIN 'dim.csv' AS d ON g.id6 = d.id6 GROUP BY region`,
-		polars: []string{scanGroups + `.join(pl.scan_csv('dim.csv'), on='id6')
-			.group_by('region').agg(total=(pl.col('v1') * pl.col('weight')).sum())`},
+		polars: polarsCSV(`'groups.csv'`, "id6 v1", `.join(pl.scan_csv('dim.csv'), on='id6')
+			.group_by('region').agg(total=(pl.col('v1') * pl.col('weight')).sum())`),
 		answer: shape{keys: 1},
 	},
 	{
 		name:   "sort",
 		inputs: []dataset{groupsCSV},
 		sql:    `SELECT id3, id6, v3 FROM 'groups.csv' ORDER BY id3, v3`,
-		polars: []string{scanGroups + `.select('id3', 'id6', 'v3').sort('id3', 'v3')`},
+		polars: polarsCSV(`'groups.csv'`, "id3 id6 v3", `.select('id3', 'id6', 'v3').sort('id3', 'v3')`),
 		answer: shape{keys: 2, orderedBy: []string{"id3", "v3"}},
 	},
 	{
 		name:   "weather",
 		inputs: []dataset{weatherCSV},
 		sql:    `SELECT station, MIN(temp) AS low, AVG(temp) AS mean, MAX(temp) AS high FROM 'weather.csv' GROUP BY station`,
-		polars: []string{`pl.scan_csv('weather.csv', separator=';')
-			.group_by('station').agg(low=pl.min('temp'), mean=pl.mean('temp'), high=pl.max('temp'))`},
+		polars: polarsCSV(`'weather.csv', separator=';'`, "station temp",
+			`.group_by('station').agg(low=pl.min('temp'), mean=pl.mean('temp'), high=pl.max('temp'))`),
 		answer: shape{keys: 1},
 	},
 	{
@@ -117,7 +118,7 @@ var workloads = []workload{
 		name:   "start-up",
 		inputs: []dataset{smallCSV},
 		sql:    `SELECT id1, SUM(v1) AS v1 FROM 'small.csv' GROUP BY id1`,
-		polars: []string{`pl.scan_csv('small.csv').group_by('id1').agg(pl.sum('v1'))`},
+		polars: polarsCSV(`'small.csv'`, "id1 v1", `.group_by('id1').agg(pl.sum('v1'))`),
 		answer: shape{keys: 1},
 	},
 }
@@ -126,6 +127,14 @@ var workloads = []workload{
 func duckdbLines(file string) string {
 	return `read_csv('` + file + `', columns = {'line': 'VARCHAR'}, header = false,
 		delim = '\t', quote = '', escape = '', auto_detect = false)`
+}
+
+// polarsCSV applies steps to a lazy scan, and to an eager read of the columns that they use.
+func polarsCSV(arguments, columns, steps string) []string {
+	return []string{
+		`pl.scan_csv(` + arguments + `)` + steps,
+		`pl.read_csv(` + arguments + `, columns='` + columns + `'.split()).lazy()` + steps,
+	}
 }
 
 // polarsLines applies steps to each of Polars' two ways to read whole lines.
@@ -146,9 +155,9 @@ func topCustomers(name string, orders dataset) workload {
 		inputs: []dataset{orders},
 		sql: `SELECT customer, SUM(qty * price) AS total FROM '` + orders.name + `' WHERE day >= '2025-01-01'
 			GROUP BY customer ORDER BY total DESC, customer LIMIT 100`,
-		polars: []string{`pl.scan_csv('` + orders.name + `').filter(pl.col('day') >= '2025-01-01')
+		polars: polarsCSV(`'`+orders.name+`'`, "day customer qty price", `.filter(pl.col('day') >= '2025-01-01')
 			.group_by('customer').agg(total=(pl.col('qty') * pl.col('price')).sum())
-			.sort('total', 'customer', descending=[True, False]).head(100)`},
+			.sort('total', 'customer', descending=[True, False]).head(100)`),
 		answer: shape{keys: 1, orderedBy: []string{"total", "customer"}},
 	}
 }
