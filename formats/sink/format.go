@@ -1,0 +1,134 @@
+// Package sink turns rows into the bytes of an output file: CSV, TSV or
+// Hadoop's text format, compressed or not.
+package sink
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mrql/mrql/internal/suggest"
+)
+
+// Format says how rows are written.
+type Format struct {
+	Name        string // csv, tsv or hadoop
+	Compression string // gzip, zstd or empty
+}
+
+const (
+	csv    = "csv"
+	tsv    = "tsv"
+	hadoop = "hadoop"
+
+	gzipped      = "gzip"
+	zstandard    = "zstd"
+	uncompressed = "none"
+)
+
+var (
+	formats      = []string{csv, tsv, hadoop}
+	compressions = []string{gzipped, zstandard, uncompressed}
+
+	// unwritable lists extensions that promise something other than our text.
+	unwritable = []string{
+		".parquet", ".pq", ".orc", ".avro", ".arrow", ".feather", ".xlsx", ".xlsm", ".xls", ".ods",
+		".json", ".jsonl", ".ndjson", ".xml", ".yaml", ".yml", ".html", ".htm", ".md", ".pdf", ".db", ".sqlite", ".duckdb",
+		".bz2", ".xz", ".lz4", ".snappy", ".br", ".zip", ".7z", ".tar", ".tgz",
+	}
+)
+
+// Choose returns the format of an output path, given the options format and
+// compression, which may be empty. An option must agree with the path's
+// extension, since that is what readers go by.
+func Choose(path, format, compression string) (Format, error) {
+	format, compression = strings.ToLower(format), strings.ToLower(compression)
+	if err := checkOption("format", format, formats); err != nil {
+		return Format{}, err
+	}
+	if err := checkOption("compression", compression, compressions); err != nil {
+		return Format{}, err
+	}
+	named, err := namedBy(path)
+	if err != nil {
+		return Format{}, err
+	}
+	if format != "" && named.Name != "" && format != named.Name {
+		return Format{}, fmt.Errorf("format => '%s' contradicts the name '%s', which says %s; change the extension or leave the option out", format, path, named.Name)
+	}
+	if compression != "" && named.Compression != "" && compression != named.Compression {
+		return Format{}, fmt.Errorf("compression => '%s' contradicts the name '%s', which says %s; change the extension or leave the option out", compression, path, named.Compression)
+	}
+	if compression == uncompressed {
+		compression = ""
+	}
+	chosen := Format{cmp.Or(format, named.Name, csv), cmp.Or(compression, named.Compression)}
+	isFolder := path != "" && os.IsPathSeparator(path[len(path)-1])
+	if !isFolder && chosen.Compression != named.Compression {
+		return Format{}, fmt.Errorf("a file compressed with %s needs a name that says so; write INTO '%s%s'", compression, path, chosen.compressedSuffix())
+	}
+	return chosen, nil
+}
+
+func checkOption(option, value string, choices []string) error {
+	if value == "" || slices.Contains(choices, value) {
+		return nil
+	}
+	nearest := suggest.Nearest(value, choices)
+	if byExtension := compressionOf("." + value); slices.Contains(choices, byExtension) {
+		nearest = byExtension
+	}
+	if nearest != "" {
+		return fmt.Errorf("cannot write the %s '%s'; did you mean '%s'?", option, value, nearest)
+	}
+	return fmt.Errorf("cannot write the %s '%s'; the choices are '%s'", option, value, strings.Join(choices, "', '"))
+}
+
+// namedBy returns what a path's extensions say, leaving the rest empty.
+func namedBy(path string) (Format, error) {
+	name := strings.ToLower(filepath.Base(path))
+	named := Format{Compression: compressionOf(filepath.Ext(name))}
+	if named.Compression != "" {
+		name = strings.TrimSuffix(name, filepath.Ext(name))
+	}
+	switch extension := filepath.Ext(name); {
+	case extension == ".csv":
+		named.Name = csv
+	case extension == ".tsv" || extension == ".tab":
+		named.Name = tsv
+	case slices.Contains(unwritable, extension) || compressionOf(extension) != "":
+		return Format{}, fmt.Errorf("cannot write '%s' as a %s file; end the name in .csv or .tsv, and add .gz or .zst to compress it", path, extension)
+	}
+	return named, nil
+}
+
+func compressionOf(extension string) string {
+	switch extension {
+	case ".gz", ".gzip":
+		return gzipped
+	case ".zst", ".zstd":
+		return zstandard
+	}
+	return ""
+}
+
+// Extension returns the ending of a part file's name.
+func (f Format) Extension() string {
+	if f.Name == hadoop {
+		return f.compressedSuffix()
+	}
+	return "." + f.Name + f.compressedSuffix()
+}
+
+func (f Format) compressedSuffix() string {
+	switch f.Compression {
+	case gzipped:
+		return ".gz"
+	case zstandard:
+		return ".zst"
+	}
+	return ""
+}
