@@ -1,0 +1,212 @@
+package commit
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// replacedFolder holds the old files, inside the target, while it is Unfinished.
+const replacedFolder = ".mrql-replaced"
+
+// markerHeading starts the Unfinished file. The new files follow, one quoted path a line.
+const markerHeading = "mrql is replacing files in this folder, or was killed while it did. The old files are in " + replacedFolder + ".\n" +
+	"The next query that overwrites this folder first removes any files listed below, and puts the old ones back.\n"
+
+func (s *staging) marker() string { return filepath.Join(s.path, "marker") }
+
+// moveFiles replaces old files with the staged ones where the folder cannot
+// be exchanged. The marker names the new files only once the old are out of
+// the way, so that undoMoves is right after any step.
+func (j *Job) moveFiles(replaced []entry) error {
+	var outgoing []string
+	for _, e := range replaced {
+		if !e.IsDir() {
+			outgoing = append(outgoing, e.relative)
+		}
+	}
+	// Tools that do not know our marker go by Success: it leaves first and arrives last.
+	outgoing = successFirst(outgoing)
+	incoming := append(slices.Clone(j.files), Success)
+	for _, step := range []func() error{
+		func() error { return j.mark(nil) },
+		func() error { return j.move(outgoing, j.path, filepath.Join(j.path, replacedFolder)) },
+		func() error { return j.removeDropped(replaced) },
+		func() error { return j.mark(incoming) },
+		func() error { return j.move(incoming, j.staging.output(), j.path) },
+		func() error { return j.disk.remove(filepath.Join(j.path, Unfinished)) },
+	} {
+		if err := step(); err != nil {
+			if undoErr := j.undoMoves(); undoErr != nil {
+				return refusef("%v; the folder stays marked %s, and the next OVERWRITE first restores it", j.explain(err), Unfinished)
+			}
+			return err
+		}
+	}
+	// The old files must outlast the marker, also through a loss of power.
+	if j.disk.flush(j.path) == nil {
+		_ = j.disk.removeAll(filepath.Join(j.path, replacedFolder))
+	}
+	return nil
+}
+
+// removeDropped removes the emptied folders that the new output lacks. Where
+// case is ignored, a new partition would otherwise take an old one's spelling.
+func (j *Job) removeDropped(replaced []entry) error {
+	for _, e := range slices.Backward(replaced) {
+		if e.IsDir() && !j.folders[e.relative] {
+			if err := j.disk.remove(filepath.Join(j.path, e.relative)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func successFirst(files []string) []string {
+	if i := slices.Index(files, Success); i > 0 {
+		files[0], files[i] = files[i], files[0]
+	}
+	return files
+}
+
+// mark writes the Unfinished file in one step.
+func (j *Job) mark(incoming []string) error {
+	content := []byte(markerHeading)
+	for _, relative := range incoming {
+		content = fmt.Appendf(content, "%q\n", filepath.ToSlash(relative))
+	}
+	if err := j.disk.writeFile(j.staging.marker(), content); err != nil {
+		return err
+	}
+	if err := j.disk.flush(j.staging.marker()); err != nil {
+		return err
+	}
+	if err := j.disk.rename(j.staging.marker(), filepath.Join(j.path, Unfinished)); err != nil {
+		return err
+	}
+	return j.disk.flush(j.path)
+}
+
+// move renames files from one tree into another.
+func (j *Job) move(files []string, from, to string) error {
+	if len(files) == 0 {
+		return nil
+	}
+	folders := map[string]bool{}
+	for _, relative := range files {
+		if err := j.copyFolder(filepath.Dir(relative), from, to, folders); err != nil {
+			return err
+		}
+		if err := j.disk.rename(filepath.Join(from, relative), filepath.Join(to, relative)); err != nil {
+			return err
+		}
+	}
+	return j.disk.flush(to, slices.Collect(maps.Keys(folders))...)
+}
+
+// copyFolder gives one tree a folder of the other, empty and with the same
+// permissions, unless it has one. It adds the folder and its parents to done.
+func (j *Job) copyFolder(relative, from, to string, done map[string]bool) error {
+	if done[relative] {
+		return nil
+	}
+	done[relative] = true
+	if err := j.copyFolder(filepath.Dir(relative), from, to, done); err != nil {
+		return err
+	}
+	info, err := os.Lstat(filepath.Join(from, relative))
+	if err != nil {
+		return err
+	}
+	path := filepath.Join(to, relative)
+	if existing, err := os.Lstat(path); err == nil && existing.IsDir() {
+		return nil
+	}
+	if err := j.disk.mkdir(path, info.Mode().Perm()); err != nil {
+		return err
+	}
+	return j.disk.keepAccess(path, info)
+}
+
+// undoMoves restores a target that moveFiles left Unfinished, now or in a killed run.
+func (j *Job) undoMoves() error {
+	marker, replaced := filepath.Join(j.path, Unfinished), filepath.Join(j.path, replacedFolder)
+	content, err := os.ReadFile(marker)
+	if errors.Is(err, fs.ErrNotExist) {
+		return j.disk.removeAll(replaced)
+	}
+	if err != nil {
+		return err
+	}
+	incoming, ok := j.readMarker(string(content))
+	if !ok {
+		return refusef("'%s' holds a file %s that mrql did not write; remove the folder, or choose another path", j.target.Path, Unfinished)
+	}
+	for _, relative := range slices.Backward(incoming) {
+		if err := j.disk.remove(filepath.Join(j.path, relative)); err != nil {
+			return err
+		}
+	}
+	for _, relative := range incoming {
+		for folder := filepath.Dir(relative); folder != "."; folder = filepath.Dir(folder) {
+			_ = j.disk.remove(filepath.Join(j.path, folder)) // if it is empty
+		}
+	}
+	if err := j.mark(nil); err != nil {
+		return err
+	}
+	outgoing, err := listFiles(replaced)
+	if err != nil {
+		return err
+	}
+	slices.Reverse(successFirst(outgoing))
+	if err := j.move(outgoing, replaced, j.path); err != nil {
+		return err
+	}
+	if err := j.disk.removeAll(replaced); err != nil {
+		return err
+	}
+	return j.disk.remove(marker)
+}
+
+// readMarker returns the files that a marker lists, if all are output inside the target.
+func (j *Job) readMarker(content string) (incoming []string, ok bool) {
+	list, ok := strings.CutPrefix(content, markerHeading)
+	if !ok {
+		return nil, false
+	}
+	for line := range strings.Lines(list) {
+		name, err := strconv.Unquote(strings.TrimSuffix(line, "\n"))
+		relative := filepath.FromSlash(name)
+		if err != nil || !filepath.IsLocal(relative) || !isOutput(filepath.Base(relative)) {
+			return nil, false
+		}
+		path := filepath.Join(j.path, relative)
+		if resolved, err := resolve(path); err != nil || !strings.EqualFold(resolved, path) {
+			return nil, false
+		}
+		incoming = append(incoming, relative)
+	}
+	return incoming, true
+}
+
+// listFiles returns the files below root, which may be missing.
+func listFiles(root string) (files []string, err error) {
+	err = filepath.WalkDir(root, func(path string, child fs.DirEntry, err error) error {
+		if err == nil && path != root && !child.IsDir() {
+			files = append(files, path[len(root)+1:])
+		}
+		if path == root && errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+		return err
+	})
+	return files, err
+}

@@ -1,0 +1,75 @@
+package commit
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// isStream reports whether path is a terminal, a pipe or an open descriptor,
+// which is written to directly: it has no content to protect or replace.
+func isStream(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && (info.Mode()&(fs.ModeCharDevice|fs.ModeNamedPipe) != 0 ||
+		path == "/dev/stdout" || path == "/dev/stderr" || strings.HasPrefix(path, "/dev/fd/"))
+}
+
+// resolve makes a path absolute and follows its symbolic links, even to
+// something that does not exist yet. It cleans nothing before following,
+// since "link/.." is not ".".
+func resolve(path string) (string, error) {
+	if !filepath.IsAbs(path) && filepath.Separator == '/' {
+		working, err := os.Getwd()
+		if err != nil {
+			return "", err
+		}
+		path = working + "/" + path
+	}
+	resolved, err := filepath.EvalSymlinks(path)
+	if err == nil {
+		return filepath.Abs(resolved)
+	}
+	parent, name := filepath.Split(strings.TrimRight(path, "/"+string(filepath.Separator)))
+	if !errors.Is(err, fs.ErrNotExist) || name == "" || name == ".." {
+		return "", err
+	}
+	if parent, err = resolve(cmp.Or(parent, ".")); err != nil {
+		return "", err
+	}
+	path = filepath.Join(parent, name)
+	destination, err := os.Readlink(path)
+	if err != nil {
+		return path, nil
+	}
+	if !filepath.IsAbs(destination) {
+		destination = parent + string(filepath.Separator) + destination
+	}
+	return resolve(destination)
+}
+
+// missingFolders lists the folders to make so that path exists, outermost first.
+func missingFolders(path string) []string {
+	var missing []string
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+		missing = append(missing, path)
+	}
+	slices.Reverse(missing)
+	return missing
+}
+
+// holdsWorkingFolder reports whether the process stands in folder, or below it.
+func holdsWorkingFolder(folder string) bool {
+	working, err := resolve(".")
+	if err != nil {
+		return false
+	}
+	relative, err := filepath.Rel(folder, working)
+	return err == nil && filepath.IsLocal(relative)
+}

@@ -1,0 +1,129 @@
+package commit
+
+import (
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+)
+
+// Our own names start with a dot, so readers skip them.
+const (
+	stagingPrefix = ".mrql-staging-"
+	turnPrefix    = ".mrql-turn-"
+	stagingLock   = "lock"
+)
+
+// staging is a private folder on the target's file system. It holds a lock
+// file, and the output until that is published.
+type staging struct {
+	disk   disk
+	path   string
+	lock   *lock
+	inside bool // of the target, which therefore cannot be exchanged
+}
+
+func (s *staging) output() string { return filepath.Join(s.path, "output") }
+
+// newStaging stages beside the target, or beside the first of its parents that
+// is missing. Where an old folder has no usable sibling, as a container's
+// volume has not, it stages inside it.
+func newStaging(d disk, target string, replacesFolder bool) (*staging, error) {
+	if !replacesFolder || !isMountPoint(target) {
+		home := filepath.Dir(target)
+		if missing := missingFolders(home); len(missing) > 0 {
+			home = filepath.Dir(missing[0])
+		}
+		s, err := stageIn(d, home)
+		if !replacesFolder || !errors.Is(err, fs.ErrPermission) && !errors.Is(err, syscall.EROFS) {
+			return s, err
+		}
+	}
+	s, err := stageIn(d, target)
+	if err == nil {
+		s.inside = true
+	}
+	return s, err
+}
+
+func stageIn(d disk, home string) (*staging, error) {
+	sweep(d, home)
+	for {
+		path := filepath.Join(home, fmt.Sprintf("%s%016x", stagingPrefix, rand.Uint64()))
+		if err := d.mkdir(path, 0o700); err != nil {
+			return nil, err
+		}
+		held, err := acquire(d, filepath.Join(path, stagingLock), true)
+		if err == nil {
+			return &staging{disk: d, path: path, lock: held}, nil
+		}
+		_ = d.remove(path)
+		// Until the folder is locked, another job may take it for a leftover.
+		if !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+	}
+}
+
+// remove deletes the folder. What it cannot delete, a later job sweeps away.
+func (s *staging) remove() {
+	_ = s.disk.removeAll(s.output())
+	_ = s.disk.remove(s.marker())
+	s.lock.release()
+	_ = s.disk.remove(s.path)
+}
+
+// sweep removes what killed jobs left in a folder.
+func sweep(d disk, folder string) {
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		if isWorkFile(entry) {
+			removeIfAbandoned(d, filepath.Join(folder, entry.Name()), entry.IsDir())
+		}
+	}
+}
+
+// isWorkFile reports whether entry is a staging folder or the lock on a target.
+func isWorkFile(entry fs.DirEntry) bool {
+	return entry.IsDir() && strings.HasPrefix(entry.Name(), stagingPrefix) ||
+		entry.Type().IsRegular() && strings.HasPrefix(entry.Name(), turnPrefix)
+}
+
+func removeIfAbandoned(d disk, path string, isStaging bool) bool {
+	lockPath := path
+	if isStaging {
+		// Another user could swap a folder of theirs for a link while it is emptied.
+		if info, err := os.Lstat(path); err != nil || !isOwn(info) {
+			return errors.Is(err, fs.ErrNotExist)
+		}
+		lockPath = filepath.Join(path, stagingLock)
+	}
+	held, err := acquire(d, lockPath, false)
+	switch {
+	case err != nil:
+		return errors.Is(err, fs.ErrNotExist)
+	case isStaging:
+		(&staging{disk: d, path: path, lock: held}).remove()
+	default:
+		held.release()
+	}
+	return true
+}
+
+// takeTurn waits until no other job is checking or changing the target.
+func (j *Job) takeTurn() (*lock, error) { return acquire(j.disk, j.turnPath(), true) }
+
+func (j *Job) turnPath() string {
+	if j.staging.inside {
+		return filepath.Join(j.path, turnPrefix+"inside")
+	}
+	// A hash, since the target's own name may leave no room for a prefix.
+	name := fnv.New64a()
+	name.Write([]byte(strings.ToLower(filepath.Base(j.path))))
+	return filepath.Join(filepath.Dir(j.path), fmt.Sprintf("%s%016x", turnPrefix, name.Sum64()))
+}

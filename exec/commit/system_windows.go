@@ -1,0 +1,44 @@
+package commit
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+
+	"golang.org/x/sys/windows"
+)
+
+const (
+	syncAccess = os.O_WRONLY
+	noFollow   = 0
+)
+
+func isUnsupported(err error) bool {
+	return errors.Is(err, errors.ErrUnsupported) || errors.Is(err, windows.ERROR_INVALID_FUNCTION)
+}
+
+func syncToDevice(f *os.File) error { return f.Sync() }
+
+// cannotSync reports whether path is a folder or read-only: Windows flushes neither.
+func cannotSync(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && (info.IsDir() || info.Mode()&0o200 == 0)
+}
+
+func lockFile(f *os.File, wait bool) error {
+	flags := uint32(windows.LOCKFILE_EXCLUSIVE_LOCK)
+	if !wait {
+		flags |= windows.LOCKFILE_FAIL_IMMEDIATELY
+	}
+	return windows.LockFileEx(windows.Handle(f.Fd()), flags, 0, 1, 0, new(windows.Overlapped))
+}
+
+func keepOwner(string, fs.FileInfo, fs.FileInfo) bool { return true }
+
+func onOtherDevices(_, _ string) bool { return false }
+
+func isOwn(fs.FileInfo) bool { return true }
+
+// identityHash is equal for files that os.SameFile finds the same. The file's
+// index is not exposed, and its size and times lag behind in a folder's listing.
+func identityHash(fs.FileInfo) uint64 { return 0 }
