@@ -54,6 +54,17 @@ func (x Int) Compare(y Int) int {
 	return cmp.Compare(x.Lo, y.Lo)
 }
 
+// CompareScaled orders x / 10^xScale and y / 10^yScale exactly.
+func CompareScaled(x Int, xScale int, y Int, yScale int) int {
+	if xScale > yScale {
+		return -CompareScaled(y, yScale, x, xScale)
+	}
+	if shifted, ok := x.Shift(yScale - xScale); ok {
+		return shifted.Compare(y)
+	}
+	return x.Sign() // it has more digits than any y
+}
+
 // Neg returns -x.
 func (x Int) Neg() Int {
 	lo, borrow := bits.Sub64(0, x.Lo, 0)

@@ -1,0 +1,288 @@
+package functions
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"math"
+	"strconv"
+
+	"github.com/mrql/mrql/internal/calendar"
+	"github.com/mrql/mrql/internal/decimal"
+	"github.com/mrql/mrql/vector"
+)
+
+// CastOptions are the parts of a cast that its types do not tell.
+type CastOptions struct {
+	Try       bool // a value that cannot be cast becomes NULL
+	Precision int  // the p of DECIMAL(p,s); 0 stands for 38
+	Exact     bool // text or a DOUBLE is not rounded to a DECIMAL's scale, but gives a ScaleError
+}
+
+// ScaleError says that an exact cast needs a DECIMAL of a larger scale.
+type ScaleError struct{ Scale int }
+
+func (e *ScaleError) Error() string {
+	return fmt.Sprintf("a value has %d digits after the point; cast to DECIMAL(38,%d) to keep them", e.Scale, e.Scale)
+}
+
+// rowCast sets row i of out from row i of in, and reports whether it could.
+type rowCast func(in, out *vector.Vector, i int) bool
+
+// Cast returns the conversion from one type to another, and whether there is one.
+func Cast(from, to vector.Type, options CastOptions) (Bound, bool) {
+	kernel := castKernel(from, to, options)
+	return Bound{Params: []vector.Type{from}, Result: to, Kernel: kernel}, kernel != nil
+}
+
+func castKernel(from, to vector.Type, options CastOptions) Kernel {
+	precision := min(cmp.Or(options.Precision, decimal.MaxDigits), decimal.MaxDigits)
+	exactNumber := from.Kind == vector.Boolean || from.Kind == vector.BigInt || from.Kind == vector.Decimal
+	switch {
+	case from.Kind == vector.Null:
+		return setAllNull
+	case from == to && precision == decimal.MaxDigits:
+		return copyFirstArgument
+	case to.Kind == vector.Varchar:
+		return castToText
+	case exactNumber && to.Kind == vector.Double:
+		return castExactToDouble
+	}
+	convert := rowCastBetween(from, to, precision)
+	if convert == nil {
+		return nil
+	}
+	target := to.String()
+	if to.Kind == vector.Decimal {
+		target = fmt.Sprintf("DECIMAL(%d,%d)", precision, to.Scale)
+	}
+	kernel := castEachRow(convert, target, options.Try)
+	switch {
+	case exactNumber && to.Kind == vector.Decimal:
+		return withSmallRescale(int(to.Scale)-int(from.Scale), precision, kernel)
+	case options.Exact && to.Kind == vector.Decimal:
+		return castWithoutRounding(precision, target, options.Try)
+	}
+	return kernel
+}
+
+func castEachRow(convert rowCast, target string, try bool) Kernel {
+	return func(args []*vector.Vector, out *vector.Vector) error {
+		for i := range out.Len() {
+			switch {
+			case convert(args[0], out, i):
+			case try:
+				out.SetNull(i)
+			default:
+				return errorAt(i, "cannot cast %s to %s", showValue(args[0], i), target)
+			}
+		}
+		return nil
+	}
+}
+
+func setAllNull(_ []*vector.Vector, out *vector.Vector) error {
+	for i := range out.Len() {
+		out.SetNull(i)
+	}
+	return nil
+}
+
+func copyFirstArgument(args []*vector.Vector, out *vector.Vector) error {
+	in := args[0]
+	copy(out.Ints, in.Ints)
+	copy(out.Floats, in.Floats)
+	copy(out.Spans, in.Spans)
+	out.High, out.Nulls = append(out.High[:0], in.High...), append(out.Nulls[:0], in.Nulls...)
+	out.Borrow(in.Data)
+	return nil
+}
+
+func castToText(args []*vector.Vector, out *vector.Vector) error {
+	for i := range out.Spans {
+		out.EndText(i, args[0].AppendText(out.Data, i))
+	}
+	return nil
+}
+
+func castExactToDouble(args []*vector.Vector, out *vector.Vector) error {
+	in, scale := args[0], int(args[0].Type.Scale)
+	// While both operands are exact as doubles, the division rounds once.
+	if !in.IsWide() && (scale == 0 || scale <= 22 && magnitudeBound(in.Ints) <= 1<<53) {
+		divisor := math.Pow10(scale)
+		for i, x := range in.Ints {
+			out.Floats[i] = float64(x) / divisor
+		}
+		return nil
+	}
+	for i := range out.Floats {
+		out.Floats[i] = in.Decimal(i).Float(scale)
+	}
+	return nil
+}
+
+// withSmallRescale adds digits after the point in 64 bits, where a whole batch allows it.
+func withSmallRescale(places, precision int, general Kernel) Kernel {
+	room := min(precision, decimal.MaxSmallPower) - places
+	if places < 0 || room < 0 {
+		return general
+	}
+	factor, limit := decimal.SmallPowers[places], uint64(decimal.SmallPowers[room])
+	return func(args []*vector.Vector, out *vector.Vector) error {
+		if args[0].IsWide() || magnitudeBound(args[0].Ints) >= limit {
+			return general(args, out)
+		}
+		for i, x := range args[0].Ints {
+			out.Ints[i] = x * factor
+		}
+		return nil
+	}
+}
+
+func castWithoutRounding(precision int, target string, try bool) Kernel {
+	var needed, firstRow int
+	kernel := castEachRow(func(in, out *vector.Vector, i int) bool {
+		var buffer [32]byte
+		x, scale, ok := decimal.Parse(numeralAt(buffer[:0], in, i))
+		if ok && scale > int(out.Type.Scale) {
+			if needed == 0 {
+				firstRow = i
+			}
+			needed = max(needed, scale)
+			return true
+		}
+		x, fits := x.Shift(int(out.Type.Scale) - scale)
+		out.SetDecimal(i, x)
+		return ok && fits && x.Fits(precision)
+	}, target, try)
+	return func(args []*vector.Vector, out *vector.Vector) error {
+		needed = 0
+		if err := kernel(args, out); err != nil || needed == 0 {
+			return err
+		}
+		return &vector.RowError{Row: firstRow, Err: &ScaleError{needed}}
+	}
+}
+
+// numeralAt returns the digits of text, or the fewest that identify a DOUBLE.
+func numeralAt(buffer []byte, in *vector.Vector, i int) []byte {
+	if in.Type.Kind == vector.Double {
+		return strconv.AppendFloat(buffer, in.Floats[i], 'e', -1, 64)
+	}
+	return bytes.TrimSpace(in.Text(i))
+}
+
+func rowCastBetween(from, to vector.Type, precision int) rowCast {
+	number := from.Kind == vector.Boolean || from.Kind.IsNumber()
+	switch text := from.Kind == vector.Varchar; {
+	case (text || number) && to.Kind == vector.Decimal:
+		digits := digitsReader(from, int(to.Scale))
+		return func(in, out *vector.Vector, i int) bool {
+			x, ok := digits(in, i)
+			out.SetDecimal(i, x)
+			return ok && x.Fits(precision)
+		}
+	case from.Kind == vector.Double && to.Kind == vector.BigInt:
+		return castDoubleToBigInt
+	case (text || number) && to.Kind == vector.BigInt:
+		digits := digitsReader(from, 0)
+		return func(in, out *vector.Vector, i int) (fits bool) {
+			x, ok := digits(in, i)
+			out.Ints[i], fits = x.Small()
+			return ok && fits
+		}
+	case text:
+		return textCastTo(to.Kind)
+	case number && to.Kind == vector.Boolean:
+		return castNumberToBoolean
+	case from.Kind == vector.Date && to.Kind == vector.Timestamp:
+		return func(in, out *vector.Vector, i int) bool {
+			out.Ints[i] = in.Ints[i] * calendar.Day
+			return true
+		}
+	case from.Kind == vector.Timestamp && to.Kind == vector.Date:
+		return func(in, out *vector.Vector, i int) bool {
+			out.Ints[i], _ = calendar.Split(in.Ints[i])
+			return true
+		}
+	}
+	return nil
+}
+
+// digitsReader reads a number or text as a DECIMAL's digits, rounded half away from zero.
+func digitsReader(from vector.Type, scale int) func(in *vector.Vector, i int) (decimal.Int, bool) {
+	switch from.Kind {
+	case vector.Varchar:
+		return func(in *vector.Vector, i int) (decimal.Int, bool) {
+			return decimal.ParseRounded(bytes.TrimSpace(in.Text(i)), scale)
+		}
+	case vector.Double:
+		factor := math.Pow10(scale)
+		return func(in *vector.Vector, i int) (decimal.Int, bool) {
+			// Past 15 digits, the product would show digits that the double never had.
+			if scaled := math.Round(in.Floats[i] * factor); math.Abs(scaled) < 1e15 {
+				return decimal.From(int64(scaled)), true
+			}
+			var buffer [32]byte
+			return decimal.ParseRounded(numeralAt(buffer[:0], in, i), scale)
+		}
+	}
+	return func(in *vector.Vector, i int) (decimal.Int, bool) {
+		return in.Decimal(i).Shift(scale - int(from.Scale))
+	}
+}
+
+func castDoubleToBigInt(in, out *vector.Vector, i int) bool {
+	f := math.RoundToEven(in.Floats[i])
+	out.Ints[i] = int64(f)
+	return -(1<<63) <= f && f < 1<<63
+}
+
+func castNumberToBoolean(in, out *vector.Vector, i int) bool {
+	if in.Type.Kind == vector.Double {
+		out.Ints[i] = vector.Bit(in.Floats[i] != 0)
+	} else {
+		out.Ints[i] = vector.Bit(in.Decimal(i) != decimal.Int{})
+	}
+	return true
+}
+
+func textCastTo(to vector.Kind) rowCast {
+	switch to {
+	case vector.Boolean:
+		return castTextToBoolean
+	case vector.Double:
+		return func(in, out *vector.Vector, i int) (ok bool) {
+			out.Floats[i], ok = decimal.ParseFloat(bytes.TrimSpace(in.Text(i)))
+			return ok
+		}
+	case vector.Date, vector.Timestamp:
+		return func(in, out *vector.Vector, i int) (ok bool) {
+			out.Ints[i], _, ok = calendar.ParseTimestamp(bytes.TrimSpace(in.Text(i)))
+			if to == vector.Date {
+				out.Ints[i], _ = calendar.Split(out.Ints[i])
+			}
+			return ok
+		}
+	case vector.Interval:
+		return func(in, out *vector.Vector, i int) bool {
+			interval, ok := calendar.ParseInterval(in.Text(i))
+			out.SetInterval(i, interval)
+			return ok
+		}
+	}
+	return nil
+}
+
+func castTextToBoolean(in, out *vector.Vector, i int) bool {
+	var buffer [8]byte
+	switch string(appendLower(buffer[:0], bytes.TrimSpace(in.Text(i)))) {
+	case "true", "t", "yes", "y", "1":
+		out.Ints[i] = 1
+	case "false", "f", "no", "n", "0":
+		out.Ints[i] = 0
+	default:
+		return false
+	}
+	return true
+}

@@ -1,0 +1,91 @@
+package functions
+
+import (
+	"slices"
+
+	"github.com/mrql/mrql/vector"
+)
+
+func conditionalScalars() []Scalar {
+	return []Scalar{{
+		Doc:  Doc{Name: "nullif", Signature: "nullif(x, y)", Help: "NULL if x equals y, otherwise x.", Example: "nullif('n/a', 'n/a')", Result: "NULL"},
+		Bind: bindNullIf,
+	}, {
+		Doc:  Doc{Name: "greatest", Signature: "greatest(x, ...)", Help: "The largest argument that is not NULL.", Example: "greatest(2, NULL, 7)", Result: "7"},
+		Bind: bindExtremeArgument(1),
+	}, {
+		Doc:  Doc{Name: "least", Signature: "least(x, ...)", Help: "The smallest argument that is not NULL.", Example: "least('pear', 'fig')", Result: "fig"},
+		Bind: bindExtremeArgument(-1),
+	}, {
+		Doc:  Doc{Name: "typeof", Signature: "typeof(x)", Help: "The name of x's type.", Example: "typeof(1.50)", Result: "DECIMAL(38,2)"},
+		Bind: bindTypeOf,
+	}}
+}
+
+// bindNullIf casts for the comparison itself, so that the result keeps x's type.
+func bindNullIf(args []Arg) (Bound, error) {
+	params, ok := comparedTypes(args)
+	if !ok {
+		return Bound{}, ErrArguments
+	}
+	result, compared := args[0].Type, params[0]
+	if result.Kind == vector.Null || isStringLiteral(args[0]) {
+		result = compared
+	}
+	cast, _ := Cast(result, compared, CastOptions{})
+	var converted vector.Vector
+	var equal []int64
+	kernel := func(args []*vector.Vector, out *vector.Vector) error {
+		converted.Reset(compared, out.Len())
+		if err := cast.Kernel(args[:1], &converted); err != nil {
+			return err
+		}
+		equal = vector.Resize(equal, out.Len())
+		relation{}.evaluate(&converted, args[1], equal)
+		err := copyFirstArgument(args, out)
+		for i, same := range equal {
+			if same != 0 && !args[1].IsNull(i) {
+				out.SetNull(i)
+			}
+		}
+		return err
+	}
+	return Bound{Params: []vector.Type{result, params[1]}, Result: result, Kernel: kernel, SeesNulls: true}, nil
+}
+
+func bindExtremeArgument(direction int) binder {
+	kernel := func(args []*vector.Vector, out *vector.Vector) error {
+		for i := range out.Len() {
+			best := args[0]
+			for _, arg := range args[1:] {
+				if best.IsNull(i) || !arg.IsNull(i) && arg.Compare(i, best, i)*direction > 0 {
+					best = arg
+				}
+			}
+			out.Set(i, best, i)
+		}
+		return nil
+	}
+	return func(args []Arg) (Bound, error) {
+		t, ok := Unify(args)
+		if !ok || len(args) == 0 {
+			return Bound{}, ErrArguments
+		}
+		return Bound{Params: slices.Repeat([]vector.Type{t}, len(args)), Result: t, Kernel: kernel, SeesNulls: true}, nil
+	}
+}
+
+func bindTypeOf(args []Arg) (Bound, error) {
+	if len(args) != 1 {
+		return Bound{}, ErrArguments
+	}
+	name := vector.TextValue(args[0].Type.String())
+	return Bound{Params: []vector.Type{args[0].Type}, Result: name.Type, Kernel: fillWith(name), SeesNulls: true}, nil
+}
+
+func fillWith(value vector.Value) Kernel {
+	return func(_ []*vector.Vector, out *vector.Vector) error {
+		out.Fill(value, out.Len())
+		return nil
+	}
+}

@@ -1,0 +1,78 @@
+package functions
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/mrql/mrql/vector"
+)
+
+// errorAt returns an error about one row.
+func errorAt(row int, format string, args ...any) error {
+	return &vector.RowError{Row: row, Err: fmt.Errorf(format, args...)}
+}
+
+// showValue returns row i as an error shows it.
+func showValue(v *vector.Vector, i int) string {
+	if v.Type.Kind == vector.Varchar {
+		return showText(v.Text(i))
+	}
+	return v.Value(i).String()
+}
+
+// maxShownCharacters keeps an error about a huge cell to one line.
+const maxShownCharacters = 60
+
+// showText quotes text, shortened, with escapes for whatever a terminal would obey or hide.
+func showText[T string | []byte](text T) string {
+	rest := string(text[:min(len(text), (maxShownCharacters+1)*utf8.UTFMax)])
+	var shown strings.Builder
+	for n := 0; rest != "" && n < maxShownCharacters; n++ {
+		r, size := utf8.DecodeRuneInString(rest)
+		switch {
+		case r == '\'':
+			shown.WriteString("''")
+		case strconv.IsPrint(r) && r != utf8.RuneError:
+			shown.WriteRune(r)
+		default:
+			shown.WriteString(strings.Trim(strconv.Quote(rest[:size]), `"`))
+		}
+		rest = rest[size:]
+	}
+	if rest != "" {
+		shown.WriteString("...")
+	}
+	return "'" + shown.String() + "'"
+}
+
+// operatorOverflow is the error of a binary operator whose result does not fit its type.
+func operatorOverflow(symbol string, args []*vector.Vector, out *vector.Vector, i int) error {
+	return errorAt(i, "%s %s %s %s", showValue(args[0], i), symbol, showValue(args[1], i), beyondRange(out.Type))
+}
+
+// callOverflow is the error of a function whose result does not fit its type.
+func callOverflow(name string, args []*vector.Vector, out *vector.Vector, i int) error {
+	return errorAt(i, "%s %s", showCall(name, args, i), beyondRange(out.Type))
+}
+
+func showCall(name string, args []*vector.Vector, i int) string {
+	shown := make([]string, len(args))
+	for n, arg := range args {
+		shown[n] = showValue(arg, i)
+	}
+	return name + "(" + strings.Join(shown, ", ") + ")"
+}
+
+func beyondRange(t vector.Type) string {
+	switch t.Kind {
+	case vector.Date, vector.Timestamp:
+		return "overflows " + t.String() + ", which holds the years 1 to 9999"
+	case vector.BigInt:
+		return "overflows BIGINT; cast to DECIMAL or DOUBLE for larger numbers"
+	case vector.Decimal:
+		return "overflows " + t.String() + "; cast to DOUBLE for larger numbers"
+	}
+	return "overflows " + t.String()
+}

@@ -1,0 +1,61 @@
+package functions
+
+// The planner evaluates the forms in this file itself: they skip arguments,
+// give many rows or look at the grouping. Only their help is here.
+
+func operatorForms() []Doc {
+	return []Doc{{
+		Name: "and", Signature: "x AND y", Help: "False if either is false, otherwise NULL if either is NULL.",
+		Example: "NULL AND false", Result: "false",
+	}, {
+		Name: "or", Signature: "x OR y", Help: "True if either is true, otherwise NULL if either is NULL.",
+		Example: "NULL OR true", Result: "true",
+	}, {
+		Name: "between", Signature: "x [NOT] BETWEEN low AND high", Help: "Whether x is at least low and at most high.",
+		Example: "5 BETWEEN 1 AND 5", Result: "true",
+	}, {
+		Name: "in", Signature: "x [NOT] IN (y, ...)", Help: "Whether x equals a listed value; NULL if it equals none and one is NULL.",
+		Example: "2 IN (1, 2, 3)", Result: "true",
+	}, {
+		Name: "case", Signature: "CASE [x] WHEN y THEN z ... [ELSE w] END",
+		Help:    "The result of the first WHEN that is true, or that equals x. Only that result is evaluated.",
+		Example: "CASE WHEN 2 > 1 THEN 'yes' ELSE 'no' END", Result: "yes",
+	}, {
+		Name: "cast", Signature: "CAST(x AS type)",
+		Help:    "Converts x, or fails and shows the value. Also written `x::type`. A cast to BIGINT or DECIMAL(p,s) rounds; a bare DECIMAL keeps every digit.",
+		Example: "CAST('2.567' AS DECIMAL(5,2))", Result: "2.57",
+	}, {
+		Name: "try_cast", Signature: "TRY_CAST(x AS type)", Help: "Converts x, giving NULL where CAST would fail.",
+		Example: "TRY_CAST('n/a' AS BIGINT)", Result: "NULL",
+	}}
+}
+
+func conditionalForms() []Doc {
+	return []Doc{{
+		Name: "coalesce", Signature: "coalesce(x, ...)", Help: "The first argument that is not NULL.",
+		Example: "coalesce(NULL, 2, 3)", Result: "2",
+	}, {
+		Name: "ifnull", Signature: "ifnull(x, y)", Help: "x, or y if x is NULL.",
+		Example: "ifnull(NULL, 'none')", Result: "none",
+	}, {
+		Name: "if", Signature: "if(condition, x, y)", Help: "x if the condition is true, otherwise y.",
+		Example: "if(2 > 1, 'yes', 'no')", Result: "yes",
+	}, {
+		Name: "grouping", Signature: "grouping(key, ...)",
+		Help:    "With ROLLUP, CUBE or GROUPING SETS: a number with one bit for each key, set where the row is a total over that key.",
+		Example: "grouping(k) FROM (VALUES ('a')) AS t(k) GROUP BY ROLLUP (k) ORDER BY 1 DESC LIMIT 1", Result: "1",
+	}}
+}
+
+func generatorForms() []Doc {
+	return []Doc{{
+		Name: "tokens", Signature: "tokens(text)", Help: "One row for each run of characters between white space, as Hadoop's TokenCounterMapper cuts them.",
+		Example: "tokens('  word ')", Result: "word",
+	}, {
+		Name: "pieces", Signature: "pieces(text, regex)", Help: "One row for each piece between matches, as Java's `split` cuts them: empty pieces at the end are dropped.",
+		Example: "pieces('a;;', ';')", Result: "a",
+	}, {
+		Name: "matches", Signature: "matches(text, regex [, group])", Help: "One row for each match, or for that group of it, as Hadoop's RegexMapper finds them.",
+		Example: `matches('took 25 ms', '(\d+) ms', 1)`, Result: "25",
+	}}
+}

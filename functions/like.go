@@ -1,0 +1,158 @@
+package functions
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"unicode/utf8"
+
+	"github.com/mrql/mrql/vector"
+)
+
+func textOperators() []Scalar {
+	return []Scalar{{
+		Doc: Doc{
+			Name: "||", Signature: "x || y", Help: "Joins two values as text; NULL if either is NULL.",
+			Example: "'row ' || 7", Result: "row 7",
+		},
+		Bind: takes(vector.Varchar, concatenate, vector.Varchar, vector.Varchar),
+	}, {
+		Doc: Doc{
+			Name: "like", Signature: "text [NOT] LIKE pattern [ESCAPE character]",
+			Help:    "Whether the whole text fits the pattern, in which `%` stands for any text and `_` for one character.",
+			Example: "'50% off' LIKE '__!%%' ESCAPE '!'", Result: "true",
+		},
+		Bind: bindLike(false),
+	}, {
+		Doc: Doc{
+			Name: "ilike", Signature: "text [NOT] ILIKE pattern [ESCAPE character]",
+			Help: "LIKE that ignores case.", Example: "'École' ILIKE 'éc%'", Result: "true",
+		},
+		Bind: bindLike(true),
+	}}
+}
+
+func bindLike(ignoreCase bool) binder {
+	return optionalLast(2, vector.Boolean, func(args []Arg) (Kernel, error) {
+		escape, err := likeEscape(args)
+		if err != nil {
+			return nil, err
+		}
+		patterns, err := compileArg(args[1], func(text string) (likePattern, error) { return compileLike(text, escape, ignoreCase) })
+		var lowered []byte
+		return func(args []*vector.Vector, out *vector.Vector) error {
+			for i := range out.Ints {
+				pattern, err := patterns.at(args[1], i)
+				if err != nil {
+					return err
+				}
+				text := args[0].Text(i)
+				if ignoreCase {
+					lowered = appendLower(lowered[:0], text)
+					text = lowered
+				}
+				out.Ints[i] = vector.Bit(pattern.matches(text))
+			}
+			return nil
+		}, err
+	}, vector.Varchar, vector.Varchar, vector.Varchar)
+}
+
+func likeEscape(args []Arg) (string, error) {
+	if len(args) < 3 {
+		return "", nil
+	}
+	if args[2].Constant == nil || utf8.RuneCountInString(args[2].Constant.Text) > 1 {
+		return "", errors.New("ESCAPE takes one character in quotes")
+	}
+	return args[2].Constant.Text, nil
+}
+
+// likePattern is the segments of a pattern between its % signs.
+type likePattern []likeSegment
+
+// likeSegment is the literal texts of a segment between its _ signs.
+type likeSegment [][]byte
+
+func compileLike(text, escape string, ignoreCase bool) (likePattern, error) {
+	var pattern likePattern
+	var segment likeSegment
+	var literal []byte
+	escaped := false
+	for rest := []byte(text); len(rest) > 0; {
+		character := rest[:characterSize(rest)]
+		rest = rest[len(character):]
+		switch {
+		case !escaped && string(character) == escape:
+			escaped = true
+		case !escaped && character[0] == '%':
+			pattern, segment, literal = append(pattern, append(segment, literal)), nil, nil
+		case !escaped && character[0] == '_':
+			segment, literal = append(segment, literal), nil
+		case ignoreCase:
+			literal, escaped = appendLower(literal, character), false
+		default:
+			literal, escaped = append(literal, character...), false
+		}
+	}
+	if escaped {
+		return nil, fmt.Errorf("the LIKE pattern %s ends with its escape character", showText(text))
+	}
+	return append(pattern, append(segment, literal)), nil
+}
+
+// matches pins the first and last segments to the ends, and takes the leftmost
+// place for each between, which never needs undoing.
+func (p likePattern) matches(text []byte) bool {
+	text, ok := p[0].cutFromStart(text)
+	if !ok || len(p) == 1 {
+		return ok && len(text) == 0
+	}
+	if text, ok = p[len(p)-1].cutFromEnd(text); !ok {
+		return false
+	}
+	for _, segment := range p[1 : len(p)-1] {
+		if text, ok = segment.cutThrough(text); !ok {
+			return false
+		}
+	}
+	return true
+}
+
+func (s likeSegment) cutFromStart(text []byte) (rest []byte, ok bool) {
+	rest, ok = bytes.CutPrefix(text, s[0])
+	for _, literal := range s[1:] {
+		if !ok || len(rest) == 0 {
+			return nil, false
+		}
+		rest, ok = bytes.CutPrefix(rest[characterSize(rest):], literal)
+	}
+	return rest, ok
+}
+
+func (s likeSegment) cutFromEnd(text []byte) (rest []byte, ok bool) {
+	rest, ok = bytes.CutSuffix(text, s[len(s)-1])
+	for i := len(s) - 2; i >= 0; i-- {
+		if !ok || len(rest) == 0 {
+			return nil, false
+		}
+		_, size := utf8.DecodeLastRune(rest)
+		rest, ok = bytes.CutSuffix(rest[:len(rest)-size], s[i])
+	}
+	return rest, ok
+}
+
+// cutThrough returns what follows the leftmost match.
+func (s likeSegment) cutThrough(text []byte) ([]byte, bool) {
+	for {
+		at := bytes.Index(text, s[0])
+		if at < 0 {
+			return nil, false
+		}
+		text = text[at:]
+		if rest, ok := s.cutFromStart(text); ok || len(text) == 0 {
+			return rest, ok
+		}
+		text = text[characterSize(text):]
+	}
+}

@@ -1,0 +1,168 @@
+package functions
+
+import (
+	"math"
+
+	"github.com/mrql/mrql/vector"
+)
+
+func mathScalars() []Scalar {
+	return []Scalar{{
+		Doc:  Doc{Name: "abs", Signature: "abs(x)", Help: "x without its sign.", Example: "abs(-1.50)", Result: "1.50"},
+		Bind: bindNumber(absoluteValue),
+	}, {
+		Doc:  Doc{Name: "sign", Signature: "sign(x)", Help: "-1, 0 or 1 as x is negative, zero or positive.", Example: "sign(-0.2)", Result: "-1"},
+		Bind: takes(vector.BigInt, doubleToInt(func(x float64) int64 { return vector.Bit(x > 0) - vector.Bit(x < 0) }), vector.Double),
+	}, {
+		Doc:  Doc{Name: "mod", Signature: "mod(x, y)", Help: "The same as `x % y`.", Example: "mod(7.5, 2)", Result: "1.5"},
+		Bind: bindRemainder,
+	}, {
+		Doc:  Doc{Name: "pow", Aliases: []string{"power"}, Signature: "pow(x, y)", Help: "x to the power of y.", Example: "pow(2, 10)", Result: "1024.0"},
+		Bind: bindPower,
+	}, {
+		Doc:  Doc{Name: "sqrt", Signature: "sqrt(x)", Help: "The square root. A negative x is an error.", Example: "sqrt(2.25)", Result: "1.5"},
+		Bind: bindPartial("sqrt", math.Sqrt, 0, math.Inf(1), "must not be negative"),
+	}, {
+		Doc:  Doc{Name: "cbrt", Signature: "cbrt(x)", Help: "The cube root.", Example: "cbrt(-8)", Result: "-2.0"},
+		Bind: bindDouble(math.Cbrt),
+	}, {
+		Doc:  Doc{Name: "exp", Signature: "exp(x)", Help: "e to the power of x.", Example: "round(exp(1), 3)", Result: "2.718"},
+		Bind: bindDouble(math.Exp),
+	}, {
+		Doc:  Doc{Name: "ln", Signature: "ln(x)", Help: "The natural logarithm. For every logarithm, x must be above zero.", Example: "ln(1)", Result: "0.0"},
+		Bind: bindLogarithm("ln", math.Log),
+	}, {
+		Doc:  Doc{Name: "log", Signature: "log([base,] x)", Help: "The logarithm to a base, by default 10.", Example: "log(1000)", Result: "3.0"},
+		Bind: overloads(bindLogarithm("log", commonLogarithm), takes(vector.Double, logarithmToBase, vector.Double, vector.Double)),
+	}, {
+		Doc:  Doc{Name: "log10", Signature: "log10(x)", Help: "The logarithm to base 10.", Example: "log10(0.01)", Result: "-2.0"},
+		Bind: bindLogarithm("log10", commonLogarithm),
+	}, {
+		Doc:  Doc{Name: "log2", Signature: "log2(x)", Help: "The logarithm to base 2.", Example: "log2(1024)", Result: "10.0"},
+		Bind: bindLogarithm("log2", math.Log2),
+	}, {
+		Doc:  Doc{Name: "gcd", Signature: "gcd(x, y)", Help: "The greatest common divisor of two integers.", Example: "gcd(12, 18)", Result: "6"},
+		Bind: takes(vector.BigInt, commonDivisor, vector.BigInt, vector.BigInt),
+	}, {
+		Doc:  Doc{Name: "isnan", Signature: "isnan(x)", Help: "Whether x is NaN.", Example: "isnan('nan'::DOUBLE)", Result: "true"},
+		Bind: bindDoubleTest(math.IsNaN),
+	}, {
+		Doc:  Doc{Name: "isinf", Signature: "isinf(x)", Help: "Whether x is infinite.", Example: "isinf('-inf'::DOUBLE)", Result: "true"},
+		Bind: bindDoubleTest(func(x float64) bool { return math.IsInf(x, 0) }),
+	}, {
+		Doc:  Doc{Name: "isfinite", Signature: "isfinite(x)", Help: "Whether x is neither infinite nor NaN.", Example: "isfinite(1e308)", Result: "true"},
+		Bind: bindDoubleTest(func(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }),
+	}}
+}
+
+func trigonometricScalars() []Scalar {
+	angle := func(name, help string, bind binder, example, result string) Scalar {
+		return Scalar{Doc: Doc{Name: name, Signature: name + "(x)", Help: help, Example: example, Result: result}, Bind: bind}
+	}
+	const unitRange = "must be between -1 and 1"
+	return []Scalar{
+		{
+			Doc:  Doc{Name: "pi", Signature: "pi()", Help: "The number π.", Example: "pi()", Result: "3.141592653589793"},
+			Bind: takes(vector.Double, fillWith(vector.Value{Type: vector.Double.Type(), Float: math.Pi})),
+		},
+		angle("degrees", "Radians as degrees.", bindDouble(func(x float64) float64 { return x * (180 / math.Pi) }), "degrees(pi())", "180.0"),
+		angle("radians", "Degrees as radians.", bindDouble(func(x float64) float64 { return x * (math.Pi / 180) }), "round(radians(90), 4)", "1.5708"),
+		angle("sin", "The sine of x radians.", bindDouble(math.Sin), "sin(pi() / 2)", "1.0"),
+		angle("cos", "The cosine.", bindDouble(math.Cos), "cos(pi())", "-1.0"),
+		angle("tan", "The tangent.", bindDouble(math.Tan), "round(tan(1), 4)", "1.5574"),
+		angle("cot", "The cotangent.", bindDouble(func(x float64) float64 { return 1 / math.Tan(x) }), "round(cot(1), 4)", "0.6421"),
+		angle("asin", "The inverse sine, in radians.", bindPartial("asin", math.Asin, -1, 1, unitRange), "degrees(asin(1))", "90.0"),
+		angle("acos", "The inverse cosine.", bindPartial("acos", math.Acos, -1, 1, unitRange), "acos(1)", "0.0"),
+		angle("atan", "The inverse tangent.", bindDouble(math.Atan), "degrees(atan(1))", "45.0"),
+		{
+			Doc:  Doc{Name: "atan2", Signature: "atan2(y, x)", Help: "The angle of the point (x, y).", Example: "degrees(atan2(1, 0))", Result: "90.0"},
+			Bind: takes(vector.Double, combineDoubles(math.Atan2), vector.Double, vector.Double),
+		},
+		angle("sinh", "The hyperbolic sine.", bindDouble(math.Sinh), "round(sinh(1), 4)", "1.1752"),
+		angle("cosh", "The hyperbolic cosine.", bindDouble(math.Cosh), "cosh(0)", "1.0"),
+		angle("tanh", "The hyperbolic tangent.", bindDouble(math.Tanh), "round(tanh(1), 4)", "0.7616"),
+	}
+}
+
+func bindDouble(f func(float64) float64) binder {
+	return bindPartial("", f, math.Inf(-1), math.Inf(1), "")
+}
+
+// bindPartial binds a function that is defined from lowest to highest.
+func bindPartial(name string, f func(float64) float64, lowest, highest float64, rule string) binder {
+	return takes(vector.Double, func(args []*vector.Vector, out *vector.Vector) error {
+		for i, x := range args[0].Floats {
+			if x < lowest || x > highest {
+				return errorAt(i, "%s is undefined: the argument %s", showCall(name, args, i), rule)
+			}
+			out.Floats[i] = f(x)
+		}
+		return nil
+	}, vector.Double)
+}
+
+func bindLogarithm(name string, f func(float64) float64) binder {
+	return bindPartial(name, f, math.SmallestNonzeroFloat64, math.Inf(1), "must be above zero")
+}
+
+func bindDoubleTest(test func(float64) bool) binder {
+	return takes(vector.Boolean, doubleToInt(func(x float64) int64 { return vector.Bit(test(x)) }), vector.Double)
+}
+
+func doubleToInt(f func(float64) int64) Kernel {
+	return func(args []*vector.Vector, out *vector.Vector) error {
+		for i, x := range args[0].Floats {
+			out.Ints[i] = f(x)
+		}
+		return nil
+	}
+}
+
+// commonLogarithm is exact for powers of ten, as floor(log10(x)) needs and math.Log10 is not.
+func commonLogarithm(x float64) float64 {
+	logarithm := math.Log10(x)
+	if whole := math.Round(logarithm); math.Abs(whole) <= 308 && math.Pow10(int(whole)) == x {
+		return whole
+	}
+	return logarithm
+}
+
+func logarithmToBase(args []*vector.Vector, out *vector.Vector) error {
+	bases, xs, result := bothDoubles(args, out)
+	for i, base := range bases {
+		switch {
+		case base <= 0 || base == 1 || xs[i] <= 0:
+			return errorAt(i, "%s is undefined: both must be above zero, and the base not 1", showCall("log", args, i))
+		case base == 2:
+			result[i] = math.Log2(xs[i])
+		default:
+			result[i] = commonLogarithm(xs[i]) / commonLogarithm(base)
+		}
+	}
+	return nil
+}
+
+func absoluteValue(args []*vector.Vector, out *vector.Vector) error {
+	for i, f := range args[0].Floats {
+		out.Floats[i] = math.Abs(f)
+	}
+	for i := range out.Ints {
+		if !setExact(out, i, args[0].Decimal(i).Abs()) {
+			return callOverflow("abs", args, out, i)
+		}
+	}
+	return nil
+}
+
+func commonDivisor(args []*vector.Vector, out *vector.Vector) error {
+	for i, x := range args[0].Ints {
+		for y := args[1].Ints[i]; y != 0; {
+			x, y = y, x%y
+		}
+		if x == math.MinInt64 {
+			return callOverflow("gcd", args, out, i)
+		}
+		out.Ints[i] = max(x, -x)
+	}
+	return nil
+}

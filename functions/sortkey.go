@@ -1,0 +1,100 @@
+package functions
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+
+	"github.com/mrql/mrql/internal/decimal"
+	"github.com/mrql/mrql/vector"
+)
+
+// The flags that follow each value in a call of sort_key.
+const (
+	SortDescending = 1
+	SortNullsFirst = 2
+)
+
+// The byte that starts each value's part of a key.
+const (
+	sortKeyNullFirst = iota
+	sortKeyPresent
+	sortKeyNullLast
+)
+
+// bindSortKey binds sort_key(value, flags, ...), a text whose bytes sort as the values do.
+func bindSortKey(args []Arg) (Bound, error) {
+	if len(args)%2 != 0 {
+		return Bound{}, ErrArguments
+	}
+	bound := Bound{Result: vector.Varchar.Type(), Kernel: writeSortKeys, SeesNulls: true}
+	for i := 0; i < len(args); i += 2 {
+		bound.Params = append(bound.Params, args[i].Type, vector.BigInt.Type())
+	}
+	return bound, nil
+}
+
+func writeSortKeys(args []*vector.Vector, out *vector.Vector) error {
+	for i := range out.Spans {
+		key := out.Data
+		for n := 0; n < len(args); n += 2 {
+			key = appendSortKeyPart(key, args[n], i, args[n+1].Ints[i])
+		}
+		out.EndText(i, key)
+	}
+	return nil
+}
+
+func appendSortKeyPart(key []byte, v *vector.Vector, i int, flags int64) []byte {
+	if v.IsNull(i) {
+		if flags&SortNullsFirst != 0 {
+			return append(key, sortKeyNullFirst)
+		}
+		return append(key, sortKeyNullLast)
+	}
+	key = append(key, sortKeyPresent)
+	start := len(key)
+	switch v.Type.Kind {
+	case vector.Varchar:
+		key = appendSortableText(key, v.Text(i))
+	case vector.Double:
+		key = binary.BigEndian.AppendUint64(key, sortableDouble(v.Floats[i]))
+	case vector.Decimal:
+		key = appendSortableWide(key, v.Decimal(i))
+	case vector.Interval:
+		key = appendSortableWide(key, v.Interval(i).Length())
+	default:
+		key = binary.BigEndian.AppendUint64(key, uint64(v.Ints[i])^1<<63)
+	}
+	if flags&SortDescending != 0 {
+		for at := start; at < len(key); at++ {
+			key[at] = ^key[at]
+		}
+	}
+	return key
+}
+
+// appendSortableText writes a zero byte as 0, 1 and ends with 0, 0, so that no key is a prefix of another.
+func appendSortableText(key, text []byte) []byte {
+	for {
+		zero := bytes.IndexByte(text, 0)
+		if zero < 0 {
+			return append(append(key, text...), 0, 0)
+		}
+		key, text = append(append(key, text[:zero]...), 0, 1), text[zero+1:]
+	}
+}
+
+func appendSortableWide(key []byte, x decimal.Int) []byte {
+	return binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(key, uint64(x.Hi)^1<<63), x.Lo)
+}
+
+func sortableDouble(f float64) uint64 {
+	switch {
+	case math.IsNaN(f):
+		return math.MaxUint64
+	case f < 0:
+		return ^math.Float64bits(f)
+	}
+	return math.Float64bits(f) | 1<<63 // makes -0 the same as 0
+}

@@ -1,0 +1,242 @@
+package functions
+
+import (
+	"bytes"
+	"crypto/md5"
+	"crypto/sha1"
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/mrql/mrql/vector"
+)
+
+func textMeasureScalars() []Scalar {
+	return []Scalar{{
+		Doc: Doc{
+			Name: "length", Aliases: []string{"len", "char_length", "character_length"}, Signature: "length(text)",
+			Help: "The number of characters.", Example: "length('naïve')", Result: "5",
+		},
+		Bind: bindTextToInt(countCharacters),
+	}, {
+		Doc: Doc{
+			Name: "strlen", Aliases: []string{"octet_length"}, Signature: "strlen(text)",
+			Help: "The number of bytes.", Example: "strlen('naïve')", Result: "6",
+		},
+		Bind: bindTextToInt(func(text []byte) int64 { return int64(len(text)) }),
+	}, {
+		Doc: Doc{
+			Name: "first_letter", Signature: "first_letter(text)",
+			Help:    "1 to 26 if the first character in lower case is a to z, otherwise 0: a partition number for `PARTITIONS 27`.",
+			Example: "first_letter('Cat')", Result: "3",
+		},
+		Bind: bindTextToInt(firstLetterNumber),
+	}, {
+		Doc:  Doc{Name: "ascii", Signature: "ascii(text)", Help: "The code point of the first character; 0 for empty text.", Example: "ascii('A')", Result: "65"},
+		Bind: bindTextToInt(firstCodePointOr(0)),
+	}, {
+		Doc: Doc{
+			Name: "unicode", Aliases: []string{"ord"}, Signature: "unicode(text)",
+			Help: "The code point of the first character; -1 for empty text.", Example: "unicode('é')", Result: "233",
+		},
+		Bind: bindTextToInt(firstCodePointOr(-1)),
+	}, {
+		Doc:  Doc{Name: "contains", Signature: "contains(text, part)", Help: "Whether part occurs in the text.", Example: "contains('haystack', 'st')", Result: "true"},
+		Bind: bindTextTest(bytes.Contains),
+	}, {
+		Doc: Doc{
+			Name: "starts_with", Aliases: []string{"prefix"}, Signature: "starts_with(text, part)",
+			Help: "Whether the text starts with part.", Example: "starts_with('/api/users', '/api/')", Result: "true",
+		},
+		Bind: bindTextTest(bytes.HasPrefix),
+	}, {
+		Doc: Doc{
+			Name: "ends_with", Aliases: []string{"suffix"}, Signature: "ends_with(text, part)",
+			Help: "Whether the text ends with part.", Example: "ends_with('photo.png', '.jpg')", Result: "false",
+		},
+		Bind: bindTextTest(bytes.HasSuffix),
+	}, {
+		Doc: Doc{
+			Name: "strpos", Aliases: []string{"instr", "position"}, Signature: "strpos(text, part)",
+			Help:    "Where part first occurs, counted from 1; 0 if it does not. Also written `position(part IN text)`.",
+			Example: "strpos('naïve', 'v')", Result: "4",
+		},
+		Bind: takes(vector.BigInt, findPositions, vector.Varchar, vector.Varchar),
+	}, {
+		Doc: Doc{
+			Name: "levenshtein", Aliases: []string{"editdist3"}, Signature: "levenshtein(text, other)",
+			Help:    "The fewest characters to insert, delete or change to turn one text into the other.",
+			Example: "levenshtein('kitten', 'sitting')", Result: "3",
+		},
+		Bind: prepares(vector.BigInt, newEditDistance, vector.Varchar, vector.Varchar),
+	}}
+}
+
+func textChangeScalars() []Scalar {
+	return []Scalar{{
+		Doc:  Doc{Name: "lower", Aliases: []string{"lcase"}, Signature: "lower(text)", Help: "The text in lower case.", Example: "lower('ÉCOLE')", Result: "école"},
+		Bind: bindTextToText(appendLower),
+	}, {
+		Doc:  Doc{Name: "upper", Aliases: []string{"ucase"}, Signature: "upper(text)", Help: "The text in upper case.", Example: "upper('école')", Result: "ÉCOLE"},
+		Bind: bindTextToText(appendUpper),
+	}, {
+		Doc:  Doc{Name: "reverse", Signature: "reverse(text)", Help: "The characters in reverse order. A combining accent stays with its letter.", Example: "reverse('añb')", Result: "bña"},
+		Bind: bindTextToText(appendReversed),
+	}, {
+		Doc: Doc{
+			Name: "url_encode", Signature: "url_encode(text)", Help: "Writes every byte but letters, digits and `-_.~` as `%XX`.",
+			Example: "url_encode('a b&c')", Result: "a%20b%26c",
+		},
+		Bind: bindTextToText(appendURLEncoded),
+	}, {
+		Doc: Doc{
+			Name: "url_decode", Signature: "url_decode(text)", Help: "Turns each `%XX` into its byte, and leaves the rest as it is.",
+			Example: "url_decode('caf%C3%A9')", Result: "café",
+		},
+		Bind: bindTextToText(appendURLDecoded),
+	}, {
+		Doc: Doc{Name: "md5", Signature: "md5(text)", Help: "The MD5 digest in hexadecimal.", Example: "md5('abc')", Result: "900150983cd24fb0d6963f7d28e17f72"},
+		Bind: bindTextToText(func(dst, text []byte) []byte {
+			sum := md5.Sum(text)
+			return hex.AppendEncode(dst, sum[:])
+		}),
+	}, {
+		Doc: Doc{Name: "sha1", Signature: "sha1(text)", Help: "The SHA-1 digest in hexadecimal.", Example: "left(sha1('abc'), 16)", Result: "a9993e364706816a"},
+		Bind: bindTextToText(func(dst, text []byte) []byte {
+			sum := sha1.Sum(text)
+			return hex.AppendEncode(dst, sum[:])
+		}),
+	}, {
+		Doc: Doc{Name: "sha256", Signature: "sha256(text)", Help: "The SHA-256 digest in hexadecimal.", Example: "left(sha256('abc'), 16)", Result: "ba7816bf8f01cfea"},
+		Bind: bindTextToText(func(dst, text []byte) []byte {
+			sum := sha256.Sum256(text)
+			return hex.AppendEncode(dst, sum[:])
+		}),
+	}}
+}
+
+func bindTextToInt(f func(text []byte) int64) binder {
+	return takes(vector.BigInt, func(args []*vector.Vector, out *vector.Vector) error {
+		for i := range out.Ints {
+			out.Ints[i] = f(args[0].Text(i))
+		}
+		return nil
+	}, vector.Varchar)
+}
+
+func bindTextTest(test func(text, part []byte) bool) binder {
+	return takes(vector.Boolean, func(args []*vector.Vector, out *vector.Vector) error {
+		for i := range out.Ints {
+			out.Ints[i] = vector.Bit(test(args[0].Text(i), args[1].Text(i)))
+		}
+		return nil
+	}, vector.Varchar, vector.Varchar)
+}
+
+func bindTextToText(appendChanged func(dst, text []byte) []byte) binder {
+	return takes(vector.Varchar, func(args []*vector.Vector, out *vector.Vector) error {
+		for i := range out.Spans {
+			out.EndText(i, appendChanged(out.Data, args[0].Text(i)))
+		}
+		return nil
+	}, vector.Varchar)
+}
+
+func firstLetterNumber(text []byte) int64 {
+	r, _ := utf8.DecodeRune(text)
+	if r = unicode.ToLower(r); 'a' <= r && r <= 'z' {
+		return int64(r-'a') + 1
+	}
+	return 0
+}
+
+func firstCodePointOr(empty int64) func(text []byte) int64 {
+	return func(text []byte) int64 {
+		switch r, size := utf8.DecodeRune(text); size {
+		case 0:
+			return empty
+		case 1:
+			return int64(text[0])
+		default:
+			return int64(r)
+		}
+	}
+}
+
+func findPositions(args []*vector.Vector, out *vector.Vector) error {
+	for i := range out.Ints {
+		text := args[0].Text(i)
+		out.Ints[i] = 0
+		if at := bytes.Index(text, args[1].Text(i)); at >= 0 {
+			out.Ints[i] = countCharacters(text[:at]) + 1
+		}
+	}
+	return nil
+}
+
+func newEditDistance([]Arg) (Kernel, error) {
+	var distances []int64 // from what has been read of the first text to each prefix of the second
+	return func(args []*vector.Vector, out *vector.Vector) error {
+		for i := range out.Ints {
+			distances = vector.Resize(distances, int(countCharacters(args[1].Text(i)))+1)
+			for n := range distances {
+				distances[n] = int64(n)
+			}
+			for a := args[0].Text(i); len(a) > 0; {
+				size := characterSize(a)
+				advanceEditDistances(distances, a[:size], args[1].Text(i))
+				a = a[size:]
+			}
+			out.Ints[i] = distances[len(distances)-1]
+		}
+		return nil
+	}, nil
+}
+
+func advanceEditDistances(distances []int64, character, other []byte) {
+	diagonal := distances[0]
+	distances[0]++
+	for n := 1; n < len(distances); n++ {
+		size := characterSize(other)
+		changed := diagonal + vector.Bit(string(other[:size]) != string(character))
+		diagonal, other = distances[n], other[size:]
+		distances[n] = min(changed, distances[n]+1, distances[n-1]+1)
+	}
+}
+
+func appendReversed(dst, text []byte) []byte {
+	for end, at := len(text), len(text); at > 0; {
+		r, size := utf8.DecodeLastRune(text[:at])
+		if at -= size; at == 0 || size == 1 || !unicode.IsMark(r) {
+			dst, end = append(dst, text[at:end]...), at
+		}
+	}
+	return dst
+}
+
+func appendURLEncoded(dst, text []byte) []byte {
+	const digits = "0123456789ABCDEF"
+	for _, c := range text {
+		if (c|0x20)-'a' < 26 || c-'0' < 10 || slices.Contains([]byte("-_.~"), c) {
+			dst = append(dst, c)
+		} else {
+			dst = append(dst, '%', digits[c>>4], digits[c&15])
+		}
+	}
+	return dst
+}
+
+func appendURLDecoded(dst, text []byte) []byte {
+	for i := 0; i < len(text); i++ {
+		if text[i] == '%' && i+2 < len(text) {
+			if decoded, err := hex.AppendDecode(dst, text[i+1:i+3]); err == nil {
+				dst, i = decoded, i+2
+				continue
+			}
+		}
+		dst = append(dst, text[i])
+	}
+	return dst
+}

@@ -1,0 +1,202 @@
+package functions
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/mrql/mrql/vector"
+)
+
+func textBuildScalars() []Scalar {
+	return []Scalar{{
+		Doc:  Doc{Name: "concat", Signature: "concat(x, ...)", Help: "Joins values as text, skipping NULLs.", Example: "concat('a', NULL, 1)", Result: "a1"},
+		Bind: bindManyTexts(1, concatenate),
+	}, {
+		Doc: Doc{
+			Name: "concat_ws", Signature: "concat_ws(separator, x, ...)", Help: "Joins values with a separator, skipping NULLs.",
+			Example: "concat_ws('-', 'a', NULL, 'b')", Result: "a-b",
+		},
+		Bind: bindManyTexts(2, concatenateSeparated),
+	}, {
+		Doc: Doc{
+			Name: "replace", Signature: "replace(text, old, new)", Help: "Replaces every occurrence of old.",
+			Example: "replace('1,234,567', ',', '')", Result: "1234567",
+		},
+		Bind: takes(vector.Varchar, buildEachText(appendReplaced), vector.Varchar, vector.Varchar, vector.Varchar),
+	}, {
+		Doc: Doc{
+			Name: "translate", Signature: "translate(text, from, to)",
+			Help:    "Replaces each character of from with the one at its place in to, or removes it if to is shorter.",
+			Example: "translate('1.234,5', ',.', '.')", Result: "1234.5",
+		},
+		Bind: takes(vector.Varchar, buildEachText(appendTranslated), vector.Varchar, vector.Varchar, vector.Varchar),
+	}, {
+		Doc:  Doc{Name: "repeat", Signature: "repeat(text, n)", Help: "The text n times.", Example: "repeat('ab', 3)", Result: "ababab"},
+		Bind: takes(vector.Varchar, buildEachText(appendRepeated), vector.Varchar, vector.BigInt),
+	}, {
+		Doc: Doc{
+			Name: "lpad", Signature: "lpad(text, length [, padding])",
+			Help:    "Brings the text to a length by padding its start, by default with spaces, or by cutting its end.",
+			Example: "lpad(7, 3, '0')", Result: "007",
+		},
+		Bind: bindPad(true),
+	}, {
+		Doc:  Doc{Name: "rpad", Signature: "rpad(text, length [, padding])", Help: "Like lpad, but pads the end.", Example: "rpad('ab', 5, '.')", Result: "ab..."},
+		Bind: bindPad(false),
+	}, {
+		Doc:  Doc{Name: "chr", Signature: "chr(n)", Help: "The character with a code point.", Example: "chr(233)", Result: "é"},
+		Bind: takes(vector.Varchar, buildEachText(appendCodePoint), vector.BigInt),
+	}}
+}
+
+// Limits on the functions that can multiply the size of their input, so that a
+// wrong count is an error and not the end of the machine's memory.
+const (
+	maxBuiltText  = 128 << 20
+	maxBuiltBatch = 1 << 30
+)
+
+var errTextTooLong = fmt.Errorf("the resulting text would be too long: the limit is %d MB for a value and %d MB for a batch of rows", maxBuiltText>>20, maxBuiltBatch>>20)
+
+// textBuilder appends the result for row i.
+type textBuilder func(dst []byte, args []*vector.Vector, i int) ([]byte, error)
+
+func buildEachText(build textBuilder) Kernel {
+	return func(args []*vector.Vector, out *vector.Vector) error {
+		for i := range out.Spans {
+			extended, err := build(out.Data, args, i)
+			if len(extended) > maxBuiltBatch {
+				err = errTextTooLong
+			}
+			if _, numbered := errors.AsType[*vector.RowError](err); numbered {
+				return err
+			} else if err != nil {
+				return &vector.RowError{Row: i, Err: err}
+			}
+			out.EndText(i, extended)
+		}
+		return nil
+	}
+}
+
+func bindManyTexts(fewest int, kernel Kernel) binder {
+	return func(args []Arg) (Bound, error) {
+		if len(args) < fewest {
+			return Bound{}, ErrArguments
+		}
+		text := vector.Varchar.Type()
+		return Bound{Params: slices.Repeat([]vector.Type{text}, len(args)), Result: text, Kernel: kernel, SeesNulls: true}, nil
+	}
+}
+
+func concatenate(args []*vector.Vector, out *vector.Vector) error {
+	for i := range out.Spans {
+		joined := out.Data
+		for _, arg := range args {
+			if !arg.IsNull(i) {
+				joined = append(joined, arg.Text(i)...)
+			}
+		}
+		out.EndText(i, joined)
+	}
+	return nil
+}
+
+func concatenateSeparated(args []*vector.Vector, out *vector.Vector) error {
+	for i := range out.Spans {
+		if args[0].IsNull(i) {
+			out.SetNull(i)
+			continue
+		}
+		joined, separator := out.Data, []byte(nil)
+		for _, arg := range args[1:] {
+			if !arg.IsNull(i) {
+				joined, separator = append(append(joined, separator...), arg.Text(i)...), args[0].Text(i)
+			}
+		}
+		out.EndText(i, joined)
+	}
+	return nil
+}
+
+func appendReplaced(dst []byte, args []*vector.Vector, i int) ([]byte, error) {
+	text, old, replacement := args[0].Text(i), args[1].Text(i), args[2].Text(i)
+	for limit := len(dst) + max(len(text), maxBuiltText); len(old) > 0; {
+		before, after, found := bytes.Cut(text, old)
+		if !found {
+			break
+		}
+		if dst, text = append(append(dst, before...), replacement...), after; len(dst) > limit {
+			return nil, errTextTooLong
+		}
+	}
+	return append(dst, text...), nil
+}
+
+func appendTranslated(dst []byte, args []*vector.Vector, i int) ([]byte, error) {
+	from, to := args[1].Text(i), args[2].Text(i)
+	for text := args[0].Text(i); len(text) > 0; {
+		character := text[:characterSize(text)]
+		text = text[len(character):]
+		if n := indexOfCharacter(from, character); n >= 0 {
+			start, end := cutCharacter(to, n+1)
+			character = to[start:end]
+		}
+		dst = append(dst, character...)
+	}
+	return dst, nil
+}
+
+func appendRepeated(dst []byte, args []*vector.Vector, i int) ([]byte, error) {
+	return appendCopies(dst, args[0].Text(i), args[1].Ints[i])
+}
+
+func appendCopies(dst, text []byte, n int64) ([]byte, error) {
+	if len(text) == 0 || n <= 0 {
+		return dst, nil
+	}
+	if n > int64(maxBuiltText/len(text)) {
+		return nil, errTextTooLong
+	}
+	start, size := len(dst), int(n)*len(text)
+	dst = append(slices.Grow(dst, size), text...)
+	for done := len(text); done < size; done *= 2 {
+		dst = append(dst, dst[start:start+min(done, size-done)]...)
+	}
+	return dst, nil
+}
+
+func bindPad(atStart bool) binder {
+	space := []byte{' '}
+	pad := func(dst []byte, args []*vector.Vector, i int) ([]byte, error) {
+		text, length, padding := args[0].Text(i), max(args[1].Ints[i], 0), space
+		missing := length - countCharacters(text)
+		if missing <= 0 {
+			return append(dst, text[:skipCharacters(text, length)]...), nil
+		}
+		if len(args) == 3 {
+			padding = args[2].Text(i)
+		}
+		each := countCharacters(padding)
+		if each == 0 {
+			return nil, fmt.Errorf("cannot pad %s with empty text", showText(text))
+		}
+		if !atStart {
+			dst, text = append(dst, text...), nil
+		}
+		dst, err := appendCopies(dst, padding, missing/each)
+		return append(append(dst, padding[:skipCharacters(padding, missing%each)]...), text...), err
+	}
+	return optionalLast(2, vector.Varchar, stateless(buildEachText(pad)), vector.Varchar, vector.BigInt, vector.Varchar)
+}
+
+func appendCodePoint(dst []byte, args []*vector.Vector, i int) ([]byte, error) {
+	n := args[0].Ints[i]
+	if n != int64(rune(n)) || !utf8.ValidRune(rune(n)) {
+		return nil, fmt.Errorf("chr(%d): Unicode has no such character", n)
+	}
+	return utf8.AppendRune(dst, rune(n)), nil
+}

@@ -1,0 +1,141 @@
+package functions
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/mrql/mrql/internal/calendar"
+	"github.com/mrql/mrql/vector"
+)
+
+func bindTimeAddition() binder {
+	days := takes(vector.Date, shiftDate("+", 1), vector.Date, vector.BigInt)
+	later := takes(vector.Timestamp, shiftTimestamp("+", 1), vector.Timestamp, vector.Interval)
+	intervals := takes(vector.Interval, shiftInterval("+", 1), vector.Interval, vector.Interval)
+	return overloads(days, swapped(days), intervals, later, swapped(later))
+}
+
+func bindTimeSubtraction() binder {
+	return overloads(
+		takes(vector.BigInt, subtractExact, vector.Date, vector.Date),
+		takes(vector.Date, shiftDate("-", -1), vector.Date, vector.BigInt),
+		takes(vector.Interval, subtractTimestamps, vector.Timestamp, vector.Timestamp),
+		takes(vector.Timestamp, shiftTimestamp("-", -1), vector.Timestamp, vector.Interval),
+		takes(vector.Interval, shiftInterval("-", -1), vector.Interval, vector.Interval),
+	)
+}
+
+func bindIntervalProduct() binder {
+	product := takes(vector.Interval, multiplyInterval, vector.Interval, vector.Double)
+	return overloads(product, swapped(product))
+}
+
+func shiftDate(symbol string, sign int64) Kernel {
+	return func(args []*vector.Vector, out *vector.Vector) error {
+		for i, days := range args[1].Ints {
+			// A sum that wraps lands far outside the range too.
+			date := args[0].Ints[i] + sign*days
+			if date < calendar.MinDate || date > calendar.MaxDate {
+				return operatorOverflow(symbol, args, out, i)
+			}
+			out.Ints[i] = date
+		}
+		return nil
+	}
+}
+
+func shiftTimestamp(symbol string, sign int32) Kernel {
+	return func(args []*vector.Vector, out *vector.Vector) error {
+		for i, timestamp := range args[0].Ints {
+			by := args[1].Interval(i)
+			by = calendar.Interval{Months: sign * by.Months, Days: sign * by.Days, Micros: int64(sign) * by.Micros}
+			var ok bool
+			if out.Ints[i], ok = by.After(timestamp); !ok {
+				return operatorOverflow(symbol, args, out, i)
+			}
+		}
+		return nil
+	}
+}
+
+func shiftInterval(symbol string, sign int64) Kernel {
+	return func(args []*vector.Vector, out *vector.Vector) error {
+		for i := range out.Ints {
+			sum, ok := args[0].Interval(i).Plus(args[1].Interval(i), sign)
+			if !ok {
+				return operatorOverflow(symbol, args, out, i)
+			}
+			out.SetInterval(i, sum)
+		}
+		return nil
+	}
+}
+
+func subtractTimestamps(args []*vector.Vector, out *vector.Vector) error {
+	for i, later := range args[0].Ints {
+		micros := later - args[1].Ints[i]
+		out.SetInterval(i, calendar.Interval{Days: int32(micros / calendar.Day), Micros: micros % calendar.Day})
+	}
+	return nil
+}
+
+func negateInterval(args []*vector.Vector, out *vector.Vector) error {
+	for i := range out.Ints {
+		x := args[0].Interval(i)
+		out.SetInterval(i, calendar.Interval{Months: -x.Months, Days: -x.Days, Micros: -x.Micros})
+	}
+	return nil
+}
+
+func multiplyInterval(args []*vector.Vector, out *vector.Vector) error {
+	for i, factor := range args[1].Floats {
+		product, ok := args[0].Interval(i).Times(factor)
+		if !ok {
+			return operatorOverflow("*", args, out, i)
+		}
+		out.SetInterval(i, product)
+	}
+	return nil
+}
+
+func divideInterval(args []*vector.Vector, out *vector.Vector) error {
+	for i, divisor := range args[1].Floats {
+		if divisor == 0 {
+			out.SetNull(i)
+			continue
+		}
+		quotient, ok := args[0].Interval(i).Times(1 / divisor)
+		if !ok {
+			return operatorOverflow("/", args, out, i)
+		}
+		out.SetInterval(i, quotient)
+	}
+	return nil
+}
+
+// bindToInterval binds INTERVAL amount unit, whose unit is a constant.
+func bindToInterval(args []Arg) (Bound, error) {
+	if len(args) != 2 {
+		return Bound{}, ErrArguments
+	}
+	name, _ := knownText(args[1])
+	unit, ok := calendar.Unit(name)
+	if !ok {
+		return Bound{}, fmt.Errorf("%s is not a unit of time, such as DAY or HOUR", showText(name))
+	}
+	return takes(vector.Interval, intervalsOf(unit), vector.Double, vector.Varchar)(args)
+}
+
+func intervalsOf(unit calendar.Interval) Kernel {
+	return func(args []*vector.Vector, out *vector.Vector) error {
+		for i, amount := range args[0].Floats {
+			interval, ok := unit.Times(amount)
+			// A larger integer has lost digits on its way to a DOUBLE.
+			if !ok || math.Abs(amount) >= 1<<53 {
+				return errorAt(i, "%s times %s overflows INTERVAL", showValue(args[0], i), unit.Append(nil))
+			}
+			out.SetInterval(i, interval)
+		}
+		return nil
+	}
+}
