@@ -1,0 +1,100 @@
+package sink
+
+import (
+	"bytes"
+	"compress/gzip"
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/klauspost/compress/zstd"
+)
+
+func TestChoose(t *testing.T) {
+	for _, c := range []struct {
+		path, format, compression string
+		want                      Format
+		extension                 string
+	}{
+		{"out.csv", "", "", Format{"csv", ""}, ".csv"},
+		{"OUT.TSV", "", "", Format{"tsv", ""}, ".tsv"},
+		{"out.Csv.GZ", "CSV", "GZip", Format{"csv", "gzip"}, ".csv.gz"},
+		{"out.tsv.zst", "", "", Format{"tsv", "zstd"}, ".tsv.zst"},
+		{"out.gz", "hadoop", "", Format{"hadoop", "gzip"}, ".gz"},
+		{"report.2026", "", "none", Format{"csv", ""}, ".csv"},
+		{"a.parquet/out", "", "", Format{"csv", ""}, ".csv"},
+		{"out.txt", "tsv", "", Format{"tsv", ""}, ".tsv"},
+		{"out/", "", "", Format{"csv", ""}, ".csv"},
+		{"out.tsv/", "", "", Format{"tsv", ""}, ".tsv"},
+		{"out/", "hadoop", "", Format{"hadoop", ""}, ""},
+		{"out/", "tsv", "gzip", Format{"tsv", "gzip"}, ".tsv.gz"},
+	} {
+		got, err := Choose(c.path, c.format, c.compression)
+		if err != nil || got != c.want || got.Extension() != c.extension {
+			t.Errorf("%+v: got %v with extension %q, %v", c, got, got.Extension(), err)
+		}
+	}
+}
+
+func TestChooseRefuses(t *testing.T) {
+	for _, c := range []struct{ path, format, compression, want string }{
+		{"out.parquet", "", "", "as a .parquet file"},
+		{"out.parquet/", "", "", "as a .parquet file"},
+		{"out.XLSX", "csv", "", "as a .xlsx file"},
+		{"out.json.gz", "", "", "as a .json file"},
+		{"out.csv.bz2", "", "", "as a .bz2 file"},
+		{"out.csv.gz.gz", "", "", "as a .gz file"},
+		{"out/", "hadop", "", "did you mean 'hadoop'?"},
+		{"out/", "parquet", "", "the choices are 'csv', 'tsv', 'hadoop'"},
+		{"out/", "", "gz", "did you mean 'gzip'?"},
+		{"out/", "", "snappy", "the choices are 'gzip', 'zstd', 'none'"},
+		{"out.csv", "tsv", "", "format => 'tsv' contradicts"},
+		{"out.csv.gz", "", "zstd", "compression => 'zstd' contradicts"},
+		{"out.csv.gz", "", "none", "compression => 'none' contradicts"},
+		{"out.csv", "", "gzip", "write INTO 'out.csv.gz'"},
+	} {
+		if _, err := Choose(c.path, c.format, c.compression); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%+v: got %v", c, err)
+		}
+	}
+}
+
+type unclosable struct {
+	bytes.Buffer
+	t *testing.T
+}
+
+func (u *unclosable) Close() error {
+	u.t.Error("the underlying writer was closed")
+	return nil
+}
+
+func TestCompress(t *testing.T) {
+	for compression, open := range map[string]func(io.Reader) (io.Reader, error){
+		"":     func(r io.Reader) (io.Reader, error) { return r, nil },
+		"gzip": func(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) },
+		"zstd": func(r io.Reader) (io.Reader, error) { return zstd.NewReader(r, zstd.WithDecoderConcurrency(1)) },
+	} {
+		// Later streams reuse the compressors of earlier ones.
+		for _, text := range []string{strings.Repeat("north,12\n", 50_000), "", "south,7\n"} {
+			file := &unclosable{t: t}
+			w, err := Format{"csv", compression}.Compress(file)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if _, err := io.WriteString(w, text); err != nil || w.Close() != nil || w.Close() != nil {
+				t.Fatalf("%s: writing or closing failed: %v", compression, err)
+			}
+			if compression != "" && (file.Len() == 0 || file.Len() > 100+len(text)/10) {
+				t.Errorf("%s: %d bytes became %d", compression, len(text), file.Len())
+			}
+			r, err := open(file)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got, err := io.ReadAll(r); err != nil || string(got) != text {
+				t.Errorf("%s: read back %d of %d bytes, %v", compression, len(got), len(text), err)
+			}
+		}
+	}
+}
