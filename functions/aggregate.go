@@ -12,19 +12,21 @@ const ExampleTable = `(VALUES (1, 'north', 'tea', 4, 2.50), (2, 'north', 'jam', 
 
 func aggregateSections() []Section {
 	return []Section{
-		{Title: "Aggregates", Aggregates: slices.Concat(countAggregates, sumAggregates, extremeAggregates)},
+		{Title: "Aggregates", Aggregates: slices.Concat(
+			countAggregates, approxAggregates, sumAggregates, productAggregates, extremeAggregates, pickAggregates, stringAggregates,
+		)},
+		{Title: "Statistical aggregates", Aggregates: slices.Concat(quantileAggregates, modeAggregates, spreadAggregates)},
 	}
 }
 
-// aggregateOver returns the Bind of an aggregate that takes n arguments, each
-// cast to kind: a DOUBLE from any number, or else only from a bare NULL.
+// aggregateOver returns the Bind of an aggregate whose n arguments and result are of one kind.
 func aggregateOver(n int, kind vector.Kind, create func() Accumulator) func([]Arg) (BoundAggregate, error) {
 	return func(args []Arg) (BoundAggregate, error) {
 		if len(args) != n {
 			return BoundAggregate{}, ErrArguments
 		}
 		for _, arg := range args {
-			if k := arg.Type.Kind; k != kind && k != vector.Null && (kind != vector.Double || !k.IsNumber()) {
+			if !kindAccepts(kind, arg) {
 				return BoundAggregate{}, ErrArguments
 			}
 		}

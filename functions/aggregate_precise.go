@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/mrql/mrql/internal/decimal"
+	"github.com/mrql/mrql/vector"
 )
 
 // precise is a number of about 32 digits, held as the sum of two doubles. It
@@ -56,3 +57,11 @@ func (x precise) over(y precise) precise {
 
 func (x precise) normal() precise { return preciseSum(x.high, x.low) }
 func (x precise) float() float64  { return x.high + x.low }
+
+func (x precise) store(state []*vector.Vector, i int) {
+	state[0].Floats[i], state[1].Floats[i] = x.high, x.low
+}
+
+func loadPrecise(state []*vector.Vector, i int) precise {
+	return precise{state[0].Floats[i], state[1].Floats[i]}
+}

@@ -36,7 +36,7 @@ func (s Section) Docs() []*Doc {
 
 // Sections returns every function, in the order of the reference.
 func Sections() []Section {
-	return slices.Concat(scalarSections(), aggregateSections())
+	return slices.Concat(scalarSections(), aggregateSections(), windowSections())
 }
 
 func scalarSections() []Section {

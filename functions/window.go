@@ -1,6 +1,10 @@
 package functions
 
-import "github.com/mrql/mrql/vector"
+import (
+	"slices"
+
+	"github.com/mrql/mrql/vector"
+)
 
 // Window is a function from a row and the others of its partition to a value.
 type Window struct {
@@ -59,3 +63,7 @@ const (
 	Following
 	UnboundedFollowing
 )
+
+func windowSections() []Section {
+	return []Section{{Title: "Window functions", Windows: slices.Concat(rankWindows, valueWindows)}}
+}

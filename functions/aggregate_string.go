@@ -1,0 +1,95 @@
+package functions
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+
+	"github.com/mrql/mrql/vector"
+)
+
+var stringAggregates = []Aggregate{{
+	Doc: Doc{
+		Name: "string_agg", Aliases: []string{"group_concat", "listagg"}, Signature: "string_agg(x [, separator] [ORDER BY ...])",
+		Help:    "The values that are not NULL, as text, joined by a constant separator or else by commas.",
+		Example: "string_agg(item, ' + ')", Result: "tea + jam + tea",
+	},
+	Bind: bindStringAggregate,
+}}
+
+func bindStringAggregate(args []Arg) (BoundAggregate, error) {
+	if len(args) != 1 && len(args) != 2 {
+		return BoundAggregate{}, ErrArguments
+	}
+	separator := vector.TextValue(",")
+	if len(args) == 2 {
+		if kind := args[1].Type.Kind; kind != vector.Varchar && kind != vector.Null {
+			return BoundAggregate{}, ErrArguments
+		}
+		if args[1].Constant == nil {
+			return BoundAggregate{}, errors.New("the separator of string_agg must be a constant")
+		}
+		separator = *args[1].Constant
+	}
+	params := []vector.Type{vector.Varchar.Type()}
+	if len(args) == 2 {
+		params = append(params, args[1].Type)
+	}
+	return BoundAggregate{
+		Params: params, Result: vector.Varchar.Type(), Ordered: true,
+		New: func() Accumulator { return &stringJoiner{separator: separator} },
+	}, nil
+}
+
+type stringJoiner struct {
+	aggLog
+	separator          vector.Value
+	texts, orders      vector.Vector
+	sequence, arranged []int32
+}
+
+func (a *stringJoiner) Clear() {
+	a.clear()
+	a.texts.Reset(a.texts.Type, 0)
+	a.orders.Reset(a.orders.Type, 0)
+}
+
+func (a *stringJoiner) Update(groups []uint32, args []*vector.Vector) error {
+	if a.separator.Null {
+		return nil
+	}
+	groups, args = a.present(groups, args, 1)
+	a.log(groups)
+	a.texts.Append(args[0], nil)
+	a.orders.Append(args[len(args)-1], nil)
+	return nil
+}
+
+func (a *stringJoiner) Finish(from, to int) (*vector.Vector, error) {
+	if !a.isArranged() {
+		a.sequence = vector.Sequence(a.sequence, 0, len(a.owners))
+		a.arranged = aggArrange(&a.aggLog, a.arranged, a.sequence)
+	}
+	a.out.Reset(vector.Varchar.Type(), to-from)
+	for g := from; g < to; g++ {
+		rows := a.arranged[a.starts[g]:a.starts[g+1]]
+		if len(rows) == 0 {
+			a.out.SetNull(g - from)
+			continue
+		}
+		slices.SortFunc(rows, a.compare)
+		data := append(a.out.Data, a.texts.Text(int(rows[0]))...)
+		for _, row := range rows[1:] {
+			data = append(append(data, a.separator.Text...), a.texts.Text(int(row))...)
+		}
+		a.out.EndText(g-from, data)
+	}
+	return &a.out, nil
+}
+
+func (a *stringJoiner) compare(i, j int32) int {
+	if order := a.orders.Compare(int(i), &a.orders, int(j)); order != 0 {
+		return order
+	}
+	return bytes.Compare(a.texts.Text(int(i)), a.texts.Text(int(j)))
+}

@@ -1,0 +1,208 @@
+package functions
+
+import (
+	"slices"
+
+	"github.com/mrql/mrql/vector"
+)
+
+// Over returns the aggregate as a window function, for one worker's use.
+func (a BoundAggregate) Over() BoundWindow {
+	w := &aggregateWindow{BoundAggregate: a, accumulator: a.New()}
+	return BoundWindow{Params: a.Params, Result: a.Result, Evaluate: w.evaluate}
+}
+
+// frameSlider is an accumulator with its own way through overlapping frames.
+// It ignores rows whose first argument is NULL, and is not given them.
+type frameSlider interface {
+	// slide returns a row for each frame, valid until the next call.
+	slide(frames []rowRange, args []*vector.Vector) (*vector.Vector, error)
+}
+
+// aggregateWindow reduces a window to ranges over the rows that count, finds
+// the result of each range once, and hands it to the rows that share it.
+type aggregateWindow struct {
+	BoundAggregate
+	accumulator Accumulator
+	frames      []rowRange
+	frameOf     []int32 // for each row
+	skipped     []bool
+	kept        []int32
+	keptBefore  []int32
+	gathered    []*vector.Vector
+	order       vector.Vector
+	feeder      windowFeeder
+	scanner     windowScanner
+	distinct    windowDistinct
+	results     vector.Vector
+	out         vector.Vector
+}
+
+func (w *aggregateWindow) evaluate(in *WindowInput) (*vector.Vector, error) {
+	if in.Len == 0 {
+		w.out.Reset(w.Result, 0)
+		return &w.out, nil
+	}
+	slider, slides := w.accumulator.(frameSlider)
+	distinct := in.Distinct && len(in.Args) > 0
+	_, counts := w.accumulator.(*countAccumulator)
+	if _, estimates := w.accumulator.(*distinctSketches); estimates || counts && distinct {
+		slider, slides, distinct = &w.distinct, true, false
+	}
+	running := in.Frame.Start.Kind == UnboundedPreceding
+
+	w.frames, w.skipped = in.frames(w.frames), w.skipped[:0]
+	w.skipFiltered(in, slides)
+	if distinct && running {
+		w.skipRepeats(in)
+		distinct = false
+	}
+	args := w.dropSkipped(in.Args)
+	w.mergeEqualFrames()
+
+	var results *vector.Vector
+	var err error
+	switch combinable, combines := w.accumulator.(Combinable); {
+	case distinct:
+		results, err = w.eachFrame(args, w.distinct.previousEquals(args, nil))
+	case slides:
+		results, err = slider.slide(w.frames, args)
+	case combines:
+		results = &w.results
+		err = w.scanner.scan(results, w.BoundAggregate, combinable, w.frames, w.withOrder(args), running)
+	default:
+		results, err = w.eachFrame(args, nil)
+	}
+	if err != nil || len(w.frames) == in.Len {
+		return results, vector.Unnumber(err)
+	}
+	w.out.Gather(results, w.frameOf)
+	return &w.out, nil
+}
+
+// skipFiltered marks the rows that fail the FILTER, and those whose first argument is NULL if nulls is set.
+func (w *aggregateWindow) skipFiltered(in *WindowInput, nulls bool) {
+	if nulls && len(in.Args) > 0 {
+		w.skipped = append(w.skipped, in.Args[0].Nulls...)
+	}
+	if in.Filter != nil {
+		w.skipped = vector.Extend(w.skipped, in.Len)
+		for row, passes := range in.Filter.Ints {
+			w.skipped[row] = w.skipped[row] || passes == 0 || in.Filter.IsNull(row)
+		}
+	}
+}
+
+// skipRepeats marks the rows that repeat an earlier one of their partition.
+// That is all DISTINCT asks of frames that start where the partition does.
+func (w *aggregateWindow) skipRepeats(in *WindowInput) {
+	w.skipped = vector.Extend(w.skipped, in.Len)
+	for row, previous := range w.distinct.previousEquals(in.Args, w.skipped) {
+		w.skipped[row] = w.skipped[row] || previous >= w.frames[row].start
+	}
+}
+
+// dropSkipped returns args without the skipped rows, and renumbers the frames to match.
+func (w *aggregateWindow) dropSkipped(args []*vector.Vector) []*vector.Vector {
+	if !slices.Contains(w.skipped, true) {
+		return args
+	}
+	w.kept = aggDropNulls(vector.Sequence(w.kept, 0, len(w.skipped)), w.skipped)
+	w.keptBefore = vector.Extend(w.keptBefore[:0], len(w.skipped)+1)
+	for row, skipped := range w.skipped {
+		w.keptBefore[row+1] = w.keptBefore[row] + int32(vector.Bit(!skipped))
+	}
+	for row, frame := range w.frames {
+		w.frames[row] = rowRange{w.keptBefore[frame.start], w.keptBefore[frame.end]}
+	}
+	w.gathered = aggGather(w.gathered, args, w.kept)
+	return w.gathered
+}
+
+func (w *aggregateWindow) mergeEqualFrames() {
+	w.frameOf = vector.Resize(w.frameOf, len(w.frames))
+	last := 0
+	for row, frame := range w.frames {
+		if frame != w.frames[last] {
+			last++
+			w.frames[last] = frame
+		}
+		w.frameOf[row] = int32(last)
+	}
+	w.frames = w.frames[:last+1]
+}
+
+// withOrder adds the argument that an Ordered aggregate needs.
+func (w *aggregateWindow) withOrder(args []*vector.Vector) []*vector.Vector {
+	if !w.Ordered {
+		return args
+	}
+	w.order.Reset(vector.BigInt.Type(), len(w.frameOf))
+	for row := range w.order.Ints {
+		w.order.Ints[row] = int64(row)
+	}
+	return append(slices.Clip(args), &w.order)
+}
+
+// eachFrame serves any accumulator. It adds to the last frame's state where a
+// frame only grows, and otherwise starts again. Unless previous is nil, it
+// leaves out each row whose previous equal is in the frame.
+func (w *aggregateWindow) eachFrame(args []*vector.Vector, previous []int32) (*vector.Vector, error) {
+	w.results.Reset(w.Result, 0)
+	w.feeder.start(w.accumulator, w.withOrder(args))
+	held := rowRange{start: -1}
+	for _, frame := range w.frames {
+		if frame.start != held.start || frame.end < held.end {
+			w.accumulator.Clear()
+			w.accumulator.Grow(1)
+			held = rowRange{frame.start, frame.start}
+		}
+		for ; held.end < frame.end; held.end++ {
+			if previous == nil || previous[held.end] < frame.start {
+				w.feeder.add(0, held.end)
+			}
+		}
+		if err := w.feeder.flush(); err != nil {
+			return nil, err
+		}
+		result, err := w.accumulator.Finish(0, 1)
+		if err != nil {
+			return nil, err
+		}
+		w.results.Append(result, nil)
+	}
+	return &w.results, nil
+}
+
+// windowBatch is how many rows or states are worked on at once, to stay in the cache.
+const windowBatch = 2048
+
+// windowFeeder collects rows for an accumulator into batches.
+type windowFeeder struct {
+	accumulator Accumulator
+	args, batch []*vector.Vector
+	groups      []uint32
+	rows        []int32
+	err         error
+}
+
+func (f *windowFeeder) start(accumulator Accumulator, args []*vector.Vector) {
+	f.accumulator, f.args, f.err = accumulator, args, nil
+}
+
+func (f *windowFeeder) add(group uint32, row int32) {
+	if len(f.rows) == windowBatch {
+		f.err = f.flush()
+	}
+	f.groups, f.rows = append(f.groups, group), append(f.rows, row)
+}
+
+// flush updates the accumulator, and returns its first error since start.
+func (f *windowFeeder) flush() error {
+	if f.err == nil && len(f.rows) > 0 {
+		f.batch = aggGather(f.batch, f.args, f.rows)
+		f.err = f.accumulator.Update(f.groups, f.batch)
+	}
+	f.groups, f.rows = f.groups[:0], f.rows[:0]
+	return f.err
+}
