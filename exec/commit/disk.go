@@ -117,7 +117,7 @@ const manyFiles = 64
 
 // flush makes files and folders under root, and root itself, survive a loss of power.
 func (d disk) flush(root string, relatives ...string) error {
-	return d.do("flush", root, func() error {
+	err := d.do("flush", root, func() error {
 		if len(relatives) > manyFiles {
 			if err := syncFileSystem(root); !isUnsupported(err) {
 				return err
@@ -130,6 +130,10 @@ func (d disk) flush(root string, relatives ...string) error {
 		}
 		return syncPath(root, (*os.File).Sync)
 	})
+	if isUnsupported(err) {
+		return nil
+	}
+	return err
 }
 
 func syncPath(path string, sync func(*os.File) error) error {

@@ -29,11 +29,14 @@ func resolve(path string) (string, error) {
 		}
 		path = working + "/" + path
 	}
+	if trimmed := strings.TrimRight(path, "/"+string(filepath.Separator)); trimmed != filepath.VolumeName(path) {
+		path = trimmed
+	}
 	resolved, err := filepath.EvalSymlinks(path)
 	if err == nil {
 		return filepath.Abs(resolved)
 	}
-	parent, name := filepath.Split(strings.TrimRight(path, "/"+string(filepath.Separator)))
+	parent, name := filepath.Split(path)
 	if !errors.Is(err, fs.ErrNotExist) || name == "" || name == ".." {
 		return "", err
 	}

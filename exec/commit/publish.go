@@ -23,25 +23,12 @@ func (j *Job) publish() (err error) {
 	if err != nil {
 		return err
 	}
-
-	parent := filepath.Dir(j.path)
-	made := missingFolders(parent)
-	defer func() {
-		if err != nil {
-			for _, folder := range slices.Backward(made) {
-				_ = j.disk.remove(folder)
-			}
-		}
-	}()
-	if err := j.disk.mkdirAll(parent); err != nil {
-		return err
-	}
 	if err := j.takeTarget(); err != nil {
 		return err
 	}
 	// The output is in place, so the job has succeeded. If these fail, a loss
 	// of power may bring back what was there before, but whole.
-	for _, path := range append(made, j.path) {
+	for _, path := range append(j.staging.parents, j.path) {
 		_ = j.disk.flush(filepath.Dir(path))
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 )
@@ -22,24 +23,20 @@ const (
 // staging is a private folder on the target's file system. It holds a lock
 // file, and the output until that is published.
 type staging struct {
-	disk   disk
-	path   string
-	lock   *lock
-	inside bool // of the target, which therefore cannot be exchanged
+	disk    disk
+	path    string
+	parents []string // that were missing, outermost first
+	lock    *lock
+	inside  bool // of the target, which therefore cannot be exchanged
 }
 
 func (s *staging) output() string { return filepath.Join(s.path, "output") }
 
-// newStaging stages beside the target, or beside the first of its parents that
-// is missing. Where an old folder has no usable sibling, as a container's
-// volume has not, it stages inside it.
+// newStaging stages beside the target. Where an old folder has no usable
+// sibling, as a container's volume has not, it stages inside it.
 func newStaging(d disk, target string, replacesFolder bool) (*staging, error) {
 	if !replacesFolder || !isMountPoint(target) {
-		home := filepath.Dir(target)
-		if missing := missingFolders(home); len(missing) > 0 {
-			home = filepath.Dir(missing[0])
-		}
-		s, err := stageIn(d, home)
+		s, err := stageIn(d, filepath.Dir(target))
 		if !replacesFolder || !errors.Is(err, fs.ErrPermission) && !errors.Is(err, syscall.EROFS) {
 			return s, err
 		}
@@ -51,23 +48,35 @@ func newStaging(d disk, target string, replacesFolder bool) (*staging, error) {
 	return s, err
 }
 
+// stagingAttempts allows for other jobs, which may remove an empty parent, or
+// take a staging folder for a leftover until it is locked.
+const stagingAttempts = 10
+
 func stageIn(d disk, home string) (*staging, error) {
 	sweep(d, home)
-	for {
-		path := filepath.Join(home, fmt.Sprintf("%s%016x", stagingPrefix, rand.Uint64()))
-		if err := d.mkdir(path, 0o700); err != nil {
-			return nil, err
-		}
-		held, err := acquire(d, filepath.Join(path, stagingLock), true)
+	for attempt := 1; ; attempt++ {
+		s := &staging{disk: d, parents: missingFolders(home)}
+		s.path = filepath.Join(home, fmt.Sprintf("%s%016x", stagingPrefix, rand.Uint64()))
+		err := s.make()
 		if err == nil {
-			return &staging{disk: d, path: path, lock: held}, nil
+			return s, nil
 		}
-		_ = d.remove(path)
-		// Until the folder is locked, another job may take it for a leftover.
-		if !errors.Is(err, fs.ErrNotExist) {
+		s.removeFolders()
+		if !errors.Is(err, fs.ErrNotExist) || attempt == stagingAttempts {
 			return nil, err
 		}
 	}
+}
+
+func (s *staging) make() (err error) {
+	if err := s.disk.mkdirAll(filepath.Dir(s.path)); err != nil {
+		return err
+	}
+	if err := s.disk.mkdir(s.path, 0o700); err != nil {
+		return err
+	}
+	s.lock, err = acquire(s.disk, filepath.Join(s.path, stagingLock), true)
+	return err
 }
 
 // remove deletes the folder. What it cannot delete, a later job sweeps away.
@@ -75,7 +84,14 @@ func (s *staging) remove() {
 	_ = s.disk.removeAll(s.output())
 	_ = s.disk.remove(s.marker())
 	s.lock.release()
-	_ = s.disk.remove(s.path)
+	s.removeFolders()
+}
+
+// removeFolders removes the folder and the parents made for it, as far as they are empty.
+func (s *staging) removeFolders() {
+	for _, folder := range slices.Backward(append(s.parents, s.path)) {
+		_ = s.disk.remove(folder)
+	}
 }
 
 // sweep removes what killed jobs left in a folder.
