@@ -9,15 +9,18 @@ import (
 
 const zeroDigits = '0' * eachByte
 
-// eightDigits spreads x, which is below 1e8, over a word with one digit in
-// each byte and the first in the lowest. Each step halves every lane at once,
-// dividing by 100 and then by 10 through a multiplication and a shift.
+// fourDigits holds each number below 10,000 with one digit in each byte, the first in the lowest.
+var fourDigits = func() (table [10_000]uint32) {
+	for i := 1; i < len(table); i++ {
+		table[i] = table[i/10]>>8 | uint32(i%10)<<24
+	}
+	return table
+}()
+
+// eightDigits spreads x, which is below 1e8, over a word in the same way.
 func eightDigits(x uint64) uint64 {
-	fours := x/1e4 | x%1e4<<32
-	hundreds := fours * 10486 >> 20 & 0x0000007f_0000007f
-	pairs := hundreds | (fours-100*hundreds)<<16
-	tens := pairs * 103 >> 10 & 0x000f_000f_000f_000f
-	return tens | (pairs-10*tens)<<8
+	high := uint32(x) / 1e4
+	return uint64(fourDigits[high]) | uint64(fourDigits[uint32(x)-high*1e4])<<32
 }
 
 // appendLast appends the last count of eight digits.
@@ -51,11 +54,13 @@ func appendInteger(dst []byte, x int64) []byte {
 // appendDecimal appends x / 10^scale, for a scale from 1 to 8.
 func appendDecimal(dst []byte, x int64, scale uint8) []byte {
 	dst, magnitude := appendSign(dst, x)
-	digits := eightDigits(magnitude % 1e8)
+	var digits uint64
 	if magnitude < 1e8 && scale < wordSize {
+		digits = eightDigits(magnitude)
 		whole := digits << (8 * scale & 63)
 		dst = appendLast(dst, whole, significant(whole))
 	} else {
+		digits = eightDigits(magnitude % 1e8)
 		dst = appendUnsigned(dst, magnitude/uint64(decimal.SmallPowers[scale]))
 	}
 	return appendLast(append(dst, '.'), digits, int(scale))
