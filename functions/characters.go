@@ -91,3 +91,5 @@ func indexOfCharacter(set, character []byte) int64 {
 	}
 	return -1
 }
+
+func isLetterOrDigit(c byte) bool { return (c|0x20)-'a' < 26 || c-'0' < 10 }

@@ -51,7 +51,15 @@ func scalarSections() []Section {
 	}, {
 		Title:   "Text",
 		Intro:   "A value of any type is taken as its text. Positions and lengths count Unicode code points; a byte that is not UTF-8 counts as one and is kept.",
-		Scalars: slices.Concat(textMeasureScalars(), textCutScalars(), textChangeScalars(), textBuildScalars()),
+		Scalars: slices.Concat(textMeasureScalars(), textCutScalars(), textChangeScalars(), textBuildScalars(), textFormatScalars()),
+	}, {
+		Title: "Regular expressions", Scalars: regexpScalars(),
+		Intro: "Patterns have [RE2's syntax](https://github.com/google/re2/wiki/Syntax), and a search takes time linear in the text. " +
+			"Options are letters: `i` ignores case, `s` lets `.` match a line break, and `l` takes the pattern as plain text.",
+	}, {
+		Title:   "Dates and times",
+		Intro:   "Times are in UTC, within the years 1 to 9999. A `time` is a DATE, a TIMESTAMP or a constant string that spells one. A fraction in an interval is kept: `INTERVAL 1.5 DAY` is 36 hours.",
+		Scalars: slices.Concat(timePartScalars(), timeSpanScalars(), timeTextScalars(), timeMakeScalars()),
 	}, {
 		Title: "Generators", Forms: generatorForms(),
 		Intro: "A generator gives one row for each value that it yields. It may stand inside any select expression, and runs before WHERE and GROUP BY.",

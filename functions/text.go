@@ -219,7 +219,7 @@ func appendReversed(dst, text []byte) []byte {
 func appendURLEncoded(dst, text []byte) []byte {
 	const digits = "0123456789ABCDEF"
 	for _, c := range text {
-		if (c|0x20)-'a' < 26 || c-'0' < 10 || slices.Contains([]byte("-_.~"), c) {
+		if isLetterOrDigit(c) || slices.Contains([]byte("-_.~"), c) {
 			dst = append(dst, c)
 		} else {
 			dst = append(dst, '%', digits[c>>4], digits[c&15])

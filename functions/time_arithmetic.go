@@ -44,11 +44,13 @@ func shiftDate(symbol string, sign int64) Kernel {
 	}
 }
 
-func shiftTimestamp(symbol string, sign int32) Kernel {
+func shiftTimestamp(symbol string, sign int64) Kernel {
 	return func(args []*vector.Vector, out *vector.Vector) error {
 		for i, timestamp := range args[0].Ints {
 			by := args[1].Interval(i)
-			by = calendar.Interval{Months: sign * by.Months, Days: sign * by.Days, Micros: int64(sign) * by.Micros}
+			if sign < 0 {
+				by = negatedInterval(by)
+			}
 			var ok bool
 			if out.Ints[i], ok = by.After(timestamp); !ok {
 				return operatorOverflow(symbol, args, out, i)
@@ -81,10 +83,13 @@ func subtractTimestamps(args []*vector.Vector, out *vector.Vector) error {
 
 func negateInterval(args []*vector.Vector, out *vector.Vector) error {
 	for i := range out.Ints {
-		x := args[0].Interval(i)
-		out.SetInterval(i, calendar.Interval{Months: -x.Months, Days: -x.Days, Micros: -x.Micros})
+		out.SetInterval(i, negatedInterval(args[0].Interval(i)))
 	}
 	return nil
+}
+
+func negatedInterval(x calendar.Interval) calendar.Interval {
+	return calendar.Interval{Months: -x.Months, Days: -x.Days, Micros: -x.Micros}
 }
 
 func multiplyInterval(args []*vector.Vector, out *vector.Vector) error {

@@ -62,3 +62,11 @@ func (r *Regex) Find(dst []int, text []byte, from int) []int {
 	}
 	return dst
 }
+
+// MatchWhole reports whether the whole text is a match.
+func (r *Regex) MatchWhole(text []byte) bool {
+	longest := *r.whole
+	longest.Longest()
+	match := longest.FindIndex(text)
+	return match != nil && match[0] == 0 && match[1] == len(text)
+}

@@ -1,0 +1,208 @@
+package functions
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/mrql/mrql/internal/regex"
+	"github.com/mrql/mrql/vector"
+)
+
+func regexpScalars() []Scalar {
+	const text = vector.Varchar
+	return []Scalar{{
+		Doc: Doc{
+			Name: "regexp_matches", Signature: "regexp_matches(text, regex [, options])",
+			Help: "Whether any part of the text matches.", Example: `regexp_matches('Error 503', 'error 5\d\d', 'i')`, Result: "true",
+		},
+		Bind: optionalLast(2, vector.Boolean, newRegexpTest((*regex.Regex).Match), text, text, text),
+	}, {
+		Doc: Doc{
+			Name: "regexp_full_match", Signature: "regexp_full_match(text, regex [, options])",
+			Help: "Whether the whole text matches.", Example: `regexp_full_match('12a', '\d+')`, Result: "false",
+		},
+		Bind: optionalLast(2, vector.Boolean, newRegexpTest((*regex.Regex).MatchWhole), text, text, text),
+	}, {
+		Doc: Doc{
+			Name: "regexp_extract", Signature: "regexp_extract(text, regex [, group [, options]])",
+			Help:    "The first match, or that group of it; empty text if there is none.",
+			Example: `regexp_extract('GET /home 200', '(\S+) (\d+)', 1)`, Result: "/home",
+		},
+		Bind: optionalLast(2, text, newRegexpExtract, text, text, vector.BigInt, text),
+	}, {
+		Doc: Doc{
+			Name: "regexp_replace", Signature: "regexp_replace(text, regex, replacement [, options])",
+			Help:    "Replaces the first match, or every match with the option `g`. In the replacement, `\\0` is the match, `\\1` to `\\9` are its groups and `\\\\` is a backslash.",
+			Example: `regexp_replace('a=1 b=2', '(\w)=(\d)', '\2\1', 'g')`, Result: "1a 2b",
+		},
+		Bind: optionalLast(3, text, newRegexpReplace, text, text, text, text),
+	}, {
+		Doc: Doc{
+			Name: "regexp_escape", Signature: "regexp_escape(text)", Help: "A regular expression that matches the text itself.",
+			Example: "regexp_escape('1+1')", Result: `1\+1`,
+		},
+		Bind: bindTextToText(appendRegexpEscaped),
+	}}
+}
+
+// regexpOptions returns the letters of the options argument, if the call has one.
+func regexpOptions(args []Arg, at int, allowed string) (string, error) {
+	if at >= len(args) {
+		return "", nil
+	}
+	if args[at].Constant == nil {
+		return "", errors.New("the options of a regular expression must be a constant, such as 'i'")
+	}
+	options := args[at].Constant.Text
+	for _, letter := range options {
+		if !strings.ContainsRune(allowed, letter) {
+			return "", fmt.Errorf("%s is not an option of this function; it takes letters of '%s'", showText(string(letter)), allowed)
+		}
+	}
+	return options, nil
+}
+
+// The letters m, n and p are DuckDB's for the default, in which a dot stops at a line break.
+const regexpOptionLetters = "cilsmnp"
+
+func compileRegexpArg(arg Arg, options string) (*compiledText[*regex.Regex], error) {
+	return compileArg(arg, func(pattern string) (*regex.Regex, error) {
+		if strings.Contains(options, "l") {
+			pattern = regexp.QuoteMeta(pattern)
+		}
+		if strings.LastIndex(options, "i") > strings.LastIndex(options, "c") {
+			pattern = "(?i)" + pattern
+		}
+		if strings.LastIndex(options, "s") > strings.LastIndexAny(options, "mnp") {
+			pattern = "(?s)" + pattern
+		}
+		return regex.Compile(pattern)
+	})
+}
+
+func newRegexpTest(test func(*regex.Regex, []byte) bool) kernelMaker {
+	return func(args []Arg) (Kernel, error) {
+		options, err := regexpOptions(args, 2, regexpOptionLetters)
+		if err != nil {
+			return nil, err
+		}
+		patterns, err := compileRegexpArg(args[1], options)
+		return func(args []*vector.Vector, out *vector.Vector) error {
+			for i := range out.Ints {
+				pattern, err := patterns.at(args[1], i)
+				if err != nil {
+					return err
+				}
+				out.Ints[i] = vector.Bit(test(pattern, args[0].Text(i)))
+			}
+			return nil
+		}, err
+	}
+}
+
+func newRegexpExtract(args []Arg) (Kernel, error) {
+	options, err := regexpOptions(args, 3, regexpOptionLetters)
+	if err != nil {
+		return nil, err
+	}
+	patterns, err := compileRegexpArg(args[1], options)
+	var match []int
+	return func(args []*vector.Vector, out *vector.Vector) error {
+		out.Borrow(args[0].Data)
+		for i, span := range args[0].Spans {
+			pattern, err := patterns.at(args[1], i)
+			if err != nil {
+				return err
+			}
+			var group int64
+			if len(args) > 2 {
+				group = args[2].Ints[i]
+			}
+			if group < 0 || group > int64(pattern.Groups()) {
+				return errorAt(i, "the regular expression %s has no group %d", showValue(args[1], i), group)
+			}
+			out.Spans[i] = vector.Span{}
+			if match = pattern.Find(match, args[0].Text(i), 0); len(match) > 0 && match[2*group] >= 0 {
+				out.Spans[i] = vector.Span{Start: span.Start + uint32(match[2*group]), End: span.Start + uint32(match[2*group+1])}
+			}
+		}
+		return nil
+	}, err
+}
+
+type regexpReplacer struct {
+	patterns *compiledText[*regex.Regex]
+	global   bool
+	match    []int
+}
+
+func newRegexpReplace(args []Arg) (Kernel, error) {
+	options, err := regexpOptions(args, 3, "g"+regexpOptionLetters)
+	if err != nil {
+		return nil, err
+	}
+	r := &regexpReplacer{global: strings.Contains(options, "g")}
+	r.patterns, err = compileRegexpArg(args[1], options)
+	return buildEachText(r.appendReplaced), err
+}
+
+func (r *regexpReplacer) appendReplaced(dst []byte, args []*vector.Vector, i int) ([]byte, error) {
+	pattern, err := r.patterns.at(args[1], i)
+	if err != nil {
+		return nil, err
+	}
+	text := args[0].Text(i)
+	limit, copied := len(dst)+max(len(text), maxBuiltText), 0
+	for from := 0; from == 0 || r.global; {
+		if r.match = pattern.Find(r.match, text, from); len(r.match) == 0 {
+			break
+		}
+		start, end := r.match[0], r.match[1]
+		// An empty match does not count right after another match.
+		if from == 0 || end > copied {
+			dst, copied = append(dst, text[copied:start]...), end
+			if dst, err = appendReplacement(dst, args[2].Text(i), text, r.match, limit); err != nil {
+				return nil, err
+			}
+		}
+		if from = end; start == end {
+			from += max(characterSize(text[end:]), 1)
+		}
+	}
+	return append(dst, text[copied:]...), nil
+}
+
+func appendReplacement(dst, replacement, text []byte, match []int, limit int) ([]byte, error) {
+	for rest := replacement; len(dst) <= limit; rest = rest[1:] {
+		literal, after, found := bytes.Cut(rest, []byte{'\\'})
+		dst, rest = append(dst, literal...), after
+		switch {
+		case !found:
+			return dst, nil
+		case len(rest) > 0 && rest[0] == '\\':
+			dst = append(dst, '\\')
+		case len(rest) == 0 || rest[0]-'0' > 9:
+			return nil, fmt.Errorf("in the replacement %s, a backslash must be followed by a digit or another backslash", showText(replacement))
+		case 2*int(rest[0]-'0') >= len(match):
+			return nil, fmt.Errorf("the replacement %s uses group %c, which the regular expression lacks", showText(replacement), rest[0])
+		default:
+			if group := match[2*(rest[0]-'0'):]; group[0] >= 0 {
+				dst = append(dst, text[group[0]:group[1]]...)
+			}
+		}
+	}
+	return nil, errTextTooLong
+}
+
+func appendRegexpEscaped(dst, text []byte) []byte {
+	for _, c := range text {
+		if ' ' <= c && c <= '~' && c != '_' && !isLetterOrDigit(c) {
+			dst = append(dst, '\\')
+		}
+		dst = append(dst, c)
+	}
+	return dst
+}

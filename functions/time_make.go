@@ -1,0 +1,169 @@
+package functions
+
+import (
+	"math"
+	"time"
+
+	"github.com/mrql/mrql/internal/calendar"
+	"github.com/mrql/mrql/internal/decimal"
+	"github.com/mrql/mrql/vector"
+)
+
+func timeMakeScalars() []Scalar {
+	const integer = vector.BigInt
+	scalars := []Scalar{{
+		Doc: Doc{
+			Name: "now", Aliases: []string{"current_timestamp", "get_current_timestamp"}, Signature: "now()",
+			Help: "The moment at which the query started, in UTC.", Example: "now() > TIMESTAMP '2020-01-01 00:00:00'", Result: "true",
+		},
+		AtStart: func(now time.Time) vector.Value {
+			return vector.Value{Type: vector.Timestamp.Type(), Int: now.UnixMicro()}
+		},
+	}, {
+		Doc: Doc{
+			Name: "current_date", Aliases: []string{"today"}, Signature: "current_date",
+			Help: "The date in UTC on which the query started.", Example: "current_date = now()::DATE", Result: "true",
+		},
+		AtStart: func(now time.Time) vector.Value {
+			return vector.Value{Type: vector.Date.Type(), Int: dateOf(now.UnixMicro())}
+		},
+	}, {
+		Doc:  Doc{Name: "make_date", Signature: "make_date(year, month, day)", Help: "A date from its parts.", Example: "make_date(2024, 3, 5)", Result: "2024-03-05"},
+		Bind: takes(vector.Date, makeDates, integer, integer, integer),
+	}, {
+		Doc: Doc{
+			Name: "make_timestamp", Signature: "make_timestamp(year, month, day, hour, minute, seconds)",
+			Help:    "A timestamp from its parts, or with one argument, from microseconds since 1970.",
+			Example: "make_timestamp(2024, 3, 5, 14, 30, 1.5)", Result: "2024-03-05 14:30:01.5",
+		},
+		Bind: overloads(
+			takes(vector.Timestamp, makeTimestamps, integer, integer, integer, integer, integer, vector.Double),
+			bindFromEpoch("make_timestamp", 1),
+		),
+	}, {
+		Doc: Doc{
+			Name: "to_timestamp", Signature: "to_timestamp(seconds)", Help: "The timestamp so many seconds after the start of 1970.",
+			Example: "to_timestamp(1700000000)", Result: "2023-11-14 22:13:20",
+		},
+		Bind: takes(vector.Timestamp, timestampsFromSeconds, vector.Double),
+	}, {
+		Doc: Doc{
+			Name: "epoch", Signature: "epoch(time)", Help: "The seconds since the start of 1970, or in an interval, as a DOUBLE.",
+			Example: "epoch(TIMESTAMP '1970-01-02 00:00:00.5')", Result: "86400.5",
+		},
+		Bind: bindEpoch,
+	}, {
+		Doc: Doc{
+			Name: "epoch_ms", Signature: "epoch_ms(time)",
+			Help:    "The milliseconds since the start of 1970, or in an interval. Given such a number, the timestamp.",
+			Example: "epoch_ms(1700000000123)", Result: "2023-11-14 22:13:20.123",
+		},
+		Bind: overloads(bindToEpoch("epoch_ms", 1000), bindFromEpoch("epoch_ms", 1000)),
+	}, {
+		Doc: Doc{
+			Name: "epoch_us", Signature: "epoch_us(time)", Help: "The microseconds since the start of 1970, or in an interval.",
+			Example: "epoch_us(INTERVAL 2 SECOND)", Result: "2000000",
+		},
+		Bind: bindToEpoch("epoch_us", 1),
+	}}
+	for _, f := range []struct{ unit, three string }{
+		{"years", "3 years"}, {"months", "3 months"}, {"weeks", "21 days"}, {"days", "3 days"},
+		{"hours", "03:00:00"}, {"minutes", "00:03:00"}, {"seconds", "00:00:03"}, {"milliseconds", "00:00:00.003"},
+	} {
+		unit, _ := calendar.Unit(f.unit)
+		name := "to_" + f.unit
+		scalars = append(scalars, Scalar{
+			Doc:  Doc{Name: name, Signature: name + "(n)", Help: "An interval of n " + f.unit + ".", Example: name + "(3)", Result: f.three},
+			Bind: takes(vector.Interval, intervalsOf(unit), vector.Double),
+		})
+	}
+	return scalars
+}
+
+func dateFromParts(args []*vector.Vector, i int) (int64, bool) {
+	return calendar.Date(int(args[0].Ints[i]), int(args[1].Ints[i]), int(args[2].Ints[i]))
+}
+
+func makeDates(args []*vector.Vector, out *vector.Vector) error {
+	for i := range out.Ints {
+		var ok bool
+		if out.Ints[i], ok = dateFromParts(args, i); !ok {
+			return errorAt(i, "%s: there is no such date", showCall("make_date", args, i))
+		}
+	}
+	return nil
+}
+
+func makeTimestamps(args []*vector.Vector, out *vector.Vector) error {
+	for i := range out.Ints {
+		date, ok := dateFromParts(args, i)
+		hour, minute, seconds := args[3].Ints[i], args[4].Ints[i], args[5].Floats[i]
+		ok = ok && uint64(hour) < 24 && uint64(minute) < 60 && 0 <= seconds && seconds <= 60
+		out.Ints[i] = date*calendar.Day + hour*calendar.Hour + minute*calendar.Minute + int64(math.Round(seconds*calendar.Second))
+		if !ok || !calendar.ValidTimestamp(out.Ints[i]) {
+			return errorAt(i, "%s: there is no such time", showCall("make_timestamp", args, i))
+		}
+	}
+	return nil
+}
+
+func timestampsFromSeconds(args []*vector.Vector, out *vector.Vector) error {
+	for i, seconds := range args[0].Floats {
+		whole, fraction := math.Modf(seconds)
+		out.Ints[i] = int64(whole)*calendar.Second + int64(math.Round(fraction*calendar.Second))
+		if small := math.Abs(seconds) < 1e12; !small || !calendar.ValidTimestamp(out.Ints[i]) {
+			return errorAt(i, "%s %s; for milliseconds use epoch_ms", showCall("to_timestamp", args, i), beyondRange(out.Type))
+		}
+	}
+	return nil
+}
+
+// bindFromEpoch binds a count of units, each so many microseconds, since 1970.
+func bindFromEpoch(name string, unit int64) binder {
+	return takes(vector.Timestamp, func(args []*vector.Vector, out *vector.Vector) error {
+		for i, count := range args[0].Ints {
+			if count < calendar.MinDate*calendar.Day/unit || count >= (calendar.MaxDate+1)*calendar.Day/unit {
+				return callOverflow(name, args, out, i)
+			}
+			out.Ints[i] = count * unit
+		}
+		return nil
+	}, vector.BigInt)
+}
+
+func bindToEpoch(name string, unit int64) binder {
+	ofIntervals := func(args []*vector.Vector, out *vector.Vector) error {
+		for i := range out.Ints {
+			if count, _ := args[0].Interval(i).Length().QuoRem(decimal.From(unit)); !setExact(out, i, count) {
+				return callOverflow(name, args, out, i)
+			}
+		}
+		return nil
+	}
+	return overloads(
+		takes(vector.BigInt, mapIntegers(func(timestamp int64) int64 { return timestamp / unit }), vector.Timestamp),
+		takes(vector.BigInt, ofIntervals, vector.Interval),
+	)
+}
+
+var bindEpoch = overloads(
+	takes(vector.Double, secondsSinceEpoch, vector.Timestamp),
+	takes(vector.Double, secondsInInterval, vector.Interval),
+)
+
+func secondsSinceEpoch(args []*vector.Vector, out *vector.Vector) error {
+	for i, timestamp := range args[0].Ints {
+		out.Floats[i] = decimal.From(timestamp).Float(6)
+	}
+	return nil
+}
+
+// secondsInInterval counts 365.25 days for a year and 30 for a month.
+func secondsInInterval(args []*vector.Vector, out *vector.Vector) error {
+	for i := range out.Floats {
+		x := args[0].Interval(i)
+		days := float64(x.Months/12)*365.25 + float64(x.Months%12)*30 + float64(x.Days)
+		out.Floats[i] = days*(calendar.Day/calendar.Second) + float64(x.Micros)/calendar.Second
+	}
+	return nil
+}
