@@ -12,9 +12,14 @@ const ExampleTable = `(VALUES (1, 'north', 'tea', 4, 2.50), (2, 'north', 'jam', 
 
 func aggregateSections() []Section {
 	return []Section{
-		{Title: "Aggregates", Aggregates: slices.Concat(
-			countAggregates, approxAggregates, sumAggregates, productAggregates, extremeAggregates, pickAggregates, stringAggregates,
-		)},
+		{
+			Title: "Aggregates",
+			Intro: "An aggregate ignores NULL unless it says otherwise, and without a value to use it gives NULL, or 0 for count and approx_count_distinct. " +
+				"First and last go by the call's ORDER BY, and then by the input's order.",
+			Aggregates: slices.Concat(
+				countAggregates, approxAggregates, sumAggregates, productAggregates, extremeAggregates, pickAggregates, stringAggregates,
+			),
+		},
 		{Title: "Statistical aggregates", Aggregates: slices.Concat(quantileAggregates, modeAggregates, spreadAggregates)},
 	}
 }

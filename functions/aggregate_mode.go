@@ -53,7 +53,8 @@ func (a *modeAccumulator) Update(groups []uint32, args []*vector.Vector) error {
 	a.firsts.grow(a.index.len())
 	for i, g := range groups {
 		number := int(a.numbers[i])
-		if a.counts[number] == 0 || bytes.Compare(order.Text(i), a.firsts.Text(number)) < 0 {
+		place := bytes.Compare(order.Text(i), a.firsts.Text(number))
+		if a.counts[number] == 0 || place < 0 || place == 0 && aggCompareFully(values, i, &a.index.values.Vector, number) < 0 {
 			a.firsts.replace(number, order, i)
 			a.index.values.replace(number, values, i) // equal, but it may print differently
 		}

@@ -10,6 +10,8 @@ import (
 	"github.com/mrql/mrql/vector"
 )
 
+var errQuantileTooLong = errors.New("the median or quantile needs more than 38 digits; cast its argument to DOUBLE")
+
 var quantileAggregates = []Aggregate{
 	{
 		Doc: Doc{
@@ -177,7 +179,7 @@ func (q *quantileSpec) between(out, lower, upper *vector.Vector, parts []uint64)
 			high, highFits := upper.Decimal(i).Mul(decimal.Int{Lo: part})
 			sum, fits := low.Add(high)
 			if !lowFits || !highFits || !fits {
-				return errors.New("the median or quantile needs more than 38 digits; cast its argument to DOUBLE")
+				return errQuantileTooLong
 			}
 			out.SetDecimal(i, sum)
 		}

@@ -21,7 +21,7 @@ func bindStringAggregate(args []Arg) (BoundAggregate, error) {
 	if len(args) != 1 && len(args) != 2 {
 		return BoundAggregate{}, ErrArguments
 	}
-	separator := vector.TextValue(",")
+	separator, params := vector.TextValue(","), []vector.Type{vector.Varchar.Type()}
 	if len(args) == 2 {
 		if kind := args[1].Type.Kind; kind != vector.Varchar && kind != vector.Null {
 			return BoundAggregate{}, ErrArguments
@@ -29,11 +29,7 @@ func bindStringAggregate(args []Arg) (BoundAggregate, error) {
 		if args[1].Constant == nil {
 			return BoundAggregate{}, errors.New("the separator of string_agg must be a constant")
 		}
-		separator = *args[1].Constant
-	}
-	params := []vector.Type{vector.Varchar.Type()}
-	if len(args) == 2 {
-		params = append(params, args[1].Type)
+		separator, params = *args[1].Constant, append(params, args[1].Type)
 	}
 	return BoundAggregate{
 		Params: params, Result: vector.Varchar.Type(), Ordered: true,

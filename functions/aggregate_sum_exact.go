@@ -124,7 +124,10 @@ func (s *exactSum) writeTotals(totals *vector.Vector, excesses []int64, from, to
 	for i, group := range s.states[from:to] {
 		totals.Ints[i] = group.low
 		if group.count == 0 {
-			totals.SetNull(i)
+			if !totals.HasNulls() {
+				totals.SetNull(i)
+			}
+			totals.Nulls[i] = true
 		}
 	}
 	for g := from; g < min(to, len(s.carries)); g++ {

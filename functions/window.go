@@ -65,5 +65,9 @@ const (
 )
 
 func windowSections() []Section {
-	return []Section{{Title: "Window functions", Windows: slices.Concat(rankWindows, valueWindows)}}
+	return []Section{{
+		Title:   "Window functions",
+		Intro:   "These need OVER (...), which any aggregate also takes. Only aggregates, first_value, last_value and nth_value look at the frame.",
+		Windows: slices.Concat(rankWindows, valueWindows),
+	}}
 }

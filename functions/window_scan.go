@@ -60,13 +60,13 @@ func (s *windowScanner) scan(out *vector.Vector, a BoundAggregate, accumulator C
 	return nil
 }
 
-// chooseCuts finds the cuts of about a batch of frames, stopping where a chain ends.
+// chooseCuts finds the cuts of nearly a batch of frames, stopping where a chain ends.
 func (s *windowScanner) chooseCuts(frames []rowRange, running bool) {
 	s.cuts = s.cuts[:0]
 	var cut int32
 	for f, frame := range frames {
 		if f == 0 || frame.start > cut || frame.start < frames[f-1].start || frame.end < frames[f-1].end {
-			if f >= windowBatch/2 {
+			if f >= windowBatch*7/8 {
 				return
 			}
 			if cut = frame.end; running {
@@ -194,11 +194,12 @@ func (s *windowScanner) passOn(distance, from, to, size int) error {
 	first := size - size>>from
 	s.sources, s.targets = s.sources[:0], s.targets[:0]
 	for level := from; level < to; level++ {
+		source := int32(size - size>>level - first)
 		for place := 1 << level; place+distance <= len(s.steps); place += 2 << level {
 			if s.chainStarts[place+distance] <= place {
-				s.sources = append(s.sources, int32(scanGroup(place, size))-int32(first))
-				s.targets = append(s.targets, scanGroup(place+distance, size))
+				s.sources, s.targets = append(s.sources, source), append(s.targets, scanGroup(place+distance, size))
 			}
+			source++
 		}
 	}
 	if len(s.sources) == 0 {

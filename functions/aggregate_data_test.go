@@ -1,0 +1,177 @@
+package functions
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/mrql/mrql/internal/calendar"
+	"github.com/mrql/mrql/internal/decimal"
+	"github.com/mrql/mrql/vector"
+)
+
+var aggTestTypes = []vector.Type{
+	vector.Null.Type(), vector.Boolean.Type(), vector.BigInt.Type(), vector.DecimalType(2), vector.Double.Type(),
+	vector.Varchar.Type(), vector.Date.Type(), vector.Timestamp.Type(), vector.Interval.Type(),
+}
+
+func aggOneOf[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
+
+// aggRandomColumn returns values with many ties and some NULLs, and if extreme is set some at the type's limits.
+func aggRandomColumn(r *rand.Rand, t vector.Type, n int, extreme bool) *vector.Vector {
+	v, spread, nulls := vector.New(t, n), aggOneOf[int64](r, 3, 20, 1000), aggOneOf(r, 0, 0.1, 0.7)
+	for i := range n {
+		x, limit := r.Int64N(2*spread)-spread, extreme && r.IntN(8) == 0
+		switch t.Kind {
+		case vector.Boolean:
+			v.Ints[i] = x & 1
+		case vector.BigInt:
+			if v.Ints[i] = x; limit {
+				v.Ints[i] = aggOneOf[int64](r, math.MaxInt64, math.MinInt64)
+			}
+		case vector.Decimal:
+			digits := decimal.From(x)
+			if limit {
+				digits, _ = decimal.From(aggOneOf[int64](r, -9, 9)).Shift(aggOneOf(r, 18, 25, 37))
+			}
+			v.SetDecimal(i, digits)
+		case vector.Double:
+			if v.Floats[i] = float64(x) / 10; limit {
+				v.Floats[i] = aggOneOf(r, math.Copysign(0, -1), 0, 1e6, 1e6, math.Inf(1), math.Inf(-1), math.NaN())
+			}
+		case vector.Varchar:
+			v.SetText(i, []byte(strings.Repeat(string(rune('a'+x&7)), int(x*x%23))))
+		case vector.Interval:
+			v.SetInterval(i, calendar.Interval{Months: int32(x & 1), Days: aggOneOf[int32](r, 0, 30), Micros: x / 2 * 1e6})
+		default:
+			v.Ints[i] = x
+		}
+	}
+	for i := range n {
+		if t.Kind == vector.Null || r.Float64() < nulls {
+			// What a NULL row holds means nothing, so it is left as it was.
+			v.Nulls = vector.Extend(v.Nulls, n)
+			v.Nulls[i] = true
+		}
+	}
+	return v
+}
+
+// aggCall is an aggregate bound to arguments that need no cast.
+type aggCall struct {
+	BoundAggregate
+	name string
+	args []Arg
+}
+
+func aggConstant(value vector.Value) Arg { return Arg{Type: value.Type, Constant: &value} }
+
+func aggNumber(text string) Arg {
+	value, _ := ParseNumber(text)
+	return aggConstant(value)
+}
+
+// aggEveryCall returns every aggregate over every type that it takes as it is.
+func aggEveryCall(t *testing.T) []aggCall {
+	forms := [][]Arg{nil}
+	for i, first := range aggTestTypes {
+		x := Arg{Type: first}
+		forms = append(forms, []Arg{x}, []Arg{x, x}, []Arg{x, {Type: aggTestTypes[(i+3)%len(aggTestTypes)]}},
+			[]Arg{x, aggNumber("0.3")}, []Arg{x, aggNumber("-0.85")}, []Arg{x, aggConstant(vector.TextValue("; "))})
+	}
+	var calls []aggCall
+	for _, section := range aggregateSections() {
+		for _, f := range section.Aggregates {
+			before := len(calls)
+			for _, args := range forms {
+				bound, err := f.Bind(args)
+				if err != nil || !slices.EqualFunc(bound.Params, args, func(p vector.Type, a Arg) bool { return p == a.Type }) ||
+					strings.HasPrefix(f.Name, "arg_") && args[1].Constant != nil {
+					continue
+				}
+				calls = append(calls, aggCall{bound, f.Name, args})
+			}
+			if len(calls) == before {
+				t.Fatalf("no form of %s is tested", f.Name)
+			}
+		}
+	}
+	return calls
+}
+
+// sql writes the call over columns named by argument.
+func (c aggCall) sql(column func(i int) string) string {
+	var args []string
+	for i, arg := range c.args {
+		if args = append(args, column(i)); arg.Constant != nil {
+			args[i] = arg.Constant.String()
+		}
+	}
+	return c.name + "(" + strings.Join(args, ", ") + ")"
+}
+
+func (c aggCall) String() string { return c.sql(func(i int) string { return c.args[i].Type.String() }) }
+
+func aggRandomArgs(r *rand.Rand, args []Arg, n int, extreme bool) []*vector.Vector {
+	var columns []*vector.Vector
+	for _, arg := range args {
+		if arg.Constant != nil {
+			columns = append(columns, arg.Constant.Repeat(n))
+		} else {
+			columns = append(columns, aggRandomColumn(r, arg.Type, n, extreme))
+		}
+	}
+	return columns
+}
+
+func aggPositions(n int) *vector.Vector {
+	v := vector.New(vector.BigInt.Type(), n)
+	for i := range n {
+		v.Ints[i] = int64(i - n/2)
+	}
+	return v
+}
+
+// aggOfRows is the aggregate of some rows, by one call of Update.
+func aggOfRows(a BoundAggregate, args []*vector.Vector, rows []int32) (vector.Value, error) {
+	args = aggGather(nil, args, rows)
+	if a.Ordered {
+		args = append(args, aggPositions(len(rows)))
+	}
+	accumulator := a.New()
+	accumulator.Grow(1)
+	if err := accumulator.Update(make([]uint32, len(rows)), args); err != nil {
+		return vector.Value{}, err
+	}
+	result, err := accumulator.Finish(0, 1)
+	if err != nil {
+		return vector.Value{}, err
+	}
+	return result.Value(0), nil
+}
+
+// aggSame allows doubles to differ by 1e-12 of their size, or of zero by 1e-15.
+func aggSame(x, y vector.Value) bool {
+	if x.Type.Kind != vector.Double || y.Type != x.Type || x.Null || y.Null || x.String() == y.String() {
+		return x.Type == y.Type && x.String() == y.String()
+	}
+	return !math.IsInf(x.Float, 0) && math.Abs(x.Float-y.Float) <= 1e-12*math.Abs(x.Float)+1e-15
+}
+
+// aggColumnOf parses values that are separated by spaces.
+func aggColumnOf(t *testing.T, to vector.Type, values string) *vector.Vector {
+	t.Helper()
+	column := vector.New(to, 0)
+	for _, text := range strings.Fields(values) {
+		value := vector.TextValue(text)
+		value.Null = text == "NULL"
+		arg, err := castArg(aggConstant(value), to)
+		if err != nil {
+			t.Fatal(err)
+		}
+		column.Append(arg.Constant.Repeat(1), nil)
+	}
+	return column
+}
