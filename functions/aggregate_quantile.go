@@ -173,7 +173,7 @@ func (q *quantileSpec) between(out, lower, upper *vector.Vector, parts []uint64)
 			out.Floats[i] = low.plus(step).over(preciseOf(decimal.Power(int(q.input.Scale)))).float()
 		case q.result.Kind == vector.Timestamp:
 			step, _ := decimal.From(upper.Ints[i] - lower.Ints[i]).Mul(decimal.Int{Lo: part})
-			out.Ints[i] = lower.Ints[i] + aggRoundedQuotient(step, int64(q.unit()))
+			out.Ints[i] = lower.Ints[i] + int64(aggRoundedQuotient(step, int64(q.unit())).Lo)
 		default:
 			low, lowFits := lower.Decimal(i).Mul(decimal.Int{Lo: q.unit() - part})
 			high, highFits := upper.Decimal(i).Mul(decimal.Int{Lo: part})

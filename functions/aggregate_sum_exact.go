@@ -177,7 +177,7 @@ func (s *exactSum) Finish(from, to int) (*vector.Vector, error) {
 			out.SetNull(i)
 		case s.result.Kind == vector.Timestamp:
 			digits, _ := s.total(from + i)
-			out.Ints[i] = aggRoundedQuotient(digits, group.count)
+			out.Ints[i] = int64(aggRoundedQuotient(digits, group.count).Lo)
 		default:
 			out.Floats[i] = s.meanOf(from+i, unit)
 		}
@@ -198,7 +198,8 @@ func (s *exactSum) meanOf(g int, unit precise) float64 {
 }
 
 // aggRoundedQuotient divides to the nearest integer, halves away from zero.
-func aggRoundedQuotient(total decimal.Int, count int64) int64 {
+func aggRoundedQuotient(total decimal.Int, count int64) decimal.Int {
 	quotient, remainder := total.QuoRem(decimal.From(count))
-	return int64(quotient.Lo) + 2*int64(remainder.Lo)/count
+	quotient, _ = quotient.Add(decimal.From(2 * int64(remainder.Lo) / count))
+	return quotient
 }

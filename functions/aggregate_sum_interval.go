@@ -21,7 +21,7 @@ type intervalSum struct {
 }
 
 // intervalPartRatios says how many of the next part make one of each.
-var intervalPartRatios = [3]int64{30, 24 * 60 * 60 * 1e6, 0}
+var intervalPartRatios = [2]int64{30, 24 * 60 * 60 * 1e6}
 
 func newIntervalSum(mean bool) *intervalSum {
 	part := exactSum{input: vector.BigInt.Type(), mean: mean}
@@ -95,10 +95,13 @@ func (s *intervalSum) resultOf(g int) (calendar.Interval, bool) {
 	var rest decimal.Int
 	for p := range s.parts {
 		total, _ := s.parts[p].total(g)
-		if s.mean {
-			total, _ = total.Add(rest)
-			total, rest = total.QuoRem(decimal.From(s.parts[p].states[g].count))
+		total, _ = total.Add(rest)
+		switch count := s.parts[p].states[g].count; {
+		case s.mean && p < len(intervalPartRatios):
+			total, rest = total.QuoRem(decimal.From(count))
 			rest, _ = rest.Mul(decimal.From(intervalPartRatios[p]))
+		case s.mean:
+			total = aggRoundedQuotient(total, count)
 		}
 		var fits bool
 		if results[p], fits = total.Small(); !fits {

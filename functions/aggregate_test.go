@@ -163,6 +163,7 @@ func TestAggregateResults(t *testing.T) {
 		{"avg", whole, strings.Repeat("-9e37 ", 30), "-9e+37"},
 		{"avg", double, "1.5e308 1.5e308", "1.5e+308"},
 		{"avg", vector.Interval.Type(), "1day 1month", "INTERVAL '15 days 12:00:00'"},
+		{"avg", vector.Interval.Type(), "0s 0s 11s", "INTERVAL '00:00:03.666667'"},
 		{"product", double, "0.5e308 1024 0.0009765625", "5e+307"},
 		{"min", double, "0 -0 nan", "-0.0"},
 		{"max", double, "inf nan", "nan"},
