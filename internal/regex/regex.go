@@ -1,5 +1,10 @@
-// Package regex matches regular expressions with the syntax and meaning of
-// Go's regexp.
+// Package regex matches regular expressions with the syntax and the results of
+// Go's regexp, but faster and without allocating.
+//
+// A search skips to the bytes that can start a match, and there runs a
+// backtracker that takes a run of one character class in a single step.
+// Backtracking can take exponential time, so each search has a budget in
+// proportion to its text, and one that spends it is handed to regexp.
 package regex
 
 import (
@@ -7,12 +12,19 @@ import (
 	"fmt"
 	"regexp"
 	"regexp/syntax"
+	"strconv"
+	"strings"
+	"sync"
 )
 
 // Regex is a compiled pattern. It keeps buffers, so each worker needs its own.
 type Regex struct {
-	whole   *regexp.Regexp
-	resumed *regexp.Regexp
+	groups int
+	fast   *backtracker // nil if the pattern does not suit one
+
+	plain   *regexp.Regexp
+	resumed *regexp.Regexp // skips a byte of context, then has the pattern as group 1
+	longest func() *regexp.Regexp
 }
 
 // Compile reads a pattern in RE2's syntax.
@@ -25,48 +37,95 @@ func Compile(pattern string) (*Regex, error) {
 	if err != nil {
 		return nil, explain(pattern, err)
 	}
-	return &Regex{regexp.MustCompile(pattern), resumed}, nil
-}
-
-func explain(pattern string, err error) error {
-	if e, ok := errors.AsType[*syntax.Error](err); ok {
-		err = errors.New(string(e.Code))
-	}
-	return fmt.Errorf("%q is not a regular expression: %w", pattern, err)
+	return &Regex{
+		groups: tree.MaxCap(), fast: newBacktracker(tree),
+		plain: regexp.MustCompile(pattern), resumed: resumed,
+		longest: sync.OnceValue(func() *regexp.Regexp {
+			longest := regexp.MustCompile(pattern)
+			longest.Longest()
+			return longest
+		}),
+	}, nil
 }
 
 // Groups returns the number of capturing groups.
-func (r *Regex) Groups() int { return r.whole.NumSubexp() }
+func (r *Regex) Groups() int { return r.groups }
 
 // Match reports whether the text holds a match.
-func (r *Regex) Match(text []byte) bool { return r.whole.Match(text) }
-
-// Find returns, in dst's memory, the start and end of the leftmost match that
-// starts at or after from, and then of each group (-1 if it took no part).
-// The result is empty if there is no match.
-func (r *Regex) Find(dst []int, text []byte, from int) []int {
-	dst = dst[:0]
-	if from == 0 {
-		return append(dst, r.whole.FindSubmatchIndex(text)...)
+func (r *Regex) Match(text []byte) bool {
+	if result := r.fast.search(text, 0); result != undecided {
+		return result == matched
 	}
-	if from > len(text) {
-		return dst
-	}
-	for i, offset := range r.resumed.FindSubmatchIndex(text[from-1:]) {
-		if offset >= 0 {
-			offset += from - 1
-		}
-		if i >= 2 {
-			dst = append(dst, offset)
-		}
-	}
-	return dst
+	return r.plain.Match(text)
 }
 
 // MatchWhole reports whether the whole text is a match.
 func (r *Regex) MatchWhole(text []byte) bool {
-	longest := *r.whole
-	longest.Longest()
-	match := longest.FindIndex(text)
+	if result := r.fast.matchWhole(text); result != undecided {
+		return result == matched
+	}
+	match := r.longest().FindIndex(text)
 	return match != nil && match[0] == 0 && match[1] == len(text)
+}
+
+// Find returns, in dst's memory, the start and end of the leftmost match that
+// starts at or after from, and then of each group (-1 if it took no part).
+// The result is empty if there is no match. ^ and \b see the whole text, and
+// from must not lie inside a character.
+func (r *Regex) Find(dst []int, text []byte, from int) []int {
+	dst = dst[:0]
+	if from > len(text) {
+		return dst
+	}
+	switch result := r.fast.search(text, from); {
+	case result == matched:
+		return append(dst, r.fast.offsets...)
+	case result == unmatched:
+		return dst
+	case from == 0:
+		return append(dst, r.plain.FindSubmatchIndex(text)...)
+	}
+	match := r.resumed.FindSubmatchIndex(text[from-1:])
+	for _, offset := range match[min(2, len(match)):] {
+		if offset >= 0 {
+			offset += from - 1
+		}
+		dst = append(dst, offset)
+	}
+	return dst
+}
+
+var lookaround = regexp.MustCompile(`^\(\?<?[=!]`)
+
+func explain(pattern string, err error) error {
+	e, ok := errors.AsType[*syntax.Error](err)
+	if !ok {
+		return err
+	}
+	reason := string(e.Code)
+	switch {
+	case lookaround.MatchString(e.Expr):
+		reason = "lookahead and lookbehind are not supported"
+	case e.Code == syntax.ErrInvalidEscape && len(e.Expr) == 2 && e.Expr[1]-'1' < 9:
+		reason = "backreferences are not supported"
+	case e.Code == syntax.ErrMissingRepeatArgument:
+		reason = fmt.Sprintf("%s has nothing to repeat; put a backslash before it to match it as it is", quote(e.Expr))
+	case e.Code == syntax.ErrInvalidRepeatSize:
+		reason = fmt.Sprintf("the counts of %s must be in order and at most 1000", quote(e.Expr))
+	case e.Expr != pattern && strings.Contains(pattern, e.Expr):
+		reason += " at " + quote(e.Expr)
+	}
+	return fmt.Errorf("cannot read the regular expression %s: %s", quote(pattern), reason)
+}
+
+// quote shows text as it was typed, unless a terminal would obey or hide some of it.
+func quote(text string) string {
+	const longest = 200
+	if len(text) > longest {
+		text = strings.ToValidUTF8(text[:longest], "") + "..."
+	}
+	if strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) || r == '\uFFFD' }) {
+		return strconv.Quote(text)
+	}
+	return "'" + text + "'"
 }
