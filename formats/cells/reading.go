@@ -1,0 +1,146 @@
+package cells
+
+import (
+	"github.com/mrql/mrql/internal/calendar"
+	"github.com/mrql/mrql/internal/decimal"
+	"github.com/mrql/mrql/vector"
+)
+
+// Reading is one way to turn a column's cells into values. Readings can be compared with ==.
+type Reading struct {
+	Type     vector.Type
+	Declared bool // the user gave the type, so codes are numbers and extra digits are rounded
+	Dressed  bool // some cell is spelled as SQL would not, such as $1,200
+
+	rules         *Rules
+	style         *style
+	currency      rune
+	orders        uint8 // of day and month; with both, only dates that read the same are taken
+	quotedMarkers bool  // "NA" is NULL, as every cell is quoted
+	openScale     bool
+	unsettled     bool // no value is taken
+}
+
+// Advice names the option that may make a refused cell readable.
+func (r *Reading) Advice() string {
+	if r.Type.Kind == vector.Date || r.Type.Kind == vector.Timestamp {
+		return formatAdvice(r.Type.Kind)
+	}
+	return strayAdvice
+}
+
+// Convert makes dst the values of some cells. For VARCHAR, dst must be the
+// cells' own vector. Each cell that does not fit is passed to refuse, which
+// says whether to go on.
+func (r *Reading) Convert(dst *vector.Vector, t *Texts, refuse func(row int) (goOn bool)) {
+	t.setNulls(r.rules.nulls, r.Type.Kind != vector.Varchar)
+	if r.Type.Kind == vector.Varchar {
+		return
+	}
+	dst.Reset(r.Type, len(t.Spans))
+	var n numeral
+	data, quick := t.Data[:cap(t.Data)], r.quickLoop()
+	for i := 0; i < len(t.Spans); i++ {
+		// A wide vector needs its high words set too.
+		if quick != nil && !dst.IsWide() {
+			if i = quick(dst, data, t.Spans, i); i == len(t.Spans) {
+				return
+			}
+		}
+		switch text := t.Text(i); {
+		case t.IsNull(i), r.isNull(text, t.isQuoted(i)):
+			dst.SetNull(i)
+		case !r.convert(dst, i, text, &n):
+			if dst.SetNull(i); !refuse(i) {
+				return
+			}
+		}
+	}
+}
+
+func (r *Reading) isNull(text []byte, quoted bool) bool {
+	return r.Type.Kind != vector.Null && (len(text) == 0 || isMarker(text) && (!quoted || r.quotedMarkers))
+}
+
+// quickLoop returns the loop for the plainest spelling of the type, if there is one.
+func (r *Reading) quickLoop() loop {
+	switch kind := r.Type.Kind; {
+	case r.unsettled:
+	case kind == vector.BigInt:
+		return integers
+	case kind == vector.Decimal && r.Type.Scale <= decimal.MaxSmallPower && r.style.point == '.':
+		return pointDecimals
+	case kind == vector.Decimal && r.Type.Scale <= decimal.MaxSmallPower && r.style.point == ',':
+		return commaDecimals
+	case kind == vector.Double && r.style.point == '.':
+		return doubles
+	case r.rules.dates != "" || r.rules.timestamps != "":
+	case kind == vector.Date:
+		return dates
+	case kind == vector.Timestamp:
+		return timestamps
+	}
+	return nil
+}
+
+func (r *Reading) convert(dst *vector.Vector, i int, text []byte, n *numeral) bool {
+	switch kind := r.Type.Kind; {
+	case r.unsettled || kind == vector.Null:
+		return false
+	case kind.IsNumber():
+		return n.parse(text, *r.style) && r.setNumber(dst, i, n)
+	case kind == vector.Boolean:
+		value, ok := parseBool(text)
+		if !ok && r.Declared {
+			value = isWord(text, "t") || isWord(text, "yes") || isWord(text, "y") || isWord(text, "1")
+			ok = value || isWord(text, "f") || isWord(text, "no") || isWord(text, "n") || isWord(text, "0")
+		}
+		dst.Ints[i] = vector.Bit(value)
+		return ok
+	}
+	return r.setMoment(dst, i, r.rules.moment(text))
+}
+
+func (r *Reading) setNumber(dst *vector.Vector, i int, n *numeral) (ok bool) {
+	if !r.Declared && (n.code || n.currency != 0 && n.currency != r.currency) {
+		return false
+	}
+	if r.Type.Kind == vector.Double {
+		dst.Floats[i], ok = decimal.ParseFloat(n.plain)
+		return ok && (r.Declared || !n.isLongInteger())
+	}
+	scale := int(r.Type.Scale)
+	if !r.Declared && (n.float || n.scale > scale) {
+		return false
+	}
+	x, ok := decimal.ParseRounded(n.plain, scale)
+	if r.Declared && (r.openScale || r.Type.Kind == vector.BigInt) {
+		// Only a scale that the user chose may round: 12.0 is a BIGINT, and 12.5 is not.
+		exact, written, parsed := decimal.Parse(n.plain)
+		padded, _ := x.Shift(max(written-scale, 0))
+		ok = ok && parsed && (written <= scale || padded == exact)
+	}
+	if r.Type.Kind == vector.BigInt {
+		var fits bool
+		dst.Ints[i], fits = x.Small()
+		return ok && fits
+	}
+	dst.SetDecimal(i, x)
+	return ok
+}
+
+func (r *Reading) setMoment(dst *vector.Vector, i int, m moment) bool {
+	if m.fits&r.orders != r.orders || m.vague || m.inexact && !r.Declared ||
+		r.orders == bothOrders && m.micros[dayFirst] != m.micros[monthFirst] {
+		return false
+	}
+	dst.Ints[i] = m.micros[dayFirst]
+	if r.orders == 1<<monthFirst {
+		dst.Ints[i] = m.micros[monthFirst]
+	}
+	if r.Type.Kind == vector.Date {
+		dst.Ints[i], _ = calendar.Split(dst.Ints[i])
+		return r.Declared || !m.clock
+	}
+	return true
+}

@@ -1,0 +1,91 @@
+// Package cells turns the text of a column into typed values. Evidence gathers
+// what the cells look like, Decide picks a Reading from it, and the Reading
+// converts cells, refusing any that would have led to another choice.
+package cells
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/mrql/mrql/vector"
+)
+
+// Spare is the capacity that must follow the data of Texts, so that whole words can be read.
+const Spare = 32
+
+// Texts is the cells of a column as a file has them.
+type Texts struct {
+	*vector.Vector        // VARCHAR, and NULL where the file has nothing
+	Quoted         []bool // empty if no cell was quoted
+}
+
+// TextsOf returns unquoted cells, for a few values that come from no file.
+func TextsOf(values ...string) *Texts {
+	t := &Texts{Vector: vector.New(vector.Varchar.Type(), len(values))}
+	for i, value := range values {
+		t.SetText(i, []byte(value))
+	}
+	t.Data = slices.Grow(t.Data, Spare)
+	return t
+}
+
+func (t *Texts) isQuoted(i int) bool { return len(t.Quoted) != 0 && t.Quoted[i] }
+
+// setNulls makes the cells that equal one of some words NULL.
+func (t *Texts) setNulls(words []string, evenQuoted bool) {
+	for _, word := range words {
+		for i := range t.Spans {
+			if string(t.Text(i)) == word && (evenQuoted || !t.isQuoted(i)) {
+				t.SetNull(i)
+			}
+		}
+	}
+}
+
+// isMarker reports whether a cell is a usual way to write a missing number or date.
+func isMarker(text []byte) bool {
+	return len(text) >= 2 && len(text) <= 4 &&
+		(isWord(text, "na") || isWord(text, "n/a") || isWord(text, "null") || string(text) == `\N`)
+}
+
+func isWord(text []byte, word string) bool {
+	return len(text) == len(word) && bytes.EqualFold(text, []byte(word))
+}
+
+func parseBool(text []byte) (value, ok bool) {
+	value = isWord(text, "true")
+	return value, value || isWord(text, "false")
+}
+
+func isDigit(b byte) bool { return b-'0' <= 9 }
+
+// Look is what one cell seems to be, taken alone.
+type Look uint8
+
+// The looks of a cell.
+const (
+	Blank Look = iota // nothing, or a marker such as NA
+	Word
+	Number // codes with leading zeros too
+	Date
+	Bool
+)
+
+// LookOf returns what a cell seems to be.
+func LookOf(text []byte) Look {
+	if len(text) == 0 || isMarker(text) {
+		return Blank
+	}
+	if _, ok := parseBool(text); ok {
+		return Bool
+	}
+	var n numeral
+	// NaN and Inf are as likely to be names.
+	if (n.parse(text, pointStyle) || n.parse(text, commaStyle)) && !n.named {
+		return Number
+	}
+	if m := parseMoment(text); m.fits != 0 {
+		return Date
+	}
+	return Word
+}

@@ -1,0 +1,147 @@
+package csv
+
+import (
+	"bytes"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/mrql/mrql/formats/format"
+	"github.com/mrql/mrql/formats/records"
+)
+
+// layout is the shape of one file.
+type layout struct {
+	dialect
+	path     string
+	title    string // a notice of the lines that were guessed to be one
+	skipped  int64  // lines before the header, or before the first row if there is none
+	header   bool
+	start    int64 // of the first row
+	lines    int64 // before the first row
+	names    []string
+	allNamed bool  // the user gave every name
+	fields   []int // for each column of the dataset
+
+	// A row has width values. Separators at its end may add empty fields: it
+	// usually has stride fields, and at most widest.
+	width, stride, widest int
+
+	footer                    int
+	keepTrailer               bool
+	nullPadding, ignoreErrors bool
+}
+
+func (l *layout) fieldOf(column int) int {
+	if column >= len(l.fields) {
+		return -1
+	}
+	return l.fields[column]
+}
+
+// isEnough reports whether the head of a file reaches a few lines past the header.
+func (s *settings) isEnough(head []byte) bool {
+	const wanted = 8
+	return records.CountLines(head) >= int64(s.skip+wanted)
+}
+
+// sniff finds the layout of a file from its head. sibling is that of an earlier file, or nil.
+func (s *settings) sniff(path string, head records.Window, sibling *layout) (*layout, error) {
+	data, at := head.Data, 0
+	given := s.delimiter
+	if delimiter, next := separatorLine(data); delimiter != "" {
+		if at = next; given == "" {
+			given = delimiter
+		}
+	}
+	for line, from := 0, 0; line < s.skip && from < len(data); line++ {
+		from = nextLine(data, from)
+		at = max(at, from)
+	}
+	shape := s.bestShape(path, given, data, at, head.Final, sibling)
+	l := &layout{
+		dialect: shape.dialect, path: path, width: 1, stride: 1, widest: 1,
+		footer: s.footer, nullPadding: s.nullPadding, ignoreErrors: s.ignoreErrors,
+	}
+	fault := func(f *records.Fault) error {
+		return fmt.Errorf("%s: %w", format.Place(path, 1+records.CountLines(data[:f.At])), f.Err)
+	}
+	if len(shape.rows) == 0 {
+		if shape.flaw != sound {
+			return nil, fault(&records.Fault{At: shape.flawAt, Err: flawError(shape.flaw, data[shape.flawAt:])})
+		}
+		if !head.Final {
+			return nil, fmt.Errorf("%s: no row was found near the start of the file", format.Printable(path))
+		}
+		l.start = head.Offset + int64(len(data))
+		return l, nil
+	}
+	top := shape.rows[shape.top]
+	if text := data[top.start:top.next]; !utf8.Valid(text) && (shape.header || !s.ignoreErrors) {
+		return nil, fault(records.EncodingFault(data, top.start))
+	} else if 3*bytes.Count(text, []byte{0}) > len(text) {
+		return nil, fault(&records.Fault{At: top.start, Err: errZeros})
+	}
+	first := top.start
+	if l.header = shape.header; l.header {
+		first = top.next
+	}
+	l.start, l.lines, l.skipped = head.Offset+int64(first), records.CountLines(data[:first]), records.CountLines(data[:top.start])
+	if shape.top > 0 {
+		_, line := lastLine(data[:nextLine(data, shape.rows[0].start)])
+		l.title = fmt.Sprintf("skipped %s above the header, starting with %s; the option skip sets how many",
+			records.Plural(int(l.skipped), "line"), format.Quote(string(line)))
+	}
+	if err := s.measure(l, shape, head.Final); err != nil {
+		return nil, err
+	}
+	// A job's part file, or one whose every type is known, was written by a program and has only rows.
+	exact := s.declaredTypes >= l.width || strings.HasPrefix(filepath.Base(path), "part-")
+	l.keepTrailer = s.footer == 0 && (s.hasFooter || exact)
+	return l, nil
+}
+
+var errZeros = fmt.Errorf("the line is full of zero bytes; if the file is text, name its encoding, as in encoding => 'utf-16le'")
+
+// separatorLine reads a first line such as sep=; with which Excel is told the delimiter.
+func separatorLine(data []byte) (delimiter string, next int) {
+	length, next := records.CutLine(data)
+	line := bytes.Trim(data[:max(length, 0)], `"`)
+	if n := len("sep="); len(line) > n && bytes.EqualFold(line[:n], []byte("sep=")) && strings.IndexByte(",;|\t:^~", line[n]) >= 0 &&
+		len(bytes.Trim(line[n+1:], ` ",;`+"\t")) == 0 {
+		return string(line[n]), next
+	}
+	return "", 0
+}
+
+// measure sets a layout's widths and names.
+func (s *settings) measure(l *layout, shape *shape, whole bool) error {
+	top, body := shape.rows[shape.top], shape.body()
+	written := len(top.fields)
+	l.width = max(top.reach, 1)
+	if !l.header && !whole {
+		l.width = written
+	}
+	if l.width < written && len(body) > 0 {
+		l.width = max(l.width, min(shape.reach(body[0].start), written))
+	}
+	if len(s.names) > l.width {
+		if l.width = len(s.names); l.width > max(written, shape.width) && !s.nullPadding {
+			return fmt.Errorf("the option names lists %d names, but %s has %s", l.width, format.Printable(l.path), records.Plural(written, "column"))
+		}
+	}
+	l.stride = l.width
+	if len(body) > 0 && !slices.ContainsFunc(body, func(r row) bool { return len(r.fields) != len(body[0].fields) || r.reach > l.width }) {
+		l.stride = max(l.width, len(body[0].fields))
+	}
+	l.widest = max(l.stride, written)
+	names := make([]string, l.width)
+	for i := 0; l.header && i < min(l.width, written); i++ {
+		names[i] = shape.text(top.fields[i])
+	}
+	l.allNamed = copy(names, s.names) == l.width
+	l.names = distinct(names)
+	return nil
+}

@@ -1,0 +1,163 @@
+package csv
+
+import (
+	"bytes"
+	"math"
+	"math/bits"
+
+	"github.com/mrql/mrql/internal/simd"
+	"github.com/mrql/mrql/vector"
+)
+
+// tileBlocks is how many blocks are classified at a time, so that their masks stay in the L1 cache.
+const tileBlocks = 128
+
+// grid is the separators of a window in which every record has the same
+// number of fields and every quote is where RFC 4180 puts it.
+type grid struct {
+	// ends[k+1] is the separator after field k, counting on across rows.
+	// ends[0] is one before the start.
+	ends   []uint32
+	stride int
+	marks
+
+	blocks     [tileBlocks]simd.Block
+	separators [tileBlocks]uint64
+}
+
+// marks is what the masks have shown so far. Each field is 0 or not.
+type marks struct {
+	odd     uint64 // a quote or CR that needs the byte-wise path
+	quotes  uint64
+	doubled uint64 // a quote within quotes
+	crs     uint64
+	padded  uint64 // a space at an end of a field
+
+	// The top bits of the block before.
+	inside, separator, closing, cr, space uint64
+	lines                                 int
+}
+
+// find fills the grid from whole lines, and returns the number of complete
+// records. ok is false if they do not make a grid.
+func (g *grid) find(data []byte, d *dialect, stride int) (rows int, ok bool) {
+	if len(d.delimiter) != 1 || d.escape != d.quote && bytes.IndexByte(data, d.escape) >= 0 ||
+		d.comment != "" && bytes.Contains(data, []byte(d.comment)) {
+		return 0, false
+	}
+	g.ends, g.stride, g.marks = append(g.ends[:0], math.MaxUint32), stride, marks{separator: 1}
+	ascii := true
+	for at := 0; at < len(data) && g.odd == 0; at += tileBlocks * simd.BlockSize {
+		tile := data[at:min(at+tileBlocks*simd.BlockSize, len(data))]
+		blocks, tileIsASCII := simd.Classify(g.blocks[:0], tile, d.delimiter[0], d.quote)
+		if d.quote == 0 {
+			for i := range blocks {
+				blocks[i].Quote = 0
+			}
+		}
+		separators := g.separators[:len(blocks)]
+		done := g.addPlain(separators, blocks)
+		g.addAny(separators[done:], blocks[done:])
+		g.ends, ascii = simd.AppendPositions(g.ends, separators, uint32(at)), ascii && tileIsASCII
+	}
+	if g.odd|g.cr != 0 || len(g.ends) <= g.lines*stride || !ascii && !simd.ValidUTF8(data) {
+		return 0, false
+	}
+	// If each record's last separator is a line end, no other one is.
+	var other byte
+	ends := g.ends[:g.lines*stride+1]
+	for k := stride; k < len(ends); k += stride {
+		other |= data[ends[k]] ^ '\n'
+	}
+	return g.lines, other == 0
+}
+
+// addPlain takes blocks up to the first with a quote or CR, and returns how many.
+func (m *marks) addPlain(separators []uint64, blocks []simd.Block) int {
+	if m.inside|m.closing|m.cr != 0 {
+		return 0
+	}
+	lastSeparator, lastSpace, padded, lines := m.separator, m.space, m.padded, m.lines
+	i := 0
+	for separators = separators[:len(blocks)]; i < len(blocks); i++ {
+		b := &blocks[i]
+		if b.Quote|b.CR != 0 {
+			break
+		}
+		separator := b.Delimiter | b.LF
+		padded |= b.Space&(separator<<1|lastSeparator) | separator&(b.Space<<1|lastSpace)
+		separators[i], lastSeparator, lastSpace = separator, separator>>63, b.Space>>63
+		lines += bits.OnesCount64(b.LF)
+	}
+	m.separator, m.space, m.padded, m.lines = lastSeparator, lastSpace, padded, lines
+	return i
+}
+
+func (m *marks) addAny(separators []uint64, blocks []simd.Block) {
+	for i := range blocks {
+		b := &blocks[i]
+		// A byte is inside quotes if an odd number come up to it, so an opening quote is and a closing one is not.
+		inside := b.Quote ^ b.Quote<<1
+		inside ^= inside << 2
+		inside ^= inside << 4
+		inside ^= inside << 8
+		inside ^= inside << 16
+		inside ^= inside<<32 ^ -m.inside
+		opening, closing := b.Quote&inside, b.Quote&^inside
+		lf, cr := b.LF&^inside, b.CR&^inside
+		separator := b.Delimiter&^inside | lf
+		afterSeparator, afterClosing := separator<<1|m.separator, closing<<1|m.closing
+
+		m.odd |= opening&^(afterSeparator|afterClosing) | afterClosing&^(separator|cr|opening) | (cr<<1|m.cr)&^lf
+		m.quotes |= opening
+		m.doubled |= opening & afterClosing
+		m.crs |= cr
+		m.padded |= b.Space&afterSeparator | (separator|cr)&(b.Space<<1|m.space)
+		m.inside, m.separator, m.closing, m.cr, m.space = inside>>63, separator>>63, closing>>63, cr>>63, b.Space>>63
+		m.lines += bits.OnesCount64(lf)
+		separators[i] = separator
+	}
+}
+
+func (g *grid) start(row int) int { return int(g.ends[row*g.stride] + 1) }
+
+// spans sets the places of one field of some rows, quotes and spaces included,
+// and reports whether any is empty.
+func (g *grid) spans(dst []vector.Span, data []byte, field int, rows []int32) (anyEmpty bool) {
+	ends, stride := g.ends[field:], g.stride
+	dst = dst[:len(rows)]
+	var signs uint32
+	if field < stride-1 || g.crs == 0 {
+		for i, row := range rows {
+			k := int(row) * stride
+			end, start := ends[k+1], ends[k]+1
+			dst[i] = vector.Span{Start: start, End: end}
+			signs |= end - start - 1
+		}
+		return int32(signs) < 0
+	}
+	for i, row := range rows {
+		k := int(row) * stride
+		end, start := ends[k+1], ends[k]+1
+		if end > start && data[end-1] == '\r' {
+			end--
+		}
+		dst[i] = vector.Span{Start: start, End: end}
+		signs |= end - start - 1
+	}
+	return int32(signs) < 0
+}
+
+// emptyFrom reports whether all rows have nothing in the fields from one on.
+func (g *grid) emptyFrom(data []byte, field, rows int) bool {
+	for row := 0; row < rows && field < g.stride; row++ {
+		start, end := g.ends[row*g.stride+field], g.ends[(row+1)*g.stride]
+		if data[end-1] == '\r' {
+			end--
+		}
+		if int(end-start) != g.stride-field {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,234 @@
+package csv
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"unicode/utf8"
+
+	"github.com/mrql/mrql/formats/cells"
+	"github.com/mrql/mrql/formats/format"
+	"github.com/mrql/mrql/formats/records"
+	"github.com/mrql/mrql/internal/simd"
+	"github.com/mrql/mrql/vector"
+)
+
+// longestQuoted bounds the memory that a quote without a partner can take.
+const longestQuoted = 256 << 20
+
+// parser cuts a window as a grid if it can, and else a record at a time.
+type parser struct {
+	layouts []*layout
+	*layout
+	data   []byte
+	isGrid bool
+	grid   grid
+
+	fields []field // width of them for each row
+	starts []uint32
+}
+
+func (p *parser) Parse(w records.Window) records.Result {
+	p.layout, p.data = p.layouts[w.File], w.Data
+	t := p.findTrailer(w.Data)
+	if !w.Final {
+		return p.parseBody(w.Data[:t.heldFrom], false)
+	}
+	result := p.parseBody(w.Data[:t.from], true)
+	isOnlyRow := w.Offset+int64(t.total) == p.start
+	if t.total >= 0 && result.Fault == nil && result.Rows > 0 && p.Start(result.Rows-1) == t.total && !isOnlyRow {
+		result.Rows, result.Fault = result.Rows-1, &records.Fault{At: t.total, Err: errTotal}
+	}
+	if t.bare > 0 {
+		result.Notice = fmt.Sprintf("skipped %s of bare separators at the end; footer => 0 keeps them", records.Plural(t.bare, "row"))
+	}
+	result.Used = len(w.Data)
+	return result
+}
+
+func (p *parser) parseBody(body []byte, final bool) records.Result {
+	rows, ok := p.grid.find(body, &p.dialect, p.stride)
+	if p.isGrid = ok && p.grid.emptyFrom(body, p.width, rows); p.isGrid {
+		if used := p.grid.start(rows); used == len(body) || !final && len(body)-used < longestQuoted {
+			return records.Result{Rows: rows, Used: used}
+		}
+	}
+	p.isGrid = false
+	return p.parseRecords(body, final)
+}
+
+func (p *parser) parseRecords(body []byte, final bool) (result records.Result) {
+	p.fields, p.starts = p.fields[:0], p.starts[:0]
+	valid := simd.ValidUTF8(body)
+	for at, next := 0, 0; at < len(body); at, result.Used = next, next {
+		if p.isComment(body[at:]) {
+			next = nextLine(body, at)
+			continue
+		}
+		kept := len(p.fields)
+		var flaw flaw
+		p.fields, next, flaw = p.cut(p.fields, body, at)
+		record := p.fields[kept:]
+		var describe func() *records.Fault
+		switch {
+		case flaw == unclosedQuote && !final && len(body)-at < longestQuoted:
+			return result
+		case flaw != sound:
+			quoteAt := next
+			describe = func() *records.Fault { return &records.Fault{At: quoteAt, Err: flawError(flaw, body[quoteAt:])} }
+			next = nextLine(body, quoteAt)
+		case p.width > 1 && isBlank(record, body):
+		case !valid && !utf8.Valid(body[at:next]):
+			describe = func() *records.Fault { return records.EncodingFault(body, at) }
+		case !p.fits(record):
+			describe = func() *records.Fault { return &records.Fault{At: at, Err: p.widthError(record, body, at, next)} }
+		default:
+			p.fields = vector.Extend(p.fields, kept+p.width)[:kept+p.width]
+			p.starts, result.Rows = append(p.starts, uint32(at)), result.Rows+1
+			continue
+		}
+		if describe != nil && !result.Reject(p.ignoreErrors, describe) {
+			return result
+		}
+		p.fields = p.fields[:kept]
+	}
+	return result
+}
+
+func nextLine(data []byte, at int) int {
+	_, next := records.CutLine(data[at:])
+	return at + next
+}
+
+// fits reports whether a record has a field for each column, and nothing more.
+func (l *layout) fits(record []field) bool {
+	switch n := len(record); {
+	case n < l.width:
+		return l.nullPadding
+	case n == l.width:
+		// Where rows end with a separator, this one is a field short.
+		return l.stride == l.width || l.nullPadding || !record[n-1].isEmpty()
+	}
+	_, reach := filled(record)
+	return len(record) <= l.widest && reach <= l.width
+}
+
+func (l *layout) widthError(record []field, body []byte, at, next int) error {
+	want, advice := l.stride, "quote a value that holds the separator, or skip such rows with ignore_errors => true"
+	if len(record) < l.stride {
+		advice = "null_padding => true fills short rows with NULL, footer => n skips the last lines, and ignore_errors => true skips such rows"
+	} else if _, reach := filled(record); len(record) <= l.widest {
+		return fmt.Errorf("the row has %s in field %d, where the first rows have neither a name nor a value; the option names can name that column",
+			format.Quote(string(record[reach-1].in(body))), reach)
+	} else if l.width == 1 {
+		advice = "if a title comes first, pass over it with skip => n; if the lines are whole values, use read_lines"
+	}
+	return fmt.Errorf("expected %s but found %d in %s; %s",
+		records.Plural(want, "field"), len(record), format.Quote(string(bytes.TrimRight(body[at:next], "\r\n"))), advice)
+}
+
+func flawError(flaw flaw, from []byte) error {
+	length, _ := records.CutLine(from)
+	text := format.Quote(string(from[:length]))
+	switch flaw {
+	case unclosedQuote:
+		return fmt.Errorf("the quote that starts %s is never closed; if quotes are ordinary text here, say quote => ''", text)
+	case backslashQuote:
+		return fmt.Errorf(`text follows the closing quote in %s; if a backslash escapes quotes here, say escape => '\'`, text)
+	}
+	return fmt.Errorf("the quote that starts %s is not closed where its field ends; if quotes are ordinary text here, say quote => ''", text)
+}
+
+var errTotal = errors.New("the last row is labelled Total, and would count every value twice; skip it with footer => 1, or keep it with footer => 0")
+
+func (p *parser) Start(row int) int {
+	if p.isGrid {
+		return p.grid.start(row)
+	}
+	return int(p.starts[row])
+}
+
+func (p *parser) Cells(column int, rows []int32, dst *cells.Texts) {
+	dst.Reset(vector.Varchar.Type(), len(rows))
+	dst.Borrow(p.data)
+	dst.Quoted = dst.Quoted[:0]
+	var anyEmpty, anyEscaped bool
+	switch index := p.fieldOf(column); {
+	case index < 0:
+		clear(dst.Spans)
+		anyEmpty = true
+	case p.isGrid:
+		anyEmpty, anyEscaped = p.gridCells(index, rows, dst)
+	default:
+		dst.Quoted = vector.Resize(dst.Quoted, len(rows))
+		for i, row := range rows {
+			f := p.fields[int(row)*p.width+index]
+			dst.Spans[i], dst.Quoted[i] = f.Span, f.quoted
+			anyEmpty, anyEscaped = anyEmpty || f.isEmpty(), anyEscaped || f.escaped
+		}
+	}
+	if anyEscaped {
+		p.unescape(dst)
+	}
+	if anyEmpty {
+		dst.Nulls = vector.Resize(dst.Nulls, len(rows))
+		for i, span := range dst.Spans {
+			dst.Nulls[i] = span.Start == span.End
+		}
+		for i, quoted := range dst.Quoted {
+			dst.Nulls[i] = dst.Nulls[i] && !quoted
+		}
+	}
+}
+
+func (p *parser) gridCells(index int, rows []int32, dst *cells.Texts) (anyEmpty, anyEscaped bool) {
+	data, spans := p.data, dst.Spans
+	anyEmpty = p.grid.spans(spans, data, index, rows)
+	if p.grid.padded != 0 && p.trim {
+		for i, span := range spans {
+			for span.Start < span.End && data[span.Start] == ' ' {
+				span.Start++
+			}
+			for span.Start < span.End && data[span.End-1] == ' ' {
+				span.End--
+			}
+			spans[i], anyEmpty = span, anyEmpty || span.Start == span.End
+		}
+	}
+	if p.grid.quotes == 0 {
+		return anyEmpty, false
+	}
+	dst.Quoted = vector.Resize(dst.Quoted, len(rows))
+	quoted, quote := dst.Quoted[:len(spans)], p.quote
+	for i, span := range spans {
+		quoted[i] = data[span.Start] == quote
+		strip := uint32(vector.Bit(quoted[i]))
+		spans[i] = vector.Span{Start: span.Start + strip, End: span.End - strip}
+	}
+	for i := 0; i < len(spans) && p.grid.doubled != 0 && !anyEscaped; i++ {
+		anyEscaped = quoted[i] && bytes.IndexByte(dst.Text(i), quote) >= 0
+	}
+	return anyEmpty, anyEscaped
+}
+
+// unescape gives the cells their own copy of the text, without escapes.
+func (p *parser) unescape(t *cells.Texts) {
+	size := cells.Spare
+	for _, span := range t.Spans {
+		size += int(span.End - span.Start)
+	}
+	spans := t.Spans
+	t.Reset(t.Type, 0)
+	t.Grow(0, size)
+	text := t.Data
+	for i, span := range spans {
+		cell, start := p.data[span.Start:span.End], len(text)
+		if t.Quoted[i] && (p.escape != p.quote || bytes.IndexByte(cell, p.quote) >= 0) {
+			text = p.appendUnescaped(text, cell)
+		} else {
+			text = append(text, cell...)
+		}
+		spans[i] = vector.Span{Start: uint32(start), End: uint32(len(text))}
+	}
+	t.Spans, t.Data = spans, text
+}

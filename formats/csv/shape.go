@@ -1,0 +1,211 @@
+package csv
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/mrql/mrql/formats/cells"
+	"github.com/mrql/mrql/formats/input"
+)
+
+// shapeRows is how many rows decide the dialect and the header.
+const shapeRows = 100
+
+// shape is the first rows of a file as one dialect cuts them.
+type shape struct {
+	dialect
+	data   []byte
+	rows   []row // without blank lines and comments
+	flaw   flaw  // that ended the rows early
+	flawAt int
+	width  int  // the commonest number of fields
+	top    int  // the first row below any title
+	header bool // the top row holds names
+}
+
+type row struct {
+	fields        []field
+	start, next   int
+	filled, reach int
+	afterGap      bool // a blank line or one of bare separators comes just before
+}
+
+// bestShape returns the likeliest reading of the lines from a place on.
+func (s *settings) bestShape(path, delimiter string, data []byte, at int, whole bool, sibling *layout) *shape {
+	usual := ","
+	switch input.Extension(path) {
+	case ".tsv", ".tab":
+		usual = "\t"
+	case ".psv":
+		usual = "|"
+	}
+	if sibling != nil {
+		usual = sibling.delimiter
+	}
+	best := s.cutShape(cmp.Or(delimiter, usual), data, at, whole)
+	s.findHeader(best, sibling, true)
+	if delimiter != "" || sibling != nil && best.repeats(sibling, best.top) && len(sibling.names) > 1 {
+		return best
+	}
+	// Where all else is equal, commas are the likeliest to be inside values.
+	for _, other := range []string{"\t", ";", ",", "|"} {
+		if other == usual || other[0] == s.quote || !bytes.Contains(data[at:], []byte(other)) {
+			continue
+		}
+		candidate := s.cutShape(other, data, at, whole)
+		s.findHeader(candidate, sibling, false)
+		if candidate.splits() && 2*candidate.evenness() >= 1 && (!best.splits() || candidate.beats(best)) {
+			best = candidate
+		}
+	}
+	return best
+}
+
+// cutShape cuts the first rows, and settles how quotes work if that is open.
+func (s *settings) cutShape(delimiter string, data []byte, at int, whole bool) *shape {
+	d := s.dialect
+	d.delimiter = delimiter
+	plain := newShape(d, data, at, whole)
+	if !s.hasEscape && d.quote != 0 && bytes.Contains(data[at:], []byte{'\\', d.quote}) {
+		escaping := d
+		if escaping.escape = '\\'; !d.cutsCleanly(data, at, whole) && escaping.cutsCleanly(data, at, whole) {
+			return newShape(escaping, data, at, whole)
+		}
+	}
+	// Many TSV writers never quote, and then a value may start with a quote.
+	if !s.hasQuote && delimiter == "\t" && bytes.IndexByte(data[at:], d.quote) >= 0 && !d.cutsCleanly(data, at, whole) &&
+		!slices.ContainsFunc(plain.rows, row.hasQuotes) {
+		d.quote, d.escape = 0, 0
+		return newShape(d, data, at, whole)
+	}
+	return plain
+}
+
+func (r row) hasQuotes() bool {
+	return slices.ContainsFunc(r.fields, func(f field) bool { return f.quoted })
+}
+
+// walk passes each record from a place on to visit, until that returns false or a quote is flawed.
+func (d *dialect) walk(data []byte, at int, visit func(fields []field, start, next int) bool) (_ flaw, flawAt int) {
+	var fields []field
+	for next := at; at < len(data); at = next {
+		if d.isComment(data[at:]) {
+			next = nextLine(data, at)
+			continue
+		}
+		var flaw flaw
+		if fields, next, flaw = d.cut(fields[:0], data, at); flaw != sound {
+			return flaw, next
+		}
+		if !visit(fields, at, next) {
+			break
+		}
+	}
+	return sound, 0
+}
+
+func (d *dialect) cutsCleanly(data []byte, at int, whole bool) bool {
+	flaw, _ := d.walk(data, at, func([]field, int, int) bool { return true })
+	return flaw == sound || flaw == unclosedQuote && !whole
+}
+
+func newShape(d dialect, data []byte, at int, whole bool) *shape {
+	s := &shape{dialect: d, data: data}
+	gap, widths := false, map[int]int{}
+	var all []field
+	s.flaw, s.flawAt = d.walk(data, at, func(fields []field, start, next int) bool {
+		count, reach := filled(fields)
+		if isBlank(fields, data) || count == 0 && !fields[0].quoted && len(s.rows) > 0 {
+			gap = true
+			return true
+		}
+		all = append(all, fields...)
+		s.rows, gap = append(s.rows, row{all[len(all)-len(fields):], start, next, count, reach, gap}), false
+		if widths[len(fields)]++; widths[len(fields)] >= widths[s.width] {
+			s.width = len(fields)
+		}
+		return len(s.rows) < shapeRows
+	})
+	if s.flaw == unclosedQuote && !whole && len(s.rows) > 0 {
+		s.flaw = sound
+	}
+	return s
+}
+
+// body returns the rows that hold values.
+func (s *shape) body() []row {
+	if s.header {
+		return s.rows[s.top+1:]
+	}
+	return s.rows[s.top:]
+}
+
+// reach returns how many fields hold a value in any row from a place on.
+func (s *shape) reach(at int) (most int) {
+	s.walk(s.data, at, func(fields []field, _, _ int) bool {
+		_, reach := filled(fields)
+		most = max(most, reach)
+		return true
+	})
+	return most
+}
+
+func (s *shape) text(f field) string {
+	if f.escaped {
+		return string(s.appendUnescaped(nil, f.in(s.data)))
+	}
+	return string(f.in(s.data))
+}
+
+func (s *shape) look(f field) cells.Look { return cells.LookOf(f.in(s.data)) }
+
+// repeats reports whether a row is the header of another file.
+func (s *shape) repeats(other *layout, index int) bool {
+	return other != nil && other.header && index < len(s.rows) && s.rows[index].reach == len(other.names) &&
+		slices.EqualFunc(s.rows[index].fields[:len(other.names)], other.names, func(f field, name string) bool {
+			return strings.EqualFold(s.text(f), name)
+		})
+}
+
+func (s *shape) splits() bool { return len(s.rows) > 0 && len(s.rows[s.top].fields) > 1 }
+
+// evenness returns the share of rows that are as wide as the top one, separators at the end aside.
+func (s *shape) evenness() float64 {
+	top, even, all := s.rows[s.top], 0, len(s.rows)-s.top
+	for _, r := range s.rows[s.top:] {
+		if len(r.fields) >= top.reach && r.reach <= len(top.fields) && len(r.fields) > 1 {
+			even++
+		}
+	}
+	if s.flaw != sound {
+		all++
+	}
+	return float64(even) / float64(all)
+}
+
+// tidiness returns the share of cells that are quoted, numbers or dates, as few are when cut in the wrong places.
+func (s *shape) tidiness() float64 {
+	tidy, all := 0, 0
+	for _, r := range s.rows[s.top:] {
+		for _, f := range r.fields {
+			if all++; f.quoted || s.look(f) != cells.Word {
+				tidy++
+			}
+		}
+	}
+	return float64(tidy) / float64(all)
+}
+
+// beats reports whether s is a likelier reading than other. Both split their rows.
+func (s *shape) beats(other *shape) bool {
+	if order := cmp.Or(cmp.Compare(s.evenness(), other.evenness()), cmp.Compare(other.top, s.top)); order != 0 {
+		return order > 0
+	}
+	if other.delimiter == "\t" || s.delimiter == "\t" {
+		return s.delimiter == "\t"
+	}
+	order := cmp.Or(cmp.Compare(s.tidiness(), other.tidiness()), cmp.Compare(s.width, other.width))
+	return order > 0 || order == 0 && s.delimiter == ";" && s.tidiness() > 0
+}

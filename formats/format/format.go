@@ -1,0 +1,145 @@
+// Package format is what a file format implements, so that package source can
+// offer it as a table.
+package format
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/mrql/mrql/formats/input"
+	"github.com/mrql/mrql/vector"
+)
+
+// Call is what a format is asked to open.
+type Call struct {
+	Files   []*input.File
+	Args    []string // the arguments after the path
+	Options *Options
+	Notice  func(string) // tells the user of rows that were passed over
+}
+
+// ApplyEncoding makes the files obey the option encoding.
+func (c Call) ApplyEncoding() {
+	name, given := c.Options.Text("encoding")
+	if !given {
+		return
+	}
+	encoding, ok := input.Encoding(name)
+	if !ok {
+		c.Options.Reject("encoding", "takes a name such as 'utf-8', 'utf-16', 'latin1' or 'shift_jis', not %s", Literal(name))
+	}
+	for _, file := range c.Files {
+		file.Decode(encoding)
+	}
+}
+
+// Dataset is some files of one format, with their columns matched up.
+type Dataset interface {
+	Columns() []Column
+	// Guesses returns the options that the files were found to need.
+	Guesses() []Field
+	EstimatedRows() int64
+	// Survey reads everything, and settles the types of the listed columns.
+	Survey(ctx context.Context, columns []int, workers int) (changed bool, err error)
+	// Scan starts a pass over the files.
+	Scan(ctx context.Context, options ScanOptions) (Scan, error)
+}
+
+// ScanOptions says what a scan reads, and in what portions.
+type ScanOptions struct {
+	Files     []int // nil for all
+	SplitSize int   // in bytes, or 0 for the default
+	BatchSize int   // in rows, or 0 for the default
+	Replay    bool  // keep a copy of a pipe, since it may be read again
+}
+
+// Scan is one pass over a dataset, shared by its readers.
+type Scan interface {
+	NewReader() Reader
+	// Splits returns the number of splits, or -1 if only reading will tell.
+	Splits() int
+	Close() error
+}
+
+// Reader reads splits for one goroutine.
+type Reader interface {
+	// Next claims the next split, which lies within one file.
+	Next() (split, file int, ok bool)
+	// Read passes the claimed split to emit in batches, and returns its size.
+	// It names the place of a *vector.RowError that emit returns.
+	Read(emit func(rows int, loader vector.Loader) error) (bytes int64, err error)
+	Close()
+}
+
+// Column is a column of a table.
+type Column struct {
+	Name    string
+	Type    vector.Type
+	Hidden  bool // left out of *
+	PerFile bool // the same for every row of a file
+	Guessed bool // a later row may disprove the type
+	// Example is, for a text column, a cell that is not a number.
+	Example *Cell
+	// Mostly is not Null when a text column is mostly numbers or dates.
+	// Example is then a cell that keeps it from being read so.
+	Mostly vector.Kind
+}
+
+// Cell is one value in a file.
+type Cell struct {
+	File         string
+	Line         int64
+	Column, Text string
+	Advice       string // the option that would settle how to read it, if any
+}
+
+func (c Cell) String() string {
+	text := fmt.Sprintf("%s, column %s: %s", Place(c.File, c.Line), Printable(c.Column), Quote(c.Text))
+	if c.Advice != "" {
+		text += " (" + c.Advice + ")"
+	}
+	return text
+}
+
+// Place names a line of a file, or the file alone if the line is 0.
+func Place(file string, line int64) string {
+	if line == 0 {
+		return Printable(file)
+	}
+	return fmt.Sprintf("%s, line %d", Printable(file), line)
+}
+
+// Quote returns the start of a text from a file in quotes, safe for a terminal.
+func Quote(text string) string {
+	const longest = 80
+	if utf8.RuneCountInString(text) > longest {
+		return fmt.Sprintf("%.*q...", longest, text)
+	}
+	return strconv.Quote(text)
+}
+
+// Printable returns a name as it is, unless a terminal would not show it so.
+func Printable(name string) string {
+	if utf8.ValidString(name) && !strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsGraphic(r) }) {
+		return name
+	}
+	return strconv.Quote(name)
+}
+
+// TypeError reports a value that disproves a guessed type. Survey mends it.
+type TypeError struct {
+	Cell  Cell
+	Guess vector.Type
+}
+
+func (e *TypeError) Error() string {
+	return fmt.Sprintf("%s does not fit the type %s that the first rows suggested; give the column's type with types => {%s: '...'}",
+		e.Cell, e.Guess, Literal(e.Cell.Column))
+}
+
+// Literal returns a text as SQL writes it.
+func Literal(text string) string { return vector.TextValue(Printable(text)).String() }

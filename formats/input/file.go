@@ -1,0 +1,215 @@
+// Package input gives the bytes of files and pipes, decompressed and decoded.
+package input
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// File is a file or a pipe.
+type File struct {
+	Path string
+	Size int64 // when it was listed; -1 for a pipe
+
+	stream   *Stream
+	pipe     *namedPipe
+	codec    *codec
+	encoding encoding.Encoding // nil to take the bytes as they are
+}
+
+// Stdin returns a stream as a file.
+func Stdin(stream *Stream) *File { return &File{Path: "stdin", Size: -1, stream: stream} }
+
+// New returns the file or named pipe at a path.
+func New(path string, info fs.FileInfo, tempDir string) (*File, error) {
+	f := &File{Path: path, Size: info.Size()}
+	if info.Mode().IsRegular() {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, f.Fault(err)
+		}
+		defer file.Close() //nolint:errcheck // it is only read
+		var magic [longestMagic]byte
+		n, err := file.Read(magic[:])
+		if err != nil && err != io.EOF {
+			return nil, f.Fault(err)
+		}
+		// The files of /proc claim to be empty, and can only be read through.
+		if f.codec = codecOf(path, magic[:n]); f.Size > 0 || n == 0 {
+			return f, nil
+		}
+	}
+	f.Size, f.pipe = -1, &namedPipe{path: path}
+	f.stream = NewStream(f.pipe, tempDir)
+	return f, nil
+}
+
+// Close releases a named pipe and its copy.
+func (f *File) Close() error {
+	if f.pipe == nil {
+		return nil
+	}
+	f.pipe.close()
+	return f.stream.Close()
+}
+
+// IsPipe reports whether reading may have to wait for a writer.
+func (f *File) IsPipe() bool { return f.stream != nil }
+
+// Seekable reports whether the file's text lies on disk as it is.
+func (f *File) Seekable() bool { return f.stream == nil && f.codec == nil && f.encoding == nil }
+
+// EstimatedSize guesses the length of the file's text.
+func (f *File) EstimatedSize() int64 {
+	const unknown, usualRatio = 1 << 30, 4
+	switch {
+	case f.IsPipe():
+		return unknown
+	case f.codec != nil:
+		return f.Size * usualRatio
+	}
+	return f.Size
+}
+
+// Encoding returns the encoding with a name, which is nil for UTF-8.
+func Encoding(name string) (_ encoding.Encoding, ok bool) {
+	e, err := htmlindex.Get(strings.Replace(strings.ToLower(name), "latin-", "latin", 1))
+	if e == unicode.UTF8 {
+		e = nil
+	}
+	return e, err == nil && e != encoding.Replacement
+}
+
+// Decode makes the file give UTF-8 for text in an encoding, unless a byte order mark says otherwise.
+func (f *File) Decode(e encoding.Encoding) { f.encoding = e }
+
+// Open returns the file's text from its start. With replay, a pipe keeps a
+// copy of what is read. Errors from the reader name the file.
+func (f *File) Open(ctx context.Context, replay bool) (io.ReadCloser, error) {
+	return f.open(&cursor{ctx: ctx, stream: f.stream, keep: replay})
+}
+
+func (f *File) open(pipe *cursor) (_ *reader, err error) {
+	r := &reader{file: f, codec: f.codec}
+	if f.IsPipe() {
+		buffered := bufio.NewReaderSize(pipe, longestMagic)
+		magic, err := peekMagic(buffered)
+		if err != nil {
+			return nil, f.Fault(err)
+		}
+		r.text, r.codec = buffered, codecOf("", magic)
+	} else {
+		if r.disk, err = os.Open(f.Path); err != nil {
+			return nil, f.Fault(err)
+		}
+		r.text = io.LimitReader(r.disk, f.Size)
+	}
+	if r.codec != nil {
+		if r.decompressor, err = r.codec.open(r.text); err != nil {
+			r.decompressor = nil
+			return nil, errors.Join(r.fault(err), r.Close())
+		}
+		r.text = r.decompressor
+	}
+	if f.encoding != nil {
+		r.text = transform.NewReader(r.text, unicode.BOMOverride(f.encoding.NewDecoder()))
+	}
+	return r, nil
+}
+
+type reader struct {
+	file         *File
+	codec        *codec
+	disk         *os.File
+	decompressor io.ReadCloser
+	text         io.Reader
+}
+
+func (r *reader) Read(p []byte) (int, error) {
+	n, err := r.text.Read(p)
+	if err != nil && err != io.EOF {
+		err = r.fault(err)
+	}
+	return n, err
+}
+
+func (r *reader) fault(err error) error {
+	switch {
+	case r.codec == nil || errors.Is(err, errConsumed):
+	case errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF):
+		err = fmt.Errorf("the %s data is truncated", r.codec.name)
+	default:
+		err = fmt.Errorf("the %s data is damaged: %w", r.codec.name, err)
+	}
+	return r.file.Fault(err)
+}
+
+func (r *reader) Close() error {
+	if r.decompressor != nil {
+		_ = r.decompressor.Close() // it would only repeat an error of Read's
+	}
+	if r.disk != nil {
+		return r.disk.Close()
+	}
+	return nil
+}
+
+// Fault restates an error from the system as one about the file.
+func (f *File) Fault(err error) error {
+	for _, stop := range []error{context.Canceled, context.DeadlineExceeded} {
+		if errors.Is(err, stop) {
+			return stop
+		}
+	}
+	if e, ok := errors.AsType[*fs.PathError](err); ok && e.Path == f.Path {
+		err = e.Err
+	}
+	return fmt.Errorf("cannot read %s: %w", strconv.Quote(f.Path), err)
+}
+
+// trickle is how long Head waits for a slow pipe to fill the sample.
+const trickle = time.Second
+
+// Head returns up to size bytes from the start of the file's text, and whether
+// that is all. Text with a UTF-16 byte order mark is decoded from here on. A
+// slow pipe gives fewer bytes, once two lines have come.
+func (f *File) Head(ctx context.Context, size int) (head []byte, whole bool, err error) {
+	for {
+		head, whole, err = f.head(ctx, size)
+		switch {
+		case f.encoding == nil && (bytes.HasPrefix(head, []byte{0xFF, 0xFE}) || bytes.HasPrefix(head, []byte{0xFE, 0xFF})):
+			f.encoding = unicode.UTF8 // the mark overrides it
+		case !errors.Is(err, errStalled):
+			return head, whole, err
+		case bytes.Count(head, []byte{'\n'}) >= 2:
+			return head, false, nil
+		}
+	}
+}
+
+func (f *File) head(ctx context.Context, size int) (head []byte, whole bool, err error) {
+	r, err := f.open(&cursor{ctx: ctx, stream: f.stream, keep: true, patience: trickle})
+	if err != nil {
+		return nil, false, err
+	}
+	defer r.Close() //nolint:errcheck // it is only read
+	var text bytes.Buffer
+	text.Grow(int(min(f.EstimatedSize(), int64(size))) + 2*bytes.MinRead)
+	// One byte more tells whether a text of just this size goes on.
+	_, err = text.ReadFrom(io.LimitReader(r, int64(size)+1))
+	return text.Bytes()[:min(text.Len(), size)], err == nil && text.Len() <= size, err
+}

@@ -1,0 +1,195 @@
+package input
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"sync"
+	"time"
+)
+
+const (
+	// keptInMemory is how much of its start a stream always keeps, so that a
+	// sample or a small input needs no temporary file.
+	keptInMemory = 2 << 20
+	pipeReadSize = 256 << 10
+)
+
+var (
+	errConsumed = errors.New("it is a pipe that has been read already; save it to a file to query it twice")
+	errStalled  = errors.New("the pipe has nothing more for now")
+)
+
+// Stream is input that arrives once, such as a pipe. It can be read again, and
+// by several readers at a time, as far as they asked for a copy to be kept.
+type Stream struct {
+	tempDir string
+	source  io.Reader // only the one running fetch touches it
+
+	mu       sync.Mutex
+	head     []byte        // the first bytes
+	spool    *os.File      // the bytes after head, up to kept
+	kept     int64         // the length of head and spool
+	latest   []byte        // the last bytes that arrived
+	spare    []byte        // where the next will land
+	arrived  int64         // the number of bytes taken from source
+	fetching chan struct{} // closed when the running fetch ends
+	err      error         // what follows the last byte
+	closed   bool
+}
+
+// NewStream returns a stream of r's bytes that keeps its copy in tempDir.
+func NewStream(r io.Reader, tempDir string) *Stream {
+	return &Stream{source: r, tempDir: tempDir}
+}
+
+// Close discards the copy. It leaves the reader open.
+func (s *Stream) Close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	spool := s.spool
+	s.closed, s.spool, s.head = true, nil, nil
+	if spool == nil {
+		return nil
+	}
+	err := spool.Close()
+	_ = os.Remove(spool.Name()) // needed only where an open file cannot be unlinked
+	return err
+}
+
+// fetch reads once from the source. It runs on its own goroutine because a
+// read from a pipe cannot be cancelled.
+func (s *Stream) fetch(buffer []byte) {
+	n, err := s.source.Read(buffer)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.latest, s.spare, s.err = buffer[:n], s.latest, err
+	if s.arrived < keptInMemory && !s.closed {
+		s.head, s.kept = append(s.head, s.latest...), s.kept+int64(n)
+	}
+	s.arrived += int64(n)
+	close(s.fetching)
+	s.fetching = nil
+}
+
+// keepLatest adds the latest bytes to the copy, unless it has them or has a gap.
+func (s *Stream) keepLatest() (err error) {
+	if s.kept == s.arrived || s.kept+int64(len(s.latest)) != s.arrived {
+		return nil
+	}
+	if s.spool == nil {
+		if s.spool, err = os.CreateTemp(s.tempDir, "mrql-pipe-"); err == nil {
+			_ = os.Remove(s.spool.Name()) // Close tries again
+		}
+	}
+	if err == nil {
+		_, err = s.spool.WriteAt(s.latest, s.kept-int64(len(s.head)))
+	}
+	if err != nil {
+		return fmt.Errorf("cannot keep a copy of the pipe: %w", err)
+	}
+	s.kept = s.arrived
+	return nil
+}
+
+// read copies the bytes at an offset to p. If they have not arrived, it
+// returns a channel to wait on before trying again.
+func (s *Stream) read(p []byte, offset int64, keep bool) (n int, wait <-chan struct{}, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
+		return 0, nil, os.ErrClosed
+	}
+	if keep {
+		if err := s.keepLatest(); err != nil {
+			return 0, nil, err
+		}
+	}
+	switch latestAt := s.arrived - int64(len(s.latest)); {
+	case offset < int64(len(s.head)):
+		return copy(p, s.head[offset:]), nil, nil
+	case offset >= latestAt && offset < s.arrived:
+		return copy(p, s.latest[offset-latestAt:]), nil, nil
+	case offset < s.kept:
+		n, err = s.spool.ReadAt(p[:min(int64(len(p)), s.kept-offset)], offset-int64(len(s.head)))
+		return n, nil, err
+	case offset < s.arrived:
+		return 0, nil, errConsumed
+	case s.err != nil:
+		return 0, nil, s.err
+	}
+	if s.fetching == nil {
+		if s.spare == nil {
+			s.spare = make([]byte, pipeReadSize)
+		}
+		s.fetching = make(chan struct{})
+		go s.fetch(s.spare[:pipeReadSize])
+	}
+	return 0, s.fetching, nil
+}
+
+// cursor reads a stream from its start.
+type cursor struct {
+	ctx    context.Context
+	stream *Stream
+	offset int64
+	keep   bool
+	// If patience is not 0, reads wait no longer than that after the first byte.
+	patience time.Duration
+	expired  <-chan time.Time
+}
+
+func (c *cursor) Read(p []byte) (int, error) {
+	for {
+		n, wait, err := c.stream.read(p, c.offset, c.keep)
+		if wait == nil {
+			if c.patience != 0 && c.expired == nil {
+				c.expired = time.After(c.patience)
+			}
+			c.offset += int64(n)
+			return n, err
+		}
+		select {
+		case <-wait:
+		case <-c.expired:
+			return 0, errStalled
+		case <-c.ctx.Done():
+			return 0, c.ctx.Err()
+		}
+	}
+}
+
+// namedPipe opens its path on the first read, since that waits for a writer.
+type namedPipe struct {
+	path string
+
+	mu     sync.Mutex
+	file   *os.File
+	closed bool
+}
+
+func (p *namedPipe) Read(buffer []byte) (int, error) {
+	if p.file == nil {
+		file, err := os.Open(p.path)
+		if err != nil {
+			return 0, err
+		}
+		p.mu.Lock()
+		p.file = file
+		if p.closed {
+			_ = file.Close() // makes the read below fail
+		}
+		p.mu.Unlock()
+	}
+	return p.file.Read(buffer)
+}
+
+func (p *namedPipe) close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.closed = true; p.file != nil {
+		_ = p.file.Close() // it was only read
+	}
+}

@@ -1,0 +1,183 @@
+package records
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/mrql/mrql/formats/cells"
+	"github.com/mrql/mrql/formats/format"
+	"github.com/mrql/mrql/formats/input"
+	"github.com/mrql/mrql/internal/suggest"
+	"github.com/mrql/mrql/vector"
+)
+
+// Part is one file of a dataset.
+type Part struct {
+	*input.File
+	Start int64 // where the first record starts
+	Lines int64 // the number of lines before that
+
+	Head  []byte // the sample: whole lines from the start of the file
+	Whole bool   // the sample is all of the file
+}
+
+// Spec describes a dataset.
+type Spec struct {
+	Parts []Part
+	// Columns need only names if there are Rules. Without Rules, a parser's
+	// cells are the values.
+	Columns      []format.Column
+	Rules        *cells.Rules
+	NewParser    func() Parser
+	Carries      bool // a parser may leave some of a window unused
+	IgnoreErrors bool // also skip the rows that a declared type refuses
+	Guesses      []format.Field
+	Notice       func(string)
+}
+
+type dataset struct {
+	spec         Spec
+	declared     []*cells.Declaration
+	sampledRows  int64
+	sampledBytes int64
+
+	mu       sync.Mutex
+	columns  []format.Column
+	readings []cells.Reading
+	settled  []bool // the evidence covered every cell
+}
+
+// New returns a dataset, with its types guessed from the samples.
+func New(ctx context.Context, spec Spec) (format.Dataset, error) {
+	n := len(spec.Columns)
+	d := &dataset{
+		spec: spec, columns: spec.Columns,
+		declared: make([]*cells.Declaration, n), readings: make([]cells.Reading, n), settled: make([]bool, n),
+	}
+	if spec.Rules == nil {
+		return d, nil
+	}
+	if err := d.matchDeclarations(); err != nil {
+		return nil, err
+	}
+	evidence, complete, err := d.sample(ctx)
+	if err != nil {
+		return nil, err
+	}
+	spec.Rules.Learn(evidence)
+	for column := range evidence {
+		d.decide(ctx, column, &evidence[column], complete)
+	}
+	return d, nil
+}
+
+func (d *dataset) matchDeclarations() error {
+	var names []string
+	for _, column := range d.columns {
+		names = append(names, column.Name)
+	}
+	for i, declaration := range d.spec.Rules.Declarations() {
+		if name := declaration.Column; name != "" {
+			if i = slices.IndexFunc(names, func(other string) bool { return strings.EqualFold(name, other) }); i < 0 {
+				message := fmt.Sprintf("the option types names %s, which is not a column of %s", format.Quote(name), d.path(0))
+				if nearest := suggest.Nearest(name, names); nearest != "" {
+					message += "; did you mean " + format.Quote(nearest) + "?"
+				}
+				return errors.New(message)
+			}
+		} else if i >= len(names) {
+			return fmt.Errorf("the option types lists more types than the %d columns of %s", len(names), d.path(0))
+		}
+		d.declared[i] = &declaration
+	}
+	return nil
+}
+
+func (d *dataset) path(file int) string { return format.Printable(d.spec.Parts[file].Path) }
+
+func (d *dataset) decide(ctx context.Context, column int, evidence *cells.Evidence, complete bool) (changed bool) {
+	verdict := evidence.Decide(d.spec.Rules, d.declared[column], complete)
+	c := format.Column{Name: d.columns[column].Name, Type: verdict.Type, Guessed: verdict.Guessed, Mostly: verdict.Mostly}
+	if example := verdict.Example; example != nil {
+		c.Example = &format.Cell{
+			File: d.spec.Parts[example.File].Path, Line: d.line(ctx, example.Place),
+			Column: c.Name, Text: example.Text, Advice: example.Advice,
+		}
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	changed = verdict.Reading != d.readings[column] || c.Mostly != d.columns[column].Mostly
+	d.columns[column], d.readings[column], d.settled[column] = c, verdict.Reading, complete
+	return changed
+}
+
+func (d *dataset) Columns() []format.Column {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return slices.Clone(d.columns)
+}
+
+func (d *dataset) Guesses() []format.Field {
+	if d.spec.Rules == nil {
+		return d.spec.Guesses
+	}
+	return slices.Concat(d.spec.Guesses, d.spec.Rules.Guesses())
+}
+
+func (d *dataset) EstimatedRows() int64 {
+	const usualRowSize = 80
+	var size int64
+	for _, part := range d.spec.Parts {
+		if part.Whole {
+			size += int64(len(part.Head)) - part.Start
+		} else {
+			size += part.EstimatedSize()
+		}
+	}
+	if d.sampledRows == 0 {
+		return (size + usualRowSize - 1) / usualRowSize
+	}
+	return int64(float64(size)*float64(d.sampledRows)/float64(d.sampledBytes) + 0.5)
+}
+
+// line returns the number of the line at a place, or 0 if the file can no longer be read.
+func (d *dataset) line(ctx context.Context, place cells.Place) int64 {
+	if place.Line != 0 {
+		return place.Line
+	}
+	var file rangeReader
+	defer file.close()
+	line := int64(1)
+	for at := int64(0); at < place.Offset; at += int64(len(file.buffer)) {
+		err := file.read(d.spec.Parts[place.File].File, at, min(at+DefaultSplitSize, place.Offset))
+		if err != nil || ctx.Err() != nil {
+			return 0
+		}
+		// A CR at the end waits for the next round, where its LF may be.
+		if n := len(file.buffer); file.buffer[n-1] == '\r' && at+int64(n) < place.Offset {
+			file.buffer = file.buffer[:n-1]
+		}
+		line += CountLines(file.buffer)
+	}
+	return line
+}
+
+// located returns an error about a place.
+func (d *dataset) located(ctx context.Context, place cells.Place, err error) error {
+	return fmt.Errorf("%s: %w", format.Place(d.spec.Parts[place.File].Path, d.line(ctx, place)), err)
+}
+
+// place returns the place of a byte of the window.
+func (w *Window) place(at int) cells.Place {
+	place := cells.Place{File: w.File, Offset: w.Offset + int64(at)}
+	if w.line != 0 {
+		place.Line = w.line + CountLines(w.Data[:at])
+	}
+	return place
+}
+
+func newTexts() *cells.Texts { return &cells.Texts{Vector: new(vector.Vector)} }

@@ -1,0 +1,92 @@
+package records
+
+import (
+	"errors"
+	"io"
+
+	"github.com/mrql/mrql/formats/cells"
+)
+
+// feedDepth is how many chunks the one reader of a pipe or archive may be ahead of the workers.
+const feedDepth = 8
+
+// chunk is a window of text that cannot be read out of order, or why there is no more.
+type chunk struct {
+	window Window
+	err    error
+}
+
+// feed reads a part from start to end and sends it in chunks, the last of which is final or an error.
+func (s *scan) feed(part *Part, chunks chan<- chunk) {
+	send := func(c chunk) bool {
+		select {
+		case chunks <- c:
+			return true
+		case <-s.ctx.Done():
+			return false
+		}
+	}
+	if err := s.cutChunks(part, send); err != nil {
+		send(chunk{err: err})
+	}
+}
+
+func (s *scan) cutChunks(part *Part, send func(chunk) bool) error {
+	text, err := part.Open(s.ctx, s.options.Replay)
+	if err != nil {
+		return err
+	}
+	defer text.Close() //nolint:errcheck // it is only read
+	if _, err := io.CopyN(io.Discard, text, part.Start); err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	size := s.options.SplitSize
+	w := Window{Data: s.takeBuffer(), Offset: part.Start, line: part.Lines + 1}
+	// No line ends before searched.
+	for searched := 0; searched <= longestLine; {
+		have, want := len(w.Data), size-len(w.Data)%size
+		w.Data = withRoom(w.Data, want+1+cells.Spare)
+		n, err := text.Read(w.Data[have : have+want])
+		if w.Data, w.Final = w.Data[:have+n], err == io.EOF; w.Final {
+			send(chunk{window: w})
+			return nil
+		}
+		// What a pipe has given goes out at once, since more may be long in coming.
+		if n < want && err == nil && !part.IsPipe() {
+			continue
+		}
+		if whole := searched + WholeLines(w.Data[searched:]); whole > searched {
+			rest := Window{
+				Data:   append(s.takeBuffer(), w.Data[whole:]...),
+				Offset: w.Offset + int64(whole), line: w.line + CountLines(w.Data[:whole]),
+			}
+			if w.Data = w.Data[:whole]; !send(chunk{window: w}) {
+				return nil
+			}
+			w = rest
+		}
+		if err != nil {
+			return err
+		}
+		searched = max(len(w.Data)-1, 0)
+	}
+	return part.Fault(errLongLine)
+}
+
+func (s *scan) takeBuffer() []byte {
+	select {
+	case buffer := <-s.buffers:
+		return buffer[:0]
+	default:
+		return nil
+	}
+}
+
+func (s *scan) returnBuffer(buffer []byte) {
+	if cap(buffer) <= 4*DefaultSplitSize {
+		select {
+		case s.buffers <- buffer:
+		default:
+		}
+	}
+}

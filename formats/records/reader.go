@@ -1,0 +1,237 @@
+package records
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/mrql/mrql/formats/cells"
+	"github.com/mrql/mrql/formats/format"
+	"github.com/mrql/mrql/vector"
+)
+
+// A rest of over longRest bytes is parsed again only once it has doubled, so
+// that a record across many splits does not take quadratic time.
+const longRest = 256 << 10
+
+type reader struct {
+	*scan
+	parser Parser
+	ranges rangeReader
+	split  split
+	window Window
+	joined []byte
+
+	sequence []int32 // 0, 1, 2, ...
+	batch    []int32 // the window's rows that are being emitted
+	picked   []int32
+	texts    *cells.Texts
+	direct   cells.Texts // whose vector is the caller's
+}
+
+func (s *scan) NewReader() format.Reader { return s.newReader() }
+
+func (s *scan) newReader() *reader {
+	return &reader{scan: s, parser: s.spec.NewParser(), texts: newTexts()}
+}
+
+func (r *reader) Close() { r.ranges.close() }
+
+func (r *reader) Next() (number, file int, ok bool) {
+	r.split, ok = r.claim()
+	return r.split.number, r.split.file, ok
+}
+
+func (r *reader) Read(emit func(int, vector.Loader) error) (size int64, err error) {
+	size = r.split.to - r.split.from + int64(len(r.split.window.Data))
+	result, fault := r.parse()
+	if own := r.split.own; own != nil {
+		own.err = fault
+		close(own.done)
+	}
+	// The rows before a fault go out first, as they would from smaller splits.
+	if err = r.emitRows(result, emit); err == nil {
+		err = fault
+	}
+	if err != nil {
+		r.fail()
+	}
+	if r.split.window.Data != nil {
+		r.returnBuffer(r.split.window.Data)
+	}
+	return size, err
+}
+
+// parse cuts the split into rows, and fills in its handover.
+func (r *reader) parse() (result Result, err error) {
+	r.window, err = r.split.window, r.split.err
+	if r.split.to > 0 {
+		r.window, err = r.ranges.window(&r.spec.Parts[r.split.file], r.split.from, r.split.to)
+	}
+	r.window.File = r.split.file
+	r.window.prepare()
+	before, parsed := r.split.before, false
+	if before != nil {
+		if parsed = err == nil && !isClosed(before.done); parsed {
+			result = r.parser.Parse(r.window)
+		}
+		select {
+		case <-before.done:
+		case <-r.ctx.Done():
+			return Result{}, r.ctx.Err()
+		}
+		if before.err != nil {
+			return Result{}, before.err
+		}
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	if before != nil && len(before.rest.Data) > 0 {
+		if parsed = false; !r.join(before) {
+			return Result{}, nil
+		}
+	}
+	if !parsed {
+		result = r.parser.Parse(r.window)
+	}
+	if result.Fault != nil {
+		return result, r.located(r.ctx, r.window.place(result.Fault.At), result.Fault.Err)
+	}
+	if rest := r.window.Data[result.Used:]; len(rest) > 0 {
+		place := r.window.place(result.Used)
+		r.split.own.rest, r.split.own.tried = Window{Data: bytes.Clone(rest), Offset: place.Offset, line: place.Line}, len(rest)
+	}
+	return result, nil
+}
+
+func isClosed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
+}
+
+// join puts what the split before left over ahead of the window. It reports
+// whether that is worth parsing, and otherwise hands all of it on.
+func (r *reader) join(before *handover) bool {
+	rest, data := before.rest, r.window.Data
+	long := len(rest.Data) > longRest
+	if !r.window.Final && (len(data) == 0 || long && len(rest.Data)+len(data) < 2*before.tried) {
+		rest.Data = append(withRoom(rest.Data, len(data)), data...)
+		r.split.own.rest, r.split.own.tried = rest, before.tried
+		return false
+	}
+	if r.window.Offset, r.window.line = rest.Offset, rest.line; long {
+		r.window.Data = append(withRoom(rest.Data, len(data)+cells.Spare), data...)
+		return true
+	}
+	r.joined = append(append(withRoom(r.joined[:0], len(rest.Data)+len(data)+cells.Spare), rest.Data...), data...)
+	r.window.Data = r.joined
+	return true
+}
+
+func (r *reader) emitRows(result Result, emit func(int, vector.Loader) error) error {
+	if result.Skipped > 0 {
+		r.tally.skip(result.Skipped, &r.window, result.FirstSkipped)
+	}
+	if result.Notice != "" {
+		r.tally.update(func() { r.tally.notices = append(r.tally.notices, r.path(r.window.File)+": "+result.Notice) })
+	}
+	if len(r.sequence) < result.Rows {
+		r.sequence = vector.Sequence(r.sequence, 0, result.Rows+result.Rows/4)
+	}
+	rows := r.sequence[:result.Rows]
+	if r.spec.IgnoreErrors {
+		rows = r.dropRefused(rows)
+	}
+	// Batches of one size leave no short one at the end.
+	batches := (len(rows) + r.options.BatchSize - 1) / r.options.BatchSize
+	for ; batches > 0; batches-- {
+		size := (len(rows) + batches - 1) / batches
+		r.batch, rows = rows[:size], rows[size:]
+		if err := emit(size, r); err != nil {
+			if e, ok := errors.AsType[*vector.RowError](err); ok && e.Row >= 0 && e.Row < size {
+				return r.located(r.ctx, r.place(r.batch[e.Row]), e.Err)
+			}
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *reader) place(row int32) cells.Place { return r.window.place(r.parser.Start(int(row))) }
+
+// dropRefused returns the rows whose cells fit the declared types.
+func (r *reader) dropRefused(rows []int32) []int32 {
+	var values vector.Vector
+	for column := range r.converts {
+		reading := &r.converts[column]
+		if !reading.Declared || reading.Type.Kind == vector.Varchar || r.scanned[column].Guessed {
+			continue
+		}
+		var refused []int32
+		r.parser.Cells(column, rows, r.texts)
+		reading.Convert(&values, r.texts, func(i int) bool {
+			if refused = append(refused, rows[i]); len(refused) == 1 {
+				err := fmt.Errorf("column %s: %s is not a %s", format.Printable(r.scanned[column].Name), format.Quote(string(r.texts.Text(i))), reading.Type)
+				r.tally.skip(1, &r.window, &Fault{r.parser.Start(int(rows[i])), err})
+			} else {
+				r.tally.update(func() { r.tally.skipped++ })
+			}
+			return true
+		})
+		if len(refused) > 0 {
+			rows = slices.DeleteFunc(slices.Clone(rows), func(row int32) bool {
+				_, found := slices.BinarySearch(refused, row)
+				return found
+			})
+		}
+	}
+	return rows
+}
+
+// Load converts rows of the batch that is being emitted.
+func (r *reader) Load(column int, rows []int32, scratch *vector.Vector) (*vector.Vector, error) {
+	wanted := r.batch
+	if rows != nil {
+		r.picked = vector.Resize(r.picked, len(rows))
+		for i, row := range rows {
+			r.picked[i] = r.batch[row]
+		}
+		wanted = r.picked
+	}
+	reading, texts := &r.converts[column], r.texts
+	if r.spec.Rules == nil || reading.Type.Kind == vector.Varchar {
+		r.direct.Vector, texts = scratch, &r.direct
+	}
+	r.parser.Cells(column, wanted, texts)
+	if r.spec.Rules == nil {
+		return scratch, nil
+	}
+	refused := -1
+	reading.Convert(scratch, texts, func(row int) bool {
+		refused = row
+		return false
+	})
+	if refused >= 0 {
+		return nil, r.refusal(column, wanted[refused], texts.Text(refused))
+	}
+	return scratch, nil
+}
+
+func (r *reader) refusal(column int, row int32, text []byte) error {
+	c := r.scanned[column]
+	cell := format.Cell{File: r.spec.Parts[r.window.File].Path, Line: r.line(r.ctx, r.place(row)), Column: c.Name, Text: string(text)}
+	switch {
+	case c.Guessed:
+		r.tally.update(func() { r.tally.disproved = true })
+		return &format.TypeError{Cell: cell, Guess: c.Type}
+	case r.converts[column].Declared:
+		return fmt.Errorf("%s is not a %s; %s", cell, c.Type, r.converts[column].Advice())
+	}
+	return fmt.Errorf("%s is not a %s, so the file has changed since it was first read", cell, c.Type)
+}

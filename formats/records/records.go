@@ -1,0 +1,163 @@
+// Package records makes a dataset of text files whose records end with lines.
+// It shares the text out in windows of whole lines, and a format's Parser cuts
+// each window into rows.
+//
+// A window is parsed on the guess that its first line starts a record. Before
+// any row is emitted, the window before it hands over what it left unused, such
+// as the start of a record with a line break in quotes. If there is any, the
+// two are joined and parsed again. So the rows are those of a sequential reading.
+package records
+
+import (
+	"bytes"
+	"fmt"
+	"unicode/utf8"
+
+	"github.com/mrql/mrql/formats/cells"
+	"github.com/mrql/mrql/internal/simd"
+)
+
+// Window is some whole lines of a file.
+type Window struct {
+	Data   []byte // ends with a line end, and has cells.Spare bytes of room after it
+	File   int
+	Offset int64
+	Final  bool // nothing follows in the file
+	BOM    bool // a byte order mark came just before
+
+	line int64 // of the first byte; 0 if it would take reading the file again
+}
+
+// Parser cuts windows into rows for one goroutine.
+type Parser interface {
+	// Parse replaces the parser's rows with those of a window.
+	Parse(w Window) Result
+	// Start returns where in the window a row starts.
+	Start(row int) int
+	// Cells makes dst a column's cells in the listed rows.
+	Cells(column int, rows []int32, dst *cells.Texts)
+}
+
+// Result is what a parser found in a window.
+type Result struct {
+	Rows int
+	Used int // the bytes after these belong with the next window
+	// Fault is the malformed record that ended the rows.
+	Fault *Fault
+	// Skipped counts the malformed records that were passed over instead.
+	Skipped      int
+	FirstSkipped *Fault
+	// Notice tells of lines at the end of the file that were left out.
+	Notice string
+}
+
+// Fault is what is wrong with the record at a place in a window.
+type Fault struct {
+	At  int
+	Err error
+}
+
+// Reject records a malformed record, and reports whether to go on past it.
+// describe is called only if the fault will be shown.
+func (r *Result) Reject(ignoreErrors bool, describe func() *Fault) (goOn bool) {
+	if !ignoreErrors {
+		r.Fault = describe()
+	} else if r.Skipped++; r.Skipped == 1 {
+		r.FirstSkipped = describe()
+	}
+	return ignoreErrors
+}
+
+// BOM is UTF-8's byte order mark.
+const BOM = "\xef\xbb\xbf"
+
+// prepare makes the window what parsers expect.
+func (w *Window) prepare() {
+	if w.Offset == 0 && bytes.HasPrefix(w.Data, []byte(BOM)) {
+		w.Data, w.Offset, w.BOM = w.Data[len(BOM):], int64(len(BOM)), true
+	}
+	if n := len(w.Data); n > 0 && !IsLineEnd(w.Data[n-1]) {
+		w.Data = append(w.Data, '\n')
+	}
+	w.Data = withRoom(w.Data, cells.Spare)
+}
+
+func withRoom(data []byte, room int) []byte {
+	if cap(data)-len(data) >= room {
+		return data
+	}
+	return append(make([]byte, 0, len(data)+max(room, len(data)/2)), data...)
+}
+
+// IsLineEnd reports whether a byte is LF or CR. Lines end with LF, CRLF or CR.
+func IsLineEnd(b byte) bool { return b == '\n' || b == '\r' }
+
+// CutLine returns the length of the first line, and where the next starts, or -1 for both.
+func CutLine(data []byte) (length, next int) {
+	// Short steps keep a file with only one kind of line end from being searched to its end each time.
+	const step = 512
+	for from := 0; from < len(data); from += step {
+		part := data[from:min(from+step, len(data))]
+		lf := bytes.IndexByte(part, '\n')
+		if lf >= 0 {
+			part = part[:lf]
+		}
+		cr := bytes.IndexByte(part, '\r')
+		switch end := from + cr; {
+		case cr >= 0 && end+1 < len(data) && data[end+1] == '\n':
+			return end, end + 2
+		case cr >= 0:
+			return end, end + 1
+		case lf >= 0:
+			return from + lf, from + lf + 1
+		}
+	}
+	return -1, -1
+}
+
+// WholeLines returns the length of the lines that are sure to be complete,
+// which one that ends with CR is not until the next byte is known.
+func WholeLines(data []byte) int {
+	end := len(data)
+	if end > 0 && data[end-1] == '\r' {
+		end--
+	}
+	for end > 0 && !IsLineEnd(data[end-1]) {
+		end--
+	}
+	return end
+}
+
+var lf, cr = simd.NewSet('\n'), simd.NewSet('\r')
+
+// CountLines returns the number of line ends.
+func CountLines(data []byte) int64 {
+	count := bytes.Count(data, []byte{'\n'})
+	if bytes.IndexByte(data, '\r') < 0 {
+		return int64(count)
+	}
+	var lfs, crs [64]uint64
+	for ; len(data) > 0; data = data[min(len(data), 63*simd.BlockSize):] {
+		// The last block only tells what follows the one before it.
+		part := data[:min(len(data), len(lfs)*simd.BlockSize)]
+		clear(lfs[:])
+		simd.AnyOf(lfs[:0], part, lf)
+		lone := simd.AnyOf(crs[:0], part[:min(len(part), 63*simd.BlockSize)], cr)
+		for i := range lone {
+			lone[i] &^= lfs[i]>>1 | lfs[i+1]<<63
+		}
+		count += simd.Count(lone)
+	}
+	return int64(count)
+}
+
+// EncodingFault returns the fault for the first bytes from a place on that are not UTF-8.
+func EncodingFault(data []byte, at int) *Fault {
+	for {
+		r, size := utf8.DecodeRune(data[at:])
+		if r == utf8.RuneError && size <= 1 {
+			return &Fault{at, fmt.Errorf("the byte 0x%02X is not UTF-8; name the file's encoding, as in encoding => 'windows-1252'", data[at])}
+		}
+		at += size
+	}
+}

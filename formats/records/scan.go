@@ -1,0 +1,209 @@
+package records
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/mrql/mrql/formats/cells"
+	"github.com/mrql/mrql/formats/format"
+)
+
+const (
+	// DefaultSplitSize lets a window and the positions of its fields share the L2 cache.
+	DefaultSplitSize = 128 << 10
+	// DefaultBatchSize lets a few columns share the L1 cache.
+	DefaultBatchSize = 2048
+)
+
+type scan struct {
+	*dataset
+	ctx     context.Context
+	cancel  context.CancelFunc
+	options format.ScanOptions
+	// A survey may change the dataset's columns while the scan runs.
+	scanned  []format.Column
+	converts []cells.Reading
+	buffers  chan []byte
+
+	failed chan struct{} // closed once no more splits are worth claiming
+	fail   func()
+
+	claiming sync.Mutex
+	splits   int
+	current  int        // in options.Files
+	offset   int64      // of the next range
+	chunks   chan chunk // nil until a part is being fed
+	last     *handover  // of the latest split, if it is in the current file
+
+	tally tally
+}
+
+// split is a claimed piece of a file: a range, or else a chunk.
+type split struct {
+	chunk
+	number, file int
+	from, to     int64
+	before, own  *handover
+}
+
+// handover is what a split leaves for the next one in its file.
+type handover struct {
+	done  chan struct{} // closed once the rest is set
+	rest  Window
+	tried int // how much of rest a parser has already found incomplete
+	err   error
+}
+
+func (d *dataset) Scan(ctx context.Context, options format.ScanOptions) (format.Scan, error) {
+	if options.SplitSize == 0 {
+		options.SplitSize = DefaultSplitSize
+	}
+	if options.BatchSize == 0 {
+		options.BatchSize = DefaultBatchSize
+	}
+	return d.newScan(ctx, options), nil
+}
+
+func (d *dataset) newScan(ctx context.Context, options format.ScanOptions) *scan {
+	if options.Files == nil {
+		for file := range d.spec.Parts {
+			options.Files = append(options.Files, file)
+		}
+	}
+	s := &scan{dataset: d, options: options, buffers: make(chan []byte, 2*feedDepth), failed: make(chan struct{})}
+	s.ctx, s.cancel = context.WithCancel(ctx)
+	s.fail = sync.OnceFunc(func() { close(s.failed) })
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	s.scanned, s.converts = slices.Clone(d.columns), slices.Clone(d.readings)
+	return s
+}
+
+func (s *scan) Splits() int {
+	var splits int64
+	size := int64(s.options.SplitSize)
+	for _, file := range s.options.Files {
+		part := &s.spec.Parts[file]
+		if !part.Seekable() {
+			return -1
+		}
+		splits += (max(part.Size-part.Start, 0) + size - 1) / size
+	}
+	return int(splits)
+}
+
+// claim returns the next split. After cancellation it gives one that fails, so
+// that the input never seems to have ended.
+func (s *scan) claim() (next split, ok bool) {
+	s.claiming.Lock()
+	defer s.claiming.Unlock()
+	for s.current < len(s.options.Files) {
+		select {
+		case <-s.failed:
+			return split{}, false
+		default:
+		}
+		next = split{number: s.splits, file: s.options.Files[s.current], before: s.last}
+		part, isLast := &s.spec.Parts[next.file], false
+		switch {
+		case s.ctx.Err() != nil:
+			next.err = s.ctx.Err()
+		case part.Seekable():
+			next.from = max(s.offset, part.Start)
+			if next.from >= part.Size {
+				s.current++
+				continue
+			}
+			next.to = min(next.from+int64(s.options.SplitSize), part.Size)
+			s.offset, isLast = next.to, next.to == part.Size
+		default:
+			if next.chunk, ok = s.nextChunk(part); !ok {
+				continue
+			}
+			isLast = next.window.Final
+		}
+		if s.spec.Carries {
+			next.own = &handover{done: make(chan struct{})}
+		}
+		s.splits, s.last = s.splits+1, next.own
+		if isLast {
+			s.current, s.offset, s.chunks, s.last = s.current+1, 0, nil, nil
+		}
+		if next.err != nil {
+			s.fail()
+		}
+		return next, true
+	}
+	return split{}, false
+}
+
+func (s *scan) nextChunk(part *Part) (c chunk, ok bool) {
+	if s.chunks == nil {
+		s.chunks = make(chan chunk, feedDepth)
+		go s.feed(part, s.chunks)
+	}
+	select {
+	case c = <-s.chunks:
+		return c, true
+	case <-s.ctx.Done():
+	case <-s.failed:
+	}
+	return chunk{}, false
+}
+
+// Close tells the user what was left out, unless the query is to run again.
+func (s *scan) Close() error {
+	defer s.cancel()
+	t := &s.tally
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.disproved {
+		return nil
+	}
+	slices.Sort(t.notices)
+	for _, notice := range t.notices {
+		s.spec.Notice(notice)
+	}
+	if t.skipped > 0 {
+		// The query's own context may have ended with the query.
+		first := s.located(context.WithoutCancel(s.ctx), t.firstPlace, t.firstErr)
+		s.spec.Notice(fmt.Sprintf("skipped %s; the first is %v", Plural(t.skipped, "malformed row"), first))
+	}
+	t.notices, t.skipped = nil, 0
+	return nil
+}
+
+// Plural returns a count and its noun.
+func Plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// tally is what a scan has to tell when it ends.
+type tally struct {
+	mu         sync.Mutex
+	notices    []string
+	skipped    int
+	firstPlace cells.Place
+	firstErr   error
+	disproved  bool
+}
+
+func (t *tally) update(change func()) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	change()
+}
+
+func (t *tally) skip(count int, w *Window, first *Fault) {
+	t.update(func() {
+		if t.skipped == 0 || t.firstPlace.Compare(cells.Place{File: w.File, Offset: w.Offset + int64(first.At)}) > 0 {
+			t.firstPlace, t.firstErr = w.place(first.At), first.Err
+		}
+		t.skipped += count
+	})
+}

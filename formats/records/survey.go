@@ -1,0 +1,142 @@
+package records
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/mrql/mrql/formats/cells"
+	"github.com/mrql/mrql/formats/format"
+	"github.com/mrql/mrql/formats/input"
+	"github.com/mrql/mrql/vector"
+)
+
+const (
+	// sampleSize bytes from the start of each file suggest the types, until sampleBudget is spent.
+	sampleSize   = 128 << 10
+	sampleBudget = 512 << 10
+	// glanceSize is enough to find the header of most files.
+	glanceSize  = 8 << 10
+	longestHead = 32 << 20
+)
+
+// Sampler reads the starts of a dataset's files, in order.
+type Sampler struct{ spent int }
+
+// Sample returns a file as a Part, and the whole lines at its start, without a
+// byte order mark. They are more than the Part keeps once the budget is spent,
+// and grow until they are enough.
+func (s *Sampler) Sample(ctx context.Context, file *input.File, enough func(head []byte) bool) (Part, Window, error) {
+	size, keep := glanceSize, s.spent < sampleBudget
+	if keep {
+		size = sampleSize
+	}
+	for ; ; size *= 4 {
+		head, whole, err := file.Head(ctx, size)
+		if err != nil {
+			return Part{}, Window{}, err
+		}
+		// A pipe that gave less than was asked for has stalled.
+		stalled := len(head) < size
+		if !whole {
+			head = slices.Clip(head[:WholeLines(head)])
+		}
+		w := Window{Data: head, Final: whole}
+		w.prepare()
+		if whole || stalled || size >= longestHead || enough(w.Data) {
+			if s.spent += len(head); !keep {
+				return Part{File: file}, w, nil
+			}
+			return Part{File: file, Head: head, Whole: whole}, w, nil
+		}
+	}
+}
+
+// sample gathers the evidence of every column from the heads of the files.
+func (d *dataset) sample(ctx context.Context) (evidence []cells.Evidence, complete bool, err error) {
+	evidence, complete = make([]cells.Evidence, len(d.columns)), true
+	parser, texts := d.spec.NewParser(), newTexts()
+	var rows []int32
+	for file, part := range d.spec.Parts {
+		complete = complete && part.Whole
+		if int64(len(part.Head)) <= part.Start {
+			continue
+		}
+		w := Window{Data: part.Head[part.Start:], File: file, Offset: part.Start, Final: part.Whole, line: part.Lines + 1}
+		w.prepare()
+		result := parser.Parse(w)
+		if fault := result.Fault; fault != nil {
+			// Of several files, the query may never read this one.
+			if complete = false; len(d.spec.Parts) == 1 {
+				return nil, false, d.located(ctx, w.place(fault.At), fault.Err)
+			}
+		}
+		d.sampledRows, d.sampledBytes = d.sampledRows+int64(result.Rows), d.sampledBytes+int64(len(part.Head))-part.Start
+		rows = vector.Sequence(rows, 0, result.Rows)
+		for column := range evidence {
+			parser.Cells(column, rows, texts)
+			evidence[column].Observe(texts, d.spec.Rules, func(row int) cells.Place { return w.place(parser.Start(row)) })
+		}
+	}
+	return evidence, complete, nil
+}
+
+func (d *dataset) Survey(ctx context.Context, columns []int, workers int) (changed bool, err error) {
+	d.mu.Lock()
+	columns = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(columns))), func(column int) bool { return d.settled[column] })
+	d.mu.Unlock()
+	if d.spec.Rules == nil || len(columns) == 0 {
+		return false, nil
+	}
+	s := d.newScan(ctx, format.ScanOptions{SplitSize: DefaultSplitSize, BatchSize: DefaultBatchSize, Replay: true})
+	defer s.cancel()
+	surveyors := make([]surveyor, max(workers, 1))
+	var running sync.WaitGroup
+	for i := range surveyors {
+		running.Go(func() { surveyors[i].run(s.newReader(), columns) })
+	}
+	running.Wait()
+	var failed *surveyor
+	for i := range surveyors {
+		if other := &surveyors[i]; other.err != nil && (failed == nil || other.split < failed.split) {
+			failed = other
+		}
+	}
+	if failed != nil {
+		return false, failed.err
+	}
+	for i, column := range columns {
+		var all cells.Evidence
+		for _, surveyor := range surveyors {
+			all.Merge(&surveyor.evidence[i])
+		}
+		changed = d.decide(ctx, column, &all, true) || changed
+	}
+	return changed, nil
+}
+
+// surveyor gathers the evidence of one worker's splits.
+type surveyor struct {
+	evidence []cells.Evidence
+	split    int
+	err      error
+}
+
+func (s *surveyor) run(r *reader, columns []int) {
+	defer r.Close()
+	s.evidence = make([]cells.Evidence, len(columns))
+	observe := func(int, vector.Loader) error {
+		for i, column := range columns {
+			r.parser.Cells(column, r.batch, r.texts)
+			s.evidence[i].Observe(r.texts, r.spec.Rules, func(row int) cells.Place { return r.place(r.batch[row]) })
+		}
+		return nil
+	}
+	for s.err == nil {
+		var ok bool
+		if s.split, _, ok = r.Next(); !ok {
+			return
+		}
+		_, s.err = r.Read(observe)
+	}
+}

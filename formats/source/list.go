@@ -1,0 +1,197 @@
+package source
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mrql/mrql/formats/format"
+	"github.com/mrql/mrql/internal/suggest"
+)
+
+const (
+	stdinPath = "-"
+	// UnfinishedMarker is the file that marks a folder whose output is not complete.
+	UnfinishedMarker = "_UNFINISHED"
+)
+
+// entry is a file that a path led to.
+type entry struct {
+	path    string
+	info    fs.FileInfo
+	folders []string // those at or below the named path, from the top
+}
+
+// list returns the files of each path in turn, those of one path in name order.
+func list(paths []string) (entries []entry, err error) {
+	if len(paths) == 0 {
+		return nil, errors.New("the list of paths is empty")
+	}
+	for _, path := range paths {
+		if path == stdinPath {
+			entries = append(entries, entry{path: path})
+			continue
+		}
+		l := lister{seen: map[string]bool{}}
+		if err := l.addPath(expandHome(path)); err != nil {
+			return nil, err
+		}
+		entries = append(entries, l.entries...)
+	}
+	return entries, nil
+}
+
+func expandHome(path string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		if home, err := os.UserHomeDir(); err == nil {
+			return filepath.Join(home, rest)
+		}
+	}
+	return path
+}
+
+type lister struct {
+	entries []entry
+	seen    map[string]bool
+	above   []fs.FileInfo // the folders being walked, to which a link may lead back
+}
+
+func isPattern(path string) bool { return strings.ContainsAny(path, "*?[") }
+
+func (l *lister) addPath(path string) error {
+	info, err := os.Stat(path)
+	switch {
+	case err == nil && !info.IsDir():
+		l.entries = append(l.entries, entry{path: path, info: info})
+		return nil
+	case err == nil:
+		if err = l.walk(path, info, []string{filepath.Base(path)}, nil); err == nil && len(l.entries) == 0 {
+			err = fmt.Errorf("the folder %s holds no files, other than any whose names start with _ or a dot", format.Literal(path))
+		}
+		return err
+	case !isPattern(path):
+		return missing(path, err)
+	}
+	root, pattern := splitPattern(path)
+	if info, err = os.Stat(root); err == nil && info.IsDir() {
+		if err := l.walk(root, info, []string{filepath.Base(root)}, pattern); err != nil {
+			return err
+		}
+	}
+	if len(l.entries) == 0 {
+		return fmt.Errorf("no file matches %s", format.Literal(path))
+	}
+	slices.SortStableFunc(l.entries, func(a, b entry) int {
+		return slices.Compare(strings.Split(a.path, string(filepath.Separator)), strings.Split(b.path, string(filepath.Separator)))
+	})
+	return nil
+}
+
+// splitPattern returns the folder that a glob starts from, and its remaining elements.
+// A folder that exists is taken by its name, even if that has brackets.
+func splitPattern(path string) (root string, pattern []string) {
+	for root = filepath.Clean(path); isPattern(root); root = filepath.Dir(root) {
+		if _, err := os.Stat(root); err == nil {
+			break
+		}
+		pattern = slices.Insert(pattern, 0, filepath.Base(root))
+	}
+	return root, pattern
+}
+
+// walk adds the files of a folder that match a pattern, or all if it has run out.
+func (l *lister) walk(dir string, info fs.FileInfo, folders, pattern []string) error {
+	if slices.ContainsFunc(l.above, func(other fs.FileInfo) bool { return os.SameFile(info, other) }) {
+		return nil
+	}
+	l.above = append(l.above, info)
+	defer func() { l.above = l.above[:len(l.above)-1] }()
+	children, err := os.ReadDir(dir)
+	if err != nil {
+		return missing(dir, err)
+	}
+	if slices.ContainsFunc(children, func(child fs.DirEntry) bool { return child.Name() == UnfinishedMarker }) {
+		return fmt.Errorf("the folder %s is marked %s: a job is still writing it, or was stopped", format.Literal(dir), UnfinishedMarker)
+	}
+	for _, child := range children {
+		rests, err := match(pattern, child.Name())
+		for _, rest := range rests {
+			if err == nil {
+				err = l.addChild(filepath.Join(dir, child.Name()), folders, rest)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// match returns what remains of a pattern below a name, once for each way that it matches.
+func match(pattern []string, name string) (rests [][]string, err error) {
+	hidden := strings.HasPrefix(name, "_") || strings.HasPrefix(name, ".")
+	switch {
+	case len(pattern) == 0:
+		if !hidden {
+			rests = append(rests, nil)
+		}
+	case pattern[0] == "**":
+		if rests, err = match(pattern[1:], name); !hidden && len(pattern) > 1 {
+			rests = append(rests, pattern)
+		}
+	case !hidden || name[0] == pattern[0][0]:
+		matches, err := filepath.Match(strings.ReplaceAll(pattern[0], "[!", "[^"), name)
+		if err != nil {
+			return nil, fmt.Errorf("%s is not a valid pattern for file names", format.Literal(pattern[0]))
+		}
+		if matches {
+			rests = append(rests, pattern[1:])
+		}
+	}
+	return rests, err
+}
+
+func (l *lister) addChild(path string, folders, pattern []string) error {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil && len(pattern) == 0:
+		return missing(path, err)
+	case err != nil:
+		// A broken link is no folder to look in.
+	case info.IsDir():
+		return l.walk(path, info, append(slices.Clip(folders), filepath.Base(path)), pattern)
+	case len(pattern) == 0 && !l.seen[path]:
+		l.seen[path], l.entries = true, append(l.entries, entry{path, info, folders})
+	}
+	return nil
+}
+
+// missing explains why a path cannot be read.
+func missing(path string, err error) error {
+	if !errors.Is(err, fs.ErrNotExist) {
+		if e, ok := errors.AsType[*fs.PathError](err); ok {
+			err = e.Err
+		}
+		return fmt.Errorf("cannot read %s: %w", format.Literal(path), err)
+	}
+	dir, name := filepath.Split(strings.TrimRight(path, "/"))
+	neighbours, _ := os.ReadDir(dir + ".")
+	var names []string
+	for _, neighbour := range neighbours {
+		if neighbour.Name() != name {
+			names = append(names, neighbour.Name())
+		}
+	}
+	nearest := suggest.Nearest(name, names)
+	if i := slices.IndexFunc(names, func(other string) bool { return strings.HasPrefix(other, name+".") }); i >= 0 {
+		nearest = names[i]
+	}
+	if nearest != "" && name != "" {
+		return fmt.Errorf("there is no such file as %s; did you mean %s?", format.Literal(path), format.Literal(dir+nearest))
+	}
+	return fmt.Errorf("there is no such file as %s", format.Literal(path))
+}

@@ -1,0 +1,184 @@
+// Package source is the one door to every file format: it turns paths and
+// options into a table that workers scan in parallel.
+package source
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/mrql/mrql/formats/format"
+	"github.com/mrql/mrql/formats/input"
+	"github.com/mrql/mrql/vector"
+)
+
+type (
+	// Option is a constant, a list [a, b] or a struct {name: value}.
+	Option = format.Option
+	// Field is a named option, or one member of a struct.
+	Field = format.Field
+	// Column is a column of a table.
+	Column = format.Column
+	// Cell is one value in a file.
+	Cell = format.Cell
+	// TypeError reports a value that disproves a guessed type. Survey mends it.
+	TypeError = format.TypeError
+	// ScanOptions says what a scan reads, and in what portions.
+	ScanOptions = format.ScanOptions
+	// Stream is input that arrives once, and can be replayed from a copy.
+	Stream = input.Stream
+)
+
+// NewStream returns a stream of r's bytes that keeps its copy in tempDir.
+func NewStream(r io.Reader, tempDir string) *Stream { return input.NewStream(r, tempDir) }
+
+// Request is what a query's FROM asks for.
+type Request struct {
+	Reader  string         // such as read_csv, or empty to go by the files' extension
+	Paths   []string       // files, globs and folders; "-" is standard input
+	Args    []vector.Value // the arguments after the path
+	Options []Field
+}
+
+// Env is what a table needs from its session.
+type Env struct {
+	Stdin   *Stream
+	TempDir string
+	Notice  func(string) // tells the user of lines that were passed over
+}
+
+// File is a file of a table.
+type File struct {
+	Path string
+	Size int64 // -1 for a pipe
+}
+
+// Table is some files with one set of columns: theirs, then those of their
+// name=value folders, then filename.
+type Table struct {
+	Name    string // the paths as the query gave them
+	Format  string
+	Columns []Column
+	Files   []File
+
+	inputs     []*input.File
+	dataset    format.Dataset
+	ownColumns int
+	fileValues []*vector.Vector // for each later column, its value in each file
+}
+
+// Open lists the files of a request, and guesses their shape and types from a sample.
+func Open(ctx context.Context, request Request, env Env) (_ *Table, err error) {
+	found, err := list(request.Paths)
+	if err != nil {
+		return nil, err
+	}
+	reader, err := chooseReader(request.Reader, found)
+	if err != nil {
+		return nil, err
+	}
+	call := format.Call{Options: format.NewOptions(reader.name, request.Options), Notice: once(env.Notice)}
+	if call.Args, err = reader.arguments(request.Args); err != nil {
+		return nil, err
+	}
+	t := &Table{Name: nameOf(request.Paths), Format: strings.TrimPrefix(reader.name, "read_")}
+	defer func() {
+		if err != nil {
+			_ = t.Close() // the error that led here is the one to report
+		}
+	}()
+	for _, entry := range found {
+		file, err := entry.open(ctx, env)
+		if err != nil {
+			return nil, err
+		}
+		t.inputs, t.Files = append(t.inputs, file), append(t.Files, File{file.Path, file.Size})
+	}
+	call.Files = t.inputs
+	if t.dataset, err = reader.open(ctx, call); err != nil {
+		return nil, err
+	}
+	t.Columns = t.dataset.Columns()
+	t.ownColumns = len(t.Columns)
+	t.addFolderColumns(found)
+	t.addFilename()
+	return t, nil
+}
+
+func (e entry) open(ctx context.Context, env Env) (*input.File, error) {
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case e.path != stdinPath:
+		return input.New(e.path, e.info, env.TempDir)
+	case env.Stdin == nil:
+		return nil, errors.New("standard input is not available as a table here")
+	}
+	return input.Stdin(env.Stdin), nil
+}
+
+func nameOf(paths []string) string {
+	names := make([]string, len(paths))
+	for i, path := range paths {
+		if names[i] = format.Literal(path); path == stdinPath {
+			names[i] = "stdin"
+		}
+	}
+	if len(names) == 1 {
+		return names[0]
+	}
+	return fmt.Sprintf("[%s]", strings.Join(names, ", "))
+}
+
+// once returns a notice that says nothing twice, however often the table is scanned.
+func once(notice func(string)) func(string) {
+	var mu sync.Mutex
+	said := map[string]bool{}
+	return func(text string) {
+		mu.Lock()
+		defer mu.Unlock()
+		if notice != nil && !said[text] {
+			said[text] = true
+			notice(text)
+		}
+	}
+}
+
+// Close releases the table's named pipes.
+func (t *Table) Close() error {
+	var err error
+	for _, file := range t.inputs {
+		err = errors.Join(err, file.Close())
+	}
+	return err
+}
+
+// Splittable is false if some input is a pipe, compressed or not UTF-8, so that one reader feeds every core.
+func (t *Table) Splittable() bool {
+	return !slices.ContainsFunc(t.inputs, func(file *input.File) bool { return !file.Seekable() })
+}
+
+// EstimatedRows guesses the number of rows from the sample.
+func (t *Table) EstimatedRows() int64 { return t.dataset.EstimatedRows() }
+
+// Guesses returns the options that were not given but guessed, with their values for the first file.
+func (t *Table) Guesses() []Field { return t.dataset.Guesses() }
+
+// FileValue returns what a PerFile column holds for every row of a file.
+func (t *Table) FileValue(file, column int) vector.Value {
+	return t.fileValues[column-t.ownColumns].Value(file)
+}
+
+// Survey reads everything and changes the listed columns in place so that every
+// value fits. changed reports whether a query must be planned and run anew.
+func (t *Table) Survey(ctx context.Context, columns []int, workers int) (changed bool, err error) {
+	own := slices.DeleteFunc(slices.Clone(columns), func(column int) bool { return column >= t.ownColumns })
+	if changed, err = t.dataset.Survey(ctx, own, workers); err == nil {
+		copy(t.Columns, t.dataset.Columns())
+	}
+	return changed, err
+}
