@@ -29,7 +29,7 @@ func resolve(path string) (string, error) {
 		}
 		path = working + "/" + path
 	}
-	if trimmed := strings.TrimRight(path, "/"+string(filepath.Separator)); trimmed != filepath.VolumeName(path) {
+	if trimmed := strings.TrimRight(filepath.FromSlash(path), string(filepath.Separator)); trimmed != filepath.VolumeName(path) {
 		path = trimmed
 	}
 	resolved, err := filepath.EvalSymlinks(path)
