@@ -29,7 +29,7 @@ func diagnose(text string, tokens []lexer.Token, m mismatch) *Error {
 	found := slices.IndexFunc(tokens, func(t lexer.Token) bool { return t.Pos == m.found })
 	d := &diagnosis{text: text, tokens: tokens, found: found, expected: m.expected}
 	for _, explain := range []func() *Error{
-		d.unquotedPath, d.invalid, d.reservedName, d.unsupported, d.missingAlias,
+		d.unquotedPath, d.apostrophe, d.invalid, d.reservedName, d.unsupported, d.slip, d.missingAlias,
 		d.misspelling, d.clauseOrder, d.unclosed,
 	} {
 		if err := explain(); err != nil {
@@ -66,6 +66,8 @@ func (d *diagnosis) show(i int) string {
 		return d.word(i-1) + " BY"
 	case t.Type == keywordToken:
 		return d.word(i)
+	case t.Value == ",":
+		return "a comma"
 	default:
 		return shorten(t.Value)
 	}
@@ -269,7 +271,7 @@ func (d *diagnosis) unexpected() *Error {
 		after = " after " + d.show(-1)
 	}
 	if len(d.expected) == 0 {
-		return d.errorAt(0, "unexpected %s%s", strings.TrimPrefix(d.show(0), "the "), after)
+		return d.errorAt(0, "unexpected %s%s", strings.TrimPrefix(strings.TrimPrefix(d.show(0), "the "), "a "), after)
 	}
 	expected := d.expected[0]
 	if last := len(d.expected) - 1; last > 0 {

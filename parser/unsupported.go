@@ -31,13 +31,14 @@ var refusals = []struct{ pattern, message string }{
 	{"LIMIT _ % _", "LIMIT with a percentage is not supported"},
 	{"LIMIT _ PERCENT", "LIMIT with a percentage is not supported"},
 	{"LIMIT _ ,", "LIMIT m, n is not supported; write LIMIT n OFFSET m"},
-	{"SELECT TOP _", "TOP is not supported; use LIMIT"},
+	{"YEAR|DAY|HOUR|MINUTE TO MONTH|HOUR|MINUTE|SECOND", "INTERVAL with @ TO is not supported; name each unit, as in INTERVAL '1 year 2 months'"},
 	{"WITH TIES", "WITH TIES is not supported; use QUALIFY rank() OVER (ORDER BY ...) <= n"},
 	{"WITH ORDINALITY", "WITH ORDINALITY is not supported"},
 	{"WITH ROLLUP|CUBE", "WITH ROLLUP and WITH CUBE are not supported; write GROUP BY ROLLUP (...) or CUBE (...)"},
 	{"FOR UPDATE|SHARE", "FOR UPDATE and FOR SHARE are not supported"},
 	{"CREATE|DROP|REPLACE|TEMP|TEMPORARY TABLE", "CREATE TABLE and DROP TABLE are not supported; use a view, or INTO 'path' to write a file"},
 	{"VIEW IF NOT", "CREATE VIEW IF NOT EXISTS is not supported; use CREATE OR REPLACE VIEW"},
+	{"[ ]", "array types are not supported"},
 	{"[", "subscripts such as a[1] are not supported"},
 	{"->|->>|<=>|<<|>>|&&|!~|^@|~|&", "the operator @ is not supported"},
 }
@@ -52,13 +53,17 @@ func (d *diagnosis) unsupported() *Error {
 		}
 	}
 	switch word := d.word(0); {
+	case d.word(-1) == "TOP" && d.wordIn(-2, "SELECT", "DISTINCT"):
+		return d.errorAt(-1, "TOP is not supported; use LIMIT")
+	case word == "(" && d.word(-2) == "." && d.clauseBefore(0) != "FROM":
+		return d.errorAt(-1, "calls written x.%[1]s() are not supported; write %[1]s(x)", d.show(-1))
 	case word == "|":
 		return d.errorAt(0, "the operator | is not supported; || joins text")
 	case word == "GROUPS" && d.expects(")"):
 		return d.errorAt(0, "GROUPS frames are not supported; use ROWS or RANGE")
 	case word == ":" && d.expects(anExpression) && isName(d.token(1)):
 		return d.errorAt(0, "parameters such as :name are not supported")
-	case d.token(0).Type == stringToken && d.word(-1) == "E" && d.token(-1).Pos.Offset+1 == d.token(0).Pos.Offset:
+	case d.token(0).Type == stringToken && d.word(-1) == "E" && d.touches(0):
 		return d.errorAt(-1, "E'...' strings are not supported; use chr(n) for a special character")
 	}
 	return d.unsupportedStatement()
