@@ -11,7 +11,6 @@ import (
 )
 
 func timeTextScalars() []Scalar {
-	format := prepares(vector.Varchar, newTimeFormatter, vector.Timestamp, vector.Varchar)
 	return []Scalar{{
 		Doc: Doc{
 			Name: "strftime", Signature: "strftime(time, format)",
@@ -20,7 +19,7 @@ func timeTextScalars() []Scalar {
 				"`%F %x` (date), `%T %X` (time), `%c` (both) and `%%`. A dash, as in `%-d`, drops leading zeros.",
 			Example: "strftime(DATE '2024-03-05', '%a %-d %b %Y')", Result: "Tue 5 Mar 2024",
 		},
-		Bind: overloads(format, swapped(format)),
+		Bind: bindTimeFormatter,
 	}, {
 		Doc: Doc{
 			Name: "strptime", Signature: "strptime(text, format)",
@@ -77,6 +76,15 @@ func compileTimeLayout(format string) (timeLayout, error) {
 		layout = append(layout, timeField{letter: rest[0], literal: true})
 	}
 	return layout, nil
+}
+
+// bindTimeFormatter also takes the format first, as SQLite does.
+func bindTimeFormatter(args []Arg) (Bound, error) {
+	bind := prepares(vector.Varchar, newTimeFormatter, vector.Timestamp, vector.Varchar)
+	if len(args) == 2 && (args[1].Type.Kind == vector.Date || args[1].Type.Kind == vector.Timestamp) {
+		bind = swapped(bind)
+	}
+	return bind(args)
 }
 
 func newTimeFormatter(args []Arg) (Kernel, error) {
