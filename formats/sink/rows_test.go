@@ -48,7 +48,7 @@ func encode(t *testing.T, format string, vectors ...*vector.Vector) string {
 
 func TestQuoting(t *testing.T) {
 	bare := []string{"a", "two words", "né 日本", "\xff\x80", "nan", "NAME", "nulls", `\`, `\t`, "a#b", "it's", "-", "+1", "=1+1", ":}{!#-"}
-	quoted := []string{"", " a", "a ", " ", "a\tb", "a\nb", "a\rb", "NA", "na", "N/A", "n/a", "NULL", "Null", `\N`, `\n`, "#1"}
+	quoted := []string{"", " a", "a ", " ", "a\tb", "a\nb", "a\rb", "NA", "na", "N/A", "n/a", "NULL", "Null", `\N`, `\n`, "#1", "\x1a"}
 	separated := []string{"a,b", "a;b", "a|b"}
 	for _, text := range slices.Concat(bare, quoted, separated) {
 		inCSV, inTSV := `"`+text+`"`, text
@@ -181,10 +181,10 @@ func TestHadoopEscapesNothing(t *testing.T) {
 
 func TestHeader(t *testing.T) {
 	var columns []vector.Column
-	for _, name := range []string{"\ufeffid", "count(*)", "é x", "_a", "a;b", "2026", "", "NULL", "sep=x"} {
+	for _, name := range []string{"\ufeffid", "count(*)", "é x", "_a", "a;b", "2026", "", "NULL", "sep=x", "Note:", "True"} {
 		columns = append(columns, vector.Column{Name: name})
 	}
-	const want = "\"\ufeffid\"," + `count(*),é x,_a,"a;b","2026","","NULL","sep=x"` + "\n"
+	const want = "\"\ufeffid\"," + `count(*),é x,_a,"a;b","2026","","NULL","sep=x","Note:","True"` + "\n"
 	for format, want := range map[string]string{"csv": want, "tsv": strings.ReplaceAll(want, ",", "\t"), "hadoop": ""} {
 		if got := string(Format{Name: format}.Header(nil, columns)); got != want {
 			t.Errorf("%s: got %q, want %q", format, got, want)

@@ -60,13 +60,13 @@ func appendScanning(dst, text []byte, special *separators) ([]byte, bool) {
 }
 
 // appendQuotable appends a field, in quotes if a reader would otherwise split
-// it, trim it, or take it for a NULL or a comment.
+// it, trim it, or take it for a NULL, a comment or DOS's end of file.
 func appendQuotable(dst, text []byte, special *separators) []byte {
 	if len(text) == 0 {
 		return append(dst, `""`...)
 	}
 	extended, found := appendScanning(dst, text, special)
-	if first := text[0]; found || first == ' ' || first == '#' || text[len(text)-1] == ' ' ||
+	if first := text[0]; found || first <= ' ' || first == '#' || text[len(text)-1] == ' ' ||
 		(first|0x20 == 'n' || first == '\\') && looksNull(text) {
 		return appendQuoted(extended[:len(dst)], text)
 	}
@@ -104,10 +104,11 @@ func appendQuoted(dst, text []byte) []byte {
 
 // nameNeedsQuotes is stricter than the rule for values, because a reader
 // guesses from the first line: it must not look like a byte order mark, a
-// spreadsheet's "sep=" line or a row of numbers.
+// spreadsheet's "sep=" line, a title such as "Exported:" or a row of values.
 func nameNeedsQuotes(name string) bool {
 	first, _ := utf8.DecodeRuneInString(name)
+	lower := strings.ToLower(name)
 	return !unicode.IsLetter(first) && first != '_' ||
-		strings.HasPrefix(strings.ToLower(name), "sep=") ||
+		strings.HasPrefix(lower, "sep=") || strings.HasSuffix(name, ":") || lower == "true" || lower == "false" ||
 		len(appendQuotable(nil, []byte(name), &anySeparator)) != len(name)
 }
