@@ -4,7 +4,6 @@ package decimal
 
 import (
 	"cmp"
-	"math/big"
 	"math/bits"
 )
 
@@ -118,17 +117,32 @@ func (x Int) Mul(y Int) (Int, bool) {
 // QuoRem divides towards zero; the remainder has the sign of x. y is not zero.
 func (x Int) QuoRem(y Int) (quotient, remainder Int) {
 	a, b := x.Abs(), y.Abs()
-	if b.Hi == 0 {
+	switch {
+	case a.Hi|b.Hi == 0:
+		quotient, remainder = Int{Lo: a.Lo / b.Lo}, Int{Lo: a.Lo % b.Lo}
+	case b.Hi == 0:
 		hi, rest := bits.Div64(0, uint64(a.Hi), b.Lo)
 		lo, rest := bits.Div64(rest, a.Lo, b.Lo)
 		quotient, remainder = Int{lo, int64(hi)}, Int{Lo: rest}
-	} else {
-		q, r := new(big.Int).QuoRem(a.big(), b.big(), new(big.Int))
-		quotient = Int{Lo: q.Uint64()}
-		remainder.Hi = new(big.Int).Rsh(r, 64).Int64()
-		remainder.Lo = r.Sub(r, Int{Hi: remainder.Hi}.big()).Uint64()
+	default:
+		quotient, remainder = divideByWide(a, b)
 	}
 	return quotient.negatedIf(x.Hi^y.Hi < 0), remainder.negatedIf(x.Hi < 0)
+}
+
+// divideByWide divides magnitudes where b needs over 64 bits. Dividing by b's
+// top 64 bits gives the quotient or one more.
+func divideByWide(a, b Int) (quotient, remainder Int) {
+	dropped := bits.Len64(uint64(b.Hi))
+	estimate, _ := bits.Div64(uint64(a.Hi), a.Lo, uint64(b.Hi)<<(64-dropped)|b.Lo>>dropped)
+	quotient.Lo = max(estimate>>dropped, 1) - 1
+	taken, _ := quotient.Mul(b)
+	remainder, _ = a.Sub(taken)
+	if remainder.Compare(b) >= 0 {
+		quotient.Lo++
+		remainder, _ = remainder.Sub(b)
+	}
+	return quotient, remainder
 }
 
 // Shift multiplies x by 10^places, rounding half away from zero when places
@@ -157,9 +171,4 @@ func (x Int) negatedIf(negative bool) Int {
 		return x.Neg()
 	}
 	return x
-}
-
-func (x Int) big() *big.Int {
-	n := big.NewInt(x.Hi)
-	return n.Add(n.Lsh(n, 64), new(big.Int).SetUint64(x.Lo))
 }
