@@ -33,12 +33,12 @@ func Days(year, month, day int) int64 {
 
 // Civil returns the year, month and day of a date.
 func Civil(date int64) (year, month, day int) {
-	days := int(date + marchOfYear0Epoch)
+	days := uint32(date + marchOfYear0Epoch) // unsigned division by a constant is cheaper
 	era, dayOfEra := days/daysIn400Years, days%daysIn400Years
 	yearOfEra := (dayOfEra - dayOfEra/1460 + dayOfEra/36524 - dayOfEra/(daysIn400Years-1)) / 365
 	dayOfYear := dayOfEra - (365*yearOfEra + yearOfEra/4 - yearOfEra/100)
 	sinceMarch := (5*dayOfYear + 2) / 153
-	year, month, day = era*400+yearOfEra, sinceMarch+3, dayOfYear-(153*sinceMarch+2)/5+1
+	year, month, day = int(era*400+yearOfEra), int(sinceMarch+3), int(dayOfYear-(153*sinceMarch+2)/5+1)
 	if month > 12 {
 		year, month = year+1, month-12
 	}
