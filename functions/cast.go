@@ -47,6 +47,10 @@ func castKernel(from, to vector.Type, options CastOptions) Kernel {
 		return castToText
 	case exactNumber && to.Kind == vector.Double:
 		return castExactToDouble
+	case from.Kind == vector.Date && to.Kind == vector.Timestamp:
+		return mapIntegers(func(date int64) int64 { return date * calendar.Day })
+	case from.Kind == vector.Timestamp && to.Kind == vector.Date:
+		return mapIntegers(dateOf)
 	}
 	convert := rowCastBetween(from, to, precision)
 	if convert == nil {
@@ -195,16 +199,6 @@ func rowCastBetween(from, to vector.Type, precision int) rowCast {
 		return textCastTo(to.Kind)
 	case number && to.Kind == vector.Boolean:
 		return castNumberToBoolean
-	case from.Kind == vector.Date && to.Kind == vector.Timestamp:
-		return func(in, out *vector.Vector, i int) bool {
-			out.Ints[i] = in.Ints[i] * calendar.Day
-			return true
-		}
-	case from.Kind == vector.Timestamp && to.Kind == vector.Date:
-		return func(in, out *vector.Vector, i int) bool {
-			out.Ints[i], _ = calendar.Split(in.Ints[i])
-			return true
-		}
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package functions
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -97,15 +98,27 @@ func (r rounding) ofDoubles(args []*vector.Vector, out *vector.Vector) error {
 }
 
 func (r rounding) ofExact(args []*vector.Vector, out *vector.Vector) error {
-	scale := int(args[0].Type.Scale)
+	scale, narrow := int(args[0].Type.Scale), !args[0].IsWide()
 	for i := range out.Ints {
 		digits := min(roundingDigits(args, i), scale)
+		if places := scale - digits; narrow && !out.IsWide() && digits == int(out.Type.Scale) && places <= decimal.MaxSmallPower {
+			out.Ints[i] = r.dropSmall(args[0].Ints[i], decimal.SmallPowers[places])
+			continue
+		}
 		x, ok := r.drop(args[0].Decimal(i), scale-digits).Shift(int(out.Type.Scale) - digits)
 		if !ok || !setExact(out, i, x) {
 			return callOverflow(r.name, args, out, i)
 		}
 	}
 	return nil
+}
+
+func (r rounding) dropSmall(x, unit int64) int64 {
+	kept, lost := x/unit, x%unit
+	if lost != 0 && r.away(cmp.Compare(2*max(lost, -lost), unit), kept&1 != 0, x < 0) {
+		kept += x>>63 | 1
+	}
+	return kept
 }
 
 // drop divides x by 10^places.

@@ -129,10 +129,13 @@ func cutCharacter(text []byte, n int64) (start, end int) {
 func cutTrimmed(left, right bool) textCut {
 	return func(text []byte, args []*vector.Vector, i int) (start, end int) {
 		unwanted := func(r rune, character []byte) bool {
-			if len(args) == 2 {
-				return indexOfCharacter(args[1].Text(i), character) >= 0
+			switch {
+			case len(args) == 1:
+				return r == ' ' || r >= utf8.RuneSelf && unicode.Is(unicode.Zs, r)
+			case r < utf8.RuneSelf:
+				return bytes.IndexByte(args[1].Text(i), byte(r)) >= 0
 			}
-			return r == ' ' || r >= utf8.RuneSelf && unicode.Is(unicode.Zs, r)
+			return indexOfCharacter(args[1].Text(i), character) >= 0
 		}
 		end = len(text)
 		for left && start < end {
