@@ -3,6 +3,7 @@ package cells
 import (
 	"github.com/mrql/mrql/internal/calendar"
 	"github.com/mrql/mrql/internal/decimal"
+	"github.com/mrql/mrql/internal/simd"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -38,19 +39,12 @@ func (r *Reading) Convert(dst *vector.Vector, t *Texts, refuse func(row int) (go
 		return
 	}
 	dst.Reset(r.Type, len(t.Spans))
-	var n numeral
-	data, quick := t.Data[:cap(t.Data)], r.quickLoop()
-	for i := 0; i < len(t.Spans); i++ {
-		// A wide vector needs its high words set too.
-		if quick != nil && !dst.IsWide() {
-			if i = quick(dst, data, t.Spans, i); i == len(t.Spans) {
-				return
-			}
-		}
+	for _, row := range r.convertPlain(dst, t) {
+		i := int(row)
 		switch text := t.Text(i); {
 		case t.IsNull(i), r.isNull(text, t.isQuoted(i)):
 			dst.SetNull(i)
-		case !r.convert(dst, i, text, &n):
+		case !r.convert(dst, i, text, &t.numeral):
 			if dst.SetNull(i); !refuse(i) {
 				return
 			}
@@ -62,25 +56,25 @@ func (r *Reading) isNull(text []byte, quoted bool) bool {
 	return r.Type.Kind != vector.Null && (len(text) == 0 || isMarker(text) && (!quoted || r.quotedMarkers))
 }
 
-// quickLoop returns the loop for the plainest spelling of the type, if there is one.
-func (r *Reading) quickLoop() loop {
-	switch kind := r.Type.Kind; {
+// convertPlain converts the cells that have the plainest spelling of the type, and returns the others.
+func (r *Reading) convertPlain(dst *vector.Vector, t *Texts) []int32 {
+	kind, scale, data := r.Type.Kind, int(r.Type.Scale), t.Data[:cap(t.Data)]
+	if !r.unsettled && (kind == vector.BigInt || kind == vector.Decimal) && scale <= decimal.MaxSmallPower {
+		t.rows = simd.Decimals(dst.Ints, t.rows, data, t.Spans, scale, r.style.point)
+		return decimals(dst.Ints, data, t.Spans, t.rows, uint32(scale), r.style.point)
+	}
+	t.rows = vector.Sequence(t.rows, 0, len(t.Spans))
+	switch {
 	case r.unsettled:
-	case kind == vector.BigInt:
-		return integers
-	case kind == vector.Decimal && r.Type.Scale <= decimal.MaxSmallPower && r.style.point == '.':
-		return pointDecimals
-	case kind == vector.Decimal && r.Type.Scale <= decimal.MaxSmallPower && r.style.point == ',':
-		return commaDecimals
 	case kind == vector.Double && r.style.point == '.':
-		return doubles
+		return doubles(dst.Floats, data, t.Spans, t.rows)
 	case r.rules.dates != "" || r.rules.timestamps != "":
 	case kind == vector.Date:
-		return dates
+		return dates(dst.Ints, data, t.Spans, t.rows)
 	case kind == vector.Timestamp:
-		return timestamps
+		return timestamps(dst.Ints, data, t.Spans, t.rows)
 	}
-	return nil
+	return t.rows
 }
 
 func (r *Reading) convert(dst *vector.Vector, i int, text []byte, n *numeral) bool {

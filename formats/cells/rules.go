@@ -69,6 +69,15 @@ func NewRules(options *format.Options) *Rules {
 	return r
 }
 
+// FixedRules returns the rules of a format whose columns always have these kinds.
+func FixedRules(kinds []vector.Kind) *Rules {
+	r := new(Rules)
+	for _, kind := range kinds {
+		r.declared = append(r.declared, Declaration{Type: kind.Type()})
+	}
+	return r
+}
+
 // Declarations returns the types that the user gave.
 func (r *Rules) Declarations() []Declaration { return r.declared }
 

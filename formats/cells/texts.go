@@ -17,6 +17,10 @@ const Spare = 32
 type Texts struct {
 	*vector.Vector        // VARCHAR, and NULL where the file has nothing
 	Quoted         []bool // empty if no cell was quoted
+
+	// Memory for converting.
+	rows    []int32
+	numeral numeral
 }
 
 // TextsOf returns unquoted cells, for a few values that come from no file.

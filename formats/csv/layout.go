@@ -2,6 +2,7 @@ package csv
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -66,11 +67,11 @@ func (s *settings) sniff(path string, head records.Window, sibling *layout) (*la
 		footer: s.footer, nullPadding: s.nullPadding, ignoreErrors: s.ignoreErrors,
 	}
 	fault := func(f *records.Fault) error {
-		return fmt.Errorf("%s: %w", format.Place(path, 1+records.CountLines(data[:f.At])), f.Err)
+		return fmt.Errorf("%s: %w", format.Place(path, 1+records.CountLines(data[:f.At])), f.Advised())
 	}
 	if len(shape.rows) == 0 {
 		if shape.flaw != sound {
-			return nil, fault(&records.Fault{At: shape.flawAt, Err: flawError(shape.flaw, data[shape.flawAt:])})
+			return nil, fault(shape.flaw.fault(data, shape.flawAt))
 		}
 		if !head.Final {
 			return nil, fmt.Errorf("%s: no row was found near the start of the file", format.Printable(path))
@@ -103,7 +104,7 @@ func (s *settings) sniff(path string, head records.Window, sibling *layout) (*la
 	return l, nil
 }
 
-var errZeros = fmt.Errorf("the line is full of zero bytes; if the file is text, name its encoding, as in encoding => 'utf-16le'")
+var errZeros = errors.New("the line is full of zero bytes; if the file is text, name its encoding, as in encoding => 'utf-16le'")
 
 // separatorLine reads a first line such as sep=; with which Excel is told the delimiter.
 func separatorLine(data []byte) (delimiter string, next int) {

@@ -20,18 +20,20 @@ type grid struct {
 	ends   []uint32
 	stride int
 	marks
+	doubles []uint32 // the places of quotes within quotes
+	escaped []bool   // for each field, whether it has one in any row
 
 	blocks     [tileBlocks]simd.Block
 	separators [tileBlocks]uint64
+	doubled    [tileBlocks]uint64
 }
 
 // marks is what the masks have shown so far. Each field is 0 or not.
 type marks struct {
-	odd     uint64 // a quote or CR that needs the byte-wise path
-	quotes  uint64
-	doubled uint64 // a quote within quotes
-	crs     uint64
-	padded  uint64 // a space at an end of a field
+	odd    uint64 // a quote or CR that needs the byte-wise path
+	quotes uint64
+	crs    uint64
+	padded uint64 // a space at an end of a field
 
 	// The top bits of the block before.
 	inside, separator, closing, cr, space uint64
@@ -46,6 +48,7 @@ func (g *grid) find(data []byte, d *dialect, stride int) (rows int, ok bool) {
 		return 0, false
 	}
 	g.ends, g.stride, g.marks = append(g.ends[:0], math.MaxUint32), stride, marks{separator: 1}
+	g.doubles, g.escaped = g.doubles[:0], g.escaped[:0]
 	ascii := true
 	for at := 0; at < len(data) && g.odd == 0; at += tileBlocks * simd.BlockSize {
 		tile := data[at:min(at+tileBlocks*simd.BlockSize, len(data))]
@@ -56,8 +59,11 @@ func (g *grid) find(data []byte, d *dialect, stride int) (rows int, ok bool) {
 			}
 		}
 		separators := g.separators[:len(blocks)]
-		done := g.addPlain(separators, blocks)
-		g.addAny(separators[done:], blocks[done:])
+		if done := g.addPlain(separators, blocks); done < len(blocks) {
+			doubled := g.doubled[done:len(blocks)]
+			g.addAny(separators[done:], doubled, blocks[done:])
+			g.doubles = simd.AppendPositions(g.doubles, doubled, uint32(at+done*simd.BlockSize))
+		}
 		g.ends, ascii = simd.AppendPositions(g.ends, separators, uint32(at)), ascii && tileIsASCII
 	}
 	if g.odd|g.cr != 0 || len(g.ends) <= g.lines*stride || !ascii && !simd.ValidUTF8(data) {
@@ -93,7 +99,8 @@ func (m *marks) addPlain(separators []uint64, blocks []simd.Block) int {
 	return i
 }
 
-func (m *marks) addAny(separators []uint64, blocks []simd.Block) {
+func (m *marks) addAny(separators, doubled []uint64, blocks []simd.Block) {
+	separators, doubled = separators[:len(blocks)], doubled[:len(blocks)]
 	for i := range blocks {
 		b := &blocks[i]
 		// A byte is inside quotes if an odd number come up to it, so an opening quote is and a closing one is not.
@@ -110,42 +117,51 @@ func (m *marks) addAny(separators []uint64, blocks []simd.Block) {
 
 		m.odd |= opening&^(afterSeparator|afterClosing) | afterClosing&^(separator|cr|opening) | (cr<<1|m.cr)&^lf
 		m.quotes |= opening
-		m.doubled |= opening & afterClosing
 		m.crs |= cr
 		m.padded |= b.Space&afterSeparator | (separator|cr)&(b.Space<<1|m.space)
 		m.inside, m.separator, m.closing, m.cr, m.space = inside>>63, separator>>63, closing>>63, cr>>63, b.Space>>63
 		m.lines += bits.OnesCount64(lf)
-		separators[i] = separator
+		separators[i], doubled[i] = separator, opening&afterClosing
 	}
 }
+
+// hasEscapes reports whether a field has a quote within quotes in any row.
+func (g *grid) hasEscapes(field int) bool {
+	if len(g.escaped) == 0 {
+		g.escaped = vector.Extend(g.escaped, g.stride)
+		ends, k := g.ends[1:], 0
+		for _, at := range g.doubles {
+			for k+skipEnds < len(ends) && ends[k+skipEnds] < at {
+				k += skipEnds
+			}
+			for k < len(ends) && ends[k] < at {
+				k++
+			}
+			g.escaped[k%g.stride] = true
+		}
+	}
+	return g.escaped[field]
+}
+
+// skipEnds is the stride of the search for a quote's field: a cache line of separators.
+const skipEnds = 16
 
 func (g *grid) start(row int) int { return int(g.ends[row*g.stride] + 1) }
 
 // spans sets the places of one field of some rows, quotes and spaces included,
 // and reports whether any is empty.
 func (g *grid) spans(dst []vector.Span, data []byte, field int, rows []int32) (anyEmpty bool) {
-	ends, stride := g.ends[field:], g.stride
-	dst = dst[:len(rows)]
-	var signs uint32
-	if field < stride-1 || g.crs == 0 {
-		for i, row := range rows {
-			k := int(row) * stride
-			end, start := ends[k+1], ends[k]+1
-			dst[i] = vector.Span{Start: start, End: end}
-			signs |= end - start - 1
-		}
-		return int32(signs) < 0
+	anyEmpty = simd.Between(dst, g.ends[field:], g.stride, rows)
+	if field < g.stride-1 || g.crs == 0 {
+		return anyEmpty
 	}
-	for i, row := range rows {
-		k := int(row) * stride
-		end, start := ends[k+1], ends[k]+1
-		if end > start && data[end-1] == '\r' {
-			end--
+	for i, span := range dst {
+		if span.End > span.Start && data[span.End-1] == '\r' {
+			dst[i].End--
+			anyEmpty = anyEmpty || span.End-span.Start == 1
 		}
-		dst[i] = vector.Span{Start: start, End: end}
-		signs |= end - start - 1
 	}
-	return int32(signs) < 0
+	return anyEmpty
 }
 
 // emptyFrom reports whether all rows have nothing in the fields from one on.

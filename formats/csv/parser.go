@@ -2,12 +2,10 @@ package csv
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"unicode/utf8"
 
 	"github.com/mrql/mrql/formats/cells"
-	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/formats/records"
 	"github.com/mrql/mrql/internal/simd"
 	"github.com/mrql/mrql/vector"
@@ -75,13 +73,13 @@ func (p *parser) parseRecords(body []byte, final bool) (result records.Result) {
 			return result
 		case flaw != sound:
 			quoteAt := next
-			describe = func() *records.Fault { return &records.Fault{At: quoteAt, Err: flawError(flaw, body[quoteAt:])} }
+			describe = func() *records.Fault { return flaw.fault(body, quoteAt) }
 			next = nextLine(body, quoteAt)
 		case p.width > 1 && isBlank(record, body):
 		case !valid && !utf8.Valid(body[at:next]):
 			describe = func() *records.Fault { return records.EncodingFault(body, at) }
 		case !p.fits(record):
-			describe = func() *records.Fault { return &records.Fault{At: at, Err: p.widthError(record, body, at, next)} }
+			describe = func() *records.Fault { return p.widthFault(record, body, at, next) }
 		default:
 			p.fields = vector.Extend(p.fields, kept+p.width)[:kept+p.width]
 			p.starts, result.Rows = append(p.starts, uint32(at)), result.Rows+1
@@ -112,34 +110,6 @@ func (l *layout) fits(record []field) bool {
 	_, reach := filled(record)
 	return len(record) <= l.widest && reach <= l.width
 }
-
-func (l *layout) widthError(record []field, body []byte, at, next int) error {
-	want, advice := l.stride, "quote a value that holds the separator, or skip such rows with ignore_errors => true"
-	if len(record) < l.stride {
-		advice = "null_padding => true fills short rows with NULL, footer => n skips the last lines, and ignore_errors => true skips such rows"
-	} else if _, reach := filled(record); len(record) <= l.widest {
-		return fmt.Errorf("the row has %s in field %d, where the first rows have neither a name nor a value; the option names can name that column",
-			format.Quote(string(record[reach-1].in(body))), reach)
-	} else if l.width == 1 {
-		advice = "if a title comes first, pass over it with skip => n; if the lines are whole values, use read_lines"
-	}
-	return fmt.Errorf("expected %s but found %d in %s; %s",
-		records.Plural(want, "field"), len(record), format.Quote(string(bytes.TrimRight(body[at:next], "\r\n"))), advice)
-}
-
-func flawError(flaw flaw, from []byte) error {
-	length, _ := records.CutLine(from)
-	text := format.Quote(string(from[:length]))
-	switch flaw {
-	case unclosedQuote:
-		return fmt.Errorf("the quote that starts %s is never closed; if quotes are ordinary text here, say quote => ''", text)
-	case backslashQuote:
-		return fmt.Errorf(`text follows the closing quote in %s; if a backslash escapes quotes here, say escape => '\'`, text)
-	}
-	return fmt.Errorf("the quote that starts %s is not closed where its field ends; if quotes are ordinary text here, say quote => ''", text)
-}
-
-var errTotal = errors.New("the last row is labelled Total, and would count every value twice; skip it with footer => 1, or keep it with footer => 0")
 
 func (p *parser) Start(row int) int {
 	if p.isGrid {
@@ -200,15 +170,14 @@ func (p *parser) gridCells(index int, rows []int32, dst *cells.Texts) (anyEmpty,
 	}
 	dst.Quoted = vector.Resize(dst.Quoted, len(rows))
 	quoted, quote := dst.Quoted[:len(spans)], p.quote
-	for i, span := range spans {
-		quoted[i] = data[span.Start] == quote
-		strip := uint32(vector.Bit(quoted[i]))
-		spans[i] = vector.Span{Start: span.Start + strip, End: span.End - strip}
+	for i := range spans {
+		span := &spans[i]
+		if quoted[i] = data[span.Start] == quote; quoted[i] {
+			span.Start++
+			span.End--
+		}
 	}
-	for i := 0; i < len(spans) && p.grid.doubled != 0 && !anyEscaped; i++ {
-		anyEscaped = quoted[i] && bytes.IndexByte(dst.Text(i), quote) >= 0
-	}
-	return anyEmpty, anyEscaped
+	return anyEmpty, p.grid.hasEscapes(index)
 }
 
 // unescape gives the cells their own copy of the text, without escapes.

@@ -97,7 +97,7 @@ func (r *reader) parse() (result Result, err error) {
 		result = r.parser.Parse(r.window)
 	}
 	if result.Fault != nil {
-		return result, r.located(r.ctx, r.window.place(result.Fault.At), result.Fault.Err)
+		return result, r.located(r.ctx, r.window.place(result.Fault.At), result.Fault.Advised())
 	}
 	if rest := r.window.Data[result.Used:]; len(rest) > 0 {
 		place := r.window.place(result.Used)
@@ -178,7 +178,7 @@ func (r *reader) dropRefused(rows []int32) []int32 {
 		reading.Convert(&values, r.texts, func(i int) bool {
 			if refused = append(refused, rows[i]); len(refused) == 1 {
 				err := fmt.Errorf("column %s: %s is not a %s", format.Printable(r.scanned[column].Name), format.Quote(string(r.texts.Text(i))), reading.Type)
-				r.tally.skip(1, &r.window, &Fault{r.parser.Start(int(rows[i])), err})
+				r.tally.skip(1, &r.window, &Fault{At: r.parser.Start(int(rows[i])), Err: err})
 			} else {
 				r.tally.update(func() { r.tally.skipped++ })
 			}

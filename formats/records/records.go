@@ -53,8 +53,17 @@ type Result struct {
 
 // Fault is what is wrong with the record at a place in a window.
 type Fault struct {
-	At  int
-	Err error
+	At     int
+	Err    error
+	Advice string // what to do about it, when it is not skipped
+}
+
+// Advised returns the fault's error with its advice.
+func (f *Fault) Advised() error {
+	if f.Advice == "" {
+		return f.Err
+	}
+	return fmt.Errorf("%w; %s", f.Err, f.Advice)
 }
 
 // Reject records a malformed record, and reports whether to go on past it.
@@ -156,7 +165,7 @@ func EncodingFault(data []byte, at int) *Fault {
 	for {
 		r, size := utf8.DecodeRune(data[at:])
 		if r == utf8.RuneError && size <= 1 {
-			return &Fault{at, fmt.Errorf("the byte 0x%02X is not UTF-8; name the file's encoding, as in encoding => 'windows-1252'", data[at])}
+			return &Fault{at, fmt.Errorf("the byte 0x%02X is not UTF-8", data[at]), "name the file's encoding, as in encoding => 'windows-1252'"}
 		}
 		at += size
 	}

@@ -68,7 +68,7 @@ func (d *dataset) sample(ctx context.Context) (evidence []cells.Evidence, comple
 		if fault := result.Fault; fault != nil {
 			// Of several files, the query may never read this one.
 			if complete = false; len(d.spec.Parts) == 1 {
-				return nil, false, d.located(ctx, w.place(fault.At), fault.Err)
+				return nil, false, d.located(ctx, w.place(fault.At), fault.Advised())
 			}
 		}
 		d.sampledRows, d.sampledBytes = d.sampledRows+int64(result.Rows), d.sampledBytes+int64(len(part.Head))-part.Start

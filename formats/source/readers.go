@@ -11,6 +11,7 @@ import (
 	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/formats/input"
 	"github.com/mrql/mrql/formats/lines"
+	"github.com/mrql/mrql/formats/logs"
 	"github.com/mrql/mrql/internal/suggest"
 	"github.com/mrql/mrql/vector"
 )
@@ -31,6 +32,8 @@ var readers = []*reader{
 	{name: "read_csv", extensions: []string{".csv", ".tsv", ".tab", ".psv", ".dat", ".data", ""}, open: csv.Open},
 	{name: "read_lines", extensions: []string{".txt", ".log"}, open: lines.Open},
 	{name: "read_pairs", extensions: []string{hadoopPart}, open: lines.OpenPairs},
+	{name: "read_regex", parameters: []string{"pattern"}, open: logs.OpenRegex},
+	{name: "read_access_log", open: logs.OpenAccess},
 }
 
 // Readers returns the names of the table functions that Open knows.

@@ -2,7 +2,11 @@
 
 package simd
 
-import "unicode/utf8"
+import (
+	"unicode/utf8"
+
+	"github.com/mrql/mrql/vector"
+)
 
 func anyOf(masks []uint64, data []byte, set *Set) { anyOfWords(masks, data, set) }
 
@@ -14,3 +18,7 @@ func positions(dst []uint32, masks []uint64, base uint32) { positionsWords(dst, 
 
 // ValidUTF8 reports whether data is UTF-8.
 func ValidUTF8(data []byte) bool { return utf8.Valid(data) }
+
+func between([]vector.Span, []uint32, int, []int32) (done int, anyEmpty bool) { return 0, false }
+
+func decimals([]int64, []int32, []byte, []vector.Span, int, byte) (done, missed int) { return 0, 0 }

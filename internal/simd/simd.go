@@ -1,5 +1,6 @@
 // Package simd finds bytes 64 at a time, as bit masks in which bit i stands
-// for byte i. It uses AVX2 where the processor has it, and whole words elsewhere.
+// for byte i. It uses AVX2 or AVX-512 where the processor has them,
+// and whole words elsewhere.
 package simd
 
 import "math/bits"
@@ -75,7 +76,7 @@ func AppendPositions(dst []uint32, masks []uint64, base uint32) []uint32 {
 }
 
 // overshoot is how far past the last position a kernel may write, which spares it a branch for each bit.
-const overshoot = 8
+const overshoot = 16
 
 // Count returns the number of set bits.
 func Count(masks []uint64) int {

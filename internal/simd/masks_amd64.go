@@ -9,7 +9,10 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
-var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasPOPCNT
+var (
+	hasAVX2   = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasPOPCNT
+	hasAVX512 = hasAVX2 && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VBMI2
+)
 
 func anyOf(masks []uint64, data []byte, set *Set) {
 	switch {
@@ -23,16 +26,22 @@ func anyOf(masks []uint64, data []byte, set *Set) {
 }
 
 func classify(blocks []Block, data []byte, delimiter, quote byte) bool {
-	if !hasAVX2 {
-		return classifyWords(blocks, data, delimiter, quote)
+	wanted := [...]byte{delimiter, quote, '\n', '\r', ' '}
+	switch {
+	case hasAVX512:
+		return classifyAVX512(blocks, data, &wanted)
+	case hasAVX2:
+		return classifyAVX2(blocks, data, &wanted)
 	}
-	return classifyAVX2(blocks, data, &[5]byte{delimiter, quote, '\n', '\r', ' '})
+	return classifyWords(blocks, data, delimiter, quote)
 }
 
 func positions(dst []uint32, masks []uint64, base uint32) {
 	switch {
 	case !hasAVX2:
 		positionsWords(dst, masks, base)
+	case hasAVX512:
+		positionsAVX512(dst, masks, base, &byteOffsets)
 	case len(dst)-overshoot <= 3*len(masks):
 		sparsePositionsBMI(dst, masks, base)
 	default:
@@ -48,6 +57,13 @@ var bitOffsets = func() (table [256][8]byte) {
 		}
 	}
 	return table
+}()
+
+var byteOffsets = func() (offsets [BlockSize]byte) {
+	for i := range offsets {
+		offsets[i] = byte(i)
+	}
+	return offsets
 }()
 
 // ValidUTF8 reports whether data is UTF-8.
@@ -123,3 +139,9 @@ func densePositionsAVX2(dst []uint32, masks []uint64, base uint32, offsets *[256
 
 //go:noescape
 func validUTF8AVX2(data []byte, tables *utf8Lookup) bool
+
+//go:noescape
+func classifyAVX512(blocks []Block, data []byte, wanted *[5]byte) (ascii bool)
+
+//go:noescape
+func positionsAVX512(dst []uint32, masks []uint64, base uint32, offsets *[BlockSize]byte)

@@ -250,3 +250,83 @@ next:
 	SETEQ   ret+32(FP)
 	VZEROUPPER
 	RET
+
+#define MATCH_512(wanted, offset) \
+	VPCMPEQB wanted, Z0, K1 \
+	KMOVQ    K1, offset(DI)
+
+// func classifyAVX512(blocks []Block, data []byte, wanted *[5]byte) (ascii bool)
+TEXT ·classifyAVX512(SB), NOSPLIT, $0-57
+	MOVQ blocks_base+0(FP), DI
+	MOVQ blocks_len+8(FP), CX
+	MOVQ data_base+24(FP), SI
+	MOVQ wanted+48(FP), DX
+	VPBROADCASTB 0(DX), Z6
+	VPBROADCASTB 1(DX), Z7
+	VPBROADCASTB 2(DX), Z8
+	VPBROADCASTB 3(DX), Z9
+	VPBROADCASTB 4(DX), Z10
+	VPXORQ Z11, Z11, Z11
+	JMP  test
+
+block:
+	VMOVDQU64 (SI), Z0
+	VPORQ     Z0, Z11, Z11
+	MATCH_512(Z6, 0)
+	MATCH_512(Z7, 8)
+	MATCH_512(Z8, 16)
+	MATCH_512(Z9, 24)
+	MATCH_512(Z10, 32)
+	ADDQ $64, SI
+	ADDQ $40, DI
+
+test:
+	DECQ     CX
+	JGE      block
+	VPMOVB2M Z11, K1
+	KORTESTQ K1, K1
+	SETEQ    ascii+56(FP)
+	VZEROUPPER
+	RET
+
+// Packs the offsets that a mask picks, and writes them sixteen at a time.
+// func positionsAVX512(dst []uint32, masks []uint64, base uint32, offsets *[64]byte)
+TEXT ·positionsAVX512(SB), NOSPLIT, $0-64
+	MOVQ dst_base+0(FP), DI
+	MOVQ masks_base+24(FP), SI
+	MOVQ masks_len+32(FP), CX
+	MOVQ offsets+56(FP), DX
+	VMOVDQU64 (DX), Z3
+	MOVL base+48(FP), AX
+	VPBROADCASTD AX, Z0
+	MOVL $64, AX
+	VPBROADCASTD AX, Z1
+	JMP  test
+
+mask:
+	KMOVQ       (SI), K1
+	POPCNTQ     (SI), AX
+	LEAQ        (DI)(AX*4), R8
+	VMOVDQA64   Z3, Z2
+	VPCOMPRESSB Z3, K1, Z2
+
+sixteen:
+	VPMOVZXBD X2, Z4
+	VPADDD    Z0, Z4, Z4
+	VMOVDQU32 Z4, (DI)
+	SUBQ      $16, AX
+	JLE       next
+	VALIGND   $4, Z2, Z2, Z2
+	ADDQ      $64, DI
+	JMP       sixteen
+
+next:
+	MOVQ   R8, DI
+	VPADDD Z1, Z0, Z0
+	ADDQ   $8, SI
+
+test:
+	DECQ CX
+	JGE  mask
+	VZEROUPPER
+	RET

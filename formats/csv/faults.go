@@ -1,0 +1,46 @@
+package csv
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+
+	"github.com/mrql/mrql/formats/format"
+	"github.com/mrql/mrql/formats/records"
+)
+
+var errTotal = errors.New("the last row is labelled Total, and would count every value twice; skip it with footer => 1, or keep it with footer => 0")
+
+func (l *layout) widthFault(record []field, body []byte, at, next int) *records.Fault {
+	text := format.Quote(string(bytes.TrimRight(body[at:next], "\r\n")))
+	fault := &records.Fault{At: at, Err: fmt.Errorf("expected %s but found %d in %s", records.Plural(l.stride, "field"), len(record), text)}
+	switch _, reach := filled(record); {
+	case reach > l.width && len(record) <= l.widest:
+		fault.Err = fmt.Errorf("field %d of %s has a value, where the first rows have neither a name nor a value", reach, text)
+		fault.Advice = "the option names can name that column"
+	case len(record) < l.stride:
+		fault.Advice = "null_padding => true fills short rows with NULL, footer => n skips the last lines, and ignore_errors => true skips such rows"
+	case l.width == 1:
+		fault.Advice = "if a title comes first, pass over it with skip => n; if the lines are whole values, use read_lines"
+	default:
+		fault.Advice = "quote a value that holds the separator, or skip such rows with ignore_errors => true"
+	}
+	return fault
+}
+
+// fault describes the flaw of the field that starts at a place.
+func (f flaw) fault(data []byte, at int) *records.Fault {
+	length, _ := records.CutLine(data[at:])
+	text := format.Quote(string(data[at : at+length]))
+	fault := &records.Fault{At: at, Advice: "if quotes are ordinary text here, say quote => ''"}
+	switch f {
+	case unclosedQuote:
+		fault.Err = fmt.Errorf("the quote that starts %s is never closed", text)
+	case backslashQuote:
+		fault.Advice = `if a backslash escapes quotes here, say escape => '\'`
+		fallthrough
+	default:
+		fault.Err = fmt.Errorf("the quote that starts %s is not closed where its field ends", text)
+	}
+	return fault
+}

@@ -1,0 +1,150 @@
+package logs
+
+import (
+	"bytes"
+	"context"
+
+	"github.com/mrql/mrql/formats/cells"
+	"github.com/mrql/mrql/formats/format"
+	"github.com/mrql/mrql/vector"
+)
+
+// The columns of an access log.
+const (
+	host = iota
+	identity
+	user
+	timestamp
+	method
+	path
+	protocol
+	status
+	size
+	referrer
+	userAgent
+	request
+	accessColumns
+)
+
+var accessNames = [accessColumns]string{
+	"ip", "identity", "user", "time", "method", "path", "protocol", "status", "bytes", "referer", "user_agent", "request",
+}
+
+// OpenAccess reads the common and combined log formats of Apache and nginx.
+func OpenAccess(ctx context.Context, call format.Call) (format.Dataset, error) {
+	var kinds [accessColumns]vector.Kind
+	for column := range kinds {
+		kinds[column] = vector.Varchar
+	}
+	kinds[timestamp], kinds[status], kinds[size] = vector.Timestamp, vector.BigInt, vector.BigInt
+	return open(ctx, call, accessNames[:], cells.FixedRules(kinds[:]), func() syntax { return new(accessSyntax) })
+}
+
+// accessSyntax reads a line from left to right. Failure sticks, so match checks once.
+type accessSyntax struct {
+	data   []byte // up to the end of the line
+	at     int
+	failed bool
+}
+
+func (s *accessSyntax) describe() string { return "the common or combined log format" }
+
+func (s *accessSyntax) match(spans []vector.Span, data []byte, line vector.Span) bool {
+	*s = accessSyntax{data: data[:line.End], at: int(line.Start)}
+	spans[host], spans[identity] = s.before(" "), s.before(" ")
+	spans[user], spans[timestamp] = s.before(" ["), s.before(`] "`)
+	spans[request] = s.quoted()
+	s.require(" ")
+	spans[status] = s.number()
+	s.require(" ")
+	spans[size], spans[referrer], spans[userAgent] = s.number(), absent, absent
+	// Servers may add fields of their own after either format.
+	if s.skip(` "`) {
+		if spans[referrer] = s.quoted(); s.skip(` "`) {
+			spans[userAgent] = s.quoted()
+		}
+	}
+	if s.failed || s.at < len(s.data) && s.data[s.at] != ' ' {
+		return false
+	}
+	spans[method], spans[path], spans[protocol] = cutRequest(data, spans[request])
+	for i, span := range spans {
+		if span.End == span.Start+1 && data[span.Start] == '-' {
+			spans[i] = absent
+		}
+	}
+	return true
+}
+
+// cutRequest cuts "GET /path HTTP/1.1". A client may send anything, and then it has no parts.
+func cutRequest(data []byte, request vector.Span) (method, path, protocol vector.Span) {
+	text := data[request.Start:request.End]
+	space := 0
+	for space < len(text) && (text[space] >= 'A' && text[space] <= 'Z' || space > 0 && text[space] == '-') {
+		space++
+	}
+	if space == 0 || space == len(text) || text[space] != ' ' {
+		return absent, absent, absent
+	}
+	method = vector.Span{Start: request.Start, End: request.Start + uint32(space)}
+	path, protocol = vector.Span{Start: method.End + 1, End: request.End}, absent
+	if last := bytes.LastIndexByte(text, ' '); last > space && bytes.HasPrefix(text[last:], []byte(" HTTP/")) {
+		path.End = request.Start + uint32(last)
+		protocol = vector.Span{Start: path.End + 1, End: request.End}
+	}
+	return method, path, protocol
+}
+
+func (s *accessSyntax) skip(text string) bool {
+	found := len(s.data)-s.at >= len(text) && string(s.data[s.at:s.at+len(text)]) == text
+	if found {
+		s.at += len(text)
+	}
+	return found
+}
+
+func (s *accessSyntax) require(text string) { s.failed = !s.skip(text) || s.failed }
+
+// before takes the text up to a mark, and the mark.
+func (s *accessSyntax) before(mark string) vector.Span {
+	start := s.at
+	length := bytes.Index(s.data[start:], []byte(mark))
+	if length <= 0 {
+		s.failed = true
+		return absent
+	}
+	s.at += length + len(mark)
+	return vector.Span{Start: uint32(start), End: uint32(start + length)}
+}
+
+// number takes digits, or a dash.
+func (s *accessSyntax) number() vector.Span {
+	start := s.at
+	if !s.skip("-") {
+		for s.at < len(s.data) && s.data[s.at]-'0' <= 9 {
+			s.at++
+		}
+	}
+	s.failed = s.failed || s.at == start
+	return vector.Span{Start: uint32(start), End: uint32(s.at)}
+}
+
+// quoted takes the text up to a quote that no backslash escapes, and the quote.
+func (s *accessSyntax) quoted() vector.Span {
+	for start := s.at; ; {
+		length := bytes.IndexByte(s.data[s.at:], '"')
+		if length < 0 {
+			s.failed = true
+			return absent
+		}
+		end := s.at + length
+		s.at = end + 1
+		backslashes := 0
+		for end-backslashes > start && s.data[end-backslashes-1] == '\\' {
+			backslashes++
+		}
+		if backslashes%2 == 0 {
+			return vector.Span{Start: uint32(start), End: uint32(end)}
+		}
+	}
+}

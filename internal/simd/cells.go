@@ -1,0 +1,36 @@
+package simd
+
+import "github.com/mrql/mrql/vector"
+
+// Between sets dst[i] to the bytes strictly between the separators at
+// ends[k] and ends[k+1], where k is rows[i]*stride. It reports whether any is empty.
+func Between(dst []vector.Span, ends []uint32, stride int, rows []int32) (anyEmpty bool) {
+	done, anyEmpty := between(dst[:len(rows)], ends, stride, rows)
+	return betweenEach(dst[done:], ends, stride, rows[done:]) || anyEmpty
+}
+
+func betweenEach(dst []vector.Span, ends []uint32, stride int, rows []int32) (anyEmpty bool) {
+	var signs uint32
+	for i, row := range rows {
+		k := int(row) * stride
+		end, start := ends[k+1], ends[k]+1
+		dst[i] = vector.Span{Start: start, End: end}
+		signs |= end - start - 1
+	}
+	return int32(signs) < 0
+}
+
+// Decimals converts the spans of data that are spelled like -123.45, with just
+// scale digits after the point and no needless zero before it, to their digits.
+// With scale 0 there is no point. It returns the rows that it left to the
+// caller, in the memory of missed. Those may be any, and are all of them on a
+// processor that would gain nothing here.
+func Decimals(values []int64, missed []int32, data []byte, spans []vector.Span, scale int, point byte) []int32 {
+	missed = resize(missed, len(spans))
+	done, count := decimals(values[:len(spans)], missed, data, spans, scale, point)
+	for row := done; row < len(spans); row++ {
+		missed[count] = int32(row)
+		count++
+	}
+	return missed[:count]
+}
