@@ -112,7 +112,7 @@ func (e *Evidence) ownStyle(rules *Rules) (*style, *Example) {
 		return nil, e.first[isNotFirstStyle]
 	case e.has(isNotFirstStyle):
 		return styles[1], nil
-	case e.has(isNotSecondStyle), rules.Commas != DecimalComma && e.has(isMarked) && !e.has(isDressed):
+	case e.has(isNotSecondStyle), rules.Commas != DecimalComma && e.has(hasPoint):
 		return styles[0], nil
 	}
 	return nil, nil

@@ -1,6 +1,7 @@
 package cells
 
 import (
+	"bytes"
 	"cmp"
 )
 
@@ -33,14 +34,15 @@ const (
 	isCode // digits that a number would lose, as in 0460
 	isOther
 
-	isMissing       // a marker such as NA, or ""
-	isQuotedMarker  // "NA"
-	isBare          // a value without quotes
-	isDressed       // spelled as SQL would not
-	isFloat         // an exponent, NaN or Infinity
-	isLong          // an integer that a DOUBLE would round
-	isHuge          // an integer of over 64 bits
-	isMarked        // a point or comma in a number
+	isMissing      // a marker such as NA, or ""
+	isQuotedMarker // "NA"
+	isBare         // a value without quotes
+	isDressed      // spelled as SQL would not
+	isFloat        // an exponent, NaN or Infinity
+	isLong         // an integer that a DOUBLE would round
+	isHuge         // an integer of over 64 bits
+	isMarked       // a point or comma in a number
+	hasPoint
 	isNotFirstStyle // the traits for each of Rules.styles
 	isNotSecondStyle
 	isNotDayFirst // the traits for each order
@@ -154,6 +156,7 @@ func (o *observer) noteNumeral(n *numeral) {
 	o.note(isNumber, true)
 	o.note(isDressed, n.dressed)
 	o.note(isMarked, n.marked)
+	o.note(hasPoint, n.marked && bytes.IndexByte(o.text, '.') >= 0)
 	o.note(isFloat, n.float)
 	if n.whole > exactDigits {
 		o.note(isLong, n.isLongInteger())

@@ -131,6 +131,12 @@ func (s *scanner) upTo(highest, maxDigits int) int {
 	return value
 }
 
+func (s *scanner) sixtieths() int64 {
+	value, digits := s.number(2)
+	s.require(digits == 2 && value < 60)
+	return int64(value)
+}
+
 // name takes one of some lower-case names, or its first three letters, and returns its number from 1.
 func (s *scanner) name(names []string) int {
 	for i, name := range names {
@@ -176,7 +182,7 @@ func (s *scanner) offset() int64 {
 	}
 	offset := int64(s.upTo(23, 2)) * calendar.Hour
 	if s.skipAny(":") != 0 || s.atDigit() {
-		offset += int64(s.upTo(59, 2)) * calendar.Minute
+		offset += s.sixtieths() * calendar.Minute
 	}
 	if sign == '-' {
 		return -offset
@@ -187,9 +193,9 @@ func (s *scanner) offset() int64 {
 func (s *scanner) clock() (micros int64, inexact bool) {
 	hour := s.upTo(23, 2)
 	s.require(s.skipAny(":") != 0)
-	micros = int64(s.upTo(59, 2)) * calendar.Minute
+	micros = s.sixtieths() * calendar.Minute
 	if s.skipAny(":") != 0 {
-		micros += int64(s.upTo(59, 2)) * calendar.Second
+		micros += s.sixtieths() * calendar.Second
 		if s.skipAny(".") != 0 {
 			var fraction int64
 			fraction, inexact = s.fraction()

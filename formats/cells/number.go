@@ -82,7 +82,7 @@ func (n *numeral) parse(text []byte, s style) bool {
 
 // undress removes the sign, an accountant's brackets and one currency sign.
 func (n *numeral) undress(text []byte) (digits []byte, sign byte) {
-	for len(text) > 0 && !(isDigit(text[0]) && isDigit(text[len(text)-1])) {
+	for len(text) > 0 && (!isDigit(text[0]) || !isDigit(text[len(text)-1])) {
 		first, firstSize := utf8.DecodeRune(text)
 		last, lastSize := utf8.DecodeLastRune(text)
 		switch {

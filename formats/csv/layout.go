@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -133,9 +132,15 @@ func (s *settings) measure(l *layout, shape *shape, whole bool) error {
 			return fmt.Errorf("the option names lists %d names, but %s has %s", l.width, format.Printable(l.path), records.Plural(written, "column"))
 		}
 	}
-	l.stride = l.width
-	if len(body) > 0 && !slices.ContainsFunc(body, func(r row) bool { return len(r.fields) != len(body[0].fields) || r.reach > l.width }) {
-		l.stride = max(l.width, len(body[0].fields))
+	padded := 0
+	for _, r := range body {
+		if len(r.fields) == shape.width && r.reach <= l.width {
+			padded++
+		}
+	}
+	// A field beyond the header's more often comes from a stray separator, so nearly every row must have it.
+	if l.stride = l.width; 4*padded > 3*len(body) || padded > 0 && shape.width <= written {
+		l.stride = max(l.width, shape.width)
 	}
 	l.widest = max(l.stride, written)
 	names := make([]string, l.width)

@@ -151,7 +151,7 @@ func (g *grid) start(row int) int { return int(g.ends[row*g.stride] + 1) }
 // spans sets the places of one field of some rows, quotes and spaces included,
 // and reports whether any is empty.
 func (g *grid) spans(dst []vector.Span, data []byte, field int, rows []int32) (anyEmpty bool) {
-	anyEmpty = simd.Between(dst, g.ends[field:], g.stride, rows)
+	anyEmpty = simd.Between(dst, g.ends[min(field, len(g.ends)):], g.stride, rows)
 	if field < g.stride-1 || g.crs == 0 {
 		return anyEmpty
 	}

@@ -90,7 +90,7 @@ func (r row) hasQuotes() bool {
 // walk passes each record from a place on to visit, until that returns false or a quote is flawed.
 func (d *dialect) walk(data []byte, at int, visit func(fields []field, start, next int) bool) (_ flaw, flawAt int) {
 	var fields []field
-	for next := at; at < len(data); at = next {
+	for next := 0; at < len(data); at = next {
 		if d.isComment(data[at:]) {
 			next = nextLine(data, at)
 			continue

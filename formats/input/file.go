@@ -45,7 +45,7 @@ func New(path string, info fs.FileInfo, tempDir string) (*File, error) {
 		defer file.Close() //nolint:errcheck // it is only read
 		var magic [longestMagic]byte
 		n, err := file.Read(magic[:])
-		if err != nil && err != io.EOF {
+		if err != nil && !errors.Is(err, io.EOF) {
 			return nil, f.Fault(err)
 		}
 		// The files of /proc claim to be empty, and can only be read through.
@@ -141,7 +141,7 @@ type reader struct {
 
 func (r *reader) Read(p []byte) (int, error) {
 	n, err := r.text.Read(p)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		err = r.fault(err)
 	}
 	return n, err

@@ -1,0 +1,45 @@
+//go:build unix
+
+package source
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+func TestNamedPipe(t *testing.T) {
+	inFolder(t, nil)
+	if err := syscall.Mkfifo("pipe", 0o600); err != nil {
+		t.Fatal(err)
+	}
+	go os.WriteFile("pipe", []byte(gzipped("n\n1\n")), 0) //nolint:errcheck // a failure shows as missing rows
+	check(t, selectAll(t, paths("pipe"), "", ScanOptions{}, 2), result{rows: "1\n"})
+}
+
+func TestLinkBackUp(t *testing.T) {
+	inFolder(t, map[string]string{"d/e/f.csv": "n\n1\n"})
+	if err := os.Symlink("..", "d/e/up"); err != nil {
+		t.Fatal(err)
+	}
+	check(t, selectAll(t, paths("d"), "", ScanOptions{}, 1), result{rows: "1\n"})
+}
+
+func TestMoreFilesThanDescriptors(t *testing.T) {
+	const files = 200
+	inFolder(t, nil)
+	for i := range files {
+		write(t, fmt.Sprintf("d/%d.csv", i), []string{"n\n1\n", gzipped("n\n1\n")}[i%2])
+	}
+	var usual syscall.Rlimit
+	if err := syscall.Getrlimit(syscall.RLIMIT_NOFILE, &usual); err != nil {
+		t.Fatal(err)
+	}
+	if err := syscall.Setrlimit(syscall.RLIMIT_NOFILE, &syscall.Rlimit{Cur: 64, Max: usual.Max}); err != nil {
+		t.Fatal(err)
+	}
+	defer syscall.Setrlimit(syscall.RLIMIT_NOFILE, &usual) //nolint:errcheck // it was the limit a moment ago
+	check(t, selectAll(t, paths("d"), "", ScanOptions{}, 4), result{rows: strings.Repeat("1\n", files)})
+}
