@@ -3,6 +3,8 @@ package cells
 import (
 	"bytes"
 	"cmp"
+
+	"github.com/mrql/mrql/vector"
 )
 
 // Place is where a cell's row starts.
@@ -91,6 +93,8 @@ type observer struct {
 func (e *Evidence) Observe(t *Texts, rules *Rules, place func(row int) Place) {
 	t.setNulls(rules.nulls, true)
 	o := observer{Evidence: e, rules: rules, styles: rules.styles(), place: place}
+	formatted := rules.dates != "" || rules.timestamps != ""
+	data := t.Data[:cap(t.Data)]
 	for o.row = range t.Spans {
 		if t.IsNull(o.row) {
 			continue
@@ -102,14 +106,45 @@ func (e *Evidence) Observe(t *Texts, rules *Rules, place func(row int) Place) {
 			continue
 		}
 		o.note(isBare, !quoted)
-		// A format such as %Y%m%d claims cells that are numbers too.
-		if formatted := rules.dates != "" || rules.timestamps != ""; formatted && o.date() || o.number() || !formatted && o.date() {
-			continue
+		switch {
+		case formatted && o.date(): // first, since a format such as %Y%m%d claims numbers
+		case o.plainNumber(data, t.Spans[o.row]):
+		case len(o.text) == len("2026-01-31") && o.plainDate(data, t.Spans[o.row]):
+		case o.number(), !formatted && o.date():
+		default:
+			_, ok := parseBool(o.text)
+			o.note(isBool, ok)
+			o.note(isOther, !ok)
 		}
-		_, ok := parseBool(o.text)
-		o.note(isBool, ok)
-		o.note(isOther, !ok)
 	}
+}
+
+// plainNumber is a short cut through number for the commonest cells.
+func (o *observer) plainNumber(data []byte, span vector.Span) bool {
+	if o.text[0] > '9' || o.styles[0].point != '.' {
+		return false
+	}
+	_, scale, ok := plainDecimal(data, span, '.', exactDigits)
+	// Three digits after a point may be thousands in another style.
+	if !ok || scale == 3 && len(o.styles) > 1 {
+		return false
+	}
+	whole := len(o.text) - int(signAt(data, span.Start)+scale+min(scale, 1))
+	o.whole[0], o.scale[0] = max(o.whole[0], whole), max(o.scale[0], int(scale))
+	if o.note(isNumber, true); scale == 0 {
+		o.whole[1] = max(o.whole[1], whole)
+		return true
+	}
+	o.note(isMarked, true)
+	o.note(hasPoint, true)
+	o.note(isNotSecondStyle, true)
+	return true
+}
+
+func (o *observer) plainDate(data []byte, span vector.Span) bool {
+	_, ok := isoDate(data, span.Start)
+	o.note(isDate, ok)
+	return ok
 }
 
 func (o *observer) note(t trait, shown bool) {
@@ -128,6 +163,9 @@ func (o *observer) example() *Example {
 }
 
 func (o *observer) number() bool {
+	if letter := o.text[0] | 0x20; letter >= 'a' && letter <= 'z' && letter != 'n' && letter != 'i' {
+		return false
+	}
 	n := &o.numeral
 	var fits [2]bool
 	for i, s := range o.styles {

@@ -2,7 +2,6 @@ package cells
 
 import (
 	"bytes"
-	"strings"
 
 	"github.com/mrql/mrql/internal/calendar"
 )
@@ -40,6 +39,9 @@ func parseMoment(text []byte) (m moment) {
 	var year, month, day, yearDigits int
 	swappable := false
 	if !isDigit(text[0]) {
+		if bytes.IndexByte(text, ' ') < 0 && bytes.IndexByte(text, '-') < 0 {
+			return m
+		}
 		if month = s.month(); s.failed {
 			return m
 		}
@@ -102,11 +104,14 @@ func (s *scanner) require(ok bool) { s.failed = s.failed || !ok }
 func (s *scanner) atDigit() bool { return len(s.text) > 0 && isDigit(s.text[0]) }
 
 // skipAny takes the next byte if it is one of some, and returns it or 0.
-func (s *scanner) skipAny(some string) (b byte) {
-	if len(s.text) > 0 && strings.IndexByte(some, s.text[0]) >= 0 {
-		b, s.text = s.text[0], s.text[1:]
+func (s *scanner) skipAny(some string) byte {
+	for i := range len(some) {
+		if len(s.text) > 0 && s.text[0] == some[i] {
+			s.text = s.text[1:]
+			return some[i]
+		}
 	}
-	return b
+	return 0
 }
 
 func (s *scanner) skipWord(word string) bool {

@@ -52,8 +52,9 @@ func isMarker(text []byte) bool {
 		(isWord(text, "na") || isWord(text, "n/a") || isWord(text, "null") || string(text) == `\N`)
 }
 
+// isWord compares a text with a lower-case word, ignoring case.
 func isWord(text []byte, word string) bool {
-	return len(text) == len(word) && bytes.EqualFold(text, []byte(word))
+	return len(text) == len(word) && text[0]|0x20 == word[0] && bytes.EqualFold(text, []byte(word))
 }
 
 func parseBool(text []byte) (value, ok bool) {

@@ -89,8 +89,8 @@ func Open(ctx context.Context, call format.Call) (format.Dataset, error) {
 		if err != nil {
 			return nil, err
 		}
-		if l.title != "" {
-			call.Notice(format.Printable(file.Path) + ": " + l.title)
+		if l.notice != "" {
+			call.Notice(format.Printable(file.Path) + ": " + l.notice)
 		}
 		if len(l.names) > 0 {
 			if first == nil {

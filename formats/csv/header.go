@@ -38,25 +38,33 @@ func (s *shape) titleRows(sibling *layout, expected bool) int {
 		if !s.holdsNames(top) {
 			continue
 		}
-		header, title := s.rows[top], s.rows[:top]
-		all := func(is func(row) bool) bool { return !slices.ContainsFunc(title, func(r row) bool { return !is(r) }) }
-		sparse := all(func(r row) bool {
-			return s.isRemark(r) || r.filled < header.filled && r.filled <= max(2, (header.filled+1)/2) || r.filled < header.filled && len(r.fields) == len(header.fields) && top == 1
-		})
-		single := all(func(r row) bool { return s.isRemark(r) || r.reach <= 1 })
-		// Rows as wide as the header may be details such as "Exported,2026-01-31", unless the first is a header itself.
-		setOff := header.afterGap && all(func(r row) bool { return r.filled <= max(2, header.filled-1) })
-		switch {
-		case top == 0:
-		case s.headsValues(top) && (sparse || setOff):
-		case header.afterGap && sparse && (expected || single):
-		case single && expected && header.filled > 2, all(s.isRemark):
-		default:
-			return 0
+		if top > 0 && s.isTitle(top, expected) {
+			return top
 		}
-		return top
+		break
 	}
 	return 0
+}
+
+// isTitle reports whether the rows above a row of names are no part of the table.
+func (s *shape) isTitle(top int, expected bool) bool {
+	header, above := s.rows[top], s.rows[top-1]
+	all := func(is func(row) bool) bool {
+		return !slices.ContainsFunc(s.rows[:top], func(r row) bool { return !is(r) && !s.isRemark(r) })
+	}
+	single := all(func(r row) bool { return r.reach <= 1 })
+	sparse := all(func(r row) bool { return r.filled < header.filled && r.filled <= max(2, (header.filled+1)/2) })
+	if s.headsValues(top) {
+		groupNames := top == 1 && above.filled < header.filled && len(above.fields) == len(header.fields)
+		// Details such as "Exported,2026-01-31" may be as wide as the header.
+		details := header.afterGap && all(func(r row) bool { return r.filled <= max(2, header.filled-1) })
+		return sparse || groupNames || details
+	}
+	// With only text below, the row may be data, and the one above it the header.
+	if header.afterGap {
+		return single || sparse && expected
+	}
+	return above.filled != header.filled && single && (expected && header.filled > 2 || s.isRemark(above))
 }
 
 // isRemark reports whether a row is marked as no data, as "# Source" and "Exported:,today" are.
@@ -99,6 +107,20 @@ func (s *shape) holdsValues(index int) bool {
 	}
 	steady := slices.IsSorted(periods) || slices.IsSortedFunc(periods, func(a, b int) int { return b - a })
 	return len(periods) == 1 || !steady || len(slices.Compact(slices.Clone(periods))) != len(periods)
+}
+
+// doubtfulYear returns the first row's one cell that could name a column as well as be a value, if it has one.
+func (s *shape) doubtfulYear() (year int) {
+	for column, f := range s.rows[0].fields {
+		if s.look(f) <= cells.Word {
+			continue
+		}
+		if year != 0 || column == 0 || s.holdsYears(column, 1) || s.year(f) == 0 {
+			return 0
+		}
+		year = s.year(f)
+	}
+	return year
 }
 
 // year returns the year that a field could be, or 0.

@@ -16,7 +16,7 @@ import (
 type layout struct {
 	dialect
 	path     string
-	title    string // a notice of the lines that were guessed to be one
+	notice   string // a guess that the user should know of
 	skipped  int64  // lines before the header, or before the first row if there is none
 	header   bool
 	start    int64 // of the first row
@@ -91,8 +91,10 @@ func (s *settings) sniff(path string, head records.Window, sibling *layout) (*la
 	l.start, l.lines, l.skipped = head.Offset+int64(first), records.CountLines(data[:first]), records.CountLines(data[:top.start])
 	if shape.top > 0 {
 		_, line := lastLine(data[:nextLine(data, shape.rows[0].start)])
-		l.title = fmt.Sprintf("skipped %s above the header, starting with %s; the option skip sets how many",
+		l.notice = fmt.Sprintf("skipped %s above the header, starting with %s; the option skip sets how many",
 			records.Plural(int(l.skipped), "line"), format.Quote(string(line)))
+	} else if year := shape.doubtfulYear(); year != 0 && !l.header && !s.hasHeader && len(shape.rows) > 1 {
+		l.notice = fmt.Sprintf("the first row was read as values; if %d names a column, say header => true", year)
 	}
 	if err := s.measure(l, shape, head.Final); err != nil {
 		return nil, err
