@@ -1,0 +1,183 @@
+package expr
+
+import "github.com/mrql/mrql/vector"
+
+// subset is some of the rows being evaluated: their places in the result, and in the batch.
+type subset struct{ places, rows []int32 }
+
+func (s *subset) fill(b *vector.Batch, rows []int32) {
+	s.places = vector.Sequence(s.places, 0, count(b, rows))
+	if rows == nil {
+		rows = s.places
+	}
+	s.rows = append(s.rows[:0], rows...)
+}
+
+// eval asks for a whole column where it can, which the batch then keeps for other uses.
+func (s *subset) eval(evaluate Evaluator, b *vector.Batch) (*vector.Vector, error) {
+	if len(s.rows) == b.Len {
+		return evaluate(b, nil)
+	}
+	return evaluate(b, s.rows)
+}
+
+// moveWhere moves to taken the rows for which a BOOLEAN is the given value.
+func (s *subset) moveWhere(taken *subset, v *vector.Vector, value int64) {
+	taken.places, taken.rows = vector.Resize(taken.places, len(s.rows)), vector.Resize(taken.rows, len(s.rows))
+	moved, kept := 0, 0
+	for i, x := range v.Ints {
+		place, row := s.places[i], s.rows[i]
+		taken.places[moved], taken.rows[moved], s.places[kept], s.rows[kept] = place, row, place, row
+		moves := int(vector.Bit(x == value) &^ vector.Bit(v.IsNull(i)))
+		moved, kept = moved+moves, kept+1-moves
+	}
+	taken.places, taken.rows, s.places, s.rows = taken.places[:moved], taken.rows[:moved], s.places[:kept], s.rows[:kept]
+}
+
+func compileLogic(e *Expr) Evaluator {
+	var (
+		operands        = compileEach(e.Args)
+		decisive        = vector.Bit(e.Op == Or)
+		undecided, done subset
+		out             vector.Vector
+	)
+	return func(b *vector.Batch, rows []int32) (*vector.Vector, error) {
+		undecided.fill(b, rows)
+		out.Fill(vector.BoolValue(e.Op == And), len(undecided.rows))
+		for i := 0; i < len(operands) && len(undecided.rows) > 0; i++ {
+			v, err := undecided.eval(operands[i], b)
+			if err != nil {
+				return nil, err
+			}
+			for j, null := range v.Nulls {
+				if null {
+					out.SetNull(int(undecided.places[j]))
+				}
+			}
+			undecided.moveWhere(&done, v, decisive)
+			for _, place := range done.places {
+				out.Ints[place] = decisive
+				if out.HasNulls() {
+					out.Nulls[place] = false
+				}
+			}
+		}
+		return &out, nil
+	}
+}
+
+func compileCase(e *Expr) Evaluator {
+	var (
+		args              = compileEach(e.Args)
+		undecided, chosen subset
+		out               vector.Vector
+	)
+	choose := func(s *subset, result Evaluator, b *vector.Batch) error {
+		if len(s.rows) == 0 {
+			return nil
+		}
+		v, err := s.eval(result, b)
+		if err == nil {
+			out.Scatter(s.places, v)
+		}
+		return err
+	}
+	return func(b *vector.Batch, rows []int32) (*vector.Vector, error) {
+		undecided.fill(b, rows)
+		out.Reset(e.Type, len(undecided.rows))
+		for i := 0; i+1 < len(args) && len(undecided.rows) > 0; i += 2 {
+			condition, err := undecided.eval(args[i], b)
+			if err != nil {
+				return nil, err
+			}
+			undecided.moveWhere(&chosen, condition, 1)
+			if err := choose(&chosen, args[i+1], b); err != nil {
+				return nil, err
+			}
+		}
+		return &out, choose(&undecided, args[len(args)-1], b)
+	}
+}
+
+func compileCoalesce(e *Expr) Evaluator {
+	var (
+		args    = compileEach(e.Args)
+		missing subset
+		out     vector.Vector
+	)
+	return func(b *vector.Batch, rows []int32) (*vector.Vector, error) {
+		missing.fill(b, rows)
+		out.Reset(e.Type, len(missing.rows))
+		for i := 0; i < len(args) && len(missing.rows) > 0; i++ {
+			v, err := missing.eval(args[i], b)
+			if err != nil || i == 0 && !v.HasNulls() {
+				return v, err
+			}
+			kept := 0
+			for j, place := range missing.places {
+				out.Set(int(place), v, j)
+				if v.IsNull(j) {
+					missing.places[kept], missing.rows[kept] = place, missing.rows[j]
+					kept++
+				}
+			}
+			missing.places, missing.rows = missing.places[:kept], missing.rows[:kept]
+		}
+		return &out, nil
+	}
+}
+
+// Selector returns, in increasing order, the rows for which a condition is
+// true, out of the listed ones or of all if rows is nil. The result is never
+// nil, and is valid until the next call.
+type Selector func(b *vector.Batch, rows []int32) ([]int32, error)
+
+// CompileSelector returns a Selector of a BOOLEAN expression.
+func CompileSelector(condition *Expr) Selector {
+	if condition.Op == And {
+		return selectAll(condition.Args)
+	}
+	evaluate, selected := Compile(condition), []int32{}
+	return func(b *vector.Batch, rows []int32) ([]int32, error) {
+		v, err := evaluate(b, rows)
+		if err != nil {
+			return nil, err
+		}
+		selected = TrueRows(selected, v)
+		if rows != nil {
+			for i, place := range selected {
+				selected[i] = rows[place]
+			}
+		}
+		return selected, nil
+	}
+}
+
+func selectAll(conditions []*Expr) Selector {
+	selectors := make([]Selector, len(conditions))
+	for i, condition := range conditions {
+		selectors[i] = CompileSelector(condition)
+	}
+	return func(b *vector.Batch, rows []int32) (_ []int32, err error) {
+		for _, narrow := range selectors {
+			if len(rows) == b.Len {
+				rows = nil
+			}
+			if rows, err = narrow(b, rows); len(rows) == 0 {
+				break
+			}
+		}
+		return rows, err
+	}
+}
+
+// TrueRows returns the rows of a BOOLEAN that are true, in dst's memory.
+func TrueRows(dst []int32, v *vector.Vector) []int32 {
+	dst = vector.Resize(dst, len(v.Ints))
+	kept := 0
+	for i, x := range v.Ints {
+		dst[kept] = int32(i)
+		kept += int(x & vector.Bit(!v.IsNull(i)))
+	}
+	return dst[:kept]
+}

@@ -1,0 +1,206 @@
+package expr
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/mrql/mrql/functions"
+	"github.com/mrql/mrql/internal/keytable"
+	"github.com/mrql/mrql/vector"
+)
+
+// Evaluator returns an expression's values for the listed rows of a batch, or
+// for all if rows is nil. It serves one goroutine, once for each batch, and
+// the result is valid until its next call. A *vector.RowError counts the batch's rows.
+type Evaluator func(b *vector.Batch, rows []int32) (*vector.Vector, error)
+
+// ScaleError says that an exact cast met a value with more digits after the point than its type has.
+type ScaleError struct{ Site, Scale int }
+
+func (e *ScaleError) Error() string {
+	return fmt.Sprintf("a value cast to DECIMAL has %d digits after the point, more than those before it; write DECIMAL(38,%[1]d)", e.Scale)
+}
+
+// Compile returns an Evaluator of e.
+func Compile(e *Expr) Evaluator {
+	switch e.Op {
+	case Column:
+		scratch := new(vector.Vector)
+		return func(b *vector.Batch, rows []int32) (*vector.Vector, error) { return b.Load(e.Column, rows, scratch) }
+	case Constant:
+		return compileConstant(e.Value)
+	case And, Or:
+		return compileLogic(e)
+	case Case:
+		return compileCase(e)
+	case Coalesce:
+		return compileCoalesce(e)
+	case In:
+		return compileIn(e)
+	}
+	bound, err := bind(e)
+	if err != nil {
+		return func(*vector.Batch, []int32) (*vector.Vector, error) { return nil, err }
+	}
+	return (&call{Bound: bound, args: CompileList(e.Args), site: e.Site}).eval
+}
+
+// Evaluate returns the value of an expression without columns.
+func Evaluate(e *Expr) (vector.Value, error) {
+	v, err := Compile(e)(&vector.Batch{Len: 1}, nil)
+	if err != nil {
+		return vector.Value{}, vector.Unnumber(err)
+	}
+	return v.Value(0), nil
+}
+
+// ListEvaluator is an Evaluator of several expressions.
+type ListEvaluator func(b *vector.Batch, rows []int32) ([]*vector.Vector, error)
+
+// CompileList returns a ListEvaluator of exprs.
+func CompileList(exprs []*Expr) ListEvaluator {
+	evaluators, values := compileEach(exprs), make([]*vector.Vector, len(exprs))
+	return func(b *vector.Batch, rows []int32) (_ []*vector.Vector, err error) {
+		for i, evaluate := range evaluators {
+			if values[i], err = evaluate(b, rows); err != nil {
+				return nil, err
+			}
+		}
+		return values, nil
+	}
+}
+
+func compileEach(exprs []*Expr) []Evaluator {
+	evaluators := make([]Evaluator, len(exprs))
+	for i, e := range exprs {
+		evaluators[i] = Compile(e)
+	}
+	return evaluators
+}
+
+func count(b *vector.Batch, rows []int32) int {
+	if rows == nil {
+		return b.Len
+	}
+	return len(rows)
+}
+
+func compileConstant(value vector.Value) Evaluator {
+	longest := value.Repeat(0)
+	last := longest
+	return func(b *vector.Batch, rows []int32) (*vector.Vector, error) {
+		if n := count(b, rows); n != last.Len() {
+			if n > longest.Len() {
+				longest.Fill(value, n)
+			}
+			last = longest.Slice(0, n)
+		}
+		return last, nil
+	}
+}
+
+func bind(e *Expr) (functions.Bound, error) {
+	if e.Op == Cast {
+		if bound, ok := functions.Cast(e.Args[0].Type, e.Type, e.Cast); ok {
+			return bound, nil
+		}
+	} else if function := functions.ScalarNamed(e.Name); function != nil {
+		return function.Bind(Arguments(e.Args))
+	}
+	return functions.Bound{}, fmt.Errorf("cannot evaluate %s", e)
+}
+
+type call struct {
+	functions.Bound
+	args ListEvaluator
+	site int
+	out  vector.Vector
+
+	// For hiding NULLs from the kernel.
+	nulls   []bool
+	present []int32
+	dense   vector.Batch
+	padded  vector.Vector
+}
+
+func (c *call) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
+	args, err := c.args(b, rows)
+	if err != nil {
+		return nil, err
+	}
+	n := count(b, rows)
+	if c.SeesNulls || !c.findNulls(args, n) {
+		return &c.out, vector.Renumber(c.run(args, n), rows)
+	}
+	if len(c.present) == 0 {
+		c.padded.Fill(vector.NullValue(c.Result), n)
+		return &c.padded, nil
+	}
+	c.dense.Gather(&vector.Batch{Columns: args}, c.present)
+	if err := c.run(c.dense.Columns, c.dense.Len); err != nil {
+		return nil, vector.Renumber(vector.Renumber(err, c.present), rows)
+	}
+	c.padded.Spread(&c.out, c.present, n)
+	return &c.padded, nil
+}
+
+func (c *call) run(args []*vector.Vector, n int) error {
+	c.out.Reset(c.Result, n)
+	err := c.Kernel(args, &c.out)
+	if err == nil {
+		return nil
+	}
+	if scale, ok := errors.AsType[*functions.ScaleError](err); ok {
+		return &ScaleError{Site: c.site, Scale: scale.Scale}
+	}
+	return err
+}
+
+// findNulls reports whether any argument is NULL, and if so lists the rows where none is.
+func (c *call) findNulls(args []*vector.Vector, n int) bool {
+	c.nulls = c.nulls[:0]
+	for _, arg := range args {
+		c.nulls = vector.Extend(c.nulls, len(arg.Nulls))
+		for i, null := range arg.Nulls {
+			c.nulls[i] = vector.Bit(c.nulls[i])|vector.Bit(null) != 0
+		}
+	}
+	if len(c.nulls) == 0 {
+		return false
+	}
+	present, kept := vector.Resize(c.present, n), 0
+	for i, null := range c.nulls {
+		present[kept] = int32(i)
+		kept += int(vector.Bit(!null))
+	}
+	c.present = present[:kept]
+	return kept < n
+}
+
+func compileIn(e *Expr) Evaluator {
+	var (
+		operand = Compile(e.Args[0])
+		values  keytable.Table
+		probe   keytable.Probe
+		hasNull bool
+		out     vector.Vector
+	)
+	for _, arg := range e.Args[1:] {
+		values.Insert([]*vector.Vector{arg.Value.Repeat(1)}, 1)
+		hasNull = hasNull || arg.Value.Null
+	}
+	return func(b *vector.Batch, rows []int32) (*vector.Vector, error) {
+		v, err := operand(b, rows)
+		if err != nil {
+			return nil, err
+		}
+		out.Reset(e.Type, v.Len())
+		for i, group := range values.Find(&probe, []*vector.Vector{v}, v.Len()) {
+			out.Ints[i] = vector.Bit(group != keytable.Missing)
+			if v.IsNull(i) || hasNull && group == keytable.Missing {
+				out.SetNull(i)
+			}
+		}
+		return &out, nil
+	}
+}

@@ -1,0 +1,86 @@
+package expr
+
+import (
+	"fmt"
+	"strings"
+)
+
+// maxListed keeps a long IN list from swamping a plan.
+const maxListed = 8
+
+// String returns the expression in SQL's notation.
+func (e *Expr) String() string {
+	switch e.Op {
+	case Column:
+		return e.Name
+	case Constant:
+		return e.Value.String()
+	case Cast:
+		if e.Cast.Try {
+			return fmt.Sprintf("TRY_CAST(%s AS %s)", e.Args[0], e.Type)
+		}
+		return fmt.Sprintf("CAST(%s AS %s)", e.Args[0], e.Type)
+	case And:
+		return joinOperands(e.Args, " AND ")
+	case Or:
+		return joinOperands(e.Args, " OR ")
+	case Case:
+		var text strings.Builder
+		for i := 0; i+1 < len(e.Args); i += 2 {
+			fmt.Fprintf(&text, " WHEN %s THEN %s", e.Args[i], e.Args[i+1])
+		}
+		return fmt.Sprintf("CASE%s ELSE %s END", &text, e.Args[len(e.Args)-1])
+	case Coalesce:
+		return "coalesce(" + List(e.Args) + ")"
+	case In:
+		if values := e.Args[1:]; len(values) > maxListed {
+			return fmt.Sprintf("%s IN (%s and %d more)", e.Args[0].operand(), List(values[:maxListed]), len(values)-maxListed)
+		}
+		return e.Args[0].operand() + " IN (" + List(e.Args[1:]) + ")"
+	}
+	switch {
+	case !e.isOperator():
+		return e.Name + "(" + List(e.Args) + ")"
+	case e.Name == "neg":
+		return "-" + e.Args[0].operand()
+	case e.Name == "not":
+		return "NOT " + e.Args[0].operand()
+	case e.Name == "is null":
+		return e.Args[0].operand() + " IS NULL"
+	}
+	return joinOperands(e.Args, " "+strings.ToUpper(e.Name)+" ")
+}
+
+// List returns expressions separated by commas.
+func List(exprs []*Expr) string {
+	texts := make([]string, len(exprs))
+	for i, e := range exprs {
+		texts[i] = e.String()
+	}
+	return strings.Join(texts, ", ")
+}
+
+func (e *Expr) isOperator() bool {
+	switch e.Name {
+	case "neg", "not", "is null", "is distinct from":
+		return true
+	case "like", "ilike":
+		return len(e.Args) == 2
+	}
+	return e.Name[0] < 'a' || e.Name[0] > 'z'
+}
+
+func (e *Expr) operand() string {
+	if e.Op == And || e.Op == Or || e.Op == In || e.Op == Call && e.isOperator() {
+		return "(" + e.String() + ")"
+	}
+	return e.String()
+}
+
+func joinOperands(operands []*Expr, separator string) string {
+	texts := make([]string, len(operands))
+	for i, e := range operands {
+		texts[i] = e.operand()
+	}
+	return strings.Join(texts, separator)
+}

@@ -1,0 +1,28 @@
+package keytable
+
+import (
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/mrql/mrql/vector"
+)
+
+// Hasher hashes keys alike in every process, and unlike any Table, whose slots
+// would fill unevenly if the keys of a partition shared bits of its hash.
+type Hasher struct {
+	cells  []cell
+	hashes []uint64
+}
+
+// Hash returns the hash of each of n rows, valid until the next call.
+func (h *Hasher) Hash(keys []*vector.Vector, n int) []uint64 {
+	seed := cell{0x243f6a8885a308d3, 0x93198a2e03707345}
+	h.cells, h.hashes = vector.Resize(h.cells, n), vector.Resize(h.hashes, n)
+	clear(h.hashes)
+	for _, key := range keys {
+		pack(h.cells, 1, key, xxhash.Sum64)
+		for i, c := range h.cells {
+			h.hashes[i] = mix(h.hashes[i], c, seed)
+		}
+	}
+	return h.hashes
+}

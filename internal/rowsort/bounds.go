@@ -1,0 +1,100 @@
+package rowsort
+
+import (
+	"math"
+	"math/bits"
+	"sort"
+
+	"github.com/mrql/mrql/vector"
+)
+
+// Bounds places rows among some sorted rows. It searches on a prefix of the
+// first key, and compares whole rows only where prefixes tie.
+type Bounds struct {
+	keys     []Key
+	rows     *vector.Batch
+	prefixes []prefix
+	scratch  []prefix
+}
+
+// A prefix never orders two values against their true order, but may tie them.
+type prefix struct{ hi, lo uint64 }
+
+// NewBounds returns the Bounds of rows, which are sorted by at least one key.
+func NewBounds(rows *vector.Batch, keys []Key) *Bounds {
+	b := &Bounds{keys: keys, rows: rows}
+	if rows.Len > 0 {
+		b.prefixes = loadPrefixes(nil, rows.Columns[keys[0].Column], keys[0])
+	}
+	return b
+}
+
+// Place sets dst[i] to the number of bounds that do not come after row i.
+func (b *Bounds) Place(dst []uint32, rows *vector.Batch) {
+	if len(b.prefixes) == 0 {
+		clear(dst)
+		return
+	}
+	b.scratch = loadPrefixes(b.scratch, rows.Columns[b.keys[0].Column], b.keys[0])
+	countBelow(dst, b.scratch, b.prefixes)
+	for i, p := range b.scratch {
+		below := int(dst[i])
+		if below < len(b.prefixes) && b.prefixes[below] == p {
+			dst[i] += uint32(sort.Search(len(b.prefixes)-below, func(j int) bool {
+				return b.prefixes[below+j] != p || Compare(b.keys, b.rows, below+j, rows, i) > 0
+			}))
+		}
+	}
+}
+
+// countBelow does a binary search without branches, a step at a time for all
+// rows, so that no load waits for the one before it.
+func countBelow(dst []uint32, rows, bounds []prefix) {
+	clear(dst)
+	dst = dst[:len(rows)]
+	for size := uint32(len(bounds)); size > 0; size /= 2 {
+		step := (size + 1) / 2
+		for i, p := range rows {
+			bound := bounds[dst[i]+step-1]
+			_, borrow := bits.Sub64(bound.lo, p.lo, 0)
+			_, borrow = bits.Sub64(bound.hi, p.hi, borrow)
+			dst[i] += step & -uint32(borrow)
+		}
+	}
+}
+
+func loadPrefixes(dst []prefix, v *vector.Vector, key Key) []prefix {
+	dst = vector.Resize(dst, v.Len())
+	flip := -uint64(vector.Bit(key.Descending))
+	switch {
+	case v.Type.Kind == vector.Varchar:
+		for i, span := range v.Spans {
+			hi, _ := textWord(v.Data, span, 0)
+			lo, _ := textWord(v.Data, span, 8)
+			dst[i] = prefix{hi ^ flip, lo ^ flip}
+		}
+	case v.Type.Kind == vector.Double:
+		for i, f := range v.Floats {
+			dst[i] = prefix{floatWord(f) ^ flip, 0}
+		}
+	case v.IsWide():
+		for i := range dst {
+			words := wideWords(v, i)
+			dst[i] = prefix{words[0] ^ flip, words[1] ^ flip}
+		}
+	default:
+		for i, x := range v.Ints {
+			dst[i] = prefix{uint64(x>>63) ^ signBit ^ flip, uint64(x) ^ flip}
+		}
+	}
+	null := prefix{math.MaxUint64, math.MaxUint64}
+	if key.NullsFirst {
+		null = prefix{}
+	}
+	for i, isNull := range v.Nulls {
+		if isNull {
+			dst[i] = null
+		}
+	}
+	return dst
+}

@@ -1,0 +1,180 @@
+package rowsort
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/mrql/mrql/vector"
+)
+
+// Sorter sorts rows by one word of their keys at a time: it radix-sorts the
+// first word, and then each run of equal words by the next. Most rows are
+// placed after a word or two, and no comparison goes through a function.
+type Sorter struct {
+	batch   *vector.Batch
+	keys    []Key
+	entries []entry
+	spare   []entry
+	rows    []int32
+}
+
+type entry struct {
+	word uint64
+	row  int32
+}
+
+// nullDepth is the depth of the word that says only whether a value is NULL.
+const nullDepth = -1
+
+// textStep is the bytes of text in a word. The last byte is their count, or 8 if more follow.
+const textStep = 7
+
+// Sort returns the rows of b in order, valid until the next call. Equal rows keep their order.
+func (s *Sorter) Sort(b *vector.Batch, keys []Key) []int32 {
+	s.batch, s.keys = b, keys
+	s.entries, s.spare, s.rows = vector.Resize(s.entries, b.Len), vector.Resize(s.spare, b.Len), vector.Resize(s.rows, b.Len)
+	for i := range s.entries {
+		s.entries[i].row = int32(i)
+	}
+	s.refine(s.entries, 0, nullDepth)
+	for i, e := range s.entries {
+		s.rows[i] = e.row
+	}
+	return s.rows
+}
+
+// refine sorts entries that agree on everything before a depth of a key.
+func (s *Sorter) refine(entries []entry, key, depth int) {
+	for len(entries) > 1 && key < len(s.keys) {
+		v := s.batch.Columns[s.keys[key].Column]
+		if depth == nullDepth && !v.HasNulls() {
+			depth++
+		}
+		loadWords(entries, v, s.keys[key], depth)
+		sortWords(entries, s.spare)
+		// The loop takes the last run, so that long equal texts cost no stack.
+		start := 0
+		for i := 1; i < len(entries); i++ {
+			if entries[i].word == entries[start].word {
+				continue
+			}
+			if i-start > 1 {
+				nextKey, nextDepth := following(v, int(entries[start].row), key, depth)
+				s.refine(entries[start:i], nextKey, nextDepth)
+			}
+			start = i
+		}
+		entries = entries[start:]
+		key, depth = following(v, int(entries[0].row), key, depth)
+	}
+}
+
+// following returns the key and depth of a row's next word.
+func following(v *vector.Vector, row, key, depth int) (int, int) {
+	var more bool
+	switch {
+	case depth == nullDepth:
+		more = !v.IsNull(row)
+	case v.Type.Kind == vector.Varchar:
+		more = int(v.Spans[row].End-v.Spans[row].Start) > (depth+1)*textStep
+	default:
+		more = v.IsWide() && depth == 0
+	}
+	if more {
+		return key, depth + 1
+	}
+	return key + 1, nullDepth
+}
+
+func loadWords(entries []entry, v *vector.Vector, key Key, depth int) {
+	flip := -uint64(vector.Bit(key.Descending))
+	switch {
+	case depth == nullDepth:
+		for i, e := range entries {
+			entries[i].word = uint64(vector.Bit(v.Nulls[e.row] != key.NullsFirst))
+		}
+	case v.Type.Kind == vector.Varchar:
+		for i, e := range entries {
+			word, length := textWord(v.Data, v.Spans[e.row], depth*textStep)
+			entries[i].word = (word&^0xff | uint64(length)) ^ flip
+		}
+	case v.Type.Kind == vector.Double:
+		for i, e := range entries {
+			entries[i].word = floatWord(v.Floats[e.row]) ^ flip
+		}
+	case v.IsWide():
+		for i, e := range entries {
+			entries[i].word = wideWords(v, int(e.row))[depth] ^ flip
+		}
+	default:
+		for i, e := range entries {
+			entries[i].word = uint64(v.Ints[e.row]) ^ signBit ^ flip
+		}
+	}
+}
+
+func wideWords(v *vector.Vector, row int) [2]uint64 {
+	x := v.Decimal(row)
+	if v.Type.Kind == vector.Interval {
+		x = v.Interval(row).Length()
+	}
+	return [2]uint64{uint64(x.Hi) ^ signBit, x.Lo}
+}
+
+const (
+	maxInsertion = 24
+	radixBits    = 8
+)
+
+// sortWords is a stable radix sort on the highest bits in which the words differ.
+func sortWords(entries, spare []entry) {
+	if len(entries) <= maxInsertion {
+		insertionSort(entries)
+		return
+	}
+	least, most, sorted := uint64(math.MaxUint64), uint64(0), true
+	for _, e := range entries {
+		sorted = sorted && e.word >= most
+		least, most = min(least, e.word), max(most, e.word)
+	}
+	if sorted {
+		return
+	}
+	shift := uint(max(bits.Len64(most-least)-min(radixBits, bits.Len(uint(len(entries)))), 0)) % 64
+	var ends [1 << radixBits]int32
+	for _, e := range entries {
+		ends[uint8((e.word-least)>>shift)]++
+	}
+	buckets := ends[:(most-least)>>shift+1]
+	var total, largest int32
+	for i, count := range buckets {
+		buckets[i], total, largest = total, total+count, max(largest, count)
+	}
+	for _, e := range entries {
+		end := &ends[uint8((e.word-least)>>shift)]
+		spare[*end] = e
+		*end++
+	}
+	copy(entries, spare)
+	switch {
+	case shift == 0:
+	case largest <= maxInsertion:
+		insertionSort(entries)
+	default:
+		var start int32
+		for _, end := range buckets {
+			sortWords(entries[start:end], spare)
+			start = end
+		}
+	}
+}
+
+func insertionSort(entries []entry) {
+	for i := 1; i < len(entries); i++ {
+		e, j := entries[i], i
+		for ; j > 0 && entries[j-1].word > e.word; j-- {
+			entries[j] = entries[j-1]
+		}
+		entries[j] = e
+	}
+}

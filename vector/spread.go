@@ -1,0 +1,25 @@
+package vector
+
+// Spread makes v hold n rows: row i of source at rows[i], and NULL elsewhere. It borrows source's text.
+func (v *Vector) Spread(source *Vector, rows []int32, n int) {
+	v.Reset(source.Type, 0)
+	v.Ints, v.High = spread(v.Ints, source.Ints, rows, n), spread(v.High, source.High, rows, n)
+	v.Floats, v.Spans = spread(v.Floats, source.Floats, rows, n), spread(v.Spans, source.Spans, rows, n)
+	v.Nulls = Resize(v.Nulls, n)
+	fill(v.Nulls, true)
+	for i, row := range rows {
+		v.Nulls[row] = source.IsNull(i)
+	}
+	v.Borrow(source.Data)
+}
+
+func spread[T any](dst, source []T, rows []int32, n int) []T {
+	if len(source) == 0 {
+		return dst
+	}
+	dst = Extend(dst, n)
+	for i, row := range rows {
+		dst[row] = source[i]
+	}
+	return dst
+}
