@@ -1,0 +1,165 @@
+package operators
+
+import (
+	"slices"
+
+	"github.com/mrql/mrql/expr"
+	"github.com/mrql/mrql/functions"
+	"github.com/mrql/mrql/internal/keytable"
+	"github.com/mrql/mrql/vector"
+)
+
+// groups is a table of keys with the state of some aggregates for each.
+type groups struct {
+	ctx        *Context
+	emit       Emit
+	table      keytable.Table
+	loadKeys   expr.ListEvaluator
+	keys       []vector.Vector
+	aggregates []accumulation
+	chosen     []uint32
+	out        vector.Batch
+}
+
+type accumulation struct {
+	functions.Accumulator
+	args   expr.ListEvaluator
+	filter expr.Selector
+}
+
+func newGroups(ctx *Context, keys int, aggregates []Aggregate, emit Emit) (*groups, error) {
+	keyColumns := make([]*expr.Expr, keys)
+	for i := range keyColumns {
+		keyColumns[i] = &expr.Expr{Op: expr.Column, Column: i}
+	}
+	g := &groups{ctx: ctx, emit: emit, loadKeys: expr.CompileList(keyColumns), keys: make([]vector.Vector, keys)}
+	for _, a := range aggregates {
+		bound, err := a.Bind()
+		if err != nil {
+			return nil, err
+		}
+		args := a.Args
+		if a.Order != nil {
+			args = append(slices.Clip(args), a.Order)
+		}
+		state := accumulation{Accumulator: bound.New(), args: expr.CompileList(args)}
+		if a.Filter != nil {
+			state.filter = expr.CompileSelector(a.Filter)
+		}
+		g.aggregates = append(g.aggregates, state)
+	}
+	return g, nil
+}
+
+func (g *groups) clear() {
+	g.table.Clear()
+	for _, a := range g.aggregates {
+		a.Clear()
+	}
+}
+
+// update adds rows of keys and arguments.
+func (g *groups) update(b *vector.Batch) error {
+	keys, err := g.loadKeys(b, nil)
+	if err != nil {
+		return err
+	}
+	ids := g.table.Insert(keys, b.Len)
+	return g.accumulate(b, ids, g.table.Len())
+}
+
+func (g *groups) accumulate(b *vector.Batch, ids []uint32, count int) error {
+	for _, a := range g.aggregates {
+		a.Grow(count)
+		var rows []int32
+		ids := ids
+		if a.filter != nil {
+			var err error
+			if rows, err = a.filter(b, nil); err != nil {
+				return err
+			}
+			g.chosen = vector.Resize(g.chosen, len(rows))
+			for i, row := range rows {
+				g.chosen[i] = ids[row]
+			}
+			if ids = g.chosen; len(ids) == 0 {
+				continue
+			}
+		}
+		args, err := a.args(b, rows)
+		if err != nil {
+			return err
+		}
+		if err := a.Update(ids, args); err != nil {
+			return vector.Renumber(err, rows)
+		}
+	}
+	return nil
+}
+
+// merge adds rows of keys and partial states.
+func (g *groups) merge(b *vector.Batch) error {
+	ids, states := g.table.Insert(b.Columns[:len(g.keys)], b.Len), b.Columns[len(g.keys):]
+	for _, a := range g.aggregates {
+		combinable := a.Accumulator.(functions.Combinable)
+		width := combinable.Width()
+		a.Grow(g.table.Len())
+		if err := combinable.Merge(ids, states[:width]); err != nil {
+			return err
+		}
+		states = states[width:]
+	}
+	return nil
+}
+
+// seed adds groups without rows.
+func (g *groups) seed(keys [][]vector.Value) {
+	for _, key := range keys {
+		columns := make([]*vector.Vector, len(key))
+		for i, value := range key {
+			columns[i] = value.Repeat(1)
+		}
+		g.table.Insert(columns, 1)
+	}
+	for _, a := range g.aggregates {
+		a.Grow(g.table.Len())
+	}
+}
+
+// emitAll emits every key with the columns that appendColumns adds to out.
+func (g *groups) emitAll(appendColumns func(from, to int) error) error {
+	for from := 0; from < g.table.Len(); from += g.ctx.BatchSize {
+		to := min(from+g.ctx.BatchSize, g.table.Len())
+		g.out.Columns, g.out.Len = g.out.Columns[:0], to-from
+		for i := range g.keys {
+			g.table.Key(&g.keys[i], i, from, to)
+			g.out.Columns = append(g.out.Columns, &g.keys[i])
+		}
+		err := appendColumns(from, to)
+		if err == nil {
+			err = g.emit(&g.out)
+		}
+		if err != nil {
+			return vector.Unnumber(err)
+		}
+	}
+	return nil
+}
+
+func (g *groups) appendResults(from, to int) error {
+	for _, a := range g.aggregates {
+		results, err := a.Finish(from, to)
+		if err != nil {
+			return err
+		}
+		g.out.Columns = append(g.out.Columns, results)
+	}
+	return nil
+}
+
+func (g *groups) appendStates(from, to int) error {
+	for _, a := range g.aggregates {
+		g.out.Columns = append(g.out.Columns, a.Accumulator.(functions.Combinable).Export(from, to)...)
+	}
+	return nil
+}

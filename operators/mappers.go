@@ -1,0 +1,185 @@
+package operators
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mrql/mrql/expr"
+	"github.com/mrql/mrql/vector"
+)
+
+// IdentityMapper passes every row on.
+type IdentityMapper struct{}
+
+func (IdentityMapper) String() string { return "IdentityMapper" }
+
+// OpenMapper implements Mapper.
+func (IdentityMapper) OpenMapper(_ *Context, emit Emit) Emit { return emit }
+
+// ChainMapper feeds each mapper's output to the next.
+type ChainMapper []Mapper
+
+// Chain returns one Mapper that does the work of all.
+func Chain(mappers ...Mapper) Mapper {
+	switch len(mappers) {
+	case 0:
+		return IdentityMapper{}
+	case 1:
+		return mappers[0]
+	}
+	return ChainMapper(mappers)
+}
+
+func (m ChainMapper) String() string { return "ChainMapper" + indented(m...) }
+
+// OpenMapper implements Mapper.
+func (m ChainMapper) OpenMapper(ctx *Context, emit Emit) Emit {
+	for _, mapper := range slices.Backward(m) {
+		emit = mapper.OpenMapper(ctx, emit)
+	}
+	return emit
+}
+
+// MultithreadedMapper spreads input that cannot be split. The engine runs such
+// input on one worker, unless this is its mapper: then one reader feeds a copy
+// of Mapper on each of Threads workers, or on all if Threads is 0.
+type MultithreadedMapper struct {
+	Mapper  Mapper
+	Threads int
+}
+
+func (m MultithreadedMapper) String() string { return "MultithreadedMapper" + indented(m.Mapper) }
+
+// OpenMapper implements Mapper.
+func (m MultithreadedMapper) OpenMapper(ctx *Context, emit Emit) Emit {
+	return m.Mapper.OpenMapper(ctx, emit)
+}
+
+// InverseMapper swaps key and value. The key is the first Keys columns, and the value the others.
+type InverseMapper struct{ Keys int }
+
+func (InverseMapper) String() string { return "InverseMapper" }
+
+// OpenMapper implements Mapper.
+func (m InverseMapper) OpenMapper(_ *Context, emit Emit) Emit {
+	var out view
+	return func(b *vector.Batch) error {
+		for i := len(out.columns); i < len(b.Columns); i++ {
+			out.columns = append(out.columns, (i+m.Keys)%len(b.Columns))
+		}
+		out.show(b, len(b.Columns), nil)
+		return emit(&out.Batch)
+	}
+}
+
+// FilterMapper passes on the rows for which Condition is true.
+type FilterMapper struct{ Condition *expr.Expr }
+
+func (m FilterMapper) String() string { return "FilterMapper(" + m.Condition.String() + ")" }
+
+// OpenMapper implements Mapper.
+func (m FilterMapper) OpenMapper(_ *Context, emit Emit) Emit {
+	var out view
+	selectRows := expr.CompileSelector(m.Condition)
+	return func(b *vector.Batch) error {
+		rows, err := selectRows(b, nil)
+		switch len(rows) {
+		case 0:
+			return err
+		case b.Len:
+			return emit(b)
+		}
+		out.show(b, len(b.Columns), rows)
+		return vector.Renumber(emit(&out.Batch), rows)
+	}
+}
+
+// ExpressionMapper emits one column for each expression.
+type ExpressionMapper struct{ Exprs []*expr.Expr }
+
+func (m ExpressionMapper) String() string { return "ExpressionMapper(" + expr.List(m.Exprs) + ")" }
+
+// OpenMapper implements Mapper.
+func (m ExpressionMapper) OpenMapper(_ *Context, emit Emit) Emit {
+	out := view{columns: make([]int, len(m.Exprs))}
+	evaluators := make([]expr.Evaluator, len(m.Exprs))
+	for i, e := range m.Exprs {
+		if out.columns[i] = e.Column; e.Op != expr.Column {
+			evaluators[i] = expr.Compile(e)
+		}
+	}
+	return func(b *vector.Batch) (err error) {
+		out.show(b, len(evaluators), nil)
+		for i, evaluate := range evaluators {
+			if evaluate == nil {
+				continue
+			}
+			if out.Columns[i], err = evaluate(b, nil); err != nil {
+				return err
+			}
+		}
+		return emit(&out.Batch)
+	}
+}
+
+// ExpandMapper emits each row once for every list of expressions, as grouping sets need.
+type ExpandMapper struct{ Sets [][]*expr.Expr }
+
+func (m ExpandMapper) String() string {
+	sets := make([]string, len(m.Sets))
+	for i, set := range m.Sets {
+		sets[i] = "(" + expr.List(set) + ")"
+	}
+	return "ExpandMapper(" + strings.Join(sets, ", ") + ")"
+}
+
+// OpenMapper implements Mapper.
+func (m ExpandMapper) OpenMapper(ctx *Context, emit Emit) Emit {
+	sets := make([]Emit, len(m.Sets))
+	for i, set := range m.Sets {
+		sets[i] = ExpressionMapper{set}.OpenMapper(ctx, emit)
+	}
+	return func(b *vector.Batch) error {
+		for _, set := range sets {
+			if err := set(b); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+// PositionMapper adds a BIGINT column that rises with a row's place in the input.
+type PositionMapper struct{}
+
+func (PositionMapper) String() string { return "PositionMapper" }
+
+// OpenMapper implements Mapper.
+func (PositionMapper) OpenMapper(ctx *Context, emit Emit) Emit {
+	var (
+		out       view
+		positions vector.Vector
+		next      int64
+	)
+	return func(b *vector.Batch) error {
+		next = max(next, int64(ctx.Task)<<32)
+		positions.Reset(vector.BigInt.Type(), b.Len)
+		for i := range positions.Ints {
+			positions.Ints[i] = next + int64(i)
+		}
+		next += int64(b.Len)
+		out.show(b, len(b.Columns)+1, nil)
+		out.Columns[len(b.Columns)] = &positions
+		return emit(&out.Batch)
+	}
+}
+
+// indented lists operators below the one that holds them.
+func indented[T fmt.Stringer](operators ...T) string {
+	var text strings.Builder
+	for _, operator := range operators {
+		text.WriteString(strings.ReplaceAll("\n"+operator.String(), "\n", "\n  "))
+	}
+	return text.String()
+}

@@ -1,0 +1,111 @@
+// Package operators holds the mappers, reducers and partitioners that stages
+// are made of: Hadoop's predefined ones, and those that SQL needs beside them.
+//
+// An operator is plain data that says what to do. Each worker opens it to get
+// a function with its own buffers, so operators need no locks. They work on a
+// batch of rows at a time, whose columns stand for Hadoop's keys and values.
+package operators
+
+import (
+	"context"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/mrql/mrql/internal/rowsort"
+	"github.com/mrql/mrql/vector"
+)
+
+// Emit takes a batch of at least one row, which it only borrows, and which may be lazy.
+type Emit func(*vector.Batch) error
+
+// Mapper turns each batch into any number of batches.
+type Mapper interface {
+	fmt.Stringer
+	// OpenMapper returns a function that maps a batch and passes the result to emit.
+	OpenMapper(ctx *Context, emit Emit) Emit
+}
+
+// Combiner shrinks a worker's map output before the shuffle.
+type Combiner interface {
+	fmt.Stringer
+	// OpenCombiner returns add, which takes map output, and flush, which emits whatever add still holds.
+	OpenCombiner(ctx *Context, emit Emit) (add Emit, flush func() error)
+}
+
+// Partitioner chooses the partition of each row of a shuffle.
+type Partitioner interface {
+	fmt.Stringer
+	Partitions() int
+	OpenPartitioner() Assign
+}
+
+// Assign sets partitions[i] to the partition of row i.
+type Assign func(b *vector.Batch, partitions []uint32) error
+
+// Reducer turns the rows of one partition into any number of batches.
+type Reducer interface {
+	fmt.Stringer
+	// OpenReducer returns a function that reduces a partition and passes the result to emit.
+	OpenReducer(ctx *Context, emit Emit) Reduce
+}
+
+// Reduce reduces one partition. It has two sides in a join, and otherwise one.
+type Reduce func(sides ...Rows) error
+
+// Rows passes the rows of a partition to emit, in batches that are not lazy.
+type Rows func(emit Emit) error
+
+// SortKey is one column of a sort.
+type SortKey = rowsort.Key
+
+// Context is what one worker's operators know of the job around them.
+type Context struct {
+	context.Context
+	BatchSize int // the rows that an operator aims to emit at once
+	Task      int // the split or partition being worked on
+	// EmptyShuffle tells a reducer that no partition has rows. It then runs once.
+	EmptyShuffle bool
+	Broadcasts   map[int]*JoinTable // by the number of the stage that made each
+	Counters     *Counters
+}
+
+// Counters are Hadoop's counters for one stage. Workers share them, and they may be read at any time.
+type Counters struct {
+	MapInputRecords, MapOutputRecords         atomic.Int64
+	CombineInputRecords, CombineOutputRecords atomic.Int64
+	ReduceInputGroups                         atomic.Int64
+	ReduceInputRecords, ReduceOutputRecords   atomic.Int64
+	BytesRead, ShuffledBytes                  atomic.Int64
+}
+
+// Count returns an Emit that adds the rows of each batch to a counter and passes it on.
+func Count(counter *atomic.Int64, emit Emit) Emit {
+	return func(b *vector.Batch) error {
+		counter.Add(int64(b.Len))
+		return emit(b)
+	}
+}
+
+// Loaded returns an Emit that loads every column of a lazy batch and passes it on.
+func Loaded(emit Emit) Emit {
+	var scratch []vector.Vector
+	return func(b *vector.Batch) error {
+		scratch = vector.Extend(scratch, len(b.Columns))
+		for i := range b.Columns {
+			if _, err := b.Load(i, nil, &scratch[i]); err != nil {
+				return err
+			}
+		}
+		return emit(b)
+	}
+}
+
+// Slices passes a batch that is not lazy to emit, at most size rows at a time.
+func Slices(b *vector.Batch, size int, emit Emit) error {
+	for from := 0; from < b.Len; from += size {
+		if err := emit(b.Slice(from, min(from+size, b.Len))); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,140 @@
+package operators
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/mrql/mrql/expr"
+	"github.com/mrql/mrql/internal/keytable"
+	"github.com/mrql/mrql/vector"
+)
+
+// SinglePartitioner sends every row to one partition.
+type SinglePartitioner struct{}
+
+func (SinglePartitioner) String() string { return "SinglePartitioner" }
+
+// Partitions implements Partitioner.
+func (SinglePartitioner) Partitions() int { return 1 }
+
+// OpenPartitioner implements Partitioner.
+func (SinglePartitioner) OpenPartitioner() Assign {
+	return func(_ *vector.Batch, partitions []uint32) error {
+		clear(partitions)
+		return nil
+	}
+}
+
+// HashPartitioner spreads rows by a hash of Keys. The hash is Hadoop's, bit for
+// bit on one text or integer key, unless Internal asks for a faster and more even one.
+type HashPartitioner struct {
+	Keys     []*expr.Expr
+	Count    int
+	Internal bool
+}
+
+func (p HashPartitioner) String() string {
+	if p.Internal {
+		return "HashPartitioner(" + expr.List(p.Keys) + ")"
+	}
+	return fmt.Sprintf("HashPartitioner(%s) into %d, by Hadoop's hash", expr.List(p.Keys), p.Count)
+}
+
+// Partitions implements Partitioner.
+func (p HashPartitioner) Partitions() int { return p.Count }
+
+// OpenPartitioner implements Partitioner.
+func (p HashPartitioner) OpenPartitioner() Assign {
+	var (
+		load   = expr.CompileList(p.Keys)
+		hasher keytable.Hasher
+		text   []byte
+	)
+	return func(b *vector.Batch, partitions []uint32) error {
+		keys, err := load(b, nil)
+		if err != nil {
+			return err
+		}
+		if p.Internal {
+			for i, hash := range hasher.Hash(keys, b.Len) {
+				partitions[i] = uint32(hash >> 32 * uint64(p.Count) >> 32)
+			}
+			return nil
+		}
+		for i := range partitions {
+			var hash int32
+			for _, key := range keys {
+				hash = 31*hash + hadoopHash(key, i, &text)
+			}
+			partitions[i] = uint32(hash&math.MaxInt32) % uint32(p.Count)
+		}
+		return nil
+	}
+}
+
+// hadoopHash is NullWritable's, LongWritable's, or else Text's hash of the value as it is written.
+func hadoopHash(v *vector.Vector, row int, text *[]byte) int32 {
+	switch {
+	case v.IsNull(row):
+		return 0
+	case v.Type.IsInteger():
+		return int32(v.Ints[row])
+	}
+	*text = v.AppendText((*text)[:0], row)
+	hash := int32(1)
+	for _, c := range *text {
+		hash = 31*hash + int32(int8(c))
+	}
+	return hash
+}
+
+// ExpressionPartitioner takes the partition from the BIGINT Expr. A number
+// outside the partitions is an error, which shows the columns that gave it.
+type ExpressionPartitioner struct {
+	Expr  *expr.Expr
+	Count int
+}
+
+func (p ExpressionPartitioner) String() string {
+	return fmt.Sprintf("ExpressionPartitioner(%s) into %d", p.Expr, p.Count)
+}
+
+// Partitions implements Partitioner.
+func (p ExpressionPartitioner) Partitions() int { return p.Count }
+
+// OpenPartitioner implements Partitioner.
+func (p ExpressionPartitioner) OpenPartitioner() Assign {
+	evaluate := expr.Compile(p.Expr)
+	return func(b *vector.Batch, partitions []uint32) error {
+		numbers, err := evaluate(b, nil)
+		if err != nil {
+			return err
+		}
+		for i, number := range numbers.Ints {
+			if numbers.IsNull(i) || number < 0 || number >= int64(p.Count) {
+				return &vector.RowError{Row: i, Err: p.outOfRange(b, i, numbers.Value(i))}
+			}
+			partitions[i] = uint32(number)
+		}
+		return nil
+	}
+}
+
+func (p ExpressionPartitioner) outOfRange(b *vector.Batch, row int, number vector.Value) error {
+	var key []string
+	p.Expr.Walk(func(e *expr.Expr) {
+		if e.Op != expr.Column {
+			return
+		}
+		if part := e.Name + " = " + b.Columns[e.Column].Value(row).String(); !slices.Contains(key, part) {
+			key = append(key, part)
+		}
+	})
+	where := ""
+	if len(key) > 0 {
+		where = " for " + strings.Join(key, ", ")
+	}
+	return fmt.Errorf("PARTITION BY %s gives %s%s, but the partitions are 0 to %d", p.Expr, number, where, p.Count-1)
+}

@@ -1,0 +1,202 @@
+package operators
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/mrql/mrql/expr"
+	"github.com/mrql/mrql/internal/keytable"
+	"github.com/mrql/mrql/vector"
+)
+
+var errManyRows = errors.New("a subquery used as a value gave more than one row: add an aggregate, or ORDER BY with LIMIT 1")
+
+// noRow is the right row of a left row that matches none.
+const noRow = -1
+
+// probe joins batches of left rows to a JoinTable, keeping their order.
+//
+// It lists candidate pairs a batch at a time, however many a row has. Where
+// rows without a match are wanted, each row's candidates end with the pair
+// (row, noRow), which is dropped if an earlier pair of that row has matched.
+type probe struct {
+	Join
+	ctx       *Context
+	table     *JoinTable
+	emit      Emit
+	loadKeys  expr.ListEvaluator
+	condition expr.Selector
+	lookup    keytable.Probe
+
+	pairs        pairs
+	real         []int32 // the pairs that have a right row
+	marks        vector.Vector
+	marked       view
+	matchedRight []bool // only for a FullJoin
+}
+
+func newProbe(ctx *Context, join Join, table *JoinTable, emit Emit) *probe {
+	keys := make([]*expr.Expr, len(join.Keys))
+	for i, key := range join.Keys {
+		keys[i] = key.Left
+	}
+	p := &probe{Join: join, ctx: ctx, table: table, emit: emit, loadKeys: expr.CompileList(keys)}
+	if join.Condition != nil {
+		p.condition = expr.CompileSelector(join.Condition)
+	}
+	return p
+}
+
+func (p *probe) join(left *vector.Batch) error {
+	keys, err := p.loadKeys(left, nil)
+	if err != nil {
+		return err
+	}
+	p.marks.Fill(vector.BoolValue(false), left.Len)
+	p.pairs.start(left, p.table.rows)
+	groups := p.table.keys.Find(&p.lookup, keys, left.Len)
+	if p.Kind == MarkJoin && p.condition == nil {
+		for row, group := range groups {
+			p.marks.Ints[row] = vector.Bit(len(p.table.matches(group)) > 0)
+		}
+	} else if err := p.listPairs(groups); err != nil || p.Kind != MarkJoin {
+		return err
+	}
+	p.marked.show(left, len(left.Columns), nil)
+	p.marked.Columns = append(p.marked.Columns, &p.marks)
+	return p.emit(&p.marked.Batch)
+}
+
+func (p *probe) listPairs(groups []uint32) error {
+	keepsUnmatched := p.Kind != InnerJoin && p.Kind != MarkJoin
+	for row, group := range groups {
+		candidates := p.table.matches(group)
+		for _, right := range candidates {
+			if len(p.pairs.left) >= p.ctx.BatchSize {
+				if err := p.flush(); err != nil {
+					return err
+				}
+				if p.Kind == MarkJoin && p.marks.Ints[row] != 0 {
+					break
+				}
+			}
+			p.pairs.add(int32(row), right)
+		}
+		if keepsUnmatched && (len(candidates) == 0 || p.condition != nil) {
+			p.pairs.add(int32(row), noRow)
+		}
+	}
+	return p.flush()
+}
+
+// flush emits the pairs listed so far that belong in the result.
+func (p *probe) flush() error {
+	if len(p.pairs.left) == 0 {
+		return nil
+	}
+	var err error
+	if p.Kind != InnerJoin || p.condition != nil {
+		err = p.sift()
+	}
+	if err == nil && p.Kind != MarkJoin && len(p.pairs.left) > 0 {
+		err = p.emit(p.pairs.batch())
+	}
+	err = vector.Renumber(err, p.pairs.left)
+	p.pairs.left, p.pairs.right = p.pairs.left[:0], p.pairs.right[:0]
+	if err != nil {
+		return err
+	}
+	return p.ctx.Err()
+}
+
+// sift drops the pairs that fail the condition, and those that stand for no match where there was one.
+func (p *probe) sift() (err error) {
+	p.real = p.real[:0]
+	for i, right := range p.pairs.right {
+		if right != noRow {
+			p.real = append(p.real, int32(i))
+		}
+	}
+	passed := p.real
+	if p.condition != nil && len(passed) > 0 {
+		if passed, err = p.condition(p.pairs.batch(), passed); err != nil {
+			return err
+		}
+	}
+	kept, matched := 0, p.marks.Ints
+	for i, left := range p.pairs.left {
+		right := p.pairs.right[i]
+		switch {
+		case len(passed) > 0 && int(passed[0]) == i:
+			if p.Kind == SingleJoin && matched[left] != 0 {
+				return errManyRows
+			}
+			if passed, matched[left] = passed[1:], 1; p.Kind == FullJoin {
+				p.matchedRight[right] = true
+			}
+		case right != noRow || matched[left] != 0:
+			continue
+		}
+		p.pairs.left[kept], p.pairs.right[kept] = left, right
+		kept++
+	}
+	p.pairs.left, p.pairs.right = p.pairs.left[:kept], p.pairs.right[:kept]
+	return nil
+}
+
+// emitUnmatchedRight pairs the right rows that nothing matched with a left row of NULLs.
+func (p *probe) emitUnmatchedRight() error {
+	nulls := &vector.Batch{Len: 1}
+	for _, t := range p.Left {
+		nulls.Columns = append(nulls.Columns, vector.NullValue(t).Repeat(1))
+	}
+	p.pairs.start(nulls, p.table.rows)
+	for right, matched := range p.matchedRight {
+		if !matched {
+			p.pairs.add(0, int32(right))
+		}
+		if n := len(p.pairs.left); n >= p.ctx.BatchSize || n > 0 && right == len(p.matchedRight)-1 {
+			if err := p.emit(p.pairs.batch()); err != nil {
+				return vector.Unnumber(err)
+			}
+			p.pairs.start(nulls, p.table.rows)
+		}
+	}
+	return nil
+}
+
+// pairs is a lazy batch whose rows each join a left row to a right one.
+type pairs struct {
+	out                 vector.Batch
+	leftRows, rightRows *vector.Batch
+	left, right         []int32
+	composed            []int32
+}
+
+func (p *pairs) start(left, right *vector.Batch) {
+	p.leftRows, p.rightRows, p.left, p.right = left, right, p.left[:0], p.right[:0]
+}
+
+func (p *pairs) add(left, right int32) {
+	p.left, p.right = append(p.left, left), append(p.right, right)
+}
+
+func (p *pairs) batch() *vector.Batch {
+	p.out.Columns = vector.Extend(p.out.Columns[:0], len(p.leftRows.Columns)+len(p.rightRows.Columns))
+	p.out.Len, p.out.Loader = len(p.left), p
+	return &p.out
+}
+
+// Load implements vector.Loader.
+func (p *pairs) Load(column int, rows []int32, scratch *vector.Vector) (*vector.Vector, error) {
+	if column < len(p.leftRows.Columns) {
+		return p.leftRows.Load(column, compose(&p.composed, p.left, rows), scratch)
+	}
+	source, rows := p.rightRows.Columns[column-len(p.leftRows.Columns)], compose(&p.composed, p.right, rows)
+	if slices.Contains(rows, noRow) {
+		scratch.GatherOrNull(source, rows)
+	} else {
+		scratch.Gather(source, rows)
+	}
+	return scratch, nil
+}

@@ -1,0 +1,47 @@
+package operators
+
+import "github.com/mrql/mrql/vector"
+
+// view is a lazy batch of some rows and columns of another batch, so that
+// filters and projections copy nothing and a reader converts only what is used.
+type view struct {
+	vector.Batch
+	source   *vector.Batch
+	columns  []int   // the source's column for each; nil for the same
+	rows     []int32 // the source's row for each; nil for the same
+	composed []int32
+}
+
+// show points the view at rows of source. All its columns are then lazy.
+func (v *view) show(source *vector.Batch, width int, rows []int32) {
+	v.source, v.rows, v.Loader, v.Len = source, rows, v, len(rows)
+	if rows == nil {
+		v.Len = source.Len
+	}
+	v.Columns = vector.Resize(v.Columns, width)
+	clear(v.Columns)
+}
+
+// Load implements vector.Loader.
+func (v *view) Load(column int, rows []int32, scratch *vector.Vector) (*vector.Vector, error) {
+	if v.columns != nil {
+		column = v.columns[column]
+	}
+	return v.source.Load(column, compose(&v.composed, v.rows, rows), scratch)
+}
+
+// compose returns outer[i] for each i in inner, where nil stands for all rows.
+func compose(scratch *[]int32, outer, inner []int32) []int32 {
+	switch {
+	case inner == nil:
+		return outer
+	case outer == nil:
+		return inner
+	}
+	composed := vector.Resize(*scratch, len(inner))
+	for i, row := range inner {
+		composed[i] = outer[row]
+	}
+	*scratch = composed
+	return composed
+}
