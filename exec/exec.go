@@ -1,0 +1,135 @@
+// Package exec runs a plan on the cores of this machine. It knows no SQL.
+//
+// Only a shuffle holds a stage's rows. A stage's reducers run as the first
+// step of the next stage's map tasks, or of the tasks that write the result.
+package exec
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/mrql/mrql/operators"
+	"github.com/mrql/mrql/plan"
+	"github.com/mrql/mrql/vector"
+)
+
+// Options say how work is cut up. They never change an answer.
+type Options struct {
+	Workers   int
+	BatchSize int   // rows
+	SplitSize int   // bytes; 0 lets each reader choose
+	HoldBack  int64 // the bytes to verify before a plan with guesses writes anything
+}
+
+type job struct {
+	Options
+	ctx        context.Context
+	stats      []*Stats
+	outputs    map[*plan.Stage][]flow
+	broadcasts map[int]*operators.JoinTable
+}
+
+// errEnough stops tasks whose further rows nobody wants.
+var errEnough = errors.New("enough rows")
+
+// Run runs a plan and passes its result to sink. It returns each stage's statistics.
+func Run(ctx context.Context, p *plan.Plan, options Options, sink Sink) ([]*Stats, error) {
+	j := &job{Options: options, ctx: ctx, outputs: map[*plan.Stage][]flow{}, broadcasts: map[int]*operators.JoinTable{}}
+	last := p.Stages[len(p.Stages)-1]
+	for _, stage := range p.Stages {
+		stats := &Stats{Counters: &stage.Counters}
+		j.stats = append(j.stats, stats)
+		flows, err := j.start(stage, stats)
+		switch {
+		case err != nil:
+		case stage == last:
+			err = j.write(flows, p, sink)
+		case stage.Broadcast != nil:
+			table := operators.NewJoinTable(*stage.Broadcast)
+			j.broadcasts[stage.Number] = table
+			err = table.Fill(func(emit operators.Emit) error { return j.collect(flows, stage.Limit, emit) })
+		case stage.Limit != nil:
+			var rows []*vector.Batch
+			err = j.collect(flows, stage.Limit, func(b *vector.Batch) error {
+				rows = append(rows, b.Clone())
+				return nil
+			})
+			j.outputs[stage] = []flow{batchFlow(rows, stats)}
+		default:
+			j.outputs[stage] = flows
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return j.stats, nil
+}
+
+// start runs a stage as far as its shuffle, and returns the tasks that will give its output.
+func (j *job) start(stage *plan.Stage, stats *Stats) ([]flow, error) {
+	var sides [2][]flow
+	for _, input := range stage.Inputs {
+		for _, f := range j.inputFlows(input, stats) {
+			f.steps = append(slices.Clip(f.steps), step{input.Mapper, stats})
+			sides[input.Side] = append(sides[input.Side], f)
+		}
+	}
+	if stage.Partitioner == nil {
+		return sides[0], nil
+	}
+	shuffled, err := j.shuffle(stage, stats, sides)
+	if err != nil {
+		return nil, err
+	}
+	return []flow{j.reduceFlow(stage, stats, shuffled)}, nil
+}
+
+func (j *job) inputFlows(input *plan.Input, stats *Stats) []flow {
+	switch {
+	case input.Stage != nil:
+		return j.outputs[input.Stage]
+	case input.Rows != nil:
+		var batches []*vector.Batch
+		for from := 0; from < input.Rows.Len; from += j.BatchSize {
+			batches = append(batches, input.Rows.Slice(from, min(from+j.BatchSize, input.Rows.Len)))
+		}
+		return []flow{batchFlow(batches, stats)}
+	}
+	return []flow{j.scanFlow(input, stats)}
+}
+
+// collect passes the rows of flows to emit in order, one batch at a time.
+func (j *job) collect(flows []flow, limit *operators.LimitMapper, emit operators.Emit) error {
+	emit = limited(limit, emit)
+	err := j.run(flows, consumer{
+		open: func(_ *worker, put func(*Chunk) error) (operators.Emit, func() error) {
+			return operators.Loaded(func(b *vector.Batch) error { return put(&Chunk{Rows: b.Clone(), Len: b.Len}) }), nil
+		},
+		deliver: func(c *Chunk) error {
+			if c.Len == 0 {
+				return nil
+			}
+			return emit(c.Rows)
+		},
+	})
+	if errors.Is(err, errEnough) {
+		return nil
+	}
+	return err
+}
+
+// limited returns an Emit that applies a limit, if there is one, and gives errEnough once it is reached.
+func limited(limit *operators.LimitMapper, emit operators.Emit) operators.Emit {
+	if limit == nil {
+		return emit
+	}
+	cut, left := limit.OpenMapper(nil, operators.Loaded(emit)), limit.Offset+limit.Count
+	return func(b *vector.Batch) error {
+		left -= int64(b.Len)
+		if err := cut(b); err != nil || left > 0 {
+			return err
+		}
+		return errEnough
+	}
+}

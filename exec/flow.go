@@ -1,0 +1,93 @@
+package exec
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/mrql/mrql/expr"
+	"github.com/mrql/mrql/formats/source"
+	"github.com/mrql/mrql/operators"
+	"github.com/mrql/mrql/plan"
+	"github.com/mrql/mrql/vector"
+)
+
+// A flow is rows yet to be made: numbered tasks, and the mappers that their rows pass through.
+type flow struct {
+	start func(context.Context) (*tasks, error)
+	stats *Stats // of the stage that the tasks belong to
+	steps []step
+}
+
+type step struct {
+	mapper operators.Mapper
+	stats  *Stats
+}
+
+type tasks struct {
+	workers int // the most that can be of use; 0 for any number
+	open    func(w *worker, emit operators.Emit) cursor
+	close   func() error // may be nil
+}
+
+// A cursor is one worker's hold on some tasks.
+type cursor struct {
+	next  func() (task int, ok bool)             // claims the lowest task that is left
+	run   func(task int) (read int64, err error) // also returns the bytes of input that it took
+	close func()                                 // may be nil
+}
+
+// counter returns a cursor's next for n tasks.
+func counter(n int) func() (int, bool) {
+	var claimed atomic.Int64
+	return func() (int, bool) {
+		task := int(claimed.Add(1) - 1)
+		return task, task < n
+	}
+}
+
+// batchFlow makes a task of each batch, and lets go of each when it is done.
+func batchFlow(batches []*vector.Batch, stats *Stats) flow {
+	next := counter(len(batches))
+	open := func(_ *worker, emit operators.Emit) cursor {
+		return cursor{next: next, run: func(task int) (int64, error) {
+			b := batches[task]
+			batches[task] = nil
+			return 0, emit(b)
+		}}
+	}
+	return flow{stats: stats, start: func(context.Context) (*tasks, error) {
+		return &tasks{workers: max(len(batches), 1), open: open}, nil
+	}}
+}
+
+func (j *job) scanFlow(input *plan.Input, stats *Stats) flow {
+	return flow{stats: stats, start: func(ctx context.Context) (*tasks, error) {
+		table := input.Scan.Table
+		scan, err := table.Scan(ctx, source.ScanOptions{
+			Files: input.Scan.Files, Replay: input.Scan.Replay, SplitSize: j.SplitSize, BatchSize: j.BatchSize,
+		})
+		if err != nil {
+			return nil, err
+		}
+		t := &tasks{workers: max(scan.Splits(), 0), close: scan.Close}
+		if spread, ok := input.Mapper.(operators.MultithreadedMapper); ok {
+			t.workers = spread.Threads
+		} else if !table.Splittable() {
+			t.workers = 1
+		}
+		offered := make([]*expr.Expr, len(input.Scan.Columns))
+		for i, column := range input.Scan.Columns {
+			offered[i] = expr.NewColumn(column, table.Columns[column].Name, table.Columns[column].Type)
+		}
+		t.open = func(w *worker, emit operators.Emit) cursor {
+			emit = operators.FieldSelectionMapper{Columns: offered}.OpenMapper(&w.Context, emit)
+			reader := scan.NewReader()
+			return cursor{next: reader.Next, close: reader.Close, run: func(int) (int64, error) {
+				read, err := reader.Read(emit)
+				stats.BytesRead.Add(read)
+				return read, err
+			}}
+		}
+		return t, nil
+	}}
+}

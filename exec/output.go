@@ -1,0 +1,196 @@
+package exec
+
+import (
+	"cmp"
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"github.com/mrql/mrql/internal/rowsort"
+	"github.com/mrql/mrql/operators"
+	"github.com/mrql/mrql/plan"
+	"github.com/mrql/mrql/vector"
+)
+
+// Sink takes a plan's result.
+type Sink struct {
+	// Encode, if set, turns rows into bytes. Workers call it side by side.
+	Encode func(dst []byte, rows *vector.Batch) ([]byte, error)
+	// Write gets the chunks in order, one at a time, and only borrows them.
+	Write func(*Chunk) error
+}
+
+// Chunk is some rows of one partition of the result.
+type Chunk struct {
+	Partition Partition
+	Len       int
+	Rows      *vector.Batch // unless they are encoded
+	Text      []byte        // if they are
+
+	read int64 // the bytes of input that a task took, in an empty chunk at its end
+}
+
+// Partition is a numbered partition, or the one for some values.
+type Partition struct {
+	Number int
+	Values []vector.Value
+}
+
+// output takes the last stage's rows to a Sink. Workers make chunks, and
+// encode them unless they may yet be reordered or cut. The chunks then pass,
+// in order, through accept, cut and send.
+type output struct {
+	*plan.Plan
+	sink        Sink
+	batchSize   int
+	encodeEarly atomic.Bool
+	buffers     sync.Pool
+
+	untidy    *vector.Batch // the rows so far, while they are few enough to tidy
+	cut       operators.Emit
+	partition Partition // of the rows passing through cut
+
+	unverified int64 // bytes to go before anything is written
+	held       []*Chunk
+}
+
+func (j *job) write(flows []flow, p *plan.Plan, sink Sink) error {
+	o := &output{Plan: p, sink: sink, batchSize: j.BatchSize}
+	limit := p.Stages[len(p.Stages)-1].Limit
+	o.cut = limited(limit, o.sendRows)
+	o.encodeEarly.Store(limit == nil && len(p.Tidy) == 0)
+	if len(p.Tidy) > 0 {
+		o.untidy = new(vector.Batch)
+	}
+	if p.Guesses {
+		o.unverified = j.HoldBack
+	}
+	err := j.run(flows, consumer{open: o.open, deliver: o.accept})
+	if err != nil && !errors.Is(err, errEnough) {
+		return err
+	}
+	return safely(o.finish)
+}
+
+func (o *output) open(w *worker, put func(*Chunk) error) (operators.Emit, func() error) {
+	putRows := func(rows *vector.Batch, partition Partition) (err error) {
+		chunk := &Chunk{Partition: partition, Len: rows.Len}
+		if o.sink.Encode == nil || !o.encodeEarly.Load() {
+			chunk.Rows = rows.Clone()
+		} else if chunk.Text, err = o.encode(rows); err != nil {
+			return err
+		}
+		return put(chunk)
+	}
+	switch {
+	case o.Partitioning == nil:
+		return operators.Loaded(func(b *vector.Batch) error { return putRows(b, Partition{}) }), nil
+	case o.Partitioning.Count > 0:
+		return operators.Loaded(func(b *vector.Batch) error { return putRows(b, Partition{Number: w.Task}) }), nil
+	}
+	var changed []bool
+	var starts []int32
+	return operators.Loaded(func(b *vector.Batch) error {
+		changed = vector.Extend(changed[:0], b.Len)
+		for _, key := range o.Partitioning.Values {
+			rowsort.MarkChanges(changed, b.Columns[key.Column])
+		}
+		starts = rowsort.Starts(starts, changed)
+		for i, end := range starts[1:] {
+			rows := b.Slice(int(starts[i]), int(end))
+			var partition Partition
+			for _, key := range o.Partitioning.Values {
+				partition.Values = append(partition.Values, rows.Columns[key.Column].Value(0))
+			}
+			if err := putRows(rows, partition); err != nil {
+				return vector.Unnumber(err)
+			}
+		}
+		return nil
+	}), nil
+}
+
+func (o *output) visible(rows *vector.Batch) *vector.Batch {
+	return &vector.Batch{Columns: rows.Columns[:len(o.Columns)], Len: rows.Len}
+}
+
+func (o *output) encode(rows *vector.Batch) ([]byte, error) {
+	var buffer []byte
+	if spare, ok := o.buffers.Get().(*[]byte); ok {
+		buffer = *spare
+	}
+	return o.sink.Encode(buffer[:0], o.visible(rows))
+}
+
+func (o *output) accept(c *Chunk) error {
+	switch {
+	case c.Len == 0:
+		return o.verify(c.read)
+	case c.Rows == nil:
+		return o.send(c)
+	case o.untidy == nil:
+		o.partition = c.Partition
+		return o.cut(c.Rows)
+	}
+	if o.untidy.Append(c.Rows, nil); o.untidy.Len <= plan.TidyRows {
+		return nil
+	}
+	rows := o.untidy
+	o.untidy = nil
+	o.encodeEarly.Store(true)
+	return operators.Slices(rows, o.batchSize, o.cut)
+}
+
+func (o *output) sendRows(rows *vector.Batch) (err error) {
+	c := &Chunk{Partition: o.partition, Len: rows.Len}
+	switch {
+	case o.sink.Encode != nil:
+		c.Text, err = o.encode(rows)
+	case o.unverified > 0:
+		c.Rows = o.visible(rows).Clone()
+	default:
+		c.Rows = o.visible(rows)
+	}
+	if err != nil {
+		return vector.Unnumber(err)
+	}
+	return o.send(c)
+}
+
+func (o *output) send(c *Chunk) error {
+	o.held = append(o.held, c)
+	if c.Rows != nil {
+		return o.verify(int64(c.Rows.Size()))
+	}
+	return o.verify(int64(len(c.Text)))
+}
+
+// verify notes progress, and writes what is held once there has been enough.
+// Output counts as well as input, to bound what is held.
+func (o *output) verify(bytes int64) error {
+	if o.unverified -= bytes; o.unverified > 0 {
+		return nil
+	}
+	for _, c := range o.held {
+		if err := o.sink.Write(c); err != nil {
+			return err
+		}
+		if c.Text != nil {
+			o.buffers.Put(new(c.Text))
+		}
+	}
+	clear(o.held)
+	o.held = o.held[:0]
+	return nil
+}
+
+func (o *output) finish() error {
+	o.unverified = 0
+	var err error
+	if o.untidy != nil && o.untidy.Len > 0 {
+		var sorted vector.Batch
+		sorted.Gather(o.untidy, new(rowsort.Sorter).Sort(o.untidy, o.Tidy))
+		err = operators.Slices(&sorted, o.batchSize, o.cut)
+	}
+	return cmp.Or(err, o.verify(0))
+}

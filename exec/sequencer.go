@@ -1,0 +1,115 @@
+package exec
+
+import "sync"
+
+// What a slow consumer lets workers get ahead by, which bounds the memory of a plain scan.
+const (
+	tasksAheadPerWorker = 3
+	chunksPerTask       = 64
+)
+
+// A sequencer makes tasks that run side by side look as if they ran in order:
+// their chunks are delivered in order, and the error is that of the lowest
+// task to fail, whichever failed first. Workers do the delivering themselves,
+// so no goroutine has to be scheduled for it on a busy machine.
+type sequencer struct {
+	deliver func(*Chunk) error
+	ahead   int
+	cancel  func()
+
+	mu         sync.Mutex
+	changed    sync.Cond
+	head       int // the lowest task that is not wholly delivered
+	pending    map[int]*pendingTask
+	delivering bool
+	doomed     bool // some task has failed, so later ones need not start
+	err        error
+}
+
+type pendingTask struct {
+	chunks []*Chunk
+	done   bool
+	err    error
+}
+
+func newSequencer(deliver func(*Chunk) error, workers int, cancel func()) *sequencer {
+	s := &sequencer{deliver: deliver, ahead: tasksAheadPerWorker * workers, cancel: cancel, pending: map[int]*pendingTask{}}
+	s.changed.L = &s.mu
+	return s
+}
+
+// admit waits until a worker may claim another task, and reports whether it should.
+func (s *sequencer) admit() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for s.deliver != nil && len(s.pending) >= s.ahead && !s.doomed {
+		s.changed.Wait()
+	}
+	return !s.doomed
+}
+
+func (s *sequencer) put(task int, chunk *Chunk) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	p := s.task(task)
+	for len(p.chunks) >= chunksPerTask && s.err == nil {
+		s.changed.Wait()
+	}
+	p.chunks = append(p.chunks, chunk)
+	s.drain()
+	return s.err
+}
+
+func (s *sequencer) finish(task int, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	p := s.task(task)
+	p.done, p.err, s.doomed = true, err, s.doomed || err != nil
+	s.drain()
+}
+
+// fail ends the work with an error that belongs to no task, unless err is nil.
+func (s *sequencer) fail(err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.stop(err)
+}
+
+func (s *sequencer) stop(err error) {
+	if err != nil && s.err == nil {
+		s.err, s.doomed = err, true
+		s.cancel()
+	}
+	s.changed.Broadcast()
+}
+
+func (s *sequencer) task(number int) *pendingTask {
+	if s.pending[number] == nil {
+		s.pending[number] = new(pendingTask)
+	}
+	return s.pending[number]
+}
+
+// drain delivers whatever is next in order, unless another worker is doing so.
+func (s *sequencer) drain() {
+	for !s.delivering && s.err == nil {
+		switch p := s.pending[s.head]; {
+		case p == nil:
+			return
+		case len(p.chunks) > 0:
+			chunk := p.chunks[0]
+			p.chunks[0], p.chunks, s.delivering = nil, p.chunks[1:], true
+			s.mu.Unlock()
+			err := safely(func() error { return s.deliver(chunk) })
+			s.mu.Lock()
+			s.delivering = false
+			s.stop(err)
+		case p.done:
+			delete(s.pending, s.head)
+			s.head++
+			s.stop(p.err)
+		default:
+			return
+		}
+	}
+}

@@ -1,0 +1,56 @@
+package exec
+
+import (
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"github.com/mrql/mrql/operators"
+	"github.com/mrql/mrql/plan"
+)
+
+// Stats says what one stage did.
+type Stats struct {
+	*operators.Counters
+	busy atomic.Int64 // nanoseconds, summed over workers
+
+	partitions    int
+	rows, largest int // in all partitions, and in the fullest
+}
+
+// measure records the size of a shuffle, and returns its rows.
+func (s *Stats) measure(partitions []partition) int {
+	s.partitions = len(partitions)
+	for _, p := range partitions {
+		rows := 0
+		for _, blocks := range p {
+			for _, block := range blocks {
+				rows += block.Len
+				s.ShuffledBytes.Add(int64(block.Size()))
+			}
+		}
+		s.rows, s.largest = s.rows+rows, max(s.largest, rows)
+	}
+	return s.rows
+}
+
+// Lines describes the stage's work under the names of Hadoop's counters.
+func (s *Stats) Lines() []plan.Line {
+	text := fmt.Sprintf("Bytes read=%d\nMap input records=%d\nMap output records=%d",
+		s.BytesRead.Load(), s.MapInputRecords.Load(), s.MapOutputRecords.Load())
+	busy := plan.Line{Label: "time", Text: fmt.Sprintf("%.3f s, summed over workers", time.Duration(s.busy.Load()).Seconds())}
+	if s.partitions == 0 {
+		return []plan.Line{{Label: "counters", Text: text}, busy}
+	}
+	text += fmt.Sprintf("\nCombine input records=%d\nCombine output records=%d",
+		s.CombineInputRecords.Load(), s.CombineOutputRecords.Load())
+	text += fmt.Sprintf("\nReduce input groups=%d\nReduce input records=%d\nReduce output records=%d",
+		s.ReduceInputGroups.Load(), s.ReduceInputRecords.Load(), s.ReduceOutputRecords.Load())
+	text += fmt.Sprintf("\nShuffled bytes=%d\nSpilled bytes=0", s.ShuffledBytes.Load()) // shuffles stay in memory
+	skew := "no rows"
+	if s.rows > 0 {
+		skew = fmt.Sprintf("%.2f (the largest of %d partitions has %d of %d rows)",
+			float64(s.largest)*float64(s.partitions)/float64(s.rows), s.partitions, s.largest, s.rows)
+	}
+	return []plan.Line{{Label: "counters", Text: text}, {Label: "skew", Text: skew}, busy}
+}

@@ -1,0 +1,141 @@
+package exec
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/mrql/mrql/operators"
+	"github.com/mrql/mrql/vector"
+)
+
+// A consumer takes the rows of flows.
+type consumer struct {
+	// open returns what one worker does with its batches, and what it does
+	// after its last task, which may be nil. It may put chunks for deliver.
+	open func(w *worker, put func(*Chunk) error) (emit operators.Emit, finish func() error)
+	// deliver, unless it is nil, gets the chunks in the order of their tasks, one at a time.
+	deliver func(*Chunk) error
+}
+
+// A worker is one goroutine that runs tasks.
+type worker struct {
+	operators.Context
+	stage *Stats // whose work it is doing
+	since time.Time
+}
+
+// turnTo charges the time so far to the stage that the worker was in, and returns that stage.
+func (w *worker) turnTo(stage *Stats) *Stats {
+	previous, now := w.stage, time.Now()
+	if previous != nil {
+		previous.busy.Add(int64(now.Sub(w.since)))
+	}
+	w.stage, w.since = stage, now
+	return previous
+}
+
+// run runs flows one after another, each on every worker.
+func (j *job) run(flows []flow, c consumer) error {
+	for _, f := range flows {
+		if err := j.runFlow(f, c); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (j *job) runFlow(f flow, c consumer) error {
+	ctx, cancel := context.WithCancel(j.ctx)
+	defer cancel()
+	t, err := f.start(ctx)
+	if err != nil {
+		return err
+	}
+	workers := min(j.Workers, cmp.Or(t.workers, j.Workers))
+	order := newSequencer(c.deliver, workers, cancel)
+	var others sync.WaitGroup
+	for range workers - 1 {
+		others.Go(func() { j.work(ctx, f, t, c, order) })
+	}
+	j.work(ctx, f, t, c, order)
+	others.Wait()
+	cancel()
+	if t.close != nil {
+		err = t.close()
+	}
+	return cmp.Or(j.ctx.Err(), order.err, err)
+}
+
+func (j *job) work(ctx context.Context, f flow, t *tasks, c consumer, order *sequencer) {
+	w := &worker{Context: operators.Context{Context: ctx, BatchSize: j.BatchSize, Broadcasts: j.broadcasts}}
+	put := func(chunk *Chunk) error { return order.put(w.Task, chunk) }
+	order.fail(safely(func() error {
+		emit, finish := c.open(w, put)
+		last := f.stats
+		for i, s := range slices.Backward(f.steps) {
+			if emit = w.openStep(s, emit); i == len(f.steps)-1 {
+				last = s.stats
+			}
+		}
+		tasks := t.open(w, emit)
+		if tasks.close != nil {
+			defer tasks.close()
+		}
+		for order.admit() && ctx.Err() == nil {
+			var ok bool
+			if w.Task, ok = tasks.next(); !ok {
+				break
+			}
+			w.turnTo(f.stats)
+			err := safely(func() error {
+				read, err := tasks.run(w.Task)
+				if err != nil || c.deliver == nil {
+					return err
+				}
+				return put(&Chunk{read: read})
+			})
+			w.turnTo(nil)
+			order.finish(w.Task, err)
+		}
+		if finish == nil || !order.admit() {
+			return nil
+		}
+		w.turnTo(last)
+		defer w.turnTo(nil)
+		return finish()
+	}))
+}
+
+func (w *worker) openStep(s step, emit operators.Emit) operators.Emit {
+	apply := s.mapper.OpenMapper(&w.Context, operators.Count(&s.stats.MapOutputRecords, emit))
+	return func(b *vector.Batch) error {
+		if err := w.Err(); err != nil {
+			return err
+		}
+		s.stats.MapInputRecords.Add(int64(b.Len))
+		defer w.turnTo(w.turnTo(s.stats))
+		return apply(b)
+	}
+}
+
+// safely turns a panic into an error, and drops a row number that no reader has claimed.
+func safely(do func() error) (err error) {
+	defer func() {
+		switch failure := recover().(type) {
+		case nil:
+		case error:
+			if err = failure; !errors.Is(failure, vector.ErrTooMuchText) {
+				err = fmt.Errorf("internal error: %w\n%s", failure, debug.Stack())
+			}
+		default:
+			err = fmt.Errorf("internal error: %v\n%s", failure, debug.Stack())
+		}
+	}()
+	return vector.Unnumber(do())
+}
