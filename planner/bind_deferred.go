@@ -1,0 +1,95 @@
+package planner
+
+import (
+	"slices"
+
+	"github.com/mrql/mrql/expr"
+	"github.com/mrql/mrql/parser"
+	"github.com/mrql/mrql/vector"
+)
+
+// A phase is the step of a SELECT that computes a deferred column.
+type phase uint8
+
+const (
+	aggregatePhase phase = iota
+	groupingPhase
+	windowPhase
+	subqueryPhase // just before the step that uses it
+)
+
+func (p phase) String() string {
+	return [...]string{"an aggregate", "GROUPING", "a window function", "a subquery"}[p]
+}
+
+// A deferred column stands in expressions for something that needs a step of its own.
+type deferred struct {
+	phase  phase
+	at     parser.Node
+	column *expr.Expr
+	done   bool
+
+	aggregate aggregateCall
+	grouping  []*expr.Expr
+	window    window // with one call
+	subquery  subquery
+}
+
+// later returns the column of d.
+func (s *selection) later(at parser.Expr, d *deferred, t vector.Type) *expr.Expr {
+	d.at, d.column = at, s.newColumn(s.nameFor(at), t)
+	s.deferred, s.deferredByKey[d.column.Column] = append(s.deferred, d), d
+	return d.column
+}
+
+// pending returns the deferred columns of a phase that are not computed yet.
+func (s *selection) pending(p phase) []*deferred {
+	return only(s.deferred, func(d *deferred) bool { return d.phase == p && !d.done })
+}
+
+func (d *deferred) reads() []*expr.Expr {
+	switch d.phase {
+	case aggregatePhase:
+		return reads(aggregate{calls: []aggregateCall{d.aggregate}})
+	case windowPhase:
+		return reads(d.window)
+	case subqueryPhase:
+		return d.subquery.operands
+	}
+	return d.grouping
+}
+
+// findDeferred returns a column of one of the phases that e needs and that is not computed yet.
+func (s *selection) findDeferred(e *expr.Expr, phases ...phase) (found *deferred) {
+	e.Contains(func(e *expr.Expr) bool {
+		d := s.deferredByKey[e.Column]
+		if !isColumn(e) || d == nil || d.done {
+			return false
+		}
+		if slices.Contains(phases, d.phase) {
+			found = d
+			return true
+		}
+		return slices.ContainsFunc(d.reads(), func(read *expr.Expr) bool {
+			found = s.findDeferred(read, phases...)
+			return found != nil
+		})
+	})
+	return found
+}
+
+// forbid fails if expressions need a column of one of the phases.
+func (s *selection) forbid(exprs []*expr.Expr, place string, phases ...phase) {
+	for _, e := range exprs {
+		d := s.findDeferred(e, phases...)
+		switch {
+		case d == nil:
+		case place == "WHERE" && d.phase == aggregatePhase:
+			fail(d.at, "WHERE cannot use an aggregate: filter groups with HAVING")
+		case (place == "WHERE" || place == "HAVING") && d.phase == windowPhase:
+			fail(d.at, "%s cannot use a window function: filter on it with QUALIFY", place)
+		default:
+			fail(d.at, "%s cannot use %s", place, d.phase)
+		}
+	}
+}

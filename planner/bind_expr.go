@@ -1,0 +1,262 @@
+package planner
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/mrql/mrql/expr"
+	"github.com/mrql/mrql/functions"
+	"github.com/mrql/mrql/internal/decimal"
+	"github.com/mrql/mrql/parser"
+	"github.com/mrql/mrql/vector"
+)
+
+// expr binds an expression in terms of the columns of FROM. An aggregate,
+// window or subquery in it becomes a column that is computed later.
+func (s *selection) expr(syntax parser.Expr) *expr.Expr {
+	switch e := syntax.(type) {
+	case *parser.Literal:
+		return expr.NewConstant(literal(e))
+	case *parser.Name:
+		return s.name(e)
+	case *parser.Unary:
+		if e.Op == "NOT" {
+			return s.not(s.predicate(e.Operand))
+		}
+		return s.call(e, map[string]string{"-": "neg", "+": "pos"}[e.Op], s.expr(e.Operand))
+	case *parser.Binary:
+		args := []*expr.Expr{s.expr(e.Left), s.expr(e.Right)}
+		if e.Escape != nil {
+			args = append(args, s.expr(e.Escape))
+		}
+		return s.call(e, strings.ToLower(e.Op), args...)
+	case *parser.Logical:
+		return logic(map[string]expr.Op{"AND": expr.And, "OR": expr.Or}[e.Op], each(e.Operands, s.predicate)...)
+	case *parser.Is:
+		return s.negatedIf(e.Not, s.is(e))
+	case *parser.Between:
+		operand := repeatable(s.expr(e.Operand))
+		return s.negatedIf(e.Not, logic(expr.And, s.call(e, ">=", operand, s.expr(e.Low)), s.call(e, "<=", operand, s.expr(e.High))))
+	case *parser.In:
+		if e.Query != nil {
+			return s.negatedIf(e.Not, s.inSubquery(e, true))
+		}
+		return s.negatedIf(e.Not, s.inList(e))
+	case *parser.Case:
+		return s.caseExpr(e)
+	case *parser.Cast:
+		return s.castExpr(e)
+	case *parser.Interval:
+		if e.Unit == "" {
+			return s.convert(e, s.expr(e.Value), vector.Interval.Type())
+		}
+		return s.call(e, "to_interval", s.expr(e.Value), text(e.Unit))
+	case *parser.Call:
+		return s.callExpr(e)
+	case *parser.Subquery:
+		return s.subqueryExpr(e)
+	case *parser.Star:
+		fail(e, "* can stand only by itself in the select list, or in COUNT(*)")
+	}
+	fail(syntax, "lists and structs are not supported, except as a reader's options")
+	return nil
+}
+
+func literal(e *parser.Literal) vector.Value {
+	switch e.Kind {
+	case parser.BooleanLiteral:
+		return vector.BoolValue(e.Text == "true")
+	case parser.StringLiteral:
+		return vector.TextValue(e.Text)
+	case parser.NumberLiteral:
+		number, ok := functions.ParseNumber(e.Text)
+		if !ok {
+			fail(e, "this number is too large")
+		}
+		return number
+	}
+	return vector.NullValue(vector.Null.Type())
+}
+
+func (s *selection) predicate(e parser.Expr) *expr.Expr { return s.condition(e, s.expr(e)) }
+
+func (s *selection) negatedIf(negated bool, e *expr.Expr) *expr.Expr {
+	if negated {
+		return s.not(e)
+	}
+	return e
+}
+
+func (s *selection) is(e *parser.Is) *expr.Expr {
+	if e.What == "NULL" {
+		return s.isNull(s.expr(e.Operand))
+	}
+	return coalesce(s.negatedIf(e.What == "FALSE", s.predicate(e.Operand)), falseExpr)
+}
+
+func (s *selection) inList(e *parser.In) *expr.Expr {
+	operand, list := s.expr(e.Operand), each(e.List, s.expr)
+	constants, others := divide(list, isConstant)
+	if len(constants) == 1 {
+		constants, others = nil, list
+	}
+	alternatives := each(others, func(other *expr.Expr) *expr.Expr { return s.call(e, "=", repeatable(operand), other) })
+	if len(constants) > 0 {
+		args := s.unify(e, "IN", slices.Insert(constants, 0, operand)...)
+		alternatives = slices.Insert(alternatives, 0, fold(&expr.Expr{Op: expr.In, Type: boolean, Args: args}))
+	}
+	return logic(expr.Or, alternatives...)
+}
+
+func (s *selection) caseExpr(e *parser.Case) *expr.Expr {
+	test := s.predicate
+	if e.Operand != nil {
+		operand := repeatable(s.expr(e.Operand))
+		test = func(value parser.Expr) *expr.Expr { return s.call(value, "=", operand, s.expr(value)) }
+	}
+	var conditions, results []*expr.Expr
+	for _, when := range e.Whens {
+		conditions, results = append(conditions, test(when.Condition)), append(results, s.expr(when.Result))
+	}
+	otherwise := null(vector.Null.Type())
+	if e.Else != nil {
+		otherwise = s.expr(e.Else)
+	}
+	results = s.unify(e, "CASE", append(results, otherwise)...)
+	var args []*expr.Expr
+	for i, condition := range conditions {
+		args = append(args, condition, results[i])
+	}
+	return choice(append(args, results[len(conditions)])...)
+}
+
+func (s *selection) castExpr(e *parser.Cast) *expr.Expr {
+	operand := s.expr(e.Operand)
+	to, options := castTarget(e)
+	bareDecimal := to.Kind == vector.Decimal && len(e.Type.Args) == 0
+	switch from := operand.Type; {
+	case bareDecimal && (from.Kind == vector.Varchar || from.Kind == vector.Double):
+		return s.exactCast(e, operand)
+	case bareDecimal:
+		to.Scale = from.Scale
+	}
+	// A cast of a column to text is kept, as the sign that it may be sorted as text.
+	if operand.Type == to && options.Precision == 0 && s.textSource(operand) == nil {
+		return operand
+	}
+	return checkLiteralCast(e, s.cast(e, operand, to, options))
+}
+
+// checkLiteralCast fails now on a cast of a literal that would fail on the first row.
+func checkLiteralCast(syntax *parser.Cast, e *expr.Expr) *expr.Expr {
+	if _, ok := syntax.Operand.(*parser.Literal); ok && !isConstant(e) {
+		_, err := expr.Evaluate(e)
+		fail(syntax, "%v", err)
+	}
+	return e
+}
+
+func castTarget(e *parser.Cast) (vector.Type, functions.CastOptions) {
+	name, args := e.Type.Name, e.Type.Args
+	kind, ok := vector.KindNamed(name)
+	if name == "HUGEINT" {
+		kind, ok, args = vector.Decimal, true, []int{decimal.MaxDigits}
+	}
+	options := functions.CastOptions{Try: e.Try}
+	switch {
+	case !ok:
+		known := strings.Fields("BOOLEAN BIGINT INTEGER DECIMAL DOUBLE VARCHAR TEXT DATE TIMESTAMP INTERVAL")
+		fail(e.Type, "the type %s is not supported%s", name, cmp.Or(didYouMean(name, known), ": use "+strings.Join(known, ", ")))
+	case len(args) == 0, kind == vector.Varchar && len(args) == 1: // as in DuckDB, a length cuts nothing off
+		return kind.Type(), options
+	case kind != vector.Decimal:
+		fail(e.Type, "%s takes nothing in parentheses", name)
+	}
+	precision, scale := args[0], append(args, 0)[1]
+	if len(args) > 2 || precision < 1 || precision > decimal.MaxDigits || scale < 0 || scale > precision {
+		fail(e.Type, "DECIMAL takes 1 to %d digits, and then how many of them follow the point", decimal.MaxDigits)
+	}
+	options.Precision = precision
+	return vector.DecimalType(scale), options
+}
+
+// exactCast casts to the scale that the values have needed so far. One that needs more disproves it.
+func (s *selection) exactCast(syntax *parser.Cast, operand *expr.Expr) *expr.Expr {
+	site := slices.IndexFunc(s.casts, func(c exactCast) bool { return parser.Format(c.syntax) == parser.Format(syntax) })
+	if site < 0 {
+		site, s.casts = len(s.casts), append(s.casts, exactCast{syntax: syntax})
+	}
+	e := &expr.Expr{
+		Op: expr.Cast, Type: vector.DecimalType(s.casts[site].scale), Args: []*expr.Expr{operand},
+		Cast: functions.CastOptions{Try: syntax.Try, Exact: true}, Site: site,
+	}
+	if !isConstant(operand) {
+		s.castsExactly = true
+	} else if _, err := expr.Evaluate(e); Disproves(err) && s.Revise(err) == nil {
+		return s.exactCast(syntax, operand)
+	}
+	return checkLiteralCast(syntax, fold(e))
+}
+
+func (s *selection) callExpr(e *parser.Call) *expr.Expr {
+	isAggregate := functions.AggregateNamed(e.Name) != nil
+	if !isAggregate && functions.WindowNamed(e.Name) == nil && !slices.Contains(functions.Names(), e.Name) {
+		fail(e, "there is no function named %s%s", parser.QuoteName(e.Name), didYouMean(e.Name, functions.Names()))
+	}
+	switch {
+	case len(e.Options) > 0:
+		fail(e.Options[0], "%s takes no named arguments", e.Name)
+	case !isAggregate && (e.Distinct || e.Filter != nil || len(e.OrderBy) > 0):
+		fail(e, "%s is not an aggregate, so it takes no DISTINCT, ORDER BY or FILTER", e.Name)
+	case e.Over != nil:
+		return s.windowExpr(e)
+	case isAggregate:
+		return s.aggregateExpr(e)
+	case functions.WindowNamed(e.Name) != nil:
+		fail(e, "%s is a window function and needs OVER (...)", e.Name)
+	case isGenerator(e):
+		return s.generatorExpr(e)
+	}
+	args := each(e.Args, s.expr)
+	switch {
+	case e.Name == "grouping" && len(args) > 0:
+		return s.later(e, &deferred{phase: groupingPhase, grouping: args}, bigint)
+	case e.Name == "coalesce" && len(args) > 0, e.Name == "ifnull" && len(args) == 2:
+		return coalesce(s.unify(e, strings.ToUpper(e.Name), args...)...)
+	case e.Name == "if" && len(args) == 3:
+		results := s.unify(e, "IF", args[1:]...)
+		return choice(s.condition(e.Args[0], args[0]), results[0], results[1])
+	case functions.ScalarNamed(e.Name) == nil:
+		fail(e, "%s cannot take %s", functions.DocNamed(e.Name).Signature, plural(len(args), "argument"))
+	}
+	return s.call(e, e.Name, args...)
+}
+
+// constant binds an expression that must be known before any row is read.
+func (b *binder) constant(syntax parser.Expr, what string) vector.Value {
+	parser.Inspect(syntax, func(e parser.Expr) bool {
+		if name, ok := e.(*parser.Name); ok {
+			fail(name, "%s must be a constant; text goes in single quotes", what)
+		}
+		return true
+	})
+	e := b.newSelection(env{}, oneRow()).expr(syntax)
+	if e.Contains(isColumn) {
+		fail(syntax, "%s must be a constant", what)
+	}
+	value, err := expr.Evaluate(e)
+	if err != nil {
+		fail(syntax, "%v", err)
+	}
+	return value
+}
+
+// count binds a constant that is a whole number, at least 0.
+func (b *binder) count(syntax parser.Expr, what string) int64 {
+	value := b.constant(syntax, what)
+	if value.Null || value.Type != bigint || value.Int < 0 {
+		fail(syntax, "%s must be a whole number, 0 or more, but is %s", what, value)
+	}
+	return value.Int
+}

@@ -1,0 +1,96 @@
+package planner
+
+import (
+	"slices"
+
+	"github.com/mrql/mrql/expr"
+	"github.com/mrql/mrql/functions"
+	"github.com/mrql/mrql/internal/regex"
+	"github.com/mrql/mrql/operators"
+	"github.com/mrql/mrql/parser"
+)
+
+// A generator is a call that gives a row for each value it yields.
+type generator struct {
+	name    string
+	text    *expr.Expr
+	pattern string
+	group   int
+	column  *expr.Expr
+}
+
+func isGenerator(e *parser.Call) bool {
+	return e.Name == "tokens" || e.Name == "pieces" || e.Name == "matches"
+}
+
+// generatorExpr returns the column of a generator, and adds its step if it is new.
+func (s *selection) generatorExpr(e *parser.Call) *expr.Expr {
+	g := s.bindGenerator(e)
+	for _, other := range s.generators {
+		if other.name == g.name && other.pattern == g.pattern && other.group == g.group && expr.Equal(other.text, g.text) {
+			return s.refer(e, other.column)
+		}
+	}
+	if !s.mayGenerate {
+		fail(e, "%s gives several rows, so it must also stand in the select list", e.Name)
+	}
+	if n := len(s.generators); n > 0 && !mentioned(g.text).has(s.generators[n-1].column) {
+		fail(e, "two different generators cannot stand side by side: put one of them in a subquery")
+	}
+	s.forbid([]*expr.Expr{g.text}, e.Name, aggregatePhase, groupingPhase, windowPhase)
+	s.applySubqueries(g.text)
+	g.column = s.newColumn(s.nameFor(e), varchar)
+	number := s.newColumn("ordinal", bigint)
+	s.generators = append(s.generators, g)
+	s.node = newNode(generate{[]*expr.Expr{g.text}, []*expr.Expr{g.column, number}, g.mapper}, s.node)
+	s.order.keys = slices.Concat(s.order.keys, ascending(number))
+	return s.refer(e, g.column)
+}
+
+func (s *selection) bindGenerator(e *parser.Call) generator {
+	least, most := 2, 2
+	switch e.Name {
+	case "tokens":
+		least, most = 1, 1
+	case "matches":
+		most = 3
+	}
+	if len(e.Args) < least || len(e.Args) > most {
+		fail(e, "%s cannot take %s", functions.DocNamed(e.Name).Signature, plural(len(e.Args), "argument"))
+	}
+	g := generator{name: e.Name, text: s.convert(e, s.expr(e.Args[0]), varchar)}
+	if len(e.Args) == 1 {
+		return g
+	}
+	g.pattern = s.constantText(e.Args[1], "the pattern")
+	pattern, err := regex.Compile(g.pattern)
+	if err != nil {
+		fail(e.Args[1], "%v", err)
+	}
+	if len(e.Args) == 3 {
+		group := s.count(e.Args[2], "the group")
+		if group > int64(pattern.Groups()) {
+			fail(e.Args[2], "the pattern has %s, so there is no group %d", plural(pattern.Groups(), "group"), group)
+		}
+		g.group = int(group)
+	}
+	return g
+}
+
+func (g generator) mapper(args []*expr.Expr) operators.Mapper {
+	switch g.name {
+	case "tokens":
+		return operators.TokenCounterMapper{Text: args[0]}
+	case "pieces":
+		return operators.SplitMapper{Text: args[0], Pattern: g.pattern}
+	}
+	return operators.RegexMapper{Text: args[0], Pattern: g.pattern, Group: g.group}
+}
+
+func (b *binder) constantText(syntax parser.Expr, what string) string {
+	value := b.constant(syntax, what)
+	if value.Null || value.Type != varchar {
+		fail(syntax, "%s must be text in single quotes", what)
+	}
+	return value.Text
+}

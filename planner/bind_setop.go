@@ -1,0 +1,89 @@
+package planner
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/mrql/mrql/expr"
+	"github.com/mrql/mrql/parser"
+)
+
+func (b *binder) setOperation(syntax *parser.SetOperation, e env) relation {
+	// A run of UNIONs is one step, however long it is.
+	operands := []parser.Body{syntax.Right, syntax.Left}
+	for {
+		left, ok := operands[len(operands)-1].(*parser.SetOperation)
+		if !ok || syntax.Op != "UNION" || left.Op != "UNION" || left.All != syntax.All {
+			break
+		}
+		operands = append(operands[:len(operands)-1], left.Right, left.Left)
+	}
+	slices.Reverse(operands)
+	branches := each(operands, func(operand parser.Body) relation { return b.body(operand, e) })
+	for i, branch := range branches {
+		if len(branch.fields) != len(branches[0].fields) {
+			fail(operands[i], "this side of %s has %s, but the first has %d", syntax.Op, plural(len(branch.fields), "column"), len(branches[0].fields))
+		}
+	}
+	all := b.unionAll(syntax, syntax.Op, branches)
+	if syntax.Op == "UNION" && syntax.All {
+		return all
+	}
+	return b.compareSides(syntax, all)
+}
+
+// unifyColumns returns new fields for the columns of branches, and each branch's values of them.
+func (b *binder) unifyColumns(at parser.Node, what string, branches []relation) (fields []field, rows [][]*expr.Expr) {
+	rows = make([][]*expr.Expr, len(branches))
+	for i, first := range branches[0].fields {
+		values := b.unify(at, what, each(branches, func(r relation) *expr.Expr { return r.fields[i].value() })...)
+		for branch, value := range values {
+			rows[branch] = append(rows[branch], value)
+		}
+		fields = append(fields, field{name: first.name, column: b.newColumn(parser.QuoteName(first.name), values[0].Type, values...)})
+	}
+	return fields, rows
+}
+
+// value returns a field's column, or the constant that it holds, so that '2026-01-31' can meet a DATE.
+func (f field) value() *expr.Expr { return cmp.Or(f.constant, f.column) }
+
+// unionAll returns the rows of each branch in turn. Their order begins with the branch's number.
+func (b *binder) unionAll(at parser.Node, what string, branches []relation) relation {
+	fields, rows := b.unifyColumns(at, what, branches)
+	number, place := b.newColumn("branch", bigint), b.newColumn("position", varchar)
+	r := relation{fields: fields, order: ordering{keys: ascending(number, place)}}
+	inputs := make([]*node, len(branches))
+	for i, branch := range branches {
+		if inputs[i] = branch.node; branch.order.asked > 0 {
+			inputs[i] = newNode(sort{branch.order}, branch.node)
+		}
+		rows[i] = append(rows[i], integer(i), b.convert(at, b.sortValue(branch.order.keys), varchar))
+	}
+	r.node = newNode(union{append(r.columns(), number, place), rows}, inputs...)
+	return r
+}
+
+// compareSides groups the rows of all sides, and keeps the groups that a set operation asks for.
+func (b *binder) compareSides(syntax *parser.SetOperation, all relation) relation {
+	input, values, side := all.node, all.columns(), all.order.keys[0].value
+	if syntax.All { // the nth copy of a row on one side meets the nth on the other
+		var copyNumber *expr.Expr
+		input, copyNumber = b.rowNumbers(input, append(slices.Clip(values), side), ordering{})
+		values = append(values, copyNumber)
+	}
+	op := aggregate{keys: b.defineEach(values)}
+	var conditions []*expr.Expr
+	if syntax.Op != "UNION" {
+		first, last := b.newAggregate(nil, "min", side), b.newAggregate(nil, "max", side)
+		op.calls, conditions = []aggregateCall{first, last}, []*expr.Expr{b.equals(last.column, integer(0))}
+		if syntax.Op == "INTERSECT" {
+			conditions[0] = b.call(nowhere, "<", first.column, last.column)
+		}
+	}
+	r := relation{node: newNode(op, input).filtered(conditions...), order: ordering{keys: ascending(columnsOf(op.keys)...)}, keyed: true}
+	for i, f := range all.fields {
+		r.fields = append(r.fields, field{name: f.name, column: op.keys[i].column})
+	}
+	return r
+}

@@ -1,0 +1,129 @@
+package planner
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mrql/mrql/expr"
+	"github.com/mrql/mrql/formats/source"
+	"github.com/mrql/mrql/operators"
+	"github.com/mrql/mrql/parser"
+	"github.com/mrql/mrql/vector"
+)
+
+// open returns a scan of a source, which is opened once however often the statement names it.
+func (b *binder) open(request source.Request) relation {
+	key := fmt.Sprintf("%#v", request)
+	i := slices.IndexFunc(b.tables, func(t *table) bool { return t.request == key })
+	if i < 0 {
+		opened, err := source.Open(b.ctx, request, b.catalog.Env)
+		check(err)
+		i, b.tables = len(b.tables), append(b.tables, &table{Table: opened, request: key})
+	}
+	op := scan{table: b.tables[i], position: b.newColumn("position", bigint)}
+	r := relation{order: ordering{keys: ascending(op.position)}}
+	for i, c := range op.table.Columns {
+		column := b.newColumn(parser.QuoteName(c.Name), c.Type)
+		b.origins[column.Column] = origin{op.table, i}
+		op.columns, r.fields = append(op.columns, column), append(r.fields, field{name: c.Name, column: column, hidden: c.Hidden})
+	}
+	r.node = newNode(op)
+	return r
+}
+
+func (b *binder) reader(call *parser.TableCall) relation {
+	name, readers := strings.ToLower(call.Name), append(source.Readers(), "read_fields")
+	if !slices.Contains(readers, name) {
+		fail(call, "there is no reader named %s%s", parser.QuoteName(call.Name),
+			cmp.Or(didYouMean(name, readers), "; the readers are "+strings.Join(readers, ", ")))
+	}
+	if len(call.Args) == 0 {
+		fail(call, "%s needs a path", name)
+	}
+	paths := call.Args[:1]
+	if list, ok := paths[0].(*parser.List); ok && len(list.Items) > 0 {
+		paths = list.Items
+	}
+	request := source.Request{Reader: name, Paths: each(paths, func(e parser.Expr) string { return b.constantText(e, "a path") })}
+	if name == "read_fields" {
+		return b.readFields(call, request.Paths)
+	}
+	request.Args = each(call.Args[1:], func(e parser.Expr) vector.Value { return b.constant(e, "a reader's argument") })
+	request.Options = each(call.Options, b.option)
+	return b.open(request)
+}
+
+func (b *binder) option(syntax parser.Option) source.Field {
+	var value func(parser.Expr) source.Option
+	value = func(e parser.Expr) source.Option {
+		switch e := e.(type) {
+		case *parser.List:
+			return source.Option{List: each(e.Items, value)}
+		case *parser.Struct:
+			return source.Option{Fields: each(e.Fields, b.option)}
+		}
+		return source.Option{Value: b.constant(e, "the value of "+syntax.Name)}
+	}
+	return source.Field{Name: syntax.Name, Value: value(syntax.Value)}
+}
+
+// textOptions binds options whose values are text.
+func (b *binder) textOptions(options []parser.Option, owner string, known ...string) map[string]string {
+	values := map[string]string{}
+	for _, option := range options {
+		name := strings.ToLower(option.Name)
+		if !slices.Contains(known, name) {
+			fail(option, "%s has no option named %s%s", owner, parser.QuoteName(option.Name),
+				cmp.Or(didYouMean(name, known), "; its options are "+strings.Join(known, " and ")))
+		}
+		if _, twice := values[name]; twice {
+			fail(option, "the option %s is given twice", name)
+		}
+		values[name] = b.constantText(option.Value, "the value of "+name)
+	}
+	return values
+}
+
+// readFields is Hadoop's field selection job: lines through a
+// FieldSelectionMapper and, if it has a spec of its own, a FieldSelectionReducer.
+func (b *binder) readFields(call *parser.TableCall, paths []string) relation {
+	if len(call.Args) != 2 {
+		fail(call, "read_fields takes a path and a spec, as in read_fields('data.txt', '0:1-')")
+	}
+	options := b.textOptions(call.Options, "read_fields", "separator", "reduce")
+	separator, given := options["separator"]
+	if !given || separator == `\t` {
+		separator = "\t"
+	}
+	r := b.open(source.Request{Reader: "read_lines", Paths: paths})
+	selectFields := func(text string, from ...*expr.Expr) (*operators.FieldSpec, []field) {
+		spec, err := operators.ParseFieldSpec(text, separator)
+		if err != nil {
+			fail(call, "%v", err)
+		}
+		key, value := b.newColumn("key", varchar), b.newColumn("value", varchar)
+		r.node = newNode(generate{from, []*expr.Expr{key, value}, func(args []*expr.Expr) operators.Mapper {
+			return operators.FieldSelectionMapper{Columns: args, Spec: spec}
+		}}, r.node)
+		return spec, []field{{name: "key", column: key}, {name: "value", column: value}}
+	}
+	const lineColumn = 1
+	_, pair := selectFields(b.constantText(call.Args[1], "the spec"), r.fields[lineColumn].column)
+	if text, reduces := options["reduce"]; reduces {
+		order := r.order.after(ascending(pair[0].column))
+		r.node, r.order, r.keyed = newNode(sort{order}, r.node), ordering{keys: order.keys}, true
+		var spec *operators.FieldSpec
+		switch spec, pair = selectFields(text, pair[0].column, pair[1].column); {
+		case !spec.HasKey() && !spec.HasValue():
+			fail(call, "the reduce spec %q selects no field", text)
+		case !spec.HasKey(): // the value has taken the key's place
+			pair = []field{{name: "value", column: pair[0].column}}
+		case !spec.HasValue():
+			pair = pair[:1]
+		}
+	}
+	r.fields = append(pair, r.fields[lineColumn+1:]...)
+	return r
+}

@@ -1,0 +1,145 @@
+package planner
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/mrql/mrql/expr"
+	"github.com/mrql/mrql/functions"
+	"github.com/mrql/mrql/parser"
+	"github.com/mrql/mrql/vector"
+)
+
+func (s *selection) windowExpr(e *parser.Call) *expr.Expr {
+	var call windowCall
+	var result vector.Type
+	switch function := functions.WindowNamed(e.Name); {
+	case len(e.OrderBy) > 0:
+		fail(e, "ORDER BY inside a window function's arguments is not supported: put it in OVER (...)")
+	case function != nil:
+		args := each(e.Args, s.expr)
+		bound, err := function.Bind(expr.Arguments(args))
+		s.checkBound(e, function.Doc, args, err)
+		call.Function, call.Args, result = function.Name, s.convertEach(e, args, bound.Params), bound.Result
+	case functions.AggregateNamed(e.Name) != nil:
+		a, bound := s.bindAggregate(e)
+		call.Function, call.Args, call.Filter, call.Distinct, result = a.Function, a.Args, a.Filter, a.distinct, bound.Result
+	default:
+		fail(e, "%s is neither an aggregate nor a window function, so it takes no OVER", e.Name)
+	}
+	over := s.resolveWindow(e.Over, s.namedWindows)
+	order := each(over.OrderBy, func(o parser.OrderItem) sortKey { return s.sortKey(o, s.expr(o.Expr)) })
+	s.bindFrame(&call, over.Frame, order)
+	partition := only(distinct(each(over.PartitionBy, s.expr)), func(e *expr.Expr) bool { return !isConstant(e) })
+	d := &deferred{phase: windowPhase, window: window{partition, ordering{}.after(order), []windowCall{call}}}
+	s.forbid(d.reads(), "a window function", windowPhase)
+	for _, other := range s.pending(windowPhase) {
+		if parser.Format(other.at) == parser.Format(e) && slices.EqualFunc(other.reads(), d.reads(), expr.Equal) {
+			return other.column
+		}
+	}
+	d.window.calls[0].column = s.later(e, d, result)
+	s.lineage[d.column.Column] = only(call.Args, func(arg *expr.Expr) bool { return arg.Type == result })
+	return d.column
+}
+
+// resolveWindow fills in what a window takes from the named one that it builds on.
+func (s *selection) resolveWindow(w *parser.Window, named []parser.NamedWindow) parser.Window {
+	if w.Base == "" {
+		return *w
+	}
+	i := slices.IndexFunc(named, func(n parser.NamedWindow) bool { return strings.EqualFold(n.Name, w.Base) })
+	if i < 0 {
+		names := each(named, func(n parser.NamedWindow) string { return n.Name })
+		fail(w, "there is no window named %s%s", parser.QuoteName(w.Base), didYouMean(w.Base, names))
+	}
+	base := s.resolveWindow(named[i].Window, named[:i])
+	if len(w.PartitionBy) > 0 || len(w.OrderBy) > 0 && len(base.OrderBy) > 0 || base.Frame != nil && (w.Frame != nil || len(w.OrderBy) > 0) {
+		fail(w, "a window that builds on %s can only add an ORDER BY or a frame that it lacks", parser.QuoteName(w.Base))
+	}
+	base.OrderBy, base.Frame = slices.Concat(base.OrderBy, w.OrderBy), cmp.Or(w.Frame, base.Frame)
+	return base
+}
+
+func (s *selection) bindFrame(call *windowCall, frame *parser.Frame, order []sortKey) {
+	if frame == nil {
+		call.Frame = functions.Frame{Range: true, End: functions.FrameBound{Kind: functions.CurrentRow}}
+		return
+	}
+	if frame.Start.Kind > frame.End.Kind || frame.Start.Kind == parser.UnboundedFollowing || frame.End.Kind == parser.UnboundedPreceding {
+		fail(frame, "this frame starts after its end")
+	}
+	bound := func(syntax parser.Bound) (b functions.FrameBound, key *expr.Expr) {
+		switch b.Kind = functions.BoundKind(syntax.Kind); {
+		case syntax.Offset == nil:
+		case frame.Range:
+			key = s.rangeKey(syntax, order)
+		default:
+			b.Rows = s.count(syntax.Offset, "a frame's offset")
+		}
+		return b, key
+	}
+	call.Frame.Range = frame.Range
+	call.Frame.Start, call.StartKey = bound(frame.Start)
+	call.Frame.End, call.EndKey = bound(frame.End)
+	if call.StartKey == nil && call.EndKey == nil {
+		return
+	}
+	key := order[0].value
+	keys := s.unify(frame, "a RANGE frame", key, cmp.Or(call.StartKey, key), cmp.Or(call.EndKey, key))
+	call.Key, call.StartKey, call.EndKey = keys[0], keys[1], keys[2]
+}
+
+// rangeKey returns the value of the ORDER BY key at a bound of a row's frame.
+func (s *selection) rangeKey(bound parser.Bound, order []sortKey) *expr.Expr {
+	if len(order) != 1 {
+		fail(bound.Offset, "RANGE with an offset needs exactly one key in the window's ORDER BY")
+	}
+	offset := s.constant(bound.Offset, "a frame's offset")
+	zero := vector.Value{Type: offset.Type}
+	if offset.Null || offset.Repeat(1).Compare(0, zero.Repeat(1), 0) < 0 {
+		fail(bound.Offset, "a frame's offset cannot be NULL or negative")
+	}
+	key, operator := order[0].value, "+"
+	if (bound.Kind == parser.Preceding) != order[0].descending {
+		operator = "-"
+	}
+	if key.Type == bigint { // the frame may reach past the last BIGINT
+		key = s.convert(bound.Offset, key, vector.DecimalType(0))
+	}
+	return s.call(bound.Offset, operator, key, expr.NewConstant(offset))
+}
+
+// applyWindows adds a step for each distinct window, and reports whether there were any.
+func (s *selection) applyWindows() bool {
+	calls := s.pending(windowPhase)
+	s.applySubqueries(slices.Concat(each(calls, (*deferred).reads)...)...)
+	var steps []window
+	for _, d := range calls {
+		d.done = true
+		if i := slices.IndexFunc(steps, d.window.sortsLike); i >= 0 {
+			steps[i].calls = append(steps[i].calls, d.window.calls...)
+		} else {
+			steps = append(steps, d.window)
+		}
+	}
+	for _, step := range steps {
+		step.order = ordering{keys: s.order.keys}.after(step.order.keys)
+		s.node = newNode(step, s.node)
+	}
+	return len(steps) > 0
+}
+
+func (w window) sortsLike(other window) bool {
+	return slices.EqualFunc(w.partition, other.partition, expr.Equal) && slices.EqualFunc(w.order.keys, other.order.keys, func(a, b sortKey) bool {
+		return expr.Equal(a.value, b.value) && a.descending == b.descending && a.nullsFirst == b.nullsFirst
+	})
+}
+
+// rowNumbers adds a column that numbers the rows of each partition in an order.
+func (b *binder) rowNumbers(input *node, partition []*expr.Expr, order ordering) (*node, *expr.Expr) {
+	call := windowCall{column: b.newColumn("row_number()", bigint)}
+	call.Function = "row_number"
+	return newNode(window{partition, order, []windowCall{call}}, input), call.column
+}

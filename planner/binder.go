@@ -1,0 +1,167 @@
+package planner
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/mrql/mrql/expr"
+	"github.com/mrql/mrql/formats/source"
+	"github.com/mrql/mrql/internal/suggest"
+	"github.com/mrql/mrql/parser"
+	"github.com/mrql/mrql/vector"
+)
+
+// A binder makes one plan. It gives up by panicking with a failure.
+type binder struct {
+	*Planner
+	columns, queries int
+	origins          map[int]origin             // of the columns that scans give
+	lineage          map[int][]*expr.Expr       // what other columns are computed from
+	places           map[*expr.Expr]parser.Node // where a column was referred to
+	openViews        []*parser.CreateView
+	castsExactly     bool
+}
+
+type origin struct {
+	table  *table
+	column int
+}
+
+func newBinder(p *Planner) *binder {
+	return &binder{Planner: p, origins: map[int]origin{}, lineage: map[int][]*expr.Expr{}, places: map[*expr.Expr]parser.Node{}}
+}
+
+// A relation is a bound query or table.
+type relation struct {
+	node   *node
+	fields []field
+	order  ordering
+	keyed  bool // order comes from GROUP BY, or from an ORDER BY that a LIMIT has carried out
+}
+
+// A field is a column by the name that a query knows it under.
+type field struct {
+	table, name string
+	column      *expr.Expr
+	constant    *expr.Expr // what the select list wrote, if that is a constant
+	hidden      bool       // left out of *
+	merged      bool       // USING has put another in its place, so it needs its table's name
+}
+
+func (r relation) columns() []*expr.Expr {
+	return each(r.fields, func(f field) *expr.Expr { return f.column })
+}
+
+func (b *binder) newColumn(name string, t vector.Type, from ...*expr.Expr) *expr.Expr {
+	b.columns++
+	if len(from) > 0 {
+		b.lineage[b.columns] = from
+	}
+	return expr.NewColumn(b.columns, name, t)
+}
+
+// define returns a new column for a value. Without a name, plans show it as the value.
+func (b *binder) define(name string, value *expr.Expr) definition {
+	if name == "" {
+		name = value.String()
+	}
+	return definition{b.newColumn(name, value.Type, value), value}
+}
+
+func (b *binder) defineEach(values []*expr.Expr) []definition {
+	return each(values, func(value *expr.Expr) definition { return b.define("", value) })
+}
+
+func fail(at parser.Node, format string, args ...any) {
+	panic(failure{parser.Errorf(at, format, args...)})
+}
+
+func check(err error) {
+	if err != nil {
+		panic(failure{err})
+	}
+}
+
+func didYouMean(name string, known []string) string {
+	if nearest := suggest.Nearest(name, known); nearest != "" {
+		return "; did you mean " + nearest + "?"
+	}
+	return ""
+}
+
+// A typeMismatch is an error that other types of some columns might not give.
+type typeMismatch struct {
+	error
+	columns map[*table][]int
+}
+
+func (m *typeMismatch) Unwrap() error { return m.error }
+
+// mismatch fails because of the types of some expressions.
+func (b *binder) mismatch(at parser.Node, exprs []*expr.Expr, format string, args ...any) {
+	m := &typeMismatch{parser.Errorf(at, "%s%s", fmt.Sprintf(format, args...), b.whyText(exprs)), map[*table][]int{}}
+	seen := columnSet{}
+	var trace func(exprs []*expr.Expr)
+	trace = func(exprs []*expr.Expr) {
+		for column := range mentioned(exprs...) {
+			if o, ok := b.origins[column]; ok {
+				m.columns[o.table] = append(m.columns[o.table], o.column)
+			} else if !seen[column] {
+				seen[column] = true
+				trace(b.lineage[column])
+			}
+		}
+	}
+	trace(exprs)
+	panic(failure{m})
+}
+
+// textSource returns the column of a file that e passes on unchanged, if it is text with a telling cell.
+func (b *binder) textSource(e *expr.Expr) *source.Column {
+	if !isColumn(e) || e.Type.Kind != vector.Varchar {
+		return nil
+	}
+	if o, ok := b.origins[e.Column]; ok && o.table.Columns[o.column].Example != nil {
+		return &o.table.Columns[o.column]
+	}
+	for _, from := range b.lineage[e.Column] {
+		if column := b.textSource(from); column != nil {
+			return column
+		}
+	}
+	return nil
+}
+
+// whyText shows the cell that made a column among exprs text.
+func (b *binder) whyText(exprs []*expr.Expr) string {
+	for _, e := range exprs {
+		if column := b.textSource(e); column != nil {
+			return fmt.Sprintf("\n%s is text because of %s\nTRY_CAST(%[1]s AS %[3]s) makes such cells NULL; so does naming them in read_csv's nullstr",
+				parser.QuoteName(column.Name), column.Example, cmp.Or(column.Mostly, vector.Decimal))
+		}
+	}
+	return ""
+}
+
+// checkSortable refuses to go by the alphabet in a column that is text only because of a stray word.
+func (b *binder) checkSortable(at parser.Node, what string, exprs ...*expr.Expr) {
+	for _, e := range exprs {
+		if column := b.textSource(e); column != nil && column.Mostly != vector.Null {
+			name := parser.QuoteName(column.Name)
+			fail(at, "%s would go by the alphabet, though most of %s is %s%s\nWrite %[2]s::VARCHAR, or set its type with types, if the alphabet is what you want",
+				what, name, column.Mostly, b.whyText([]*expr.Expr{e}))
+		}
+	}
+}
+
+func typeNames(exprs []*expr.Expr) string {
+	return strings.Join(each(exprs, func(e *expr.Expr) string { return e.Type.Kind.String() }), ", ")
+}
+
+func plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}

@@ -1,0 +1,113 @@
+package planner
+
+import (
+	"slices"
+
+	"github.com/mrql/mrql/expr"
+)
+
+// A columnSet holds the numbers of columns.
+type columnSet map[int]bool
+
+// mentioned returns the columns that expressions refer to.
+func mentioned(exprs ...*expr.Expr) columnSet {
+	set := columnSet{}
+	for _, e := range exprs {
+		e.Walk(func(e *expr.Expr) {
+			if e.Op == expr.Column {
+				set[e.Column] = true
+			}
+		})
+	}
+	return set
+}
+
+func (s columnSet) has(e *expr.Expr) bool { return e.Op == expr.Column && s[e.Column] }
+
+// touches reports whether e refers to a column of the set.
+func (s columnSet) touches(e *expr.Expr) bool { return e.Contains(s.has) }
+
+// covers reports whether e refers to no column outside the set.
+func (s columnSet) covers(e *expr.Expr) bool {
+	return !e.Contains(func(e *expr.Expr) bool { return e.Op == expr.Column && !s[e.Column] })
+}
+
+// readIn reports whether any step of a tree refers to a column of the set.
+func (s columnSet) readIn(n *node) bool {
+	return slices.ContainsFunc(reads(n.op), s.touches) || slices.ContainsFunc(n.inputs, s.readIn)
+}
+
+func isColumn(e *expr.Expr) bool   { return e.Op == expr.Column }
+func isConstant(e *expr.Expr) bool { return e.Op == expr.Constant }
+
+func indexOf(exprs []*expr.Expr, e *expr.Expr) int {
+	return slices.IndexFunc(exprs, func(other *expr.Expr) bool { return expr.Equal(e, other) })
+}
+
+// distinct returns the first of each set of equal expressions.
+func distinct(exprs []*expr.Expr) (kept []*expr.Expr) {
+	seen := columnSet{}
+	for _, e := range exprs {
+		switch {
+		case isColumn(e) && !seen[e.Column]:
+			kept, seen[e.Column] = append(kept, e), true
+		case !isColumn(e) && indexOf(kept, e) < 0:
+			kept = append(kept, e)
+		}
+	}
+	return kept
+}
+
+func columnsOf(definitions []definition) []*expr.Expr {
+	return each(definitions, func(d definition) *expr.Expr { return d.column })
+}
+
+func valuesOf(definitions []definition) []*expr.Expr {
+	return each(definitions, func(d definition) *expr.Expr { return d.value })
+}
+
+func ascending(exprs ...*expr.Expr) []sortKey {
+	return each(exprs, func(e *expr.Expr) sortKey { return sortKey{value: e} })
+}
+
+func (o ordering) values() []*expr.Expr {
+	return each(o.keys, func(key sortKey) *expr.Expr { return key.value })
+}
+
+// after returns the ordering by keys, with ties broken by o.
+func (o ordering) after(keys []sortKey) (result ordering) {
+	for i, key := range slices.Concat(keys, o.keys) {
+		if isConstant(key.value) || slices.ContainsFunc(result.keys, func(k sortKey) bool { return expr.Equal(k.value, key.value) }) {
+			continue
+		}
+		if result.keys = append(result.keys, key); i < len(keys)+o.asked {
+			result.asked++
+		}
+	}
+	return result
+}
+
+func each[From, To any](items []From, f func(From) To) []To {
+	results := make([]To, len(items))
+	for i, item := range items {
+		results[i] = f(item)
+	}
+	return results
+}
+
+// divide returns the items that pass a test, and the others.
+func divide[T any](items []T, test func(T) bool) (passed, others []T) {
+	for _, item := range items {
+		if test(item) {
+			passed = append(passed, item)
+		} else {
+			others = append(others, item)
+		}
+	}
+	return passed, others
+}
+
+func only[T any](items []T, test func(T) bool) []T {
+	passed, _ := divide(items, test)
+	return passed
+}
