@@ -1,0 +1,70 @@
+package mrql
+
+import (
+	"io"
+	"strings"
+
+	"github.com/mrql/mrql/formats/sink"
+	"github.com/mrql/mrql/vector"
+)
+
+// Output takes the results of statements. Calls never overlap.
+type Output interface {
+	// Start begins a result. A query that fails early does not get this far.
+	Start(columns []vector.Column) error
+	// Partition names the partition of the rows that follow, under PARTITION BY.
+	Partition(name string) error
+	// Rows takes some rows, which it only borrows.
+	Rows(*vector.Batch) error
+	// Finish ends a result that is complete.
+	Finish() error
+	// Plan takes the lines of EXPLAIN.
+	Plan(lines []string) error
+}
+
+// NewTextOutput returns an Output that writes csv or tsv to w. Every worker shares in the formatting.
+func NewTextOutput(w io.Writer, format string) (Output, error) {
+	chosen, err := sink.Choose("", format, "")
+	return &textOutput{w: w, format: chosen}, err
+}
+
+type textOutput struct {
+	w       io.Writer
+	format  sink.Format
+	columns []vector.Column
+	buffer  []byte
+}
+
+func (t *textOutput) Start(columns []vector.Column) error {
+	t.columns = columns
+	return t.write(t.format.Header(nil, columns))
+}
+
+func (t *textOutput) Partition(string) error { return nil }
+
+func (t *textOutput) Rows(rows *vector.Batch) (err error) {
+	if t.buffer, err = t.format.Rows(t.buffer[:0], t.columns, rows); err != nil {
+		return err
+	}
+	return t.write(t.buffer)
+}
+
+func (t *textOutput) Finish() error { return nil }
+
+func (t *textOutput) Plan(lines []string) error {
+	return t.write([]byte(strings.Join(lines, "\n") + "\n"))
+}
+
+func (t *textOutput) write(text []byte) error {
+	_, err := t.w.Write(text)
+	return err
+}
+
+// discard is the Output of EXPLAIN ANALYZE's query.
+type discard struct{}
+
+func (discard) Start([]vector.Column) error { return nil }
+func (discard) Partition(string) error      { return nil }
+func (discard) Rows(*vector.Batch) error    { return nil }
+func (discard) Finish() error               { return nil }
+func (discard) Plan([]string) error         { return nil }

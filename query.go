@@ -1,0 +1,153 @@
+package mrql
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/mrql/mrql/exec"
+	"github.com/mrql/mrql/internal/render"
+	"github.com/mrql/mrql/parser"
+	"github.com/mrql/mrql/plan"
+	"github.com/mrql/mrql/planner"
+	"github.com/mrql/mrql/vector"
+)
+
+// A query is one statement on its way through planning and running, which are
+// repeated whenever a row disproves a guessed type.
+type query struct {
+	*Session
+	ctx      context.Context
+	planner  *planner.Planner
+	plan     func() (*plan.Plan, error)
+	analysis []string // the last run's plan, with its counters
+}
+
+func (q *query) run(statement *parser.QueryStatement, out Output) error {
+	q.plan = func() (*plan.Plan, error) { return q.planner.Plan(statement) }
+	if statement.Into != nil {
+		return q.writeInto(statement)
+	}
+	return q.show(out)
+}
+
+func (q *query) explain(statement *parser.Explain, out Output) error {
+	if statement.Analyze {
+		if err := q.run(statement.Statement, discard{}); err != nil {
+			return err
+		}
+		return out.Plan(q.analysis)
+	}
+	p, err := q.planner.Plan(statement.Statement)
+	if err != nil {
+		return err
+	}
+	return out.Plan(printable(p.Explain(nil)))
+}
+
+// printable keeps the names and values in a plan from driving a terminal.
+func printable(lines []string) []string {
+	for i, line := range lines {
+		lines[i] = render.Printable(line)
+	}
+	return lines
+}
+
+func (q *query) execute(p *plan.Plan, options exec.Options, sink exec.Sink) error {
+	start := time.Now()
+	stats, err := exec.Run(q.ctx, p, options, sink)
+	if err == nil && q.planner.Counted {
+		q.analysis = printable(p.Explain(func(stage *plan.Stage) []plan.Line { return stats[stage.Number-1].Lines() }))
+		q.analysis = append(q.analysis, fmt.Sprintf("Ran in %.3f s on up to %d workers", time.Since(start).Seconds(), options.Workers))
+	}
+	return err
+}
+
+// show passes the result to out.
+func (q *query) show(out Output) error {
+	d := &delivery{out: out}
+	for {
+		p, err := q.plan()
+		if err != nil {
+			return err
+		}
+		switch err = q.execute(p, q.running, d.sink(p)); {
+		case err == nil:
+			return d.finish(p)
+		case !planner.Disproves(err):
+			return err
+		case d.rows == 0:
+			err = q.planner.Revise(err)
+		default:
+			err = q.reviseAfter(d.rows, err)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// A delivery is what an Output has been given of one result, over all runs.
+type delivery struct {
+	out       Output
+	started   bool
+	partition string
+	rows      int
+}
+
+// sink returns the sink of a run, which passes over the rows that earlier runs gave.
+func (d *delivery) sink(p *plan.Plan) (sink exec.Sink) {
+	text, isText := d.out.(*textOutput)
+	if isText && d.rows == 0 {
+		sink.Encode = func(dst []byte, rows *vector.Batch) ([]byte, error) { return text.format.Rows(dst, p.Columns, rows) }
+	}
+	skip := d.rows
+	sink.Write = func(c *exec.Chunk) error {
+		from := min(skip, c.Len)
+		if skip -= from; from == c.Len {
+			return nil
+		}
+		if err := d.enter(p, c.Partition); err != nil {
+			return err
+		}
+		if d.rows += c.Len - from; c.Rows == nil {
+			return text.write(c.Text)
+		}
+		return d.out.Rows(c.Rows.Slice(from, c.Len))
+	}
+	return sink
+}
+
+func (d *delivery) start(p *plan.Plan) error {
+	if d.started {
+		return nil
+	}
+	d.started = true
+	return d.out.Start(p.Columns)
+}
+
+func (d *delivery) enter(p *plan.Plan, partition exec.Partition) error {
+	if err := d.start(p); err != nil || p.Partitioning == nil {
+		return err
+	}
+	folder, name := partitionFolder(p.Partitioning, partition), partName(partition)
+	if folder+name == d.partition {
+		return nil
+	}
+	if d.partition = folder + name; folder != "" {
+		var values []string
+		for i, value := range partition.Values {
+			values = append(values, p.Partitioning.Values[i].Name+" = "+valueText(value))
+		}
+		name = strings.Join(values, ", ")
+	}
+	return d.out.Partition(name)
+}
+
+func (d *delivery) finish(p *plan.Plan) error {
+	if err := d.start(p); err != nil {
+		return err
+	}
+	return d.out.Finish()
+}

@@ -1,0 +1,107 @@
+package mrql
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/mrql/mrql/exec"
+	"github.com/mrql/mrql/formats/source"
+	"github.com/mrql/mrql/planner"
+	"github.com/mrql/mrql/vector"
+)
+
+// reviseAfter corrects a guess that was disproved after some rows were given
+// out. The query can go on only if the new plan begins with the same rows.
+// They are not kept, since this is rare: the old plan makes them again.
+func (q *query) reviseAfter(rows int, disproof error) error {
+	before, err := q.fingerprint(rows)
+	if err != nil {
+		return err
+	}
+	if err := q.planner.Revise(disproof); err != nil {
+		return err
+	}
+	after, err := q.fingerprint(rows)
+	for planner.Disproves(err) {
+		if err = q.planner.Revise(err); err != nil {
+			return err
+		}
+		after, err = q.fingerprint(rows)
+	}
+	if err != nil || slices.EqualFunc(before, after, (*columnPrint).matches) {
+		return err
+	}
+	advice := ""
+	if wrong, ok := errors.AsType[*source.TypeError](disproof); ok {
+		advice = fmt.Sprintf("; set the type beforehand, as in read_csv(path, types => {%s: 'VARCHAR'})", vector.TextValue(wrong.Cell.Column))
+	}
+	return fmt.Errorf("%w\nthe %d rows written so far would change with a wider type%s", disproof, rows, advice)
+}
+
+// A columnPrint is a fingerprint of a column's values.
+type columnPrint struct {
+	isText          bool
+	written, valued xxhash.Digest // of the text, and of the text less what a wider type pads it with
+}
+
+func (before *columnPrint) matches(after *columnPrint) bool {
+	if after.isText {
+		return before.written.Sum64() == after.written.Sum64()
+	}
+	return before.valued.Sum64() == after.valued.Sum64()
+}
+
+var errFingerprinted = errors.New("fingerprinted")
+
+// fingerprint runs the query as far as some rows.
+func (q *query) fingerprint(rows int) (prints []*columnPrint, _ error) {
+	p, err := q.plan()
+	if err != nil {
+		return nil, err
+	}
+	for _, column := range p.Columns {
+		c := &columnPrint{isText: column.Type.Kind == vector.Varchar}
+		c.written.Reset()
+		c.valued.Reset()
+		prints = append(prints, c)
+	}
+	options := q.running
+	options.HoldBack = 0
+	_, err = exec.Run(q.ctx, p, options, exec.Sink{Write: func(c *exec.Chunk) error {
+		for i, v := range c.Rows.Columns {
+			prints[i].add(v.Slice(0, min(rows, c.Len)))
+		}
+		if rows -= c.Len; rows <= 0 {
+			return errFingerprinted
+		}
+		return nil
+	}})
+	if errors.Is(err, errFingerprinted) {
+		err = nil
+	}
+	return prints, err
+}
+
+func (c *columnPrint) add(v *vector.Vector) {
+	var text, framed []byte
+	write := func(digest *xxhash.Digest, text []byte, null bool) {
+		framed = append(binary.AppendVarint(framed[:0], int64(len(text))-vector.Bit(null)), text...)
+		_, _ = digest.Write(framed) // it cannot fail
+	}
+	for row := range v.Len() {
+		if text = text[:0]; !v.IsNull(row) {
+			text = v.AppendText(text, row)
+		}
+		write(&c.written, text, v.IsNull(row))
+		value := bytes.TrimSuffix(text, []byte(" 00:00:00"))
+		if v.Type.Kind.IsNumber() && bytes.ContainsRune(text, '.') && !bytes.ContainsRune(text, 'e') {
+			value = bytes.TrimSuffix(bytes.TrimRight(text, "0"), []byte("."))
+		}
+		write(&c.valued, value, v.IsNull(row))
+	}
+}
