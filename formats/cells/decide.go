@@ -82,9 +82,9 @@ func (e *Evidence) strayText(stray *Example) Verdict {
 		if e.has(isMarked) || e.has(isFloat) {
 			kind = vector.Decimal
 		}
-		return nearly(kind, earliest(stray, e.first[isDate]), strayAdvice)
+		return nearly(kind, earliest(stray, e.first[isDate]), "")
 	case 2*e.count[isDate] > e.values():
-		return nearly(e.dateKind(), earliest(stray, e.first[isNumber]), strayAdvice)
+		return nearly(e.dateKind(), earliest(stray, e.first[isNumber]), "")
 	}
 	return e.text()
 }

@@ -36,6 +36,8 @@ func (f flaw) fault(data []byte, at int) *records.Fault {
 	switch f {
 	case unclosedQuote:
 		fault.Err = fmt.Errorf("the quote that starts %s is never closed", text)
+	case endlessQuote:
+		fault.Err = fmt.Errorf("the quote that starts %s is not closed within %d MB", text, longestQuoted>>20)
 	case backslashQuote:
 		fault.Advice = `if a backslash escapes quotes here, say escape => '\'`
 		fallthrough

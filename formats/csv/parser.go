@@ -12,7 +12,7 @@ import (
 )
 
 // longestQuoted bounds the memory that a quote without a partner can take.
-const longestQuoted = 256 << 20
+const longestQuoted = 64 << 20
 
 // parser cuts a window as a grid if it can, and else a record at a time.
 type parser struct {
@@ -72,6 +72,9 @@ func (p *parser) parseRecords(body []byte, final bool) (result records.Result) {
 		case flaw == unclosedQuote && !final && len(body)-at < longestQuoted:
 			return result
 		case flaw != sound:
+			if flaw == unclosedQuote && !final {
+				flaw = endlessQuote
+			}
 			quoteAt := next
 			describe = func() *records.Fault { return flaw.fault(body, quoteAt) }
 			next = nextLine(body, quoteAt)

@@ -32,6 +32,7 @@ type flaw uint8
 const (
 	sound flaw = iota
 	unclosedQuote
+	endlessQuote // still open after longestQuoted bytes
 	textAfterQuote
 	backslashQuote
 )

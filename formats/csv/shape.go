@@ -90,18 +90,19 @@ func (r row) hasQuotes() bool {
 // walk passes each record from a place on to visit, until that returns false or a quote is flawed.
 func (d *dialect) walk(data []byte, at int, visit func(fields []field, start, next int) bool) (_ flaw, flawAt int) {
 	var fields []field
-	for next := 0; at < len(data); at = next {
+	for at < len(data) {
 		if d.isComment(data[at:]) {
-			next = nextLine(data, at)
+			at = nextLine(data, at)
 			continue
 		}
-		var flaw flaw
-		if fields, next, flaw = d.cut(fields[:0], data, at); flaw != sound {
+		record, next, flaw := d.cut(fields[:0], data, at)
+		if flaw != sound {
 			return flaw, next
 		}
-		if !visit(fields, at, next) {
+		if !visit(record, at, next) {
 			break
 		}
+		fields, at = record, next
 	}
 	return sound, 0
 }

@@ -94,7 +94,7 @@ type Cell struct {
 	File         string
 	Line         int64
 	Column, Text string
-	Advice       string // the option that would settle how to read it, if any
+	Advice       string // the option that would settle how to read it; empty for a stray word
 }
 
 func (c Cell) String() string {

@@ -34,8 +34,8 @@ type File struct {
 // Stdin returns a stream as a file.
 func Stdin(stream *Stream) *File { return &File{Path: "stdin", Size: -1, stream: stream} }
 
-// New returns the file or named pipe at a path.
-func New(path string, info fs.FileInfo, tempDir string) (*File, error) {
+// New returns the file or named pipe at a path. pipes may be nil.
+func New(path string, info fs.FileInfo, tempDir string, pipes *Pipes) (*File, error) {
 	f := &File{Path: path, Size: info.Size()}
 	if info.Mode().IsRegular() {
 		file, err := os.Open(path)
@@ -55,7 +55,7 @@ func New(path string, info fs.FileInfo, tempDir string) (*File, error) {
 	}
 	f.Size, f.pipe = -1, &namedPipe{path: path}
 	f.stream = NewStream(f.pipe, tempDir)
-	return f, nil
+	return pipes.share(f), nil
 }
 
 // Close releases a named pipe and its copy.

@@ -160,36 +160,3 @@ func (c *cursor) Read(p []byte) (int, error) {
 		}
 	}
 }
-
-// namedPipe opens its path on the first read, since that waits for a writer.
-type namedPipe struct {
-	path string
-
-	mu     sync.Mutex
-	file   *os.File
-	closed bool
-}
-
-func (p *namedPipe) Read(buffer []byte) (int, error) {
-	if p.file == nil {
-		file, err := os.Open(p.path)
-		if err != nil {
-			return 0, err
-		}
-		p.mu.Lock()
-		p.file = file
-		if p.closed {
-			_ = file.Close() // makes the read below fail
-		}
-		p.mu.Unlock()
-	}
-	return p.file.Read(buffer)
-}
-
-func (p *namedPipe) close() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.closed = true; p.file != nil {
-		_ = p.file.Close() // it was only read
-	}
-}

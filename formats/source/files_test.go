@@ -58,7 +58,7 @@ func TestPaths(t *testing.T) {
 		"d/*.tsv":       {err: "no file matches 'd/*.tsv'"},
 		"d/[":           {err: "not a valid pattern"},
 		"mix":           {err: "mix of formats ... mix/a.csv ... mix/b.txt"},
-		"odd.xyz":       {err: "read_csv('odd.xyz')"},
+		"odd.xyz":       {err: "'odd.xyz' is not that of a known format ... read_csv"},
 		"none":          {err: "holds no files"},
 		"busy":          {err: "marked _UNFINISHED"},
 		"busy/*/*.csv":  {err: "marked _UNFINISHED"},

@@ -15,8 +15,8 @@ import (
 
 const (
 	stdinPath = "-"
-	// UnfinishedMarker is the file that marks a folder whose output is not complete.
-	UnfinishedMarker = "_UNFINISHED"
+	// unfinishedMarker is the file that marks a folder whose output is not complete.
+	unfinishedMarker = "_UNFINISHED"
 )
 
 // entry is a file that a path led to.
@@ -114,8 +114,8 @@ func (l *lister) walk(dir string, info fs.FileInfo, folders, pattern []string) e
 	if err != nil {
 		return missing(dir, err)
 	}
-	if slices.ContainsFunc(children, func(child fs.DirEntry) bool { return child.Name() == UnfinishedMarker }) {
-		return fmt.Errorf("the folder %s is marked %s: a job is still writing it, or was stopped", format.Literal(dir), UnfinishedMarker)
+	if slices.ContainsFunc(children, func(child fs.DirEntry) bool { return child.Name() == unfinishedMarker }) {
+		return fmt.Errorf("the folder %s is marked %s: a job is still writing it, or was stopped", format.Literal(dir), unfinishedMarker)
 	}
 	for _, child := range children {
 		rests, err := match(pattern, child.Name())

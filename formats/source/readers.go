@@ -61,7 +61,7 @@ func chooseReader(name string, files []entry) (*reader, error) {
 		i := slices.IndexFunc(readers, func(r *reader) bool { return slices.Contains(r.extensions, extension) })
 		switch {
 		case i < 0:
-			return nil, fmt.Errorf("the extension of %s is not that of a known format; name one of the readers %s, as in read_csv(%[1]s)",
+			return nil, fmt.Errorf("the extension of %s is not that of a known format; pass the path to one of %s",
 				format.Literal(file.path), strings.Join(Readers(), ", "))
 		case chosen != nil && chosen != readers[i]:
 			return nil, fmt.Errorf("the files are a mix of formats: %s is for %s and %s for %s; narrow the path, or name a reader",

@@ -31,6 +31,8 @@ type (
 	ScanOptions = format.ScanOptions
 	// Stream is input that arrives once, and can be replayed from a copy.
 	Stream = input.Stream
+	// Pipes lets several tables read one <(command). The zero value is ready.
+	Pipes = input.Pipes
 )
 
 // NewStream returns a stream of r's bytes that keeps its copy in tempDir.
@@ -47,6 +49,7 @@ type Request struct {
 // Env is what a table needs from its session.
 type Env struct {
 	Stdin   *Stream
+	Pipes   *Pipes // nil if no two tables will name the same pipe
 	TempDir string
 	Notice  func(string) // tells the user of lines that were passed over
 }
@@ -114,7 +117,7 @@ func (e entry) open(ctx context.Context, env Env) (*input.File, error) {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case e.path != stdinPath:
-		return input.New(e.path, e.info, env.TempDir)
+		return input.New(e.path, e.info, env.TempDir, env.Pipes)
 	case env.Stdin == nil:
 		return nil, errors.New("standard input is not available as a table here")
 	}

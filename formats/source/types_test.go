@@ -90,7 +90,7 @@ func TestTextColumnsShowWhyTheyAreText(t *testing.T) {
 		mostly           vector.Kind
 		example          string
 	}{
-		{",", "1|2|ten|NA|4", vector.BigInt, `f.csv, line 4, column v: "ten" (if it stands for a missing value, give it as nullstr)`},
+		{",", "1|2|ten|NA|4", vector.BigInt, `f.csv, line 4, column v: "ten"`},
 		{",", "2026-01-01|2026-01-02|soon", vector.Date, `line 4, column v: "soon"`},
 		{",", "1/1/2026|1/2/2026", vector.Date, `line 3, column v: "1/2/2026" ... dateformat`},
 		{",", "13/1/2026|1/13/2026", vector.Date, `line 3, column v: "1/13/2026" ... dateformat`},

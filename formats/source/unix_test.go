@@ -3,6 +3,7 @@
 package source
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -17,6 +18,27 @@ func TestNamedPipe(t *testing.T) {
 	}
 	go os.WriteFile("pipe", []byte(gzipped("n\n1\n")), 0) //nolint:errcheck // a failure shows as missing rows
 	check(t, selectAll(t, paths("pipe"), "", ScanOptions{}, 2), result{rows: "1\n"})
+}
+
+func TestTablesShareAnInheritedPipe(t *testing.T) {
+	source, sink, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = sink.WriteString("n\n1\n")
+	env := Env{Pipes: new(Pipes)}
+	if err := errors.Join(err, sink.Close()); err != nil {
+		t.Fatal(err)
+	}
+	for range 2 {
+		table := open(t, paths(fmt.Sprintf("/dev/fd/%d", source.Fd())), env)
+		if rows, err := scanRows(t.Context(), table, ScanOptions{}, 1); rows != "1\n" || errors.Join(err, table.Close()) != nil {
+			t.Errorf("got %q, %v", rows, err)
+		}
+	}
+	if err := errors.Join(env.Pipes.Close(), source.Close()); err != nil {
+		t.Error(err)
+	}
 }
 
 func TestLinkBackUp(t *testing.T) {
