@@ -162,6 +162,11 @@ func (t *JoinTable) add(b *vector.Batch) error {
 	return nil
 }
 
+// isUnique reports whether every row has a key of its own, so that a group's number is its row.
+func (t *JoinTable) isUnique() bool {
+	return t.keys.Len() == t.rows.Len && len(t.byGroup) == t.rows.Len
+}
+
 // matches returns the rows of a group, which may be Missing.
 func (t *JoinTable) matches(group uint32) []int32 {
 	if group == keytable.Missing {

@@ -140,14 +140,15 @@ func (m ExpandMapper) OpenMapper(ctx *Context, emit Emit) Emit {
 	for i, set := range m.Sets {
 		sets[i] = ExpressionMapper{set}.OpenMapper(ctx, emit)
 	}
-	return func(b *vector.Batch) error {
+	// A lazy batch would keep a column in the scratch of a later mapper, which the next set reuses.
+	return Loaded(func(b *vector.Batch) error {
 		for _, set := range sets {
 			if err := set(b); err != nil {
 				return err
 			}
 		}
 		return nil
-	}
+	})
 }
 
 // PositionMapper adds a BIGINT column that rises with a row's place in the input.

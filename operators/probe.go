@@ -2,7 +2,6 @@ package operators
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/mrql/mrql/expr"
 	"github.com/mrql/mrql/internal/keytable"
@@ -69,6 +68,10 @@ func (p *probe) join(left *vector.Batch) error {
 
 func (p *probe) listPairs(groups []uint32) error {
 	keepsUnmatched := p.Kind != InnerJoin && p.Kind != MarkJoin
+	if p.table.isUnique() && (p.condition == nil || !keepsUnmatched) {
+		p.pairs.setEach(groups, keepsUnmatched)
+		return p.flush()
+	}
 	for row, group := range groups {
 		candidates := p.table.matches(group)
 		for _, right := range candidates {
@@ -171,29 +174,49 @@ type pairs struct {
 	leftRows, rightRows *vector.Batch
 	left, right         []int32
 	composed            []int32
+	lacksRight          bool // some pair has noRow
+	oneEach             bool // these are all the pairs of leftRows, and no row has two
 }
 
 func (p *pairs) start(left, right *vector.Batch) {
-	p.leftRows, p.rightRows, p.left, p.right = left, right, p.left[:0], p.right[:0]
+	p.leftRows, p.rightRows, p.left, p.right, p.oneEach = left, right, p.left[:0], p.right[:0], false
 }
 
 func (p *pairs) add(left, right int32) {
 	p.left, p.right = append(p.left, left), append(p.right, right)
 }
 
+// setEach pairs each left row with the right row that its group numbers. A Missing group is noRow.
+func (p *pairs) setEach(groups []uint32, keepUnmatched bool) {
+	left, right, kept := vector.Resize(p.left, len(groups)), vector.Resize(p.right, len(groups)), 0
+	for row, group := range groups {
+		left[kept], right[kept] = int32(row), int32(group)
+		kept += int(vector.Bit(group != keytable.Missing) | vector.Bit(keepUnmatched))
+	}
+	p.left, p.right, p.oneEach = left[:kept], right[:kept], true
+}
+
 func (p *pairs) batch() *vector.Batch {
 	p.out.Columns = vector.Extend(p.out.Columns[:0], len(p.leftRows.Columns)+len(p.rightRows.Columns))
 	p.out.Len, p.out.Loader = len(p.left), p
+	var signs int32
+	for _, right := range p.right {
+		signs |= right
+	}
+	p.lacksRight = signs < 0
 	return &p.out
 }
 
 // Load implements vector.Loader.
 func (p *pairs) Load(column int, rows []int32, scratch *vector.Vector) (*vector.Vector, error) {
 	if column < len(p.leftRows.Columns) {
-		return p.leftRows.Load(column, compose(&p.composed, p.left, rows), scratch)
+		if !p.oneEach || len(p.left) < p.leftRows.Len { // else a whole column is quicker to load
+			rows = compose(&p.composed, p.left, rows)
+		}
+		return p.leftRows.Load(column, rows, scratch)
 	}
 	source, rows := p.rightRows.Columns[column-len(p.leftRows.Columns)], compose(&p.composed, p.right, rows)
-	if slices.Contains(rows, noRow) {
+	if p.lacksRight {
 		scratch.GatherOrNull(source, rows)
 	} else {
 		scratch.Gather(source, rows)

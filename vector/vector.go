@@ -7,6 +7,7 @@ import (
 
 	"github.com/mrql/mrql/internal/calendar"
 	"github.com/mrql/mrql/internal/decimal"
+	"github.com/mrql/mrql/internal/hugepage"
 )
 
 // Span is the place of one text in a vector's Data.
@@ -83,7 +84,7 @@ func Resize[T any](s []T, n int) []T {
 	if n <= cap(s) {
 		return s[:n]
 	}
-	return make([]T, n, max(n, 2*cap(s)))
+	return hugepage.Make[T](n, max(n, 2*cap(s)))
 }
 
 // Extend returns s lengthened to n elements with zeros. It doubles the
@@ -102,7 +103,7 @@ func reserve[T any](s []T, more int) []T {
 	if len(s)+more <= cap(s) {
 		return s
 	}
-	return append(make([]T, 0, max(len(s)+more, 2*cap(s))), s...)
+	return append(hugepage.Make[T](0, max(len(s)+more, 2*cap(s))), s...)
 }
 
 // HasNulls reports whether any row may be NULL.

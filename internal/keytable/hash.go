@@ -21,7 +21,7 @@ func (h *Hasher) Hash(keys []*vector.Vector, n int) []uint64 {
 	for _, key := range keys {
 		pack(h.cells, 1, key, xxhash.Sum64)
 		for i, c := range h.cells {
-			h.hashes[i] = mix(h.hashes[i], c, seed)
+			h.hashes[i] = scramble(fold(h.hashes[i], c, seed))
 		}
 	}
 	return h.hashes

@@ -3,7 +3,6 @@ package keytable
 
 import (
 	"math"
-	"math/bits"
 	"math/rand/v2"
 	"slices"
 
@@ -22,10 +21,6 @@ const (
 
 // Table maps keys to groups, numbered from 0 in the order of their first row.
 // NULLs equal each other. The zero Table is empty.
-//
-// A batch is looked up in two passes. The first tries each key's home slot
-// without branching, so that cache misses overlap, and lists the keys that were
-// not there. The second probes for those one by one.
 type Table struct {
 	types     []vector.Type
 	cells     []cell   // a vacant key, then each group's key
@@ -35,13 +30,6 @@ type Table struct {
 	long      texts
 	intervals map[int]*vector.Vector // as first written, since a cell keeps only the length
 	probe     Probe
-}
-
-// Probe is the memory of a lookup. Goroutines that share a Table need one each.
-type Probe struct {
-	cells  []cell
-	groups []uint32
-	misses []int32
 }
 
 // Len returns the number of groups.
@@ -62,9 +50,9 @@ func (t *Table) Insert(keys []*vector.Vector, n int) []uint32 {
 		t.start(keys)
 	}
 	p, width := &t.probe, len(keys)
-	for _, row := range t.tryHomes(p, keys, n, t.long.insert) {
+	for _, row := range t.lookUp(p, keys, n, t.long.insert) {
 		key := p.cells[int(row)*width:][:width]
-		slot := t.slot(key)
+		slot := t.slot(key, p.hashes[row])
 		if *slot != 0 {
 			p.groups[row] = *slot - 1
 			continue
@@ -98,9 +86,9 @@ func (t *Table) Find(p *Probe, keys []*vector.Vector, n int) []uint32 {
 		return p.groups
 	}
 	width := len(keys)
-	for _, row := range t.tryHomes(p, keys, n, t.long.find) {
+	for _, row := range t.lookUp(p, keys, n, t.long.find) {
 		if p.groups[row] != Missing {
-			p.groups[row] = *t.slot(p.cells[int(row)*width:][:width]) - 1
+			p.groups[row] = *t.slot(p.cells[int(row)*width:][:width], p.hashes[row]) - 1
 		}
 	}
 	return p.groups
@@ -139,60 +127,10 @@ func (t *Table) keepIntervals(keys []*vector.Vector, row int32) {
 	}
 }
 
-// tryHomes gives each row the group in its key's home slot, and returns the rows for which that is wrong.
-func (t *Table) tryHomes(p *Probe, keys []*vector.Vector, n int, long func([]byte) uint64) []int32 {
-	width := len(keys)
-	p.cells, p.groups, p.misses = vector.Resize(p.cells, n*width), vector.Resize(p.groups, n), vector.Resize(p.misses, n)
-	if width == 0 || n == 0 {
-		clear(p.groups)
-		return nil
-	}
-	for i, key := range keys {
-		pack(p.cells[i:], width, key, long)
-	}
-	if width == 1 {
-		readHomes(p.groups, p.cells, t.slots, t.seed)
-		return compareSingles(p.misses, p.groups, p.cells, t.cells)
-	}
-	for row := range p.groups {
-		p.groups[row] = t.slots[t.hash(p.cells[row*width:][:width])&uint64(len(t.slots)-1)] - 1
-	}
-	missed := 0
-	for row, group := range p.groups {
-		var differs uint64
-		home := t.cells[int(group+1)*width:][:width]
-		for i, c := range p.cells[row*width:][:width] {
-			differs |= (c.lo ^ home[i].lo) | (c.hi ^ home[i].hi)
-		}
-		p.misses[missed] = int32(row)
-		missed += int(vector.Bit(differs != 0))
-	}
-	return p.misses[:missed]
-}
-
-func readHomes(groups []uint32, keys []cell, slots []uint32, seed cell) {
-	mask := uint64(len(slots) - 1)
-	groups = groups[:len(keys)]
-	for i, key := range keys {
-		groups[i] = slots[mix(0, key, seed)&mask] - 1
-	}
-}
-
-func compareSingles(misses []int32, groups []uint32, keys, known []cell) []int32 {
-	missed := 0
-	groups = groups[:len(keys)]
-	for i, key := range keys {
-		home := known[groups[i]+1]
-		misses[missed] = int32(i)
-		missed += int(vector.Bit((key.lo^home.lo)|(key.hi^home.hi) != 0))
-	}
-	return misses[:missed]
-}
-
 // slot returns the slot that holds key, or the empty one where it belongs.
-func (t *Table) slot(key []cell) *uint32 {
-	for i := t.hash(key); ; i++ {
-		slot := &t.slots[i&uint64(len(t.slots)-1)]
+func (t *Table) slot(key []cell, hash uint32) *uint32 {
+	for i := hash; ; i++ {
+		slot := &t.slots[i&uint32(len(t.slots)-1)]
 		if *slot == 0 || slices.Equal(key, t.cells[int(*slot)*len(key):][:len(key)]) {
 			return slot
 		}
@@ -200,28 +138,17 @@ func (t *Table) slot(key []cell) *uint32 {
 }
 
 func (t *Table) grow() {
-	t.slots = make([]uint32, 2*len(t.slots))
-	width, mask := len(t.types), uint64(len(t.slots)-1)
-	for group := 1; group <= t.groups; group++ {
-		i := t.hash(t.cells[group*width:][:width])
-		for t.slots[i&mask] != 0 {
-			i++
+	t.slots = vector.Extend([]uint32(nil), 2*len(t.slots))
+	width, mask := len(t.types), uint32(len(t.slots)-1)
+	var hashes [256]uint32
+	for from := 1; from <= t.groups; from += len(hashes) {
+		some := hashes[:min(len(hashes), t.groups+1-from)]
+		hashKeys(some, t.cells[from*width:], width, t.seed)
+		for i, hash := range some {
+			for t.slots[hash&mask] != 0 {
+				hash++
+			}
+			t.slots[hash&mask] = uint32(from + i)
 		}
-		t.slots[i&mask] = uint32(group)
 	}
-}
-
-func (t *Table) hash(key []cell) (hash uint64) {
-	for _, c := range key {
-		hash = mix(hash, c, t.seed)
-	}
-	return hash
-}
-
-// mix adds a cell to a hash. One folded product leaves runs of integers in a
-// lattice, which for some seeds crowds a few slots; the second breaks that up.
-func mix(hash uint64, c, seed cell) uint64 {
-	hi, lo := bits.Mul64(c.lo^seed.lo^hash, c.hi^seed.hi)
-	hi, lo = bits.Mul64(hi^lo, 0x9e3779b97f4a7c15)
-	return hi ^ lo
 }
