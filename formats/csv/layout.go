@@ -43,8 +43,15 @@ func (l *layout) fieldOf(column int) int {
 
 // isEnough reports whether the head of a file reaches a few lines past the header.
 func (s *settings) isEnough(head []byte) bool {
-	const wanted = 8
-	return records.CountLines(head) >= int64(s.skip+wanted)
+	wanted := 8
+	for line := 0; len(head) > 0 && wanted > 0; line++ {
+		length, next := records.CutLine(head)
+		if line >= s.skip && length > 0 && !s.isComment(head) {
+			wanted--
+		}
+		head = head[next:]
+	}
+	return wanted == 0
 }
 
 // sniff finds the layout of a file from its head. sibling is that of an earlier file, or nil.

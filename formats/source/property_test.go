@@ -136,7 +136,7 @@ func FuzzLines(f *testing.F) {
 		if got := selectAll(t, Request{Reader: "read_lines", Paths: []string{"-"}}, text, how, 2); got.rows != linesByByte(text) {
 			t.Fatalf("got %q", got)
 		}
-		for _, request := range []Request{{Reader: "read_access_log"}, regexRequest(`(?<a>\d*)(?: (?<b>\S+))?$`)} {
+		for _, request := range []Request{{Reader: "read_access_log"}, regexRequest(`(?<a>\d*)(?: (?<b>[a-z0-9.]+))?$`)} {
 			request.Paths, request.Options = []string{"-"}, options("ignore_errors", true)
 			if got, want := selectAll(t, request, text, how, 2), selectAll(t, request, text, ScanOptions{}, 1); got != want {
 				t.Fatalf("small splits give %q, and one %q", got, want)

@@ -169,6 +169,12 @@ func TestLateFaultsNameTheirLine(t *testing.T) {
 	}
 }
 
+func TestHeaderBeyondTheSample(t *testing.T) {
+	inFolder(t, map[string]string{"f.csv": strings.Repeat("# a remark\n\n", 20000) + "a,b\n1,2\n"})
+	got := selectAll(t, Request{Paths: []string{"f.csv"}, Options: options("comment", "#")}, "", ScanOptions{}, 2)
+	check(t, got, result{columns: "a BIGINT, b BIGINT", rows: "1|2\n"})
+}
+
 func TestGuesses(t *testing.T) {
 	inFolder(t, map[string]string{"f.csv": "Title\n\na;b\nx;1,5\n"})
 	table := open(t, Request{Paths: []string{"f.csv"}, Options: options("quote", "'")}, Env{})
