@@ -35,15 +35,22 @@ func (k Kind) IsNumber() bool { return k == BigInt || k == Decimal || k == Doubl
 type Type struct {
 	Kind  Kind
 	Scale uint8 // a DECIMAL's digits after the point
+	JSON  bool  // a VARCHAR holds nested values, as JSON
 }
 
+// JSONType returns the type of nested values.
+func JSONType() Type { return Type{Kind: Varchar, JSON: true} }
+
 // DecimalType returns the DECIMAL with scale digits after the point.
-func DecimalType(scale int) Type { return Type{Decimal, uint8(scale)} }
+func DecimalType(scale int) Type { return Type{Kind: Decimal, Scale: uint8(scale)} }
 
 // IsInteger reports whether the type holds only whole numbers.
 func (t Type) IsInteger() bool { return t.Kind == BigInt || t == DecimalType(0) }
 
 func (t Type) String() string {
+	if t.JSON {
+		return "JSON"
+	}
 	if t.Kind == Decimal {
 		return fmt.Sprintf("DECIMAL(38,%d)", t.Scale)
 	}
