@@ -33,7 +33,10 @@ func Compile(pattern string) (*Regex, error) {
 	if err != nil {
 		return nil, explain(pattern, err)
 	}
-	resumed, err := regexp.Compile(`\A(?s:..*?)(` + tree.String() + `)`)
+	resumed, err := regexp.Compile(`\A(?s:..*?)(` + pattern + `)`)
+	if err != nil { // an open \Q has taken the parenthesis; printing the tree is right too, but takes milliseconds
+		resumed, err = regexp.Compile(`\A(?s:..*?)(` + tree.String() + `)`)
+	}
 	if err != nil {
 		return nil, explain(pattern, err)
 	}
