@@ -21,8 +21,27 @@ func (s *settings) findHeader(shape *shape, sibling *layout, expected bool) {
 		shape.top = shape.titleRows(sibling, expected && !s.nullPadding)
 	}
 	if shape.header = s.header; !s.hasHeader {
-		shape.header = shape.top > 0 || shape.repeats(sibling, 0) || !shape.holdsValues(0) || shape.headsValues(0)
+		shape.header = shape.top > 0 || shape.repeats(sibling, 0) || !shape.holdsValues(0) || shape.headsValues(0) || shape.quotesAName()
 	}
+}
+
+// quotesAName reports whether the first row's values are in quotes that they do
+// not need, and that values below lack. That is how a name such as 1 or 2026 is written.
+func (s *shape) quotesAName() bool {
+	needlessly := func(f field) bool { return f.quoted && !bytes.ContainsAny(f.in(s.data), ", ") }
+	if slices.ContainsFunc(s.rows[0].fields, func(f field) bool { return s.look(f) > cells.Word && !needlessly(f) }) {
+		return false
+	}
+	unquoted := false
+	for _, r := range s.rows[1:] {
+		for _, f := range r.fields {
+			if s.look(f) > cells.Word && needlessly(f) {
+				return false
+			}
+			unquoted = unquoted || !f.quoted && !f.isEmpty()
+		}
+	}
+	return unquoted
 }
 
 // titleRows returns the number of rows above the header. Passing over a row of
