@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/mrql/mrql/formats/input"
+	"github.com/mrql/mrql/internal/nested"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -87,6 +88,8 @@ type Column struct {
 	// Mostly is not Null when a text column is mostly numbers or dates.
 	// Example is then a cell that keeps it from being read so.
 	Mostly vector.Kind
+	// Shape is what a JSON column is known to hold.
+	Shape *nested.Shape
 }
 
 // Cell is one value in a file.

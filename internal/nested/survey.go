@@ -1,0 +1,224 @@
+package nested
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/mrql/mrql/vector"
+)
+
+// MaxFields is how many keys the objects at one path may have in all before they count as a map.
+const MaxFields = 10_000
+
+// Survey learns the shape of some values. The zero Survey has seen none.
+type Survey struct {
+	root node
+
+	text    []byte
+	start   Place
+	objects int64 // numbers each object, to find keys that share one
+	scratch []byte
+}
+
+// node is what the values at one path have shown.
+type node struct {
+	scalars
+	objects bool
+	keys    []*key
+	byName  map[string]*key
+	groups  map[string]*group // by folded name
+	values  *node             // instead of keys, for a map
+	element *node
+}
+
+type key struct {
+	node
+	name  string
+	first Place
+	next  *key // what followed it last time, and so may again
+	*group
+}
+
+// group is the keys that differ only in letter case.
+type group struct {
+	clash  bool // two of them were in one object
+	object int64
+	latest *key
+}
+
+// Add takes in one value, or returns why it is not JSON.
+func (s *Survey) Add(text []byte) error {
+	err := Check(text)
+	if err == nil {
+		s.AddAt(text, Place{Offset: s.start.Offset + int64(len(s.text))})
+	}
+	return err
+}
+
+// AddAt takes in a valid value, which comes later in the input than those before it.
+func (s *Survey) AddAt(text []byte, at Place) {
+	s.text, s.start = text, at
+	s.value(&s.root, SkipSpace(text, 0))
+}
+
+func (s *Survey) place(at int) Place { return Place{s.start.File, s.start.Offset + int64(at)} }
+
+func (s *Survey) value(n *node, at int) (end int) {
+	switch s.text[at] {
+	case '{':
+		return s.object(n, at)
+	case '[':
+		if n.element == nil {
+			n.element = new(node)
+		}
+		at, ok := nextItem(s.text, at+1)
+		for ok {
+			at, ok = nextItem(s.text, s.value(n.element, at))
+		}
+		return at + 1
+	case '"':
+		end = stringEnd(s.text, at)
+		n.addText(textOf(s.text[at:end], &s.scratch), s.place(at))
+		return end
+	}
+	switch end = ScalarEnd(s.text, at); s.text[at] {
+	case 'n':
+	case 't', 'f':
+		n.note(isBool, s.text[at:end], s.place(at))
+	default:
+		n.addNumber(s.text[at:end], s.place(at))
+	}
+	return end
+}
+
+func (s *Survey) object(n *node, at int) (end int) {
+	s.objects++
+	object := s.objects
+	n.objects = true
+	var last, k *key
+	if len(n.keys) > 0 {
+		k = n.keys[0]
+	}
+	at, ok := nextItem(s.text, at+1)
+	for ok {
+		quoted, value := member(s.text, at)
+		if name := textOf(quoted, &s.scratch); k == nil || k.name != string(name) {
+			if k = n.key(name, s.place(at)); last != nil {
+				last.next = k
+			}
+		}
+		target := n.values
+		if k != nil {
+			k.clash = k.clash || k.object == object && k.latest != k
+			k.object, k.latest = object, k
+			target, last, k = &k.node, k, k.next
+		}
+		at, ok = nextItem(s.text, s.value(target, value))
+	}
+	return at + 1
+}
+
+// key returns the key of a name, which it adds if need be, or nil once n is a map.
+func (n *node) key(name []byte, at Place) *key {
+	if k := n.byName[string(name)]; k != nil || n.values != nil {
+		return k
+	}
+	if len(n.keys) == MaxFields {
+		n.becomeMap()
+		return nil
+	}
+	if n.keys == nil {
+		n.byName, n.groups = map[string]*key{}, map[string]*group{}
+	}
+	k := &key{name: string(name), first: at}
+	folded := Fold(k.name)
+	if k.group = n.groups[folded]; k.group == nil {
+		k.group = new(group)
+	}
+	n.keys, n.byName[k.name], n.groups[folded] = append(n.keys, k), k, k.group
+	return k
+}
+
+// Fold returns what the names that differ only in letter case have in common.
+func Fold(name string) string { return strings.ToLower(name) }
+
+func (n *node) becomeMap() {
+	if n.values == nil {
+		n.values = new(node)
+	}
+	for _, k := range n.keys {
+		n.values.merge(&k.node)
+	}
+	n.keys, n.byName, n.groups = nil, nil, nil
+}
+
+// Merge adds what another survey has seen.
+func (s *Survey) Merge(other *Survey) { s.root.merge(&other.root) }
+
+func (n *node) merge(other *node) {
+	n.scalars.merge(&other.scalars)
+	n.objects = n.objects || other.objects
+	if other.element != nil {
+		if n.element == nil {
+			n.element = new(node)
+		}
+		n.element.merge(other.element)
+	}
+	if other.values != nil {
+		n.becomeMap()
+		n.values.merge(other.values)
+	}
+	for _, theirs := range other.keys {
+		k := n.key([]byte(theirs.name), theirs.first)
+		if k == nil {
+			n.values.merge(&theirs.node)
+			continue
+		}
+		if k.clash = k.clash || theirs.clash; theirs.first.compare(k.first) < 0 {
+			k.first = theirs.first
+		}
+		k.merge(&theirs.node)
+	}
+}
+
+// Shape returns what the values hold. complete says that there are no others.
+func (s *Survey) Shape(complete bool) *Shape { return s.root.shape(!complete) }
+
+func (n *node) shape(guessed bool) *Shape {
+	shape := &Shape{Type: vector.JSONType(), Objects: n.objects, Fields: n.fields(guessed)}
+	if n.values != nil {
+		shape.Values = n.values.shape(guessed)
+	}
+	if n.element != nil {
+		shape.Element = n.element.shape(guessed)
+	}
+	if !n.objects && n.element == nil {
+		shape = n.scalars.shape()
+	} else {
+		shape.Mixed = n.total() > 0 || n.objects && n.element != nil
+	}
+	shape.Guessed = guessed
+	return shape
+}
+
+func (n *node) fields(guessed bool) (fields []Field) {
+	keys := slices.Clone(n.keys)
+	slices.SortStableFunc(keys, func(a, b *key) int { return a.first.compare(b.first) })
+	spellings := map[*group][]*key{}
+	for _, k := range keys {
+		spellings[k.group] = append(spellings[k.group], k)
+	}
+	for _, k := range keys {
+		switch all := spellings[k.group]; {
+		case k.clash || len(all) == 1:
+			fields = append(fields, Field{k.name, k.shape(guessed), k.clash})
+		case k == all[0]:
+			var merged node
+			for _, spelling := range all {
+				merged.merge(&spelling.node)
+			}
+			fields = append(fields, Field{k.name, merged.shape(guessed), false})
+		}
+	}
+	return fields
+}

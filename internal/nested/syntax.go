@@ -1,0 +1,210 @@
+package nested
+
+import (
+	"bytes"
+	"fmt"
+	"unicode/utf8"
+)
+
+// MaxDepth is how deep objects and arrays may nest. It bounds the recursion over values and shapes.
+const MaxDepth = 1000
+
+// SyntaxError is the first fault in a text.
+type SyntaxError struct {
+	At      int
+	Short   bool // the text ends inside a value
+	message string
+}
+
+func (e *SyntaxError) Error() string { return e.message }
+
+// Unexpected returns the fault of finding something else at a place than was wanted.
+func Unexpected(data []byte, at int, wanted string) *SyntaxError {
+	if at >= len(data) {
+		return &SyntaxError{len(data), true, "the JSON ends where " + wanted + " should be"}
+	}
+	found := data[at:min(at+20, len(data))]
+	if end := bytes.IndexAny(found[1:], "\r\n"); end >= 0 {
+		found = found[:end+1]
+	}
+	return &SyntaxError{At: at, message: fmt.Sprintf("the JSON has %q where %s should be", found, wanted)}
+}
+
+// Check returns what keeps a text from being one JSON value. NaN and Infinity count as numbers.
+func Check(text []byte) error {
+	end, err := CheckValue(text, SkipSpace(text, 0))
+	if end = SkipSpace(text, end); err == nil && end < len(text) {
+		err = Unexpected(text, end, "its end")
+	}
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+// CheckValue returns the end of the value that starts at a place.
+func CheckValue(data []byte, at int) (end int, err *SyntaxError) { return checkValue(data, at, 0) }
+
+func checkValue(data []byte, at, depth int) (end int, err *SyntaxError) {
+	switch peek(data, at) {
+	case '"':
+		return checkString(data, at)
+	case '{', '[':
+		return checkContainer(data, at, depth+1)
+	}
+	if end = ScalarEnd(data, at); end == at {
+		return at, Unexpected(data, at, "a value")
+	}
+	return end, nil
+}
+
+func checkContainer(data []byte, at, depth int) (end int, err *SyntaxError) {
+	if depth > MaxDepth {
+		return at, &SyntaxError{At: at, message: fmt.Sprintf("the JSON nests more than %d deep", MaxDepth)}
+	}
+	closer := data[at] + 2
+	if at = SkipSpace(data, at+1); peek(data, at) == closer {
+		return at + 1, nil
+	}
+	for {
+		if closer == '}' {
+			if peek(data, at) != '"' {
+				return at, Unexpected(data, at, "a key in double quotes")
+			}
+			if at, err = checkString(data, at); err != nil {
+				return at, err
+			}
+			if at = SkipSpace(data, at); peek(data, at) != ':' {
+				return at, Unexpected(data, at, "a colon")
+			}
+			at = SkipSpace(data, at+1)
+		}
+		if at, err = checkValue(data, at, depth); err != nil {
+			return at, err
+		}
+		switch at = SkipSpace(data, at); peek(data, at) {
+		case closer:
+			return at + 1, nil
+		case ',':
+			at = SkipSpace(data, at+1)
+		default:
+			return at, Unexpected(data, at, "a comma or "+string(closer))
+		}
+	}
+}
+
+func checkString(data []byte, at int) (end int, err *SyntaxError) {
+	for at++; at < len(data); at++ {
+		switch b := data[at]; {
+		case b == '"':
+			return at + 1, nil
+		case b == '\\':
+			size := EscapeSize(data, at)
+			if size == 0 {
+				return at, Unexpected(data, at, `an escape such as \n, \\ or \u00e9`)
+			}
+			at += size - 1
+		case b == '\n' || b == '\r':
+			return at, &SyntaxError{At: at, message: "the line ends inside a JSON string"}
+		case b < ' ':
+			return at, &SyntaxError{At: at, message: fmt.Sprintf("a JSON string holds the control character 0x%02X without an escape", b)}
+		case b >= utf8.RuneSelf:
+			_, size := utf8.DecodeRune(data[at:])
+			if size == 1 {
+				return at, &SyntaxError{At: at, message: fmt.Sprintf("the byte 0x%02X is not UTF-8", b)}
+			}
+			at += size - 1
+		}
+	}
+	return at, Unexpected(data, at, "a closing quote")
+}
+
+// EscapeSize returns the length of the escape that starts at a backslash, or 0 if it is none.
+func EscapeSize(data []byte, at int) int {
+	switch peek(data, at+1) {
+	case '"', '\\', '/', 'b', 'f', 'n', 'r', 't':
+		return 2
+	case 'u':
+		if hex4(data, at+2) >= 0 {
+			return 6
+		}
+	}
+	return 0
+}
+
+// hex4 returns the value of four hexadecimal digits, or -1.
+func hex4(data []byte, at int) (value rune) {
+	for i := range 4 {
+		switch b := peek(data, at+i); {
+		case isDigit(b):
+			value = value<<4 | rune(b-'0')
+		case b|0x20-'a' < 6:
+			value = value<<4 | rune(b|0x20-'a'+10)
+		default:
+			return -1
+		}
+	}
+	return value
+}
+
+var words = [...]string{"null", "true", "false", "NaN", "Infinity", "-Infinity"}
+
+// ScalarEnd returns the end of the number or word at a place, which is that place if there is none.
+func ScalarEnd(data []byte, start int) int {
+	at := start
+	if peek(data, at) == '-' {
+		at++
+	}
+	switch first := peek(data, at); {
+	case first == '0':
+		at++
+	case isDigit(first):
+		at = skipDigits(data, at)
+	default:
+		for _, word := range words {
+			if end := start + len(word); end <= len(data) && string(data[start:end]) == word {
+				return end
+			}
+		}
+		return start
+	}
+	if peek(data, at) == '.' && isDigit(peek(data, at+1)) {
+		at = skipDigits(data, at+1)
+	}
+	if peek(data, at)|0x20 == 'e' {
+		digits := at + 1
+		if sign := peek(data, digits); sign == '+' || sign == '-' {
+			digits++
+		}
+		if isDigit(peek(data, digits)) {
+			at = skipDigits(data, digits)
+		}
+	}
+	return at
+}
+
+func peek(data []byte, at int) byte {
+	if uint(at) < uint(len(data)) {
+		return data[at]
+	}
+	return 0
+}
+
+func isDigit(b byte) bool { return b-'0' <= 9 }
+
+func skipDigits(data []byte, at int) int {
+	for at < len(data) && isDigit(data[at]) {
+		at++
+	}
+	return at
+}
+
+func isSpace(b byte) bool { return b <= ' ' && (b == ' ' || b == '\n' || b == '\r' || b == '\t') }
+
+// SkipSpace returns the first place from at on that is not white space.
+func SkipSpace(data []byte, at int) int {
+	for at < len(data) && isSpace(data[at]) {
+		at++
+	}
+	return at
+}
