@@ -42,7 +42,11 @@ func Compile(e *Expr) Evaluator {
 	if err != nil {
 		return func(*vector.Batch, []int32) (*vector.Vector, error) { return nil, err }
 	}
-	return (&call{Bound: bound, args: CompileList(e.Args), site: e.Site}).eval
+	c := &call{Bound: bound, args: CompileList(e.Args), site: e.Site}
+	if e.Op == Cast && e.Args[0].Op == Column {
+		c.castColumn = e.Args[0].Name
+	}
+	return c.eval
 }
 
 // Evaluate returns the value of an expression without columns.
@@ -116,6 +120,8 @@ type call struct {
 	site int
 	out  vector.Vector
 
+	castColumn string // what a cast converts, if that is a column
+
 	// For hiding NULLs from the kernel.
 	nulls   []bool
 	present []int32
@@ -151,7 +157,15 @@ func (c *call) run(args []*vector.Vector, n int) error {
 		return nil
 	}
 	if scale, ok := errors.AsType[*functions.ScaleError](err); ok {
-		return &ScaleError{Site: c.site, Scale: scale.Scale}
+		wrong := &ScaleError{Site: c.site, Scale: scale.Scale}
+		if at, ok := errors.AsType[*vector.RowError](err); ok {
+			at.Err = wrong
+		} else {
+			err = wrong
+		}
+	}
+	if at, ok := errors.AsType[*vector.RowError](err); ok && c.castColumn != "" {
+		at.Err = fmt.Errorf("%w (column %s)", at.Err, c.castColumn)
 	}
 	return err
 }
