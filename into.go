@@ -32,6 +32,9 @@ func (q *query) writeInto(statement *parser.QueryStatement) error {
 	if err != nil {
 		return err
 	}
+	if into.Path == "-" {
+		return parser.Errorf(into, "INTO names a file or folder: leave it out to write to standard output")
+	}
 	folder := into.Path != "" && os.IsPathSeparator(into.Path[len(into.Path)-1])
 	if statement.Partition != nil && !folder {
 		return parser.Errorf(into, "PARTITION BY writes a folder of part files: end the path with a slash, as in 'out/'")
@@ -49,7 +52,7 @@ func (q *query) writeInto(statement *parser.QueryStatement) error {
 		if w.chooseColumns(p.Columns); len(w.columns) == 0 {
 			return parser.Errorf(statement.Partition, "every column would go into the folders' names, leaving none for the files: select one more")
 		}
-		err = q.writeParts(p, w, commit.Target{Path: into.Path, Mode: commitModes[into.Overwrite], Inputs: q.planner.Inputs()})
+		err = q.writeParts(p, w, commit.Target{Path: into.Path, Mode: commitModes[into.Overwrite], Inputs: q.inputs()})
 		if !planner.Disproves(err) {
 			return err
 		}
@@ -57,6 +60,15 @@ func (q *query) writeInto(statement *parser.QueryStatement) error {
 			return err
 		}
 	}
+}
+
+// inputs returns the files that the query reads, among them one that standard input is redirected from.
+func (q *query) inputs() []string {
+	paths := q.planner.Inputs()
+	if file, ok := q.options.Stdin.(*os.File); ok && slices.Contains(paths, "stdin") {
+		paths = append(paths, file.Name())
+	}
+	return paths
 }
 
 func (q *query) writeParts(p *plan.Plan, w *partWriter, target commit.Target) (err error) {
@@ -72,7 +84,10 @@ func (q *query) writeParts(p *plan.Plan, w *partWriter, target commit.Target) (e
 	if err := cmp.Or(err, w.closePart(), q.ctx.Err()); err != nil {
 		return err
 	}
-	return w.job.Commit()
+	if err = w.job.Commit(); err == nil && q.options.Wrote != nil {
+		q.options.Wrote(target.Path, w.rows, w.parts)
+	}
+	return err
 }
 
 // A partWriter writes partitions, which come in order, with one file open at a time.
@@ -84,7 +99,7 @@ type partWriter struct {
 	columns      []vector.Column
 	places       []int // of the columns in the result
 
-	parts            int // started so far
+	parts, rows      int // so far
 	path             string
 	file, compressor io.WriteCloser
 	buffer           bufio.Writer
@@ -119,7 +134,7 @@ func (w *partWriter) write(c *exec.Chunk) (err error) {
 	} else if path := w.pathOf(c.Partition); path != w.path {
 		err = w.startPart(path)
 	}
-	if err == nil {
+	if w.rows += c.Len; err == nil {
 		_, err = w.compressor.Write(c.Text)
 	}
 	return err

@@ -59,7 +59,7 @@ func (q *query) execute(p *plan.Plan, options exec.Options, sink exec.Sink) erro
 	stats, err := exec.Run(q.ctx, p, options, sink)
 	if err == nil && q.planner.Counted {
 		q.analysis = printable(p.Explain(func(stage *plan.Stage) []plan.Line { return stats[stage.Number-1].Lines() }))
-		q.analysis = append(q.analysis, fmt.Sprintf("Ran in %.3f s on up to %d workers", time.Since(start).Seconds(), options.Workers))
+		q.analysis = append(q.analysis, fmt.Sprintf("Ran in %.3f s on up to %s", time.Since(start).Seconds(), render.Count(options.Workers, "worker")))
 	}
 	return err
 }

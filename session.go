@@ -5,6 +5,7 @@ package mrql
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"runtime"
@@ -27,6 +28,8 @@ type Options struct {
 	Notice func(message string)
 	// Stats, if set, gets each query's plan with its counters and times.
 	Stats func(lines []string)
+	// Wrote, if set, is told of the output of each INTO, once it is in place.
+	Wrote func(path string, rows, files int)
 }
 
 const (
@@ -39,7 +42,7 @@ type Session struct {
 	catalog  planner.Catalog
 	planning planner.Options
 	running  exec.Options
-	stats    func([]string)
+	options  Options
 }
 
 // SyntaxError is a fault at a place in the SQL: in its grammar, names or types.
@@ -52,21 +55,22 @@ func Open(options Options) *Session {
 		catalog:  planner.Catalog{Paths: map[string]string{}, Views: map[string]*parser.CreateView{}},
 		planning: planner.Options{Workers: workers, Counted: options.Stats != nil},
 		running:  exec.Options{Workers: workers, BatchSize: batchSize, HoldBack: holdBack},
-		stats:    options.Stats,
+		options:  options,
 	}
-	s.catalog.Env = source.Env{TempDir: options.TempDir, Notice: options.Notice}
+	s.catalog.Env = source.Env{Pipes: new(source.Pipes), TempDir: options.TempDir, Notice: options.Notice}
 	if options.Stdin != nil {
 		s.catalog.Env.Stdin = source.NewStream(options.Stdin, options.TempDir)
 	}
 	return s
 }
 
-// Close frees the session's copy of standard input.
+// Close frees the session's copies of standard input and other pipes.
 func (s *Session) Close() error {
-	if s.catalog.Env.Stdin == nil {
-		return nil
+	err := s.catalog.Env.Pipes.Close()
+	if s.catalog.Env.Stdin != nil {
+		err = errors.Join(err, s.catalog.Env.Stdin.Close())
 	}
-	return s.catalog.Env.Stdin.Close()
+	return err
 }
 
 // AddTable names a file, glob or folder, which is opened only if a query uses
@@ -88,6 +92,16 @@ type ScriptError struct {
 
 func (e *ScriptError) Error() string { return e.Err.Error() }
 func (e *ScriptError) Unwrap() error { return e.Err }
+
+// Report returns the message and, if the fault is in the SQL, its line with a caret under the place.
+func (e *ScriptError) Report() string {
+	at, ok := errors.AsType[*SyntaxError](e.Err)
+	if !ok || at.Excerpt(e.Script) == "" {
+		return e.Error()
+	}
+	lines := strings.Split(e.Error(), "\n")
+	return strings.Join(slices.Insert(lines, 1, at.Excerpt(e.Script)), "\n")
+}
 
 // Run runs the statements of scripts in order, and passes their results to out.
 // It runs none unless all can be parsed, and stops at the first error, which is a *ScriptError.
@@ -130,8 +144,8 @@ func (s *Session) runStatement(ctx context.Context, statement parser.Statement, 
 	case *parser.QueryStatement:
 		err = q.run(statement, out)
 	}
-	if err == nil && s.stats != nil {
-		s.stats(q.analysis)
+	if err == nil && s.options.Stats != nil {
+		s.options.Stats(q.analysis)
 	}
 	return err
 }

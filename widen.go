@@ -10,7 +10,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/mrql/mrql/exec"
-	"github.com/mrql/mrql/formats/source"
+	"github.com/mrql/mrql/internal/render"
 	"github.com/mrql/mrql/planner"
 	"github.com/mrql/mrql/vector"
 )
@@ -19,28 +19,29 @@ import (
 // out. The query can go on only if the new plan begins with the same rows.
 // They are not kept, since this is rare: the old plan makes them again.
 func (q *query) reviseAfter(rows int, disproof error) error {
-	before, err := q.fingerprint(rows)
+	before, err := q.fingerprint(rows, q.running.BatchSize)
+	// A pipe's copy is cut differently, so the bad row may now share a batch with the last good ones.
+	for size := q.running.BatchSize; planner.Disproves(err) && size > 1; {
+		size = max(size/16, 1)
+		before, err = q.fingerprint(rows, size)
+	}
 	if err != nil {
 		return err
 	}
 	if err := q.planner.Revise(disproof); err != nil {
 		return err
 	}
-	after, err := q.fingerprint(rows)
+	after, err := q.fingerprint(rows, q.running.BatchSize)
 	for planner.Disproves(err) {
 		if err = q.planner.Revise(err); err != nil {
 			return err
 		}
-		after, err = q.fingerprint(rows)
+		after, err = q.fingerprint(rows, q.running.BatchSize)
 	}
 	if err != nil || slices.EqualFunc(before, after, (*columnPrint).matches) {
 		return err
 	}
-	advice := ""
-	if wrong, ok := errors.AsType[*source.TypeError](disproof); ok {
-		advice = fmt.Sprintf("; set the type beforehand, as in read_csv(path, types => {%s: 'VARCHAR'})", vector.TextValue(wrong.Cell.Column))
-	}
-	return fmt.Errorf("%w\nthe %d rows written so far would change with a wider type%s", disproof, rows, advice)
+	return fmt.Errorf("%w\nthe %s written so far would change with a wider type", disproof, render.Count(rows, "row"))
 }
 
 // A columnPrint is a fingerprint of a column's values.
@@ -59,7 +60,7 @@ func (before *columnPrint) matches(after *columnPrint) bool {
 var errFingerprinted = errors.New("fingerprinted")
 
 // fingerprint runs the query as far as some rows.
-func (q *query) fingerprint(rows int) (prints []*columnPrint, _ error) {
+func (q *query) fingerprint(rows, batchSize int) (prints []*columnPrint, _ error) {
 	p, err := q.plan()
 	if err != nil {
 		return nil, err
@@ -71,7 +72,7 @@ func (q *query) fingerprint(rows int) (prints []*columnPrint, _ error) {
 		prints = append(prints, c)
 	}
 	options := q.running
-	options.HoldBack = 0
+	options.HoldBack, options.BatchSize = 0, batchSize
 	_, err = exec.Run(q.ctx, p, options, exec.Sink{Write: func(c *exec.Chunk) error {
 		for i, v := range c.Rows.Columns {
 			prints[i].add(v.Slice(0, min(rows, c.Len)))

@@ -92,7 +92,7 @@ func (t *Table) Close() error {
 		return err
 	}
 	if t.titles > 1 {
-		t.print(fmt.Appendf(nil, "\n%s in %d partitions\n", countRows(t.total), t.titles))
+		t.print(fmt.Appendf(nil, "\n%s in %d partitions\n", Count(t.total, "row"), t.titles))
 	}
 	return t.out.Flush()
 }
@@ -102,16 +102,17 @@ func (t *Table) endSection() error {
 		return err
 	}
 	t.print(t.bottom)
-	_, err := fmt.Fprintln(t.out, countRows(t.rows))
+	_, err := fmt.Fprintln(t.out, Count(t.rows, "row"))
 	t.widths, t.bottom, t.rows = nil, nil, 0
 	return err
 }
 
-func countRows(n int) string {
+// Count returns a number and a noun, such as "1 row" or "2 rows".
+func Count(n int, noun string) string {
 	if n == 1 {
-		return "1 row"
+		return "1 " + noun
 	}
-	return fmt.Sprintf("%d rows", n)
+	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 func (t *Table) print(text []byte) { _, _ = t.out.Write(text) }
