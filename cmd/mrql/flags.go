@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/spf13/pflag"
+
+	"github.com/mrql/mrql"
 )
 
 const usage = `mrql answers SQL questions about files.
@@ -74,6 +76,11 @@ func parseCall(args []string, std streams) (call, error) {
 	flags.BoolVar(&c.stats, "stats", false, "")
 	flags.BoolVarP(&c.help, "help", "h", false, "")
 	flags.BoolVar(&c.version, "version", false, "")
+	for _, argument := range args { // or -format would be -f ormat
+		if name, _, _ := strings.Cut(argument, "="); strings.HasPrefix(name, "-") && flags.Lookup(name[1:]) != nil {
+			return c, fmt.Errorf("%s needs two dashes: -%[1]s", name)
+		}
+	}
 	if err := flags.Parse(args); err != nil {
 		return c, err
 	}
@@ -83,38 +90,44 @@ func parseCall(args []string, std streams) (call, error) {
 		return c, fmt.Errorf("--format takes %s, not %q", strings.Join(formats, ", "), c.format)
 	case len(c.statements) > 0 && c.script != "":
 		return c, errors.New("give either -e or -f, not both")
+	case flags.Changed("file") && c.script == "":
+		return c, errors.New("-f needs the path of a script")
+	case slices.ContainsFunc(c.files, looksLikeSQL):
+		return c, errors.New("SQL goes after -e")
+	case c.tempDir != "" && !isFolder(c.tempDir):
+		return c, fmt.Errorf("--temp-dir takes a folder that exists, not %q", c.tempDir)
 	}
 	return c, nil
 }
 
-// scripts returns the SQL to run.
-func (c call) scripts(std streams) ([]string, error) {
-	var text []byte
-	var err error
-	switch {
-	case len(c.statements) > 0:
-		return c.statements, nil
-	case c.script != "":
-		text, err = os.ReadFile(c.script)
-	case slices.ContainsFunc(c.files, looksLikeSQL):
-		err = errors.New("SQL goes after -e")
-	case std.inIsTerminal:
-		err = errors.New("there is nothing to run: give SQL with -e, or a script with -f")
-	default:
-		text, err = io.ReadAll(std.in)
+func (c call) addTables(session *mrql.Session) error {
+	for _, file := range c.files {
+		name, path := splitTable(file)
+		if path == "" {
+			return fmt.Errorf("%q names no file: write FILE or name=FILE", file)
+		}
+		if err := session.AddTable(name, path); err != nil {
+			return err
+		}
 	}
-	return []string{string(text)}, err
+	return nil
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 func looksLikeSQL(argument string) bool {
 	first, _, more := strings.Cut(strings.ToUpper(strings.TrimSpace(argument)), " ")
-	return more && slices.Contains([]string{"SELECT", "WITH", "EXPLAIN", "DESCRIBE", "SUMMARIZE"}, first)
+	_, err := os.Stat(argument)
+	return more && err != nil && slices.Contains([]string{"SELECT", "FROM", "WITH", "CREATE", "EXPLAIN", "DESCRIBE", "SUMMARIZE"}, first)
 }
 
 // splitTable reads name=path. A path that exists, such as year=2026/a.csv, is only a path.
 func splitTable(argument string) (name, path string) {
 	name, path, named := strings.Cut(argument, "=")
-	if _, err := os.Stat(argument); err == nil || !named || strings.ContainsAny(name, `/\*`) {
+	if _, err := os.Stat(argument); err == nil || !named || name == "" || strings.ContainsAny(name, `/\*`) {
 		return "", argument
 	}
 	return name, path

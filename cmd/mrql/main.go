@@ -23,6 +23,7 @@ const (
 	statusFailed      = 1
 	statusWrongCall   = 2
 	statusInterrupted = 130
+	statusClosedPipe  = 141 // as a shell reports SIGPIPE
 )
 
 // streams are the standard streams, and whether a person is at them.
@@ -36,7 +37,7 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	os.Exit(run(ctx, os.Args[1:], streams{
-		in: os.Stdin, out: os.Stdout, err: os.Stderr,
+		in: os.Stdin, out: interruptible{ctx, os.Stdout}, err: os.Stderr,
 		inIsTerminal: term.IsTerminal(int(os.Stdin.Fd())), outIsTerminal: term.IsTerminal(int(os.Stdout.Fd())),
 	}))
 }
@@ -51,37 +52,66 @@ func run(ctx context.Context, args []string, std streams) int {
 	case c.version:
 		return std.print("mrql " + version() + "\n")
 	}
-	options := mrql.Options{Workers: c.workers, TempDir: c.tempDir, Stdin: std.in, Notice: std.tell}
-	if c.stats {
-		options.Stats = func(lines []string) { _, _ = fmt.Fprintln(std.err, strings.Join(lines, "\n")) }
+	session := mrql.Open(c.options(std))
+	defer func() { _ = session.Close() }()
+	if err := c.addTables(session); err != nil {
+		return std.wrongCall(err)
 	}
-	scripts, err := c.scripts(std)
+	out, err := c.output(std)
 	if err != nil {
 		return std.wrongCall(err)
 	}
-	session := mrql.Open(options)
-	defer func() { _ = session.Close() }()
-	for _, file := range c.files {
-		if err := session.AddTable(splitTable(file)); err != nil {
-			return std.wrongCall(err)
-		}
+	scripts, err := c.scripts(ctx, std)
+	if err == nil {
+		err = session.Run(ctx, out, scripts...)
 	}
-	var out mrql.Output = &tableOutput{w: std.out}
-	if c.format != "table" {
-		if out, err = mrql.NewTextOutput(std.out, c.format); err != nil {
-			return std.wrongCall(err)
-		}
-	}
-	switch err := session.Run(ctx, out, scripts...); {
+	failure, ran := errors.AsType[*mrql.ScriptError](err)
+	switch {
 	case err == nil:
 		return statusOK
 	case ctx.Err() != nil:
 		std.tell("interrupted")
 		return statusInterrupted
-	default:
-		std.report(err)
-		return statusFailed
+	case isClosedPipe(err):
+		return statusClosedPipe
+	case !ran:
+		return std.wrongCall(err)
 	}
+	if _, inSQL := errors.AsType[*mrql.SyntaxError](err); inSQL && c.script != "" && !c.scriptIsStdin() {
+		std.tell(c.script + ", " + failure.Report())
+	} else {
+		std.tell(failure.Report())
+	}
+	return statusFailed
+}
+
+func (c call) output(std streams) (mrql.Output, error) {
+	switch {
+	case c.format == "table":
+		return &tableOutput{w: std.out}, nil
+	case std.outIsTerminal:
+		return mrql.NewTextOutput(terminal{std.out}, c.format)
+	}
+	return mrql.NewTextOutput(std.out, c.format)
+}
+
+func (c call) options(std streams) mrql.Options {
+	options := mrql.Options{Workers: c.workers, TempDir: c.tempDir, Stdin: std.in, Notice: std.tell}
+	if c.scriptIsStdin() {
+		options.Stdin = takenStdin{}
+	}
+	if c.stats {
+		options.Stats = func(lines []string) { _, _ = fmt.Fprintln(std.err, strings.Join(lines, "\n")) }
+	}
+	if std.outIsTerminal {
+		options.Wrote = func(path string, rows, files int) {
+			if os.IsPathSeparator(path[len(path)-1]) {
+				path = render.Count(files, "file") + " in " + path
+			}
+			std.tell("wrote " + render.Count(rows, "row") + " to " + path)
+		}
+	}
+	return options
 }
 
 func (std streams) print(text string) int {
@@ -104,17 +134,4 @@ func (std streams) tell(message string) {
 func (std streams) wrongCall(err error) int {
 	std.tell(err.Error() + "\nmrql --help shows how to call it")
 	return statusWrongCall
-}
-
-// report prints an error, and the place in the SQL if it has one.
-func (std streams) report(err error) {
-	message := err.Error()
-	script, inScript := errors.AsType[*mrql.ScriptError](err)
-	if at, ok := errors.AsType[*mrql.SyntaxError](err); ok && inScript {
-		if excerpt := at.Excerpt(script.Script); excerpt != "" {
-			first, rest, _ := strings.Cut(message, "\n")
-			message = strings.TrimSuffix(first+"\n"+excerpt+"\n"+rest, "\n")
-		}
-	}
-	std.tell(message)
 }
