@@ -3,6 +3,7 @@ package mrql
 import (
 	"bufio"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -32,8 +33,9 @@ func (q *query) writeInto(statement *parser.QueryStatement) error {
 	if err != nil {
 		return err
 	}
-	if into.Path == "-" {
-		return parser.Errorf(into, "INTO names a file or folder: leave it out to write to standard output")
+	path, err := localPath(into.Path)
+	if err != nil {
+		return parser.Errorf(into, "%v", err)
 	}
 	folder := into.Path != "" && os.IsPathSeparator(into.Path[len(into.Path)-1])
 	if statement.Partition != nil && !folder {
@@ -52,7 +54,7 @@ func (q *query) writeInto(statement *parser.QueryStatement) error {
 		if w.chooseColumns(p.Columns); len(w.columns) == 0 {
 			return parser.Errorf(statement.Partition, "every column would go into the folders' names, leaving none for the files: select one more")
 		}
-		err = q.writeParts(p, w, commit.Target{Path: into.Path, Mode: commitModes[into.Overwrite], Inputs: q.inputs()})
+		err = q.writeParts(p, w, commit.Target{Path: path, Mode: commitModes[into.Overwrite], Inputs: q.inputs()})
 		if !planner.Disproves(err) {
 			return err
 		}
@@ -60,6 +62,21 @@ func (q *query) writeInto(statement *parser.QueryStatement) error {
 			return err
 		}
 	}
+}
+
+// localPath reads ~/ as FROM does, and refuses what would become a file of an unintended name.
+func localPath(path string) (string, error) {
+	scheme, _, isURL := strings.Cut(path, "://")
+	switch {
+	case path == "-":
+		return "", errors.New("INTO names a file or folder: leave it out to write to standard output")
+	case isURL && len(scheme) > 1 && !strings.Contains(scheme, "/"): // one letter is a drive
+		return "", fmt.Errorf("INTO writes to this machine's files: %s:// is not supported", scheme)
+	case strings.HasPrefix(path, "~/"):
+		home, err := os.UserHomeDir()
+		return home + path[1:], err
+	}
+	return path, nil
 }
 
 // inputs returns the files that the query reads, among them one that standard input is redirected from.

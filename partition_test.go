@@ -126,3 +126,12 @@ func TestOneColumnWithNullsReadsBack(t *testing.T) {
 		}
 	}
 }
+
+func TestIntoKnowsTheHomeFolder(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	t.Setenv("USERPROFILE", home)
+	t.Chdir(t.TempDir())
+	wantText(t, mustPrint(t, mrql.Tunings[0], "SELECT 1 AS n INTO '~/out/'; FROM '~/out/'"), "n\n1\n")
+	wantText(t, readTree(t, home)["out/part-r-00000.csv"], "n\n1\n")
+}

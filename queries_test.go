@@ -30,12 +30,12 @@ type queryBlock struct {
 }
 
 func TestQueries(t *testing.T) {
-	paths, err := filepath.Glob("testdata/queries/*.test")
+	paths, err := filepath.Glob("testdata/queries/*.txt")
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("found no files (error %v)", err)
 	}
 	for _, path := range paths {
-		t.Run(strings.TrimSuffix(filepath.Base(path), ".test"), func(t *testing.T) {
+		t.Run(strings.TrimSuffix(filepath.Base(path), ".txt"), func(t *testing.T) {
 			text, err := os.ReadFile(path)
 			noError(t, err)
 			intro, blocks := parseQueryBlocks(t, string(text))
