@@ -43,17 +43,21 @@ func findEngines(ctx context.Context, opts options, scratch string) ([]engine, e
 	if err != nil {
 		return nil, fmt.Errorf("%w\nname a Python that has Polars with -python", err)
 	}
+	own, err := findMrql(ctx, opts, scratch)
+	return []engine{mrql: own, duckdb: duck, polars: python}, err
+}
+
+func findMrql(ctx context.Context, opts options, scratch string) (engine, error) {
 	binary := opts.mrql
 	if binary == "" {
 		binary = filepath.Join(scratch, "mrql.exe") // Windows needs the suffix, and others ignore it
 		build := exec.CommandContext(ctx, "go", "build", "-o", binary, "github.com/mrql/mrql/cmd/mrql")
 		build.Env = append(build.Environ(), "CGO_ENABLED=0")
 		if _, err := output(build); err != nil {
-			return nil, fmt.Errorf("building mrql: %w", err)
+			return engine{}, fmt.Errorf("building mrql: %w", err)
 		}
 	}
-	own, err := locate(ctx, engine{name: "mrql", forms: mrqlForms}, binary, "--version")
-	return []engine{mrql: own, duckdb: duck, polars: python}, err
+	return locate(ctx, engine{name: "mrql", forms: mrqlForms}, binary, "--version")
 }
 
 // locate fills in e's program and version.

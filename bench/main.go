@@ -6,6 +6,8 @@
 // to CSV result on a warm cache, checks every timed answer against DuckDB's, and
 // prints a Markdown table. A workload that fails or answers wrongly is left out
 // of the table and makes the exit status 1.
+//
+// With -tpch it instead shows how mrql's time grows with the data, on queries of TPC-H's shapes.
 package main
 
 import (
@@ -28,7 +30,7 @@ type options struct {
 	data                 string
 	scale                float64
 	runs                 int
-	generateOnly         bool
+	generateOnly, tpch   bool
 	mrql, duckdb, python string
 	workloads            []workload
 }
@@ -45,7 +47,11 @@ func main() {
 	// An interrupt must still remove temporary files, which can take a gigabyte.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	data, err := generate(ctx, opts)
-	if err == nil && !opts.generateOnly {
+	switch {
+	case err != nil:
+	case opts.tpch:
+		err = benchmarkGrowth(ctx, opts, data)
+	case !opts.generateOnly:
 		err = benchmark(ctx, opts, data)
 	}
 	stop()
@@ -60,6 +66,7 @@ func parseFlags() (options, error) {
 	flag.Float64Var(&opts.scale, "scale", 1, "share of the full row counts; other scales than 1 get a subfolder of -data")
 	flag.IntVar(&opts.runs, "runs", minRuns, "timed runs of each engine")
 	flag.BoolVar(&opts.generateOnly, "generate", false, "generate the inputs and stop")
+	flag.BoolVar(&opts.tpch, "tpch", false, "in place of the workloads, time mrql on TPC-H's shapes at -scale and at a tenth of it")
 	flag.StringVar(&opts.mrql, "mrql", "", "mrql `program` to time (default: build this checkout)")
 	flag.StringVar(&opts.duckdb, "duckdb", "duckdb", "DuckDB's shell `program`")
 	flag.StringVar(&opts.python, "python", "python3", "Python `program` that has Polars")
@@ -73,6 +80,12 @@ func parseFlags() (options, error) {
 	}
 	if !(opts.scale > 0) || math.IsInf(opts.scale, 0) {
 		return opts, errors.New("-scale must be a number above 0")
+	}
+	if opts.tpch {
+		if flag.NArg() > 0 {
+			return opts, errors.New("-tpch takes no workloads")
+		}
+		return opts, nil
 	}
 	var err error
 	opts.workloads, err = chooseWorkloads(flag.Args())

@@ -13,6 +13,7 @@ import (
 // A measurement is the cost of one whole process.
 type measurement struct {
 	elapsed time.Duration
+	cpu     time.Duration // on all cores
 	peak    int64 // resident bytes; 0 where the system does not tell
 }
 
@@ -40,7 +41,7 @@ func measure(ctx context.Context, dir, program string, f form) (measurement, err
 		return measurement{}, err
 	}
 	var m measurement
-	_, err = fmt.Sscan(report, &m.elapsed, &m.peak)
+	_, err = fmt.Sscan(report, &m.elapsed, &m.cpu, &m.peak)
 	return m, err
 }
 
@@ -54,7 +55,7 @@ func serveStopwatch() {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
-	fmt.Println(int64(m.elapsed), m.peak)
+	fmt.Println(int64(m.elapsed), int64(m.cpu), m.peak)
 	os.Exit(0)
 }
 
@@ -76,5 +77,6 @@ func stopwatch(stdout, program string, args []string) (measurement, error) {
 	if err := errors.Join(err, file.Close()); err != nil {
 		return measurement{}, err
 	}
-	return measurement{elapsed, peakMemory(cmd.ProcessState)}, nil
+	state := cmd.ProcessState
+	return measurement{elapsed, state.UserTime() + state.SystemTime(), peakMemory(state)}, nil
 }

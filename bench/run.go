@@ -104,5 +104,5 @@ func summarize(samples []measurement) measurement {
 		peak = max(peak, m.peak)
 	}
 	slices.Sort(times)
-	return measurement{(times[(len(times)-1)/2] + times[len(times)/2]) / 2, peak}
+	return measurement{elapsed: (times[(len(times)-1)/2] + times[len(times)/2]) / 2, peak: peak}
 }
