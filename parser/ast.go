@@ -138,6 +138,7 @@ type Body interface {
 type Select struct {
 	Pos
 	Distinct   bool
+	DistinctOn []Expr // in place of Distinct
 	Items      []SelectItem
 	From       Table // nil without FROM; commas arrive as cross joins
 	Where      Expr
@@ -177,7 +178,7 @@ type Grouping struct {
 type SetOperation struct {
 	Pos
 	Op          string // in upper case
-	All         bool
+	All, ByName bool
 	Left, Right Body
 }
 
@@ -229,10 +230,11 @@ type TableQuery struct {
 	Alias Alias
 }
 
-// Join joins two tables. A CROSS join has neither On nor Using; the others have one.
+// Join joins two tables. A CROSS or Natural join has neither On nor Using; the others have one.
 type Join struct {
 	Pos
-	Kind        string // INNER, LEFT, RIGHT, FULL or CROSS
+	Kind        string // INNER, LEFT, RIGHT, FULL, CROSS, SEMI or ANTI
+	Natural     bool
 	Left, Right Table
 	On          Expr
 	Using       []string

@@ -30,11 +30,13 @@ type Name struct {
 	Parts []string
 }
 
-// Star is * or t.*, with EXCLUDE (...).
+// Star is * or t.*, with EXCLUDE, REPLACE and RENAME.
 type Star struct {
 	Pos
 	Table   string
 	Exclude []*Name
+	Replace []SelectItem // each with the column's name as its Alias
+	Rename  []SelectItem // each a *Name
 }
 
 // Unary is -x, +x or NOT x.
@@ -76,11 +78,13 @@ type Between struct {
 	Not                bool
 }
 
-// In is x [NOT] IN a List or a Query.
+// In is x [NOT] IN a List or a Query. It is also x Op ANY (query), and with
+// Not its opposite, as which ALL arrives: x > ALL is NOT x <= ANY.
 type In struct {
 	Pos
 	Operand Expr
 	Not     bool
+	Op      string // empty for =
 	List    []Expr
 	Query   *Query
 }
@@ -121,16 +125,18 @@ type Interval struct {
 // Call is a call of a function. Keyword forms arrive as plain calls:
 // EXTRACT(part FROM x) as date_part('part', x), POSITION(a IN b) as
 // strpos(b, a), SUBSTRING(x FROM a FOR b) as substring(x, a, b),
-// TRIM(LEADING c FROM x) as ltrim(x, c), CURRENT_DATE as current_date().
+// TRIM(LEADING c FROM x) as ltrim(x, c), CURRENT_DATE as current_date(),
+// PERCENTILE_CONT(f) WITHIN GROUP (ORDER BY x) as quantile_cont(x, f).
 type Call struct {
 	Pos
-	Name     string // in lower case
-	Distinct bool
-	Args     []Expr // COUNT(*) has one *Star
-	Options  []Option
-	OrderBy  []OrderItem
-	Filter   Expr
-	Over     *Window
+	Name        string // in lower case
+	Distinct    bool
+	Args        []Expr // COUNT(*) has one *Star
+	Options     []Option
+	OrderBy     []OrderItem
+	IgnoreNulls bool
+	Filter      Expr
+	Over        *Window
 }
 
 // Window is what follows OVER.
@@ -180,6 +186,12 @@ type Subquery struct {
 	Query  *Query
 }
 
+// Row is (a, b).
+type Row struct {
+	Pos
+	Items []Expr
+}
+
 // List is [a, b], the value of an option or several paths.
 type List struct {
 	Pos
@@ -206,5 +218,6 @@ func (*Cast) expr()     {}
 func (*Interval) expr() {}
 func (*Call) expr()     {}
 func (*Subquery) expr() {}
+func (*Row) expr()      {}
 func (*List) expr()     {}
 func (*Struct) expr()   {}

@@ -150,6 +150,7 @@ func (p *printer) body(b Body) {
 		p.parenthesise(b.Left, bodyLevel(b.Left) < bodyLevel(b))
 		p.text(" ", b.Op, " ")
 		p.textIf(b.All, "ALL ")
+		p.textIf(b.ByName, "BY NAME ")
 		p.parenthesise(b.Right, bodyLevel(b.Right) <= bodyLevel(b))
 	case *Values:
 		list(p, "VALUES ", b.Rows, p.row)
@@ -159,6 +160,8 @@ func (p *printer) body(b Body) {
 func (p *printer) selectClauses(s *Select) {
 	p.text("SELECT")
 	p.textIf(s.Distinct, " DISTINCT")
+	list(p, " DISTINCT ON (", s.DistinctOn, p.expr)
+	p.textIf(len(s.DistinctOn) > 0, ")")
 	list(p, " ", s.Items, p.item)
 	if s.From != nil {
 		p.text(" FROM ")
@@ -221,6 +224,7 @@ func (p *printer) table(t Table) {
 		p.alias(t.Alias)
 	case *Join:
 		p.table(t.Left)
+		p.textIf(t.Natural, " NATURAL")
 		p.textIf(t.Kind != "INNER", " ", t.Kind)
 		p.text(" JOIN ")
 		_, nested := t.Right.(*Join)

@@ -22,7 +22,12 @@ func exprLevel(e Expr) level {
 		return infixLevel(e.Op)
 	case *Is:
 		return isLevel
-	case *Between, *In:
+	case *In:
+		if e.Op != "" {
+			return comparisonLevel
+		}
+		return predicateLevel
+	case *Between:
 		return predicateLevel
 	}
 	return operandLevel
@@ -57,6 +62,12 @@ func (p *printer) expr(e Expr) {
 		p.text("*")
 		list(p, " EXCLUDE (", e.Exclude, func(name *Name) { p.expr(name) })
 		p.textIf(len(e.Exclude) > 0, ")")
+		list(p, " REPLACE (", e.Replace, p.item)
+		p.textIf(len(e.Replace) > 0, ")")
+		list(p, " RENAME (", e.Rename, p.item)
+		p.textIf(len(e.Rename) > 0, ")")
+	case *Row:
+		p.row(e.Items)
 	case *Case:
 		p.caseExpr(e)
 	case *Cast:
@@ -111,9 +122,15 @@ func (p *printer) operator(e Expr) {
 		p.operand(" BETWEEN ", e.Low, own+1)
 		p.operand(" AND ", e.High, own+1)
 	case *In:
-		p.operand("", e.Operand, own)
-		p.textIf(e.Not, " NOT")
-		p.text(" IN ")
+		if e.Op == "" {
+			p.operand("", e.Operand, own)
+			p.textIf(e.Not, " NOT")
+			p.text(" IN ")
+		} else {
+			p.operand("", e.Operand, own+1)
+			p.textIf(e.Not, " ", opposites[e.Op], " ALL ")
+			p.textIf(!e.Not, " ", e.Op, " ANY ")
+		}
 		if e.Query != nil {
 			p.parenthesise(e.Query, true)
 		} else {
@@ -192,6 +209,7 @@ func (p *printer) call(e *Call) {
 	p.textIf(e.Distinct, "DISTINCT ")
 	p.arguments(e.Args, e.Options)
 	list(p, " ORDER BY ", e.OrderBy, p.orderItem)
+	p.textIf(e.IgnoreNulls, " IGNORE NULLS")
 	p.text(")")
 	p.clause(" FILTER (WHERE ", e.Filter)
 	p.textIf(e.Filter != nil, ")")

@@ -164,6 +164,8 @@ func describeTerm(term string) []string {
 		return []string{aQuery}
 	case "tablerule", "joinsrule":
 		return []string{aTable}
+	case "naturalrule":
+		return []string{"JOIN"}
 	case "typerule":
 		return []string{"a type"}
 	case "boundrule":

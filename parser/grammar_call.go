@@ -34,20 +34,43 @@ func parseCall(lex *lexer.PeekingLexer) Expr {
 }
 
 type callRule struct {
-	Distinct  bool                `parser:"'(' (@'DISTINCT':Keyword | 'ALL':Keyword)?"`
-	Arguments lazy[argumentsRule] `parser:"@@"`
-	OrderBy   lazy[orderRule]     `parser:"('ORDER' 'BY' @@)? ')'"`
-	Filter    Expr                `parser:"('FILTER':Keyword '(' 'WHERE'? @@ ')')?"`
-	Over      lazy[overRule]      `parser:"('OVER' @@)?"`
+	Distinct    bool                `parser:"'(' (@'DISTINCT':Keyword | 'ALL':Keyword)?"`
+	Arguments   lazy[argumentsRule] `parser:"@@"`
+	OrderBy     lazy[orderRule]     `parser:"('ORDER' 'BY' @@)?"`
+	IgnoreNulls bool                `parser:"((@'IGNORE' | 'RESPECT') 'NULLS')? ')'"`
+	Within      lazy[orderRule]     `parser:"('WITHIN':Keyword 'GROUP' '(' 'ORDER' 'BY' @@ ')')?"`
+	Filter      Expr                `parser:"('FILTER':Keyword '(' 'WHERE'? @@ ')')?"`
+	Over        lazy[overRule]      `parser:"('OVER' @@)?"`
 }
 
 func (r *callRule) node(pos Pos, name string) *Call {
-	call := &Call{Pos: pos, Name: name, Distinct: r.Distinct, OrderBy: r.OrderBy.rule.items(), Filter: r.Filter, Over: r.Over.rule.node()}
+	call := &Call{Pos: pos, Name: name, Distinct: r.Distinct, OrderBy: r.OrderBy.rule.items(), IgnoreNulls: r.IgnoreNulls, Filter: r.Filter, Over: r.Over.rule.node()}
 	call.Args, call.Options = r.Arguments.rule.split()
 	if call.Distinct && len(call.Args) == 0 {
 		panic(Errorf(pos, "expected an expression after DISTINCT"))
 	}
+	if r.Within.rule != nil {
+		orderWithin(call, r.Within.rule.items())
+	}
 	return call
+}
+
+// orderWithin writes a call that has WITHIN GROUP (ORDER BY ...) in its plain form.
+func orderWithin(call *Call, order []OrderItem) {
+	switch kind, isPercentile := strings.CutPrefix(call.Name, "percentile_"); {
+	case len(call.OrderBy) > 0:
+		panic(Errorf(call, "a call cannot have both ORDER BY and WITHIN GROUP"))
+	case !isPercentile && call.Name != "mode":
+		call.OrderBy = order
+	case len(order) != 1 || isPercentile != (len(call.Args) == 1):
+		panic(Errorf(call, "WITHIN GROUP takes one key, as in percentile_cont(0.5) WITHIN GROUP (ORDER BY x) or mode() WITHIN GROUP (ORDER BY x)"))
+	case !isPercentile:
+		call.Args, call.OrderBy = append(call.Args, order[0].Expr), order
+	case order[0].Descending:
+		call.Name, call.Args = "quantile_"+kind, []Expr{order[0].Expr, &Unary{Pos: call.Pos, Op: "-", Operand: call.Args[0]}}
+	default:
+		call.Name, call.Args = "quantile_"+kind, []Expr{order[0].Expr, call.Args[0]}
+	}
 }
 
 type argumentsRule struct {

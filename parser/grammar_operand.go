@@ -43,21 +43,15 @@ func parseOperand(lex *lexer.PeekingLexer) Expr {
 func parseParenthesised(lex *lexer.PeekingLexer) Expr {
 	open := lex.Next()
 	inner := requireOperators(lex, orLevel, 0)
-	// In (a + b, c FROM t the comma only follows from the missing ).
-	if lex.Peek().Value == "," && closedBeforeClause(*lex) {
-		fail(open.Pos, "row values such as (a, b) are not supported")
+	if open.Type == listOpenToken {
+		row := &Row{Pos: position(open.Pos), Items: []Expr{inner}}
+		for accept(lex, ",") {
+			row.Items = append(row.Items, requireOperators(lex, orLevel, 0))
+		}
+		inner = row
 	}
 	expect(lex, ")")
 	return inner
-}
-
-func closedBeforeClause(scout lexer.PeekingLexer) bool {
-	for accept(&scout, ",") && parseOperators(&scout, orLevel, 0) != nil {
-		if scout.Peek().Value == ")" {
-			return true
-		}
-	}
-	return false
 }
 
 func parseSubquery(lex *lexer.PeekingLexer) *Query {
@@ -166,17 +160,33 @@ func (s *star) Parse(lex *lexer.PeekingLexer) error {
 		return participle.NextMatch
 	}
 	s.node = &Star{Pos: position(first.Pos), Table: table}
-	if !accept(lex, "EXCLUDE") {
-		return nil
+	starClause(lex, "EXCLUDE", func() { s.node.Exclude = append(s.node.Exclude, parseName(lex)) })
+	starClause(lex, "REPLACE", func() { s.node.Replace = append(s.node.Replace, parseAlias(lex, requireOperators(lex, orLevel, 0))) })
+	starClause(lex, "RENAME", func() { s.node.Rename = append(s.node.Rename, parseAlias(lex, parseName(lex))) })
+	return nil
+}
+
+// starClause parses a word, if it comes next, with one item or a list of them in parentheses.
+func starClause(lex *lexer.PeekingLexer, word string, item func()) {
+	if !accept(lex, word) {
+		return
 	}
 	list := accept(lex, "(")
 	for more := true; more; more = list && accept(lex, ",") {
-		s.node.Exclude = append(s.node.Exclude, parseName(lex))
+		item()
 	}
 	if list {
 		expect(lex, ")")
 	}
-	return nil
+}
+
+func parseAlias(lex *lexer.PeekingLexer, e Expr) SelectItem {
+	expect(lex, "AS")
+	var alias label
+	if alias.Parse(lex) != nil {
+		panic(mismatch{found: lex.Peek().Pos, expected: []string{aName}})
+	}
+	return SelectItem{Expr: e, Alias: string(alias)}
 }
 
 type caseRule struct {

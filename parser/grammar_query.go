@@ -55,7 +55,10 @@ func (r *queryRule) body() Body {
 	last := &body // the operand that an INTERSECT would take
 	for _, next := range r.Rest {
 		set := next.rule
-		op := &SetOperation{Pos: position(set.Pos), Op: strings.ToUpper(set.Op), All: set.All, Right: set.Term.node()}
+		op := &SetOperation{Pos: position(set.Pos), Op: strings.ToUpper(set.Op), All: set.All, ByName: set.ByName, Right: set.Term.node()}
+		if op.ByName && op.Op != "UNION" {
+			fail(set.Pos, "%s BY NAME is not supported", op.Op)
+		}
 		if op.Op == "INTERSECT" {
 			op.Left, *last = *last, op
 		} else {
@@ -81,10 +84,11 @@ func (r *cteRule) node() CTE {
 }
 
 type setRule struct {
-	Pos  lexer.Position
-	Op   string   `parser:"@('UNION' | 'INTERSECT' | 'EXCEPT')"`
-	All  bool     `parser:"(@'ALL' | 'DISTINCT')?"`
-	Term termRule `parser:"@@"`
+	Pos    lexer.Position
+	Op     string   `parser:"@('UNION' | 'INTERSECT' | 'EXCEPT')"`
+	All    bool     `parser:"(@'ALL' | 'DISTINCT')?"`
+	ByName bool     `parser:"@('BY' 'NAME')?"`
+	Term   termRule `parser:"@@"`
 }
 
 type termRule struct {
@@ -141,8 +145,9 @@ type selectRule struct {
 }
 
 type selectListRule struct {
-	Distinct bool       `parser:"'SELECT' (@'DISTINCT' | 'ALL')?"`
-	Items    []itemRule `parser:"@@ (',' (?! ',') @@?)*"`
+	Distinct bool          `parser:"'SELECT' (@'DISTINCT'"`
+	On       lazy[rowRule] `parser:"  ('ON' @@)? | 'ALL')?"`
+	Items    []itemRule    `parser:"@@ (',' (?! ',') @@?)*"`
 }
 
 type itemRule struct {
@@ -169,6 +174,9 @@ func (r *selectRule) node() *Select {
 		s.Items = everyColumn(s.Pos)
 	} else {
 		s.Distinct, s.Items = list.Distinct, convert(list.Items, (*itemRule).node)
+		if on := list.On.rule; on != nil {
+			s.Distinct, s.DistinctOn = false, on.Items
+		}
 	}
 	if group := r.GroupBy.rule; group != nil {
 		s.GroupByAll, s.GroupBy = group.All, convert(group.Elements, (*groupingRule).node)
@@ -195,6 +203,11 @@ type groupingRule struct {
 
 func (r *groupingRule) node() Grouping {
 	g := Grouping{Pos: position(r.Pos), Exprs: r.Exprs, Elements: convert(r.Elements, (*groupingRule).node)}
+	if len(g.Exprs) == 1 {
+		if row, ok := g.Exprs[0].(*Row); ok {
+			g.Exprs = row.Items
+		}
+	}
 	switch strings.ToUpper(r.Kind) {
 	case "ROLLUP":
 		g.Kind = GroupingRollup

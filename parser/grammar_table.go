@@ -10,16 +10,22 @@ import (
 // joinsRule is one item of FROM: a table and the joins that follow it.
 type joinsRule struct {
 	First tableRule        `parser:"@@"`
-	Joins []lazy[joinRule] `parser:"((?= 'JOIN' | 'INNER' | 'LEFT' | 'RIGHT' | 'FULL' | 'CROSS') @@)*"`
+	Joins []lazy[joinRule] `parser:"((?= 'JOIN' | 'INNER' | 'LEFT' | 'RIGHT' | 'FULL' | 'CROSS' | 'NATURAL' | 'SEMI' | 'ANTI') @@)*"`
 }
 
 type joinRule struct {
 	Pos     lexer.Position
 	Crossed *tableRule        `parser:"'CROSS' 'JOIN' @@"`
-	Kind    string            `parser:"| (@('LEFT' | 'RIGHT' | 'FULL') 'OUTER'? | 'INNER')? 'JOIN'"`
+	Natural *naturalRule      `parser:"| 'NATURAL' @@"`
+	Kind    string            `parser:"| (@('LEFT' | 'RIGHT' | 'FULL') 'OUTER'? | @('SEMI' | 'ANTI') | 'INNER')? 'JOIN'"`
 	Table   *tableRule        `parser:"  @@"`
 	On      Expr              `parser:"  ('ON' @@"`
 	Using   lazy[columnsRule] `parser:"  | 'USING' '(' @@)"`
+}
+
+type naturalRule struct {
+	Kind  string     `parser:"(@('LEFT' | 'RIGHT' | 'FULL') 'OUTER'? | 'INNER')? 'JOIN'"`
+	Table *tableRule `parser:"@@"`
 }
 
 func (r *joinsRule) node() Table {
@@ -34,8 +40,11 @@ func (r *joinRule) node(left Table) *Join {
 	if r.Crossed != nil {
 		return &Join{Pos: position(r.Pos), Kind: "CROSS", Left: left, Right: r.Crossed.node()}
 	}
+	if r.Natural != nil {
+		r.Kind, r.Table = r.Natural.Kind, r.Natural.Table
+	}
 	kind := cmp.Or(strings.ToUpper(r.Kind), "INNER")
-	return &Join{Pos: position(r.Pos), Kind: kind, Left: left, Right: r.Table.node(), On: r.On, Using: columns(r.Using)}
+	return &Join{Pos: position(r.Pos), Kind: kind, Natural: r.Natural != nil, Left: left, Right: r.Table.node(), On: r.On, Using: columns(r.Using)}
 }
 
 // crossJoin joins the items of FROM, whose commas bind less tightly than JOIN.

@@ -201,13 +201,21 @@ func (op infix) parseIs(lex *lexer.PeekingLexer, left Expr, nesting int) Expr {
 	panic(mismatch{found: t.Pos, expected: []string{"NULL", "TRUE", "FALSE", "DISTINCT FROM"}})
 }
 
-const unsupportedQuantifier = "ANY, SOME and ALL are not supported, except in = ANY (query) and <> ALL (query)"
+const unsupportedQuantifier = "ANY, SOME and ALL need a comparison before them and a query after, as in x > ALL (SELECT ...)"
+
+var opposites = map[string]string{"=": "<>", "<>": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 
 func (op infix) parseQuantified(lex *lexer.PeekingLexer, left Expr, all bool) *In {
 	quantifier := lex.Next()
-	meansIn := op.name == "=" && !all || op.name == "<>" && all
-	if !meansIn || lex.Peek().Type != queryOpenToken {
+	if op.level != comparisonLevel || lex.Peek().Type != queryOpenToken {
 		fail(quantifier.Pos, unsupportedQuantifier)
 	}
-	return &In{Pos: op.Pos, Operand: left, Not: all, Query: parseSubquery(lex)}
+	in := &In{Pos: op.Pos, Operand: left, Not: all, Op: op.name, Query: parseSubquery(lex)}
+	if all {
+		in.Op = opposites[op.name]
+	}
+	if in.Op == "=" {
+		in.Op = ""
+	}
+	return in
 }

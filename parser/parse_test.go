@@ -37,6 +37,11 @@ var expressions = [][2]string{
 	{`a IN ((SELECT 1), 2)`, `In{Operand=a List=[Subquery{Query=` + one + `} 2]}`},
 	{`a = ANY (SELECT 1)`, `In{Operand=a Query=` + one + `}`},
 	{`a <> ALL (SELECT 1)`, `In{Operand=a Not Query=` + one + `}`},
+	{`a > ALL (SELECT 1)`, `In{Operand=a Not Op=<= Query=` + one + `}`},
+	{`(a, b) = (1, 2)`, `(= Row{Items=[a b]} Row{Items=[1 2]})`},
+	{`* REPLACE (a + 1 AS a) RENAME b AS c`, `Star{Replace=[SelectItem{Expr=(+ a 1) Alias=a}] Rename=[SelectItem{Expr=b Alias=c}]}`},
+	{`last_value(a IGNORE NULLS)`, `Call{Name=last_value Args=[a] IgnoreNulls}`},
+	{`percentile_disc(.9) WITHIN GROUP (ORDER BY a DESC)`, `Call{Name=quantile_disc Args=[a (- .9)]}`},
 	{`((SELECT 1) + 2)`, `(+ Subquery{Query=` + one + `} 2)`},
 	{`NOT EXISTS ((SELECT 1))`, `(NOT Subquery{Exists Query=` + one + `})`},
 
@@ -71,6 +76,7 @@ var tables = [][2]string{
 	{`Read_CSV('a', Header = true, skip => 1) AS t(x, y)`, `TableCall{Name=read_csv Args=[<a>] Options=[Option{Name=Header Value=#true} Option{Name=skip Value=1}] Alias=Alias{Name=t Columns=[x y]}}`},
 	{`(VALUES (1, 2), (3, 4)) v`, `TableQuery{Query=Query{Body=Values{Rows=[[1 2] [3 4]]}} Alias=Alias{Name=v}}`},
 	{`a, b LEFT OUTER JOIN c USING (k)`, `Join{Kind=CROSS Left=TableName{Name=a} Right=Join{Kind=LEFT Left=TableName{Name=b} Right=TableName{Name=c} Using=[k]}}`},
+	{`a NATURAL LEFT JOIN b ANTI JOIN c ON x`, `Join{Kind=ANTI Left=Join{Kind=LEFT Natural Left=TableName{Name=a} Right=TableName{Name=b}} Right=TableName{Name=c} On=x}`},
 	{`a CROSS JOIN b JOIN c ON x`, `Join{Kind=INNER Left=Join{Kind=CROSS Left=TableName{Name=a} Right=TableName{Name=b}} Right=TableName{Name=c} On=x}`},
 	{`((SELECT 1) a FULL JOIN b ON x)`, `Join{Kind=FULL Left=TableQuery{Query=` + one + ` Alias=Alias{Name=a}} Right=TableName{Name=b} On=x}`},
 }

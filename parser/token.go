@@ -61,6 +61,8 @@ func reservedBefore(word string) string {
 		return "EXISTS"
 	case "PARTITION":
 		return "BY"
+	case "WITHIN":
+		return "GROUP"
 	}
 	return ""
 }

@@ -10,17 +10,12 @@ import (
 // token and | separates choices; in a message, @ is the pattern's first word.
 var refusals = []struct{ pattern, message string }{
 	{"WITH RECURSIVE _", "WITH RECURSIVE is not supported"},
-	{"NATURAL|ASOF|SEMI|ANTI|POSITIONAL JOIN|INNER|LEFT|RIGHT|FULL|SEMI|ANTI", "@ JOIN is not supported"},
+	{"ASOF|POSITIONAL JOIN|INNER|LEFT|RIGHT|FULL|SEMI|ANTI", "@ JOIN is not supported"},
+	{"LEFT|RIGHT|NATURAL SEMI|ANTI JOIN", "@ cannot stand before SEMI JOIN or ANTI JOIN"},
 	{"CROSS|OUTER APPLY", "@ APPLY is not supported"},
 	{"LATERAL|PIVOT|UNPIVOT|COLLATE|TABLESAMPLE", "@ is not supported"},
-	{"DISTINCT ON", "DISTINCT ON is not supported; use QUALIFY row_number() OVER (PARTITION BY ...) = 1"},
 	{"EXCLUDE CURRENT|GROUP|TIES|NO", "EXCLUDE in a window frame is not supported"},
-	{"IGNORE|RESPECT NULLS", "@ NULLS is not supported"},
-	{"WITHIN GROUP (", "WITHIN GROUP is not supported; put ORDER BY or the value inside the call"},
-	{"UNION|INTERSECT|EXCEPT BY NAME", "@ BY NAME is not supported"},
-	{"UNION|INTERSECT|EXCEPT ALL|DISTINCT BY NAME", "@ BY NAME is not supported"},
-	{"REPLACE (", "* REPLACE is not supported"},
-	{"RENAME (", "* RENAME is not supported"},
+	{"IGNORE|RESPECT NULLS", "@ NULLS goes inside the parentheses, after the arguments"},
 	{"* LIKE|ILIKE", "* LIKE is not supported"},
 	{"SIMILAR TO", "SIMILAR TO is not supported; use regexp_matches"},
 	{"NOT SIMILAR TO", "SIMILAR TO is not supported; use regexp_matches"},
@@ -39,7 +34,8 @@ var refusals = []struct{ pattern, message string }{
 	{"CREATE|DROP|REPLACE|TEMP|TEMPORARY TABLE", "CREATE TABLE and DROP TABLE are not supported; use a view, or INTO 'path' to write a file"},
 	{"VIEW IF NOT", "CREATE VIEW IF NOT EXISTS is not supported; use CREATE OR REPLACE VIEW"},
 	{"[ ]", "array types are not supported"},
-	{"[", "subscripts such as a[1] are not supported"},
+	{"IN [", "IN takes its list in parentheses"},
+	{"[", "subscripts such as a[1] are not supported; split_part and substr take parts of a text"},
 	{"->|->>|<=>|<<|>>|&&|!~|^@|~|&", "the operator @ is not supported"},
 }
 

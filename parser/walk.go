@@ -98,6 +98,10 @@ func (w walker) operands(e Expr) {
 		w.window(e.Over)
 	case *Subquery:
 		w(e.Query)
+	case *Star:
+		w.items(e.Replace)
+	case *Row:
+		w.exprs(e.Items...)
 	case *List:
 		w.exprs(e.Items...)
 	case *Struct:
@@ -106,6 +110,7 @@ func (w walker) operands(e Expr) {
 }
 
 func (w walker) clauses(s *Select) {
+	w.exprs(s.DistinctOn...)
 	w.items(s.Items)
 	if s.From != nil {
 		w(s.From)

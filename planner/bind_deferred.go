@@ -25,7 +25,7 @@ func (p phase) String() string {
 // A deferred column stands in expressions for something that needs a step of its own.
 type deferred struct {
 	phase  phase
-	at     parser.Node
+	at     parser.Expr
 	column *expr.Expr
 	done   bool
 
@@ -88,6 +88,8 @@ func (s *selection) forbid(exprs []*expr.Expr, place string, phases ...phase) {
 			fail(d.at, "WHERE cannot use an aggregate: filter groups with HAVING")
 		case (place == "WHERE" || place == "HAVING") && d.phase == windowPhase:
 			fail(d.at, "%s cannot use a window function: filter on it with QUALIFY", place)
+		case place == d.phase.String():
+			fail(d.at, "%s cannot stand inside another: compute the inner one in a subquery", place)
 		default:
 			fail(d.at, "%s cannot use %s", place, d.phase)
 		}

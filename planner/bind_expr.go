@@ -1,13 +1,11 @@
 package planner
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/mrql/mrql/expr"
 	"github.com/mrql/mrql/functions"
-	"github.com/mrql/mrql/internal/decimal"
 	"github.com/mrql/mrql/parser"
 	"github.com/mrql/mrql/vector"
 )
@@ -26,6 +24,9 @@ func (s *selection) expr(syntax parser.Expr) *expr.Expr {
 		}
 		return s.call(e, map[string]string{"-": "neg", "+": "pos"}[e.Op], s.expr(e.Operand))
 	case *parser.Binary:
+		if _, ok := e.Left.(*parser.Row); ok && isComparison(strings.ToLower(e.Op)) {
+			return s.compareRows(e, strings.ToLower(e.Op), s.row(e.Left), s.row(e.Right))
+		}
 		args := []*expr.Expr{s.expr(e.Left), s.expr(e.Right)}
 		if e.Escape != nil {
 			args = append(args, s.expr(e.Escape))
@@ -56,6 +57,8 @@ func (s *selection) expr(syntax parser.Expr) *expr.Expr {
 		return s.callExpr(e)
 	case *parser.Subquery:
 		return s.subqueryExpr(e)
+	case *parser.Row:
+		fail(e, "a row such as (a, b) is supported only in a comparison, IN or count(DISTINCT ...)")
 	case *parser.Star:
 		fail(e, "* can stand only by itself in the select list, or in COUNT(*)")
 	}
@@ -95,20 +98,6 @@ func (s *selection) is(e *parser.Is) *expr.Expr {
 	return coalesce(s.negatedIf(e.What == "FALSE", s.predicate(e.Operand)), falseExpr)
 }
 
-func (s *selection) inList(e *parser.In) *expr.Expr {
-	operand, list := s.expr(e.Operand), each(e.List, s.expr)
-	constants, others := divide(list, isConstant)
-	if len(constants) == 1 {
-		constants, others = nil, list
-	}
-	alternatives := each(others, func(other *expr.Expr) *expr.Expr { return s.call(e, "=", repeatable(operand), other) })
-	if len(constants) > 0 {
-		args := s.unify(e, "IN", slices.Insert(constants, 0, operand)...)
-		alternatives = slices.Insert(alternatives, 0, fold(&expr.Expr{Op: expr.In, Type: boolean, Args: args}))
-	}
-	return logic(expr.Or, alternatives...)
-}
-
 func (s *selection) caseExpr(e *parser.Case) *expr.Expr {
 	test := s.predicate
 	if e.Operand != nil {
@@ -131,80 +120,14 @@ func (s *selection) caseExpr(e *parser.Case) *expr.Expr {
 	return choice(append(args, results[len(conditions)])...)
 }
 
-func (s *selection) castExpr(e *parser.Cast) *expr.Expr {
-	operand := s.expr(e.Operand)
-	to, options := castTarget(e)
-	bareDecimal := to.Kind == vector.Decimal && len(e.Type.Args) == 0
-	switch from := operand.Type; {
-	case bareDecimal && (from.Kind == vector.Varchar || from.Kind == vector.Double):
-		return s.exactCast(e, operand)
-	case bareDecimal:
-		to.Scale = from.Scale
-	}
-	// A cast of a column to text is kept, as the sign that it may be sorted as text.
-	if operand.Type == to && options.Precision == 0 && s.textSource(operand) == nil {
-		return operand
-	}
-	return checkLiteralCast(e, s.cast(e, operand, to, options))
-}
-
-// checkLiteralCast fails now on a cast of a literal that would fail on the first row.
-func checkLiteralCast(syntax *parser.Cast, e *expr.Expr) *expr.Expr {
-	if _, ok := syntax.Operand.(*parser.Literal); ok && !isConstant(e) {
-		_, err := expr.Evaluate(e)
-		fail(syntax, "%v", err)
-	}
-	return e
-}
-
-func castTarget(e *parser.Cast) (vector.Type, functions.CastOptions) {
-	name, args := e.Type.Name, e.Type.Args
-	kind, ok := vector.KindNamed(name)
-	if name == "HUGEINT" {
-		kind, ok, args = vector.Decimal, true, []int{decimal.MaxDigits}
-	}
-	options := functions.CastOptions{Try: e.Try}
-	switch {
-	case !ok:
-		known := strings.Fields("BOOLEAN BIGINT INTEGER DECIMAL DOUBLE VARCHAR TEXT DATE TIMESTAMP INTERVAL")
-		fail(e.Type, "the type %s is not supported%s", name, cmp.Or(didYouMean(name, known), ": use "+strings.Join(known, ", ")))
-	case len(args) == 0, kind == vector.Varchar && len(args) == 1: // as in DuckDB, a length cuts nothing off
-		return kind.Type(), options
-	case kind != vector.Decimal:
-		fail(e.Type, "%s takes nothing in parentheses", name)
-	}
-	precision, scale := args[0], append(args, 0)[1]
-	if len(args) > 2 || precision < 1 || precision > decimal.MaxDigits || scale < 0 || scale > precision {
-		fail(e.Type, "DECIMAL takes 1 to %d digits, and then how many of them follow the point", decimal.MaxDigits)
-	}
-	options.Precision = precision
-	return vector.DecimalType(scale), options
-}
-
-// exactCast casts to the scale that the values have needed so far. One that needs more disproves it.
-func (s *selection) exactCast(syntax *parser.Cast, operand *expr.Expr) *expr.Expr {
-	site := slices.IndexFunc(s.casts, func(c exactCast) bool { return parser.Format(c.syntax) == parser.Format(syntax) })
-	if site < 0 {
-		site, s.casts = len(s.casts), append(s.casts, exactCast{syntax: syntax})
-	}
-	e := &expr.Expr{
-		Op: expr.Cast, Type: vector.DecimalType(s.casts[site].scale), Args: []*expr.Expr{operand},
-		Cast: functions.CastOptions{Try: syntax.Try, Exact: true}, Site: site,
-	}
-	if !isConstant(operand) {
-		s.castsExactly = true
-	} else if _, err := expr.Evaluate(e); Disproves(err) && s.Revise(err) == nil {
-		return s.exactCast(syntax, operand)
-	}
-	return checkLiteralCast(syntax, fold(e))
-}
-
 func (s *selection) callExpr(e *parser.Call) *expr.Expr {
 	isAggregate := functions.AggregateNamed(e.Name) != nil
-	if !isAggregate && functions.WindowNamed(e.Name) == nil && !slices.Contains(functions.Names(), e.Name) {
-		fail(e, "there is no function named %s%s", parser.QuoteName(e.Name), didYouMean(e.Name, functions.Names()))
-	}
+	_, known := slices.BinarySearch(functions.Names(), e.Name)
 	switch {
+	case !known && !isAggregate && functions.WindowNamed(e.Name) == nil:
+		failOnFunction(e)
+	case e.IgnoreNulls && (e.Over == nil || isAggregate):
+		fail(e, "IGNORE NULLS is for first_value, last_value, lag and lead, with OVER (...)")
 	case len(e.Options) > 0:
 		fail(e.Options[0], "%s takes no named arguments", e.Name)
 	case !isAggregate && (e.Distinct || e.Filter != nil || len(e.OrderBy) > 0):

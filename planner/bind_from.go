@@ -8,11 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mrql/mrql/expr"
 	"github.com/mrql/mrql/formats/source"
-	"github.com/mrql/mrql/operators"
 	"github.com/mrql/mrql/parser"
-	"github.com/mrql/mrql/vector"
 )
 
 func (b *binder) from(syntax parser.Table, e env) relation {
@@ -49,14 +46,14 @@ func (r relation) named(at parser.Node, name string, alias parser.Alias) relatio
 		}
 	}
 	if len(names) > 0 {
-		fail(at, "%s are given, but there are only %s", plural(len(alias.Columns), "name"), plural(len(alias.Columns)-len(names), "column"))
+		fail(at, "%s are given for only %s", plural(len(alias.Columns), "name"), plural(len(alias.Columns)-len(names), "column"))
 	}
 	return r
 }
 
 func (b *binder) namedTable(t *parser.TableName, e env) relation {
 	name := strings.ToLower(t.Name)
-	known := slices.Concat(slices.Sorted(maps.Keys(b.catalog.Views)), slices.Sorted(maps.Keys(b.catalog.Paths)))
+	var known []string
 	for with := e.with; with != nil; with = with.env.with {
 		if strings.EqualFold(with.Name, name) {
 			return b.query(with.Query, with.env).named(with, "", parser.Alias{Columns: with.Columns})
@@ -73,7 +70,10 @@ func (b *binder) namedTable(t *parser.TableName, e env) relation {
 		path = "-"
 	case strings.ContainsAny(name, "./"):
 		path = t.Name
+	case strings.EqualFold(e.defining, name):
+		fail(t, "%s refers to itself, and WITH RECURSIVE is not supported", parser.QuoteName(t.Name))
 	default:
+		known = slices.Concat(slices.Sorted(maps.Keys(b.catalog.Views)), slices.Sorted(maps.Keys(b.catalog.Paths)), known)
 		fail(t, "there is no table named %s%s", parser.QuoteName(t.Name),
 			cmp.Or(didYouMean(name, known), "; a file's path goes in single quotes, as in FROM '"+t.Name+".csv'"))
 	}
@@ -97,73 +97,4 @@ func (b *binder) viewAt(at parser.Node, view *parser.CreateView) (r relation) {
 	}
 	check(err)
 	return r
-}
-
-func (b *binder) join(syntax *parser.Join, e env) relation {
-	left, right := b.from(syntax.Left, e), b.from(syntax.Right, e)
-	r := relation{fields: slices.Concat(left.fields, right.fields), order: ordering{keys: slices.Concat(left.order.keys, right.order.keys)}}
-	kind := map[string]operators.JoinKind{"LEFT": operators.LeftJoin, "RIGHT": operators.LeftJoin, "FULL": operators.FullJoin}[syntax.Kind]
-	var conditions []*expr.Expr
-	var merged []definition
-	for _, name := range syntax.Using {
-		var condition *expr.Expr
-		condition, r.fields = b.using(syntax, name, left, right, r.fields, &merged)
-		conditions = append(conditions, condition)
-	}
-	s := b.newSelection(e, r)
-	conditions = append(conditions, s.conjuncts(syntax.On)...)
-	s.forbid(conditions, "ON", aggregatePhase, groupingPhase, windowPhase)
-	if kind == operators.InnerJoin {
-		s.node = newNode(join{}, left.node, right.node)
-		s.keepWhere(conditions)
-		r.node = s.node.extended(merged...)
-		return r
-	}
-	sides := s.applySubqueriesToSides(left.node, right.node)
-	if syntax.Kind == "RIGHT" {
-		slices.Reverse(sides)
-	}
-	r.node = newNode(join{kind: kind, conditions: conditions}, sides...).extended(merged...)
-	return r
-}
-
-// applySubqueriesToSides joins each subquery of an outer join's ON to the side whose columns it reads.
-func (s *selection) applySubqueriesToSides(sides ...*node) []*node {
-	for _, d := range s.pending(subqueryPhase) {
-		readsLeft := mentioned(sides[0].columns...).readIn(d.subquery.node)
-		side := int(vector.Bit(!readsLeft))
-		if readsLeft && mentioned(sides[1].columns...).readIn(d.subquery.node) {
-			fail(d.at, "a subquery that reads both sides of an outer join is not supported in its ON")
-		}
-		sides[side] = s.joinSubquery(sides[side], sides[side], d)
-	}
-	return sides
-}
-
-// using returns the condition for a name in USING, and the fields with that name's two merged into one.
-func (b *binder) using(syntax *parser.Join, name string, left, right relation, fields []field, merged *[]definition) (*expr.Expr, []field) {
-	var pair []field
-	for i, side := range []relation{left, right} {
-		f, ok := newScope(side.fields, nil).find(syntax, "", name)
-		if !ok {
-			names := each(side.fields, func(f field) string { return f.name })
-			fail(syntax, "the %s side of the join has no column named %s%s", [...]string{"left", "right"}[i], parser.QuoteName(name), didYouMean(name, names))
-		}
-		pair = append(pair, f)
-	}
-	condition := b.call(syntax, "=", pair[0].column, pair[1].column)
-	both := field{name: pair[0].name, column: pair[0].column}
-	switch syntax.Kind {
-	case "RIGHT":
-		both.column = pair[1].column
-	case "FULL":
-		either := b.define(parser.QuoteName(name), coalesce(b.unify(syntax, "USING", pair[0].column, pair[1].column)...))
-		both.column, *merged = either.column, append(*merged, either)
-	}
-	first := slices.Index(fields, pair[0])
-	if first < 0 {
-		fail(syntax, "USING names %s twice", parser.QuoteName(name))
-	}
-	fields[first].merged, fields[slices.Index(fields, pair[1])].merged = true, true
-	return condition, slices.Insert(fields, first, both)
 }

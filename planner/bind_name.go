@@ -11,8 +11,9 @@ import (
 
 // An env is what a query can see around it.
 type env struct {
-	outer *scope // the columns of the queries that it stands in
-	with  *cte
+	outer    *selection // the query that it stands in
+	with     *cte
+	defining string // the name from WITH whose query this is
 }
 
 // A cte is a name from WITH, and through env the names before it.
@@ -25,11 +26,10 @@ type cte struct {
 type scope struct {
 	fields []field
 	byName map[string][]field
-	outer  *scope
 }
 
-func newScope(fields []field, outer *scope) *scope {
-	s := &scope{fields: fields, byName: map[string][]field{}, outer: outer}
+func newScope(fields []field) *scope {
+	s := &scope{fields: fields, byName: map[string][]field{}}
 	for _, f := range fields {
 		name := strings.ToLower(f.name)
 		s.byName[name] = append(s.byName[name], f)
@@ -72,22 +72,24 @@ func nameParts(e *parser.Name) (table, name string) {
 	return table, e.Parts[len(e.Parts)-1]
 }
 
-// name binds a column of FROM, else an alias from the select list, else a column of an outer query.
+// name binds a column of FROM, else an alias from the select list, else either of an outer query.
 func (s *selection) name(e *parser.Name) *expr.Expr {
 	table, name := nameParts(e)
-	f, found := s.scope.find(e, table, name)
-	if table == "" && (!found || s.isLostInGrouping(f.column)) {
-		if item := s.alias(name); item != nil {
-			return repeatable(s.bindItem(item))
+	for owner := s; owner != nil; owner = owner.env.outer {
+		f, found := owner.scope.find(e, table, name)
+		if it := owner.alias(table, name); it != nil && (!found || owner == s && s.isLostInGrouping(f.column)) {
+			value := repeatable(owner.bindItem(it))
+			if owner != s {
+				owner.lent = append(owner.lent, value)
+			}
+			return value
+		}
+		if found {
+			return s.refer(e, f.column)
 		}
 	}
-	for outer := s.scope.outer; !found && outer != nil; outer = outer.outer {
-		f, found = outer.find(e, table, name)
-	}
-	if !found {
-		s.failOnName(e, table, name)
-	}
-	return s.refer(e, f.column)
+	s.failOnName(e, table, name)
+	return nil
 }
 
 // refer returns a reference to a column that remembers its place, for errors.
@@ -100,12 +102,12 @@ func (b *binder) refer(at parser.Node, column *expr.Expr) *expr.Expr {
 // isLostInGrouping reports whether a column could only be an error where it is
 // used, as n is in SELECT SUM(n) AS n ... HAVING n > 0.
 func (s *selection) isLostInGrouping(column *expr.Expr) bool {
-	return s.afterGrouping && s.isGrouped() && !mentioned(s.keys...).has(column)
+	return s.afterGrouping && s.isGrouped() && !s.keyColumns.has(column)
 }
 
-func (s *selection) alias(name string) *item {
-	for _, it := range s.items[:s.visibleItems] {
-		if it.aliased && !it.binding && strings.EqualFold(it.name, name) {
+func (s *selection) alias(table, name string) *item {
+	for _, it := range s.itemsByName[strings.ToLower(name)] {
+		if table == "" && it.aliased && !it.binding && it.number < s.visibleItems {
 			return it
 		}
 	}
@@ -116,21 +118,23 @@ func (s *selection) alias(name string) *item {
 const maxNamesListed = 12
 
 func (s *selection) failOnName(e *parser.Name, table, name string) {
-	var tables, names []string
-	for scope := s.scope; scope != nil; scope = scope.outer {
-		for _, f := range scope.fields {
-			tables = append(tables, f.table)
-			if !f.hidden && (table == "" || strings.EqualFold(f.table, table)) && !slices.Contains(names, f.name) {
-				names = append(names, f.name)
-			}
-		}
+	var fields []field
+	for owner := s; owner != nil; owner = owner.env.outer {
+		fields = append(fields, owner.scope.fields...)
 	}
+	names := each(only(fields, func(f field) bool {
+		return !f.hidden && (table == "" && !f.merged || table != "" && strings.EqualFold(f.table, table))
+	}), func(f field) string { return f.name })
 	if table != "" && len(names) == 0 {
-		fail(e, "there is no table named %s in FROM%s", parser.QuoteName(table), didYouMean(table, tables))
+		failOnTable(e, table, fields)
 	}
-	for _, it := range s.items[:s.visibleItems] {
-		if it.aliased && !it.binding && table == "" {
+	for _, it := range s.items {
+		switch {
+		case !it.aliased || it.binding || table != "":
+		case it.number < s.visibleItems:
 			names = append(names, it.name)
+		case strings.EqualFold(it.name, name):
+			fail(e, "%s is named later in the select list: move it before its first use", parser.QuoteName(name))
 		}
 	}
 	hint := ""
@@ -145,29 +149,11 @@ func (s *selection) failOnName(e *parser.Name, table, name string) {
 	fail(e, "there is no column named %s%s", parser.Format(e), hint)
 }
 
-// star returns the fields that * or table.* stands for.
-func (s *selection) star(e *parser.Star) []field {
-	fields := only(s.scope.fields, func(f field) bool {
-		return !f.hidden && (e.Table == "" && !f.merged || e.Table != "" && strings.EqualFold(f.table, e.Table))
-	})
-	switch {
-	case len(fields) > 0:
-	case e.Table != "":
-		tables := each(s.scope.fields, func(f field) string { return f.table })
-		fail(e, "there is no table named %s in FROM%s", parser.QuoteName(e.Table), didYouMean(e.Table, tables))
-	default:
-		fail(e, "* needs a FROM with columns")
+func failOnTable(at parser.Node, table string, fields []field) {
+	tables := slices.Compact(only(each(fields, func(f field) string { return f.table }), func(name string) bool { return name != "" }))
+	hint := didYouMean(table, tables)
+	if hint == "" && len(tables) > 0 && len(tables) <= maxNamesListed {
+		hint = ", which has " + strings.Join(each(tables, parser.QuoteName), ", ")
 	}
-	for _, excluded := range e.Exclude {
-		table, name := nameParts(excluded)
-		dropped, kept := divide(fields, func(f field) bool {
-			return strings.EqualFold(f.name, name) && (table == "" || strings.EqualFold(f.table, table))
-		})
-		if len(dropped) == 0 {
-			names := each(fields, func(f field) string { return f.name })
-			fail(excluded, "there is no column named %s to exclude%s", parser.Format(excluded), didYouMean(name, names))
-		}
-		fields = kept
-	}
-	return fields
+	fail(at, "there is no table named %s in FROM%s", parser.QuoteName(table), hint)
 }

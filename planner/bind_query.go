@@ -25,7 +25,7 @@ func (b *binder) partitionedQuery(syntax *parser.Query, e env, partitionBy []par
 		if slices.ContainsFunc(syntax.With[:i], func(other parser.CTE) bool { return strings.EqualFold(other.Name, with.Name) }) {
 			fail(with, "WITH defines %s twice", parser.QuoteName(with.Name))
 		}
-		e.with = &cte{with, e}
+		e.with = &cte{with, env{e.outer, e.with, with.Name}}
 	}
 	body, ok := syntax.Body.(*parser.Select)
 	switch {
@@ -33,7 +33,8 @@ func (b *binder) partitionedQuery(syntax *parser.Query, e env, partitionBy []par
 		r, partition = b.newSelection(e, b.from(body.From, e)).selectQuery(body, syntax.OrderBy, partitionBy)
 	case len(syntax.OrderBy) > 0 || len(partitionBy) > 0:
 		all := &parser.Select{Items: []parser.SelectItem{{Expr: &parser.Star{}}}}
-		r, partition = b.newSelection(e, b.body(syntax.Body, e)).selectQuery(all, syntax.OrderBy, partitionBy)
+		r = b.body(syntax.Body, e)
+		r, partition = b.newSelection(e, r).selectQuery(all, byPositions(syntax.OrderBy, syntax.Body, r), partitionBy)
 	default:
 		r = b.body(syntax.Body, e)
 	}

@@ -22,21 +22,28 @@ type selection struct {
 	scope    *scope
 
 	items         []*item
-	visibleItems  int  // how many of them the expression being bound may name
-	afterGrouping bool // that expression stands after GROUP BY, and outside any aggregate
+	itemsByName   map[string][]*item // in lower case
+	visibleItems  int                // how many of them the expression being bound may name
+	afterGrouping bool               // that expression stands after GROUP BY, and outside any aggregate
 	namedWindows  []parser.NamedWindow
 
-	generators    []generator
-	mayGenerate   bool
-	keys          []*expr.Expr
-	sets          [][]int // of keys, unless GROUP BY is a plain list
-	groups        bool    // the query has GROUP BY or HAVING
-	deferred      []*deferred
-	deferredByKey map[int]*deferred
+	generators       []generator
+	mayGenerate      bool
+	keys             exprIndex
+	keyColumns       columnSet // that the keys mention
+	sets             [][]int   // of keys, unless GROUP BY is a plain list
+	groups           bool      // the query has GROUP BY or HAVING
+	deferred         []*deferred
+	deferredByKey    map[int]*deferred
+	aggregates       exprIndex // the identity of each one deferred
+	aggregateColumns []*expr.Expr
+	subqueries       map[string][]boundSubquery // by their text
+	lent             []*expr.Expr               // aliases and aggregates that subqueries have used
 }
 
 // An item is one column of the select list.
 type item struct {
+	number  int
 	name    string
 	aliased bool
 	syntax  parser.Expr
@@ -45,7 +52,10 @@ type item struct {
 }
 
 func (b *binder) newSelection(e env, from relation) *selection {
-	return &selection{binder: b, relation: from, env: e, scope: newScope(from.fields, e.outer), deferredByKey: map[int]*deferred{}}
+	return &selection{
+		binder: b, relation: from, env: e, scope: newScope(from.fields),
+		itemsByName: map[string][]*item{}, deferredByKey: map[int]*deferred{}, subqueries: map[string][]boundSubquery{},
+	}
 }
 
 // selectQuery binds a SELECT with its ORDER BY, and returns also the values of
@@ -64,6 +74,7 @@ func (s *selection) selectQuery(syntax *parser.Select, orderBy []parser.OrderIte
 	s.forbid(having, "HAVING", windowPhase)
 	asked := ordering{keys: s.sortKeys(orderBy)}
 	partition := each(partitionBy, func(e parser.Expr) *expr.Expr { return s.outputExpr(e, "PARTITION BY", false) })
+	distinctOn := each(syntax.DistinctOn, func(e parser.Expr) *expr.Expr { return s.outputExpr(e, "DISTINCT ON", true) })
 	update := func(f rewrite) {
 		outputs, asked, partition = f.list(outputs), f.ordering(asked), f.list(partition)
 	}
@@ -71,14 +82,17 @@ func (s *selection) selectQuery(syntax *parser.Select, orderBy []parser.OrderIte
 	if s.isGrouped() {
 		inGroups := s.group()
 		update(inGroups)
-		having, qualify = inGroups.list(having), inGroups.list(qualify)
+		having, qualify, distinctOn = inGroups.list(having), inGroups.list(qualify), inGroups.list(distinctOn)
 	}
 	s.keepWhere(having)
 	if !s.applyWindows() && syntax.Qualify != nil {
 		fail(syntax.Qualify, "QUALIFY filters on a window function, and this query has none: use WHERE or HAVING")
 	}
 	s.keepWhere(qualify)
-	s.applySubqueries(slices.Concat(outputs, asked.values(), partition)...)
+	s.applySubqueries(slices.Concat(outputs, asked.values(), partition, distinctOn)...)
+	if len(distinctOn) > 0 {
+		s.keepFirstOfEach(distinctOn, asked)
+	}
 	if syntax.Distinct {
 		update(s.distinctRows(outputs))
 	} else {
@@ -99,9 +113,7 @@ func (s *selection) listItems(syntax *parser.Select) {
 		it := &item{name: written.Alias, aliased: written.Alias != "", syntax: written.Expr}
 		switch e := written.Expr.(type) {
 		case *parser.Star:
-			for _, f := range s.star(e) {
-				s.items = append(s.items, &item{name: f.name, syntax: e, value: s.refer(e, f.column)})
-			}
+			s.items = append(s.items, s.star(e)...)
 			continue
 		case *parser.Name:
 			// The result spells a name as its source does.
@@ -112,6 +124,10 @@ func (s *selection) listItems(syntax *parser.Select) {
 		it.name = cmp.Or(it.name, parser.Format(written.Expr))
 		s.items = append(s.items, it)
 	}
+	for number, it := range s.items {
+		name := strings.ToLower(it.name)
+		it.number, s.itemsByName[name] = number, append(s.itemsByName[name], it)
+	}
 	if s.visibleItems = len(s.items); len(s.items) == 0 {
 		fail(syntax, "the select list has no columns left")
 	}
@@ -121,7 +137,7 @@ func (s *selection) listItems(syntax *parser.Select) {
 func (s *selection) bindItem(it *item) *expr.Expr {
 	if it.value == nil {
 		visible := s.visibleItems
-		s.visibleItems, it.binding = slices.Index(s.items, it), true
+		s.visibleItems, it.binding = it.number, true
 		it.value = s.expr(it.syntax)
 		s.visibleItems, it.binding = visible, false
 	}
@@ -172,82 +188,33 @@ func (s *selection) keepWhere(conditions []*expr.Expr) {
 	s.node = s.node.filtered(late...)
 }
 
-func (s *selection) sortKeys(orderBy []parser.OrderItem) (keys []sortKey) {
-	for _, written := range orderBy {
-		var values []*expr.Expr
-		if _, all := written.Expr.(*parser.Star); all {
-			values = each(s.items, s.bindItem)
-		} else {
-			values = append(values, s.outputExpr(written.Expr, "ORDER BY", true))
-		}
-		for _, value := range values {
-			keys = append(keys, s.sortKey(written, value))
-		}
-	}
-	return keys
-}
-
-func (s *selection) sortKey(written parser.OrderItem, value *expr.Expr) sortKey {
-	s.checkSortable(written.Expr, "ORDER BY", value)
-	return sortKey{value, written.Descending, written.Nulls == parser.NullsFirst}
-}
-
-// outputExpr binds an expression in which a bare name is first of all a column of the result.
-func (s *selection) outputExpr(syntax parser.Expr, clause string, takesPositions bool) *expr.Expr {
-	name, ok := syntax.(*parser.Name)
-	if !ok || len(name.Parts) > 1 {
-		if takesPositions {
-			return s.exprOrPosition(syntax, clause)
-		}
-		return s.expr(syntax)
-	}
-	named := only(s.items, func(it *item) bool { return strings.EqualFold(it.name, name.Parts[0]) })
-	if aliased := only(named, func(it *item) bool { return it.aliased }); len(aliased) > 0 {
-		named = aliased
-	}
-	switch values := distinct(each(named, s.bindItem)); len(values) {
-	case 0:
-		return s.expr(syntax)
-	case 1:
-		return values[0]
-	}
-	fail(name, "%s is ambiguous: two columns of the result have that name", parser.Format(name))
-	return nil
-}
-
-// exprOrPosition binds an expression in which a bare number counts the columns of the result.
-func (s *selection) exprOrPosition(syntax parser.Expr, clause string) *expr.Expr {
-	e, ok := syntax.(*parser.Literal)
-	switch {
-	case ok && e.Kind == parser.StringLiteral:
-		fail(e, "%s '%s' is a constant text, the same for every row: write a column's name bare or in double quotes", clause, e.Text)
-	case !ok || e.Kind != parser.NumberLiteral:
-		return s.expr(syntax)
-	}
-	position, err := strconv.Atoi(e.Text)
-	if err != nil || position < 1 || position > len(s.items) {
-		fail(e, "%s %s is not a position in the select list, which has %s", clause, e.Text, plural(len(s.items), "column"))
-	}
-	return s.bindItem(s.items[position-1])
-}
-
 // computeOutputs makes a column of each output, and returns how to refer to them.
 func (s *selection) computeOutputs(outputs []*expr.Expr) rewrite {
 	var computed []definition
+	var values exprIndex
 	own := mentioned(s.node.columns...)
 	for i, value := range outputs {
-		if !own.has(value) && indexOf(valuesOf(computed), value) < 0 {
+		if own.has(value) {
+			continue
+		}
+		if _, isNew := values.add(value); isNew {
 			computed = append(computed, s.define(s.items[i].planName(), value))
 		}
 	}
 	s.node = s.node.extended(computed...)
-	values := valuesOf(computed)
 	return func(e *expr.Expr) *expr.Expr {
-		if i := indexOf(values, e); i >= 0 {
+		if i := values.find(e); i >= 0 {
 			return computed[i].column
 		}
 		return e
 	}
+}
+
+// keepFirstOfEach is DISTINCT ON.
+func (s *selection) keepFirstOfEach(keys []*expr.Expr, asked ordering) {
+	keys = only(distinct(keys), func(e *expr.Expr) bool { return !isConstant(e) })
+	numbered, number := s.rowNumbers(s.node, keys, s.order.after(asked.keys))
+	s.node = numbered.filtered(s.equals(number, integer(1)))
 }
 
 func (it *item) planName() string {
@@ -263,10 +230,10 @@ func (s *selection) distinctRows(outputs []*expr.Expr) rewrite {
 	keys := s.defineEach(distinct(outputs))
 	s.node = newNode(aggregate{keys: keys}, s.node)
 	s.order, s.keyed = ordering{keys: ascending(columnsOf(keys)...)}, true
-	values := valuesOf(keys)
+	values := newIndex(valuesOf(keys))
 	inKeys := s.inTermsOf(keys, before, "with SELECT DISTINCT, %s must be in the select list to order or partition by it")
 	return func(e *expr.Expr) *expr.Expr {
-		if i := indexOf(values, e); i >= 0 {
+		if i := values.find(e); i >= 0 {
 			return keys[i].column
 		}
 		return inKeys(e)

@@ -3,9 +3,12 @@ package planner
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/mrql/mrql/expr"
+	"github.com/mrql/mrql/functions"
 	"github.com/mrql/mrql/parser"
+	"github.com/mrql/mrql/vector"
 )
 
 func (b *binder) setOperation(syntax *parser.SetOperation, e env) relation {
@@ -13,13 +16,16 @@ func (b *binder) setOperation(syntax *parser.SetOperation, e env) relation {
 	operands := []parser.Body{syntax.Right, syntax.Left}
 	for {
 		left, ok := operands[len(operands)-1].(*parser.SetOperation)
-		if !ok || syntax.Op != "UNION" || left.Op != "UNION" || left.All != syntax.All {
+		if !ok || syntax.Op != "UNION" || left.Op != "UNION" || left.All != syntax.All || left.ByName != syntax.ByName {
 			break
 		}
 		operands = append(operands[:len(operands)-1], left.Right, left.Left)
 	}
 	slices.Reverse(operands)
 	branches := each(operands, func(operand parser.Body) relation { return b.body(operand, e) })
+	if syntax.ByName {
+		alignByName(syntax, branches)
+	}
 	for i, branch := range branches {
 		if len(branch.fields) != len(branches[0].fields) {
 			fail(operands[i], "this side of %s has %s, but the first has %d", syntax.Op, plural(len(branch.fields), "column"), len(branches[0].fields))
@@ -32,11 +38,38 @@ func (b *binder) setOperation(syntax *parser.SetOperation, e env) relation {
 	return b.compareSides(syntax, all)
 }
 
+// alignByName gives every branch the columns of all, with NULL for those that it lacks.
+func alignByName(at parser.Node, branches []relation) {
+	var all []field
+	places := map[string]int{}
+	for _, branch := range branches {
+		for _, f := range branch.fields {
+			if _, known := places[strings.ToLower(f.name)]; !known {
+				places[strings.ToLower(f.name)], all = len(all), append(all, field{name: f.name, constant: null(vector.Null.Type())})
+			}
+		}
+	}
+	for i, branch := range branches {
+		branches[i].fields = slices.Clone(all)
+		for _, f := range branch.fields {
+			aligned := &branches[i].fields[places[strings.ToLower(f.name)]]
+			if aligned.column != nil {
+				fail(at, "UNION BY NAME cannot tell two columns named %s apart", parser.QuoteName(f.name))
+			}
+			*aligned = f
+		}
+	}
+}
+
 // unifyColumns returns new fields for the columns of branches, and each branch's values of them.
 func (b *binder) unifyColumns(at parser.Node, what string, branches []relation) (fields []field, rows [][]*expr.Expr) {
 	rows = make([][]*expr.Expr, len(branches))
 	for i, first := range branches[0].fields {
-		values := b.unify(at, what, each(branches, func(r relation) *expr.Expr { return r.fields[i].value() })...)
+		values := each(branches, func(r relation) *expr.Expr { return r.fields[i].value() })
+		if common, ok := functions.Unify(expr.Arguments(values)); ok && what == "UNION" && misfit(values, common) != nil { // a label, such as 'Total'
+			values = each(values, func(e *expr.Expr) *expr.Expr { return b.convert(at, e, varchar) })
+		}
+		values = b.unify(at, what, values...)
 		for branch, value := range values {
 			rows[branch] = append(rows[branch], value)
 		}

@@ -35,6 +35,9 @@ func (b *binder) open(request source.Request) relation {
 
 func (b *binder) reader(call *parser.TableCall) relation {
 	name, readers := strings.ToLower(call.Name), append(source.Readers(), "read_fields")
+	if name == "range" || name == "generate_series" || name == "unnest" {
+		fail(call, "%s in FROM is not supported: list the rows with VALUES", name)
+	}
 	if !slices.Contains(readers, name) {
 		fail(call, "there is no reader named %s%s", parser.QuoteName(call.Name),
 			cmp.Or(didYouMean(name, readers), "; the readers are "+strings.Join(readers, ", ")))

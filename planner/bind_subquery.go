@@ -1,8 +1,11 @@
 package planner
 
 import (
+	"slices"
+
 	"github.com/mrql/mrql/expr"
 	"github.com/mrql/mrql/parser"
+	"github.com/mrql/mrql/vector"
 )
 
 // A subquery is a query inside an expression, which may read the outer row.
@@ -16,16 +19,32 @@ func (q subquery) mapped(f rewrite) subquery {
 	return subquery{f.tree(q.node), q.value, f.list(q.operands)}
 }
 
-func (s *selection) innerQuery(syntax *parser.Query) relation {
-	return s.query(syntax, env{outer: s.scope, with: s.env.with})
+// A boundSubquery is the value of a subquery, or of a comparison of operands with its rows.
+type boundSubquery struct {
+	operands []*expr.Expr
+	value    *expr.Expr
 }
 
-func (s *selection) oneColumn(syntax *parser.Query) (*node, *expr.Expr) {
-	inner := s.innerQuery(syntax)
-	if len(inner.fields) != 1 {
-		fail(syntax, "this subquery must have one column, but has %d", len(inner.fields))
+// once makes the same text the same value, so that it runs once and GROUP BY and DISTINCT can match it.
+func (s *selection) once(key string, operands []*expr.Expr, bind func() *expr.Expr) *expr.Expr {
+	for _, other := range s.subqueries[key] {
+		if slices.EqualFunc(other.operands, operands, expr.Equal) {
+			return other.value
+		}
 	}
-	return inner.node, inner.fields[0].column
+	value := bind()
+	s.subqueries[key] = append(s.subqueries[key], boundSubquery{operands, value})
+	return value
+}
+
+// innerQuery binds a subquery, which must have so many columns unless that is 0.
+func (s *selection) innerQuery(syntax *parser.Query, columns int) (subquery, []*expr.Expr) {
+	lent := len(s.lent)
+	inner := s.query(syntax, env{outer: s, with: s.env.with})
+	if columns > 0 && len(inner.fields) != columns {
+		fail(syntax, "this subquery must have %s, but has %d", plural(columns, "column"), len(inner.fields))
+	}
+	return subquery{node: inner.node, operands: slices.Clone(s.lent[lent:])}, inner.columns()
 }
 
 func (s *selection) deferSubquery(at parser.Expr, q subquery) *expr.Expr {
@@ -38,34 +57,13 @@ func (s *selection) deferSubquery(at parser.Expr, q subquery) *expr.Expr {
 }
 
 func (s *selection) subqueryExpr(e *parser.Subquery) *expr.Expr {
-	// The same text is the same value, so that GROUP BY and DISTINCT can match it.
-	for _, d := range s.deferred {
-		if other, ok := d.at.(*parser.Subquery); ok && !d.done && parser.Format(other) == parser.Format(e) {
-			return d.column
+	return s.once(parser.Format(e), nil, func() *expr.Expr {
+		q, columns := s.innerQuery(e.Query, int(vector.Bit(!e.Exists)))
+		if !e.Exists {
+			q.value = columns[0]
 		}
-	}
-	if e.Exists {
-		return s.deferSubquery(e, subquery{node: s.innerQuery(e.Query).node})
-	}
-	n, value := s.oneColumn(e.Query)
-	return s.deferSubquery(e, subquery{node: n, value: value})
-}
-
-// inSubquery binds x IN (query). Unless tellsNull, it may give false for NULL, which is all that WHERE needs.
-func (s *selection) inSubquery(e *parser.In, tellsNull bool) *expr.Expr {
-	operand := repeatable(s.expr(e.Operand))
-	rows, value := s.oneColumn(e.Query)
-	found := s.deferSubquery(e, subquery{node: rows.filtered(s.call(e, "=", operand, value)), operands: []*expr.Expr{operand}})
-	if !tellsNull {
-		return found
-	}
-	call := s.newAggregate(nil, "max", s.isNull(value)) // NULL without rows
-	hasNull := s.deferSubquery(e, subquery{node: newNode(wholeTable(call), rows), value: call.column})
-	return choice(
-		found, trueExpr,
-		s.isNull(hasNull), falseExpr,
-		logic(expr.Or, hasNull, s.isNull(operand)), null(boolean),
-		falseExpr)
+		return s.deferSubquery(e, q)
+	})
 }
 
 // applySubqueries joins the subqueries that expressions need to the rows so far.

@@ -12,6 +12,10 @@ import (
 )
 
 func (s *selection) windowExpr(e *parser.Call) *expr.Expr {
+	written := e
+	if e.IgnoreNulls {
+		e = s.skippingNulls(e)
+	}
 	var call windowCall
 	var result vector.Type
 	switch function := functions.WindowNamed(e.Name); {
@@ -35,13 +39,29 @@ func (s *selection) windowExpr(e *parser.Call) *expr.Expr {
 	d := &deferred{phase: windowPhase, window: window{partition, ordering{}.after(order), []windowCall{call}}}
 	s.forbid(d.reads(), "a window function", windowPhase)
 	for _, other := range s.pending(windowPhase) {
-		if parser.Format(other.at) == parser.Format(e) && slices.EqualFunc(other.reads(), d.reads(), expr.Equal) {
+		if slices.EqualFunc(other.reads(), d.reads(), expr.Equal) && parser.Format(other.at) == parser.Format(written) {
 			return other.column
 		}
 	}
-	d.window.calls[0].column = s.later(e, d, result)
+	d.window.calls[0].column = s.later(written, d, result)
 	s.lineage[d.column.Column] = only(call.Args, func(arg *expr.Expr) bool { return arg.Type == result })
 	return d.column
+}
+
+// skippingNulls returns the aggregate that does what a window function does under IGNORE NULLS.
+func (s *selection) skippingNulls(e *parser.Call) *parser.Call {
+	name := map[string]string{"first_value": "first", "lead": "first", "last_value": "last", "lag": "last"}[e.Name]
+	if name == "" || len(e.Args) != 1 {
+		fail(e, "IGNORE NULLS is supported only in first_value, last_value, lag and lead, with one argument")
+	}
+	over, one := s.resolveWindow(e.Over, s.namedWindows), &parser.Literal{Kind: parser.NumberLiteral, Text: "1"}
+	switch over.Base = ""; e.Name {
+	case "lag":
+		over.Frame = &parser.Frame{End: parser.Bound{Kind: parser.Preceding, Offset: one}}
+	case "lead":
+		over.Frame = &parser.Frame{Start: parser.Bound{Kind: parser.Following, Offset: one}, End: parser.Bound{Kind: parser.UnboundedFollowing}}
+	}
+	return &parser.Call{Pos: e.Pos, Name: name, Args: e.Args, Filter: &parser.Is{Operand: e.Args[0], Not: true, What: "NULL"}, Over: &over}
 }
 
 // resolveWindow fills in what a window takes from the named one that it builds on.
@@ -102,7 +122,8 @@ func (s *selection) rangeKey(bound parser.Bound, order []sortKey) *expr.Expr {
 		fail(bound.Offset, "a frame's offset cannot be NULL or negative")
 	}
 	key, operator := order[0].value, "+"
-	if (bound.Kind == parser.Preceding) != order[0].descending {
+	descending := order[0].descending && !isConstant(key) // a constant is not sorted by
+	if (bound.Kind == parser.Preceding) != descending {
 		operator = "-"
 	}
 	if key.Type == bigint { // the frame may reach past the last BIGINT

@@ -73,6 +73,11 @@ func (b *binder) defineEach(values []*expr.Expr) []definition {
 	return each(values, func(value *expr.Expr) definition { return b.define("", value) })
 }
 
+// placeOf returns where the query referred to a column.
+func (b *binder) placeOf(reference *expr.Expr) parser.Node {
+	return cmp.Or[parser.Node](b.places[reference], nowhere)
+}
+
 func fail(at parser.Node, format string, args ...any) {
 	panic(failure{parser.Errorf(at, format, args...)})
 }

@@ -37,6 +37,15 @@ func (s columnSet) readIn(n *node) bool {
 	return slices.ContainsFunc(reads(n.op), s.touches) || slices.ContainsFunc(n.inputs, s.readIn)
 }
 
+// readBy returns the columns that any step of a tree refers to.
+func readBy(n *node) columnSet {
+	var exprs []*expr.Expr
+	for steps := []*node{n}; len(steps) > 0; steps = append(steps[1:], steps[0].inputs...) {
+		exprs = append(exprs, reads(steps[0].op)...)
+	}
+	return mentioned(exprs...)
+}
+
 func isColumn(e *expr.Expr) bool   { return e.Op == expr.Column }
 func isConstant(e *expr.Expr) bool { return e.Op == expr.Constant }
 
@@ -45,17 +54,12 @@ func indexOf(exprs []*expr.Expr, e *expr.Expr) int {
 }
 
 // distinct returns the first of each set of equal expressions.
-func distinct(exprs []*expr.Expr) (kept []*expr.Expr) {
-	seen := columnSet{}
+func distinct(exprs []*expr.Expr) []*expr.Expr {
+	var seen exprIndex
 	for _, e := range exprs {
-		switch {
-		case isColumn(e) && !seen[e.Column]:
-			kept, seen[e.Column] = append(kept, e), true
-		case !isColumn(e) && indexOf(kept, e) < 0:
-			kept = append(kept, e)
-		}
+		seen.add(e)
 	}
-	return kept
+	return seen.exprs
 }
 
 func columnsOf(definitions []definition) []*expr.Expr {
@@ -76,8 +80,9 @@ func (o ordering) values() []*expr.Expr {
 
 // after returns the ordering by keys, with ties broken by o.
 func (o ordering) after(keys []sortKey) (result ordering) {
+	var seen exprIndex
 	for i, key := range slices.Concat(keys, o.keys) {
-		if isConstant(key.value) || slices.ContainsFunc(result.keys, func(k sortKey) bool { return expr.Equal(k.value, key.value) }) {
+		if _, isNew := seen.add(key.value); !isNew || isConstant(key.value) {
 			continue
 		}
 		if result.keys = append(result.keys, key); i < len(keys)+o.asked {
@@ -110,4 +115,8 @@ func divide[T any](items []T, test func(T) bool) (passed, others []T) {
 func only[T any](items []T, test func(T) bool) []T {
 	passed, _ := divide(items, test)
 	return passed
+}
+
+func all[T any](items []T, test func(T) bool) bool {
+	return !slices.ContainsFunc(items, func(item T) bool { return !test(item) })
 }

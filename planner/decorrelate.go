@@ -5,7 +5,6 @@ import (
 
 	"github.com/mrql/mrql/expr"
 	"github.com/mrql/mrql/operators"
-	"github.com/mrql/mrql/parser"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -23,11 +22,11 @@ func (b *binder) joinSubquery(outer, base *node, d *deferred) *node {
 	} else { // a second row is already too many for a value
 		inner = newNode(limit{LimitMapper: operators.LimitMapper{Count: 2}}, inner)
 	}
-	if free := only(outer.columns, func(c *expr.Expr) bool { return mentioned(c).readIn(inner) }); len(free) > 0 {
-		if slices.ContainsFunc(free, func(c *expr.Expr) bool { return indexOf(base.columns, c) < 0 }) {
+	if free := only(outer.columns, readBy(inner).has); len(free) > 0 {
+		if !all(free, mentioned(base.columns...).has) {
 			base = outer
 		}
-		return (&decorrelator{binder: b, at: d.at, source: base, free: free}).join(outer, inner, value, conditions, d.column)
+		return (&decorrelator{binder: b, source: base, free: free}).join(outer, inner, value, conditions, d.column)
 	}
 	return b.joinValue(outer, inner, value, conditions, d.column)
 }
@@ -64,13 +63,12 @@ func (b *binder) joinValue(outer, inner *node, value *expr.Expr, conditions []*e
 // The method is Neumann and Kemper's, from "Unnesting Arbitrary Queries" (2015).
 type decorrelator struct {
 	*binder
-	at     parser.Node
 	source *node // has the free columns
 	free   []*expr.Expr
 }
 
 func (d *decorrelator) join(outer, inner *node, value *expr.Expr, conditions []*expr.Expr, column *expr.Expr) *node {
-	if op, ok := inner.op.(aggregate); ok && len(op.keys) == 0 { // it always has one row
+	if op, ok := inner.op.(aggregate); ok && op.hasOneRow() {
 		holds := logic(expr.And, conditions...)
 		if value == nil {
 			value = coalesce(holds, falseExpr)
@@ -95,12 +93,12 @@ func (d *decorrelator) push(n *node) (*node, []*expr.Expr) {
 	case union:
 		return d.pushUnion(op, n.inputs)
 	case aggregate:
-		if len(op.keys) == 0 {
+		if op.hasOneRow() {
 			domain, bound := d.domain()
 			return d.joinWholeAggregate(domain, bound, n), bound
 		}
 		if len(op.always) > 0 {
-			fail(d.at, "a correlated subquery with ROLLUP, CUBE or an empty grouping set is not supported")
+			return d.pushGroupingSets(op, n.inputs[0])
 		}
 		return d.pushAggregate(op, n.inputs[0])
 	case filter:
@@ -184,15 +182,36 @@ func (d *decorrelator) pushAggregate(op aggregate, input *node) (*node, []*expr.
 // joinWholeAggregate adds an aggregate without keys to rows that have the free
 // columns' values. A value for which it gets no rows still has its COUNT of 0.
 func (d *decorrelator) joinWholeAggregate(rows *node, values []*expr.Expr, n *node) *node {
-	op := n.op.(aggregate)
-	var results []definition
+	op, results := d.withDefaults(n.op.(aggregate))
+	groups, bound := d.pushAggregate(op, n.inputs[0])
+	return newNode(join{kind: operators.SingleJoin, conditions: d.pairUp(values, bound)}, rows, groups).extended(results...)
+}
+
+// withDefaults gives the calls new columns, and defines the old ones from them for rows that may have found no group.
+func (d *decorrelator) withDefaults(op aggregate) (_ aggregate, results []definition) {
 	op.calls = each(op.calls, func(c aggregateCall) aggregateCall {
 		partial := d.newColumn(c.column.Name, c.column.Type)
 		results, c.column = append(results, definition{c.column, c.orEmpty(partial)}), partial
 		return c
 	})
-	groups, bound := d.pushAggregate(op, n.inputs[0])
-	return newNode(join{kind: operators.SingleJoin, conditions: d.pairUp(values, bound)}, rows, groups).extended(results...)
+	return op, results
+}
+
+// pushGroupingSets adds, for each value of the free columns, the groups that exist even without rows.
+func (d *decorrelator) pushGroupingSets(op aggregate, input *node) (*node, []*expr.Expr) {
+	keys := columnsOf(op.keys)
+	op, results := d.withDefaults(op)
+	op.keys = d.defineEach(valuesOf(op.keys))
+	groups, bound := d.pushAggregate(op, input)
+	domain, domainBound := d.domain()
+	always := values{columnsOf(d.defineEach(keys)), op.always}
+	found, required := slices.Concat(columnsOf(op.keys), bound), slices.Concat(always.columns, domainBound)
+	joined := newNode(join{kind: operators.FullJoin, conditions: d.pairUp(found, required)}, groups, newNode(join{}, domain, newNode(always)))
+	bound = columnsOf(d.defineEach(d.free))
+	for i, column := range slices.Concat(keys, bound) {
+		results = append(results, definition{column, coalesce(found[i], required[i])})
+	}
+	return joined.extended(results...), bound
 }
 
 func (d *decorrelator) pushJoin(op join, left, right *node) (*node, []*expr.Expr) {
@@ -233,3 +252,5 @@ func (d *decorrelator) pushUnion(op union, inputs []*node) (*node, []*expr.Expr)
 func wholeTable(calls ...aggregateCall) aggregate {
 	return aggregate{calls: calls, always: [][]vector.Value{nil}}
 }
+
+func (op aggregate) hasOneRow() bool { return len(op.keys) == 0 && len(op.always) > 0 }

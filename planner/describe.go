@@ -1,7 +1,10 @@
 package planner
 
 import (
+	"strings"
+
 	"github.com/mrql/mrql/expr"
+	"github.com/mrql/mrql/formats/source"
 	"github.com/mrql/mrql/parser"
 	"github.com/mrql/mrql/vector"
 )
@@ -11,10 +14,21 @@ func (b *binder) describe(syntax *parser.Describe) relation {
 	if syntax.Summarize {
 		return b.summarize(r)
 	}
+	if op, ok := r.node.op.(scan); ok {
+		b.tellGuesses(op.table)
+	}
 	fields := []field{b.newField("column_name", varchar), b.newField("column_type", varchar)}
 	return b.constantRows(fields, each(r.fields, func(f field) []vector.Value {
 		return []vector.Value{vector.TextValue(f.name), vector.TextValue(f.column.Type.String())}
 	}))
+}
+
+// tellGuesses shows the options that a reader chose, as a query would write them.
+func (b *binder) tellGuesses(t *table) {
+	guesses := each(t.Guesses(), func(f source.Field) string { return f.Name + " => " + f.Value.String() })
+	if notice := b.catalog.Env.Notice; notice != nil && len(guesses) > 0 {
+		notice(t.Name + " is read with " + strings.Join(guesses, ", "))
+	}
 }
 
 func (b *binder) newField(name string, t vector.Type) field {

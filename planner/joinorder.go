@@ -34,17 +34,22 @@ func asEquality(e *expr.Expr) (equality, bool) {
 func joinKeys(conditions []*expr.Expr, left, right *node) (keys []equality, rest []*expr.Expr) {
 	inLeft, inRight := mentioned(left.columns...), mentioned(right.columns...)
 	for _, condition := range conditions {
-		key, ok := asEquality(condition)
-		if ok && !inLeft.touches(key.sides[0]) {
-			slices.Reverse(key.sides[:])
-		}
-		if l, r := key.sides[0], key.sides[1]; ok && inLeft.touches(l) && inLeft.covers(l) && inRight.touches(r) && inRight.covers(r) {
+		if key, ok := asJoinKey(condition, inLeft, inRight); ok {
 			keys = append(keys, key)
 		} else {
 			rest = append(rest, condition)
 		}
 	}
 	return keys, rest
+}
+
+func asJoinKey(condition *expr.Expr, inLeft, inRight columnSet) (equality, bool) {
+	key, ok := asEquality(condition)
+	if ok && !inLeft.touches(key.sides[0]) {
+		slices.Reverse(key.sides[:])
+	}
+	l, r := key.sides[0], key.sides[1]
+	return key, ok && inLeft.touches(l) && inLeft.covers(l) && inRight.touches(r) && inRight.covers(r)
 }
 
 // newJoin returns a join, having chosen whether its right side is broadcast.
@@ -66,8 +71,9 @@ func (b *binder) orderJoins(n *node, above []*expr.Expr) *node {
 	distinctValues := b.distinctEstimator(parts)
 	for i, part := range parts {
 		var own []*expr.Expr
-		own, conditions = movable(conditions, mentioned(part.columns...).covers)
-		parts[i] = b.pushDown(part, own)
+		columns := mentioned(part.columns...)
+		own, conditions = movable(conditions, columns.covers)
+		parts[i] = b.pushDown(part, append(own, implied(conditions, columns)...))
 	}
 	for len(parts) > 1 {
 		first, second, rows := cheapestPair(parts, conditions, distinctValues)
@@ -87,9 +93,10 @@ func (b *binder) orderJoins(n *node, above []*expr.Expr) *node {
 
 // joinConditions takes the conditions that a join can test. Keys go even if they may fail, since nothing else can do their work.
 func joinConditions(conditions []*expr.Expr, left, right *node) (own, kept []*expr.Expr) {
+	inLeft, inRight := mentioned(left.columns...), mentioned(right.columns...)
 	keys, others := divide(conditions, func(e *expr.Expr) bool {
-		found, _ := joinKeys([]*expr.Expr{e}, left, right)
-		return len(found) > 0
+		_, ok := asJoinKey(e, inLeft, inRight)
+		return ok
 	})
 	own, kept = movable(others, mentioned(slices.Concat(left.columns, right.columns)...).covers)
 	return append(keys, own...), kept

@@ -23,6 +23,12 @@ func (b *binder) pushDown(n *node, conditions []*expr.Expr) *node {
 		if op.kind == operators.InnerJoin {
 			return b.orderJoins(n, conditions)
 		}
+		if narrower := withoutPadding(n, op, conditions); narrower != nil {
+			return b.pushDown(narrower, conditions)
+		}
+		if sunk := sinkSemiJoins(n, conditions); sunk != n {
+			return b.pushDown(sunk, conditions)
+		}
 		return b.pushIntoJoin(n, op, conditions)
 	case union:
 		inputs := slices.Clone(n.inputs)
@@ -56,55 +62,6 @@ func (b *binder) pushIntoJoin(n *node, op join, conditions []*expr.Expr) *node {
 		toRight, op.conditions = movable(op.conditions, inRight.covers)
 	}
 	return b.newJoin(op, b.pushDown(left, toLeft), b.pushDown(right, toRight)).filtered(conditions...)
-}
-
-// movable divides conditions into those that may move down and those that
-// stay. One that may fail never passes an earlier one, which may be its guard.
-func movable(conditions []*expr.Expr, fits func(*expr.Expr) bool) (moved, kept []*expr.Expr) {
-	for _, condition := range conditions {
-		if fits(condition) && (len(kept) == 0 || !mayFail(condition)) {
-			moved = append(moved, condition)
-		} else {
-			kept = append(kept, condition)
-		}
-	}
-	return moved, kept
-}
-
-// mayFail reports whether ordinary data can make an expression fail.
-func mayFail(e *expr.Expr) bool {
-	return e.Contains(func(e *expr.Expr) bool {
-		return e.Op == expr.Cast && !e.Cast.Try && e.Args[0].Type == varchar && e.Type != varchar ||
-			e.Op == expr.Call && slices.Contains([]string{"strptime", "sqrt", "ln", "log", "log2", "log10", "make_date"}, e.Name)
-	})
-}
-
-// splitConditions returns the parts of conditions that must all be true, without those that always are.
-func splitConditions(conditions ...*expr.Expr) (parts []*expr.Expr) {
-	for _, condition := range conditions {
-		switch {
-		case condition.Op == expr.And:
-			parts = append(parts, splitConditions(condition.Args...)...)
-		case condition.Op == expr.Or:
-			parts = append(parts, factor(condition)...)
-		case !expr.Equal(condition, trueExpr):
-			parts = append(parts, condition)
-		}
-	}
-	return parts
-}
-
-// factor finds what all alternatives of an OR share, such as the key of a join, and puts it before the OR.
-func factor(or *expr.Expr) []*expr.Expr {
-	shared := only(splitConditions(or.Args[0]), func(e *expr.Expr) bool { return !mayFail(e) })
-	for _, alternative := range or.Args[1:] {
-		if len(shared) == 0 {
-			break
-		}
-		parts := splitConditions(alternative)
-		shared = only(shared, func(e *expr.Expr) bool { return indexOf(parts, e) >= 0 })
-	}
-	return append(shared, or)
 }
 
 // skipFiles leaves out the files whose name and folders fail a condition.

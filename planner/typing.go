@@ -56,13 +56,19 @@ func (b *binder) call(at parser.Node, name string, args ...*expr.Expr) *expr.Exp
 	return fold(&expr.Expr{Op: expr.Call, Name: function.Name, Type: bound.Result, Args: b.convertEach(at, args, bound.Params)})
 }
 
+func isComparison(name string) bool {
+	return slices.Contains([]string{"=", "<>", "<", "<=", ">", ">=", "is distinct from"}, name)
+}
+
 // checkBound explains why a function's Bind refused its arguments, if it did.
 func (b *binder) checkBound(at parser.Node, doc functions.Doc, args []*expr.Expr, err error) {
 	switch {
 	case err == nil:
 	case !errors.Is(err, functions.ErrArguments):
 		b.mismatch(at, args, "%v", err)
-	case slices.Contains([]string{"=", "<>", "<", "<=", ">", ">=", "is distinct from"}, doc.Name):
+	case doc.Name == "+" && args[0].Type == varchar && args[1].Type == varchar:
+		b.mismatch(at, args, "+ cannot add VARCHAR to VARCHAR: || joins text, and a cast makes it a number")
+	case isComparison(doc.Name):
 		b.mismatch(at, args, "cannot compare %s with %s: quote or cast one of them", args[0].Type.Kind, args[1].Type.Kind)
 	case len(args) == 0:
 		fail(at, "%s needs arguments", doc.Signature)
@@ -107,7 +113,20 @@ func (b *binder) unify(at parser.Node, what string, exprs ...*expr.Expr) []*expr
 		kinds = slices.CompactFunc(kinds, func(a, b *expr.Expr) bool { return a.Type.Kind == b.Type.Kind })
 		b.mismatch(at, exprs, "%s cannot mix %s: cast them to one type", what, typeNames(kinds[:min(len(kinds), 4)]))
 	}
+	if literal := misfit(exprs, common); literal != nil {
+		b.mismatch(at, exprs, "%s cannot mix %s with %s, which is not one: cast them to one type", what, common.Kind, literal)
+	}
 	return b.convertEach(at, exprs, slices.Repeat([]vector.Type{common}, len(exprs)))
+}
+
+// misfit returns a constant text among exprs that spells no value of a type, or nil.
+func misfit(exprs []*expr.Expr, t vector.Type) *expr.Expr {
+	for _, e := range exprs {
+		if isConstant(e) && e.Type == varchar && t != varchar && !isConstant(fold(&expr.Expr{Op: expr.Cast, Type: t, Args: []*expr.Expr{e}})) {
+			return e
+		}
+	}
+	return nil
 }
 
 // condition returns e as a BOOLEAN. A number is true unless it is zero.

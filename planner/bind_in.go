@@ -1,0 +1,108 @@
+package planner
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/mrql/mrql/expr"
+	"github.com/mrql/mrql/parser"
+)
+
+// row binds the items of (a, b), or a lone value as a row of one.
+func (s *selection) row(syntax parser.Expr) []*expr.Expr {
+	if row, ok := syntax.(*parser.Row); ok {
+		return each(row.Items, s.expr)
+	}
+	return []*expr.Expr{s.expr(syntax)}
+}
+
+// compareRows compares rows item by item, and for an order by the first items that differ.
+func (b *binder) compareRows(at parser.Node, op string, left, right []*expr.Expr) *expr.Expr {
+	if len(left) != len(right) {
+		fail(at, "cannot compare %s with %s", plural(len(left), "value"), plural(len(right), "value"))
+	}
+	if len(left) == 1 {
+		return b.call(at, op, left[0], right[0])
+	}
+	first, rest := func(op string) *expr.Expr { return b.call(at, op, left[0], right[0]) }, b.compareRows(at, op, left[1:], right[1:])
+	switch op {
+	case "=":
+		return logic(expr.And, first(op), rest)
+	case "<>", "is distinct from":
+		return logic(expr.Or, first(op), rest)
+	}
+	return logic(expr.Or, first(op[:1]), logic(expr.And, first("="), rest))
+}
+
+func (s *selection) inList(e *parser.In) *expr.Expr {
+	operands := each(s.row(e.Operand), repeatable)
+	var constants, alternatives []*expr.Expr
+	for _, syntax := range e.List {
+		if row := s.row(syntax); len(e.List) > 1 && len(operands) == 1 && len(row) == 1 && isConstant(row[0]) {
+			constants = append(constants, row[0])
+		} else {
+			alternatives = append(alternatives, s.compareRows(e, "=", operands, row))
+		}
+	}
+	if len(constants) > 0 {
+		args := s.unify(e, "IN", slices.Concat(operands, constants)...)
+		alternatives = slices.Insert(alternatives, 0, fold(&expr.Expr{Op: expr.In, Type: boolean, Args: args}))
+	}
+	return logic(expr.Or, alternatives...)
+}
+
+// inSubquery binds x IN (query) or x op ANY (query). Unless tellsNull, it may give false for NULL, which is all that WHERE needs.
+func (s *selection) inSubquery(e *parser.In, tellsNull bool) *expr.Expr {
+	operands := each(s.row(e.Operand), repeatable)
+	if len(operands) > 1 && e.Op != "" {
+		fail(e, "ANY and ALL cannot compare rows: use IN or EXISTS")
+	}
+	return s.once(fmt.Sprint(e.Op, tellsNull, parser.Format(e.Query)), operands, func() *expr.Expr {
+		q, values := s.innerQuery(e.Query, len(operands))
+		q.operands = append(q.operands, operands...)
+		if e.Op != "" {
+			return s.anyByExtremes(e, q, operands[0], values[0])
+		}
+		found := s.exists(e, q, s.compareRows(e, "=", operands, values))
+		if !tellsNull {
+			return found
+		}
+		return choice(found, trueExpr, s.mightMatch(e, q, operands, values), null(boolean), falseExpr)
+	})
+}
+
+func (s *selection) exists(at parser.Expr, q subquery, conditions ...*expr.Expr) *expr.Expr {
+	q.node = q.node.filtered(splitConditions(conditions...)...)
+	return s.deferSubquery(at, q)
+}
+
+// mightMatch tells whether NULLs leave open that the operands equal a row, given that they equal none for certain.
+func (s *selection) mightMatch(e *parser.In, q subquery, operands, values []*expr.Expr) *expr.Expr {
+	operandIsNull, valueIsNull := logic(expr.Or, each(operands, s.isNull)...), logic(expr.Or, each(values, s.isNull)...)
+	if len(operands) == 1 {
+		call := s.newAggregate(nil, "max", valueIsNull) // NULL without rows
+		q.node, q.value = newNode(wholeTable(call), q.node), call.column
+		hasNull := s.deferSubquery(e, q)
+		return logic(expr.And, s.not(s.isNull(hasNull)), logic(expr.Or, hasNull, operandIsNull))
+	}
+	// Only pairs with a NULL on one side are tried. The always true test makes the operands' part a join key.
+	open, always := coalesce(s.compareRows(e, "=", operands, values), trueExpr), s.notDistinct(values[0], values[0])
+	return logic(expr.Or, s.exists(e, q, valueIsNull, open), s.exists(e, q, s.equals(operandIsNull, always), open))
+}
+
+// anyByExtremes compares with the least and greatest values, which decide for all the others.
+func (s *selection) anyByExtremes(e *parser.In, q subquery, operand, value *expr.Expr) *expr.Expr {
+	if e.Op != "<>" {
+		s.checkSortable(e, e.Op, value)
+	}
+	calls := []aggregateCall{s.newAggregate(nil, "max", s.isNull(value))}
+	hasNull := calls[0].column // NULL without rows
+	var tests []*expr.Expr
+	for _, extreme := range map[string][]string{"<": {"max"}, "<=": {"max"}, ">": {"min"}, ">=": {"min"}, "<>": {"min", "max"}}[e.Op] {
+		calls = append(calls, s.newAggregate(nil, extreme, value))
+		tests = append(tests, s.call(e, e.Op, operand, calls[len(calls)-1].column))
+	}
+	result := s.define("any", choice(s.isNull(hasNull), falseExpr, logic(expr.Or, append(tests, choice(hasNull, null(boolean), falseExpr))...)))
+	q.node, q.value = newNode(wholeTable(calls...), q.node).extended(result), result.column
+	return s.deferSubquery(e, q)
+}

@@ -1,0 +1,101 @@
+package planner
+
+import (
+	"slices"
+
+	"github.com/mrql/mrql/expr"
+	"github.com/mrql/mrql/operators"
+	"github.com/mrql/mrql/parser"
+	"github.com/mrql/mrql/vector"
+)
+
+func (b *binder) join(syntax *parser.Join, e env) relation {
+	left, right := b.from(syntax.Left, e), b.from(syntax.Right, e)
+	r := relation{fields: slices.Concat(left.fields, right.fields), order: ordering{keys: slices.Concat(left.order.keys, right.order.keys)}}
+	kind := map[string]operators.JoinKind{"LEFT": operators.LeftJoin, "RIGHT": operators.LeftJoin, "FULL": operators.FullJoin}[syntax.Kind]
+	var conditions []*expr.Expr
+	var merged []definition
+	for _, name := range usingNames(syntax, left, right) {
+		var condition *expr.Expr
+		condition, r.fields = b.using(syntax, name, left, right, r.fields, &merged)
+		conditions = append(conditions, condition)
+	}
+	s := b.newSelection(e, r)
+	conditions = append(conditions, s.conjuncts(syntax.On)...)
+	s.forbid(conditions, "ON", aggregatePhase, groupingPhase, windowPhase)
+	if syntax.Kind == "INNER" || syntax.Kind == "CROSS" {
+		s.node = newNode(join{}, left.node, right.node)
+		s.keepWhere(conditions)
+		r.node = s.node.extended(merged...)
+		return r
+	}
+	sides := s.applySubqueriesToSides(left.node, right.node)
+	switch syntax.Kind {
+	case "RIGHT":
+		slices.Reverse(sides)
+	case "SEMI", "ANTI":
+		matched := b.newColumn("matched", boolean)
+		left.node = newNode(join{kind: operators.MarkJoin, conditions: conditions, mark: matched}, sides...).filtered(s.negatedIf(syntax.Kind == "ANTI", matched))
+		return left
+	}
+	r.node = newNode(join{kind: kind, conditions: conditions}, sides...).extended(merged...)
+	return r
+}
+
+// usingNames returns the names in USING, or for a NATURAL join those that both sides have.
+func usingNames(syntax *parser.Join, left, right relation) (names []string) {
+	if !syntax.Natural {
+		return syntax.Using
+	}
+	inRight := newScope(right.fields)
+	for _, f := range left.fields {
+		if other, ok := inRight.find(syntax, "", f.name); ok && !f.hidden && !f.merged && !other.hidden {
+			names = append(names, f.name)
+		}
+	}
+	if len(names) == 0 {
+		fail(syntax, "NATURAL JOIN needs a column that both sides have: write ON, or CROSS JOIN for every pair")
+	}
+	return names
+}
+
+// applySubqueriesToSides joins each subquery of an outer join's ON to the side whose columns it reads.
+func (s *selection) applySubqueriesToSides(sides ...*node) []*node {
+	for _, d := range s.pending(subqueryPhase) {
+		readsLeft := mentioned(sides[0].columns...).readIn(d.subquery.node)
+		side := int(vector.Bit(!readsLeft))
+		if readsLeft && mentioned(sides[1].columns...).readIn(d.subquery.node) {
+			fail(d.at, "a subquery that reads both sides of an outer join is not supported in its ON")
+		}
+		sides[side] = s.joinSubquery(sides[side], sides[side], d)
+	}
+	return sides
+}
+
+// using returns the condition for a name in USING, and the fields with that name's two merged into one.
+func (b *binder) using(syntax *parser.Join, name string, left, right relation, fields []field, merged *[]definition) (*expr.Expr, []field) {
+	var pair []field
+	for i, side := range []relation{left, right} {
+		f, ok := newScope(side.fields).find(syntax, "", name)
+		if !ok {
+			names := each(side.fields, func(f field) string { return f.name })
+			fail(syntax, "the %s side of the join has no column named %s%s", [...]string{"left", "right"}[i], parser.QuoteName(name), didYouMean(name, names))
+		}
+		pair = append(pair, f)
+	}
+	condition := b.call(syntax, "=", pair[0].column, pair[1].column)
+	both := field{name: pair[0].name, column: pair[0].column}
+	switch syntax.Kind {
+	case "RIGHT":
+		both.column = pair[1].column
+	case "FULL":
+		either := b.define(parser.QuoteName(name), coalesce(b.unify(syntax, "USING", pair[0].column, pair[1].column)...))
+		both.column, *merged = either.column, append(*merged, either)
+	}
+	first := slices.Index(fields, pair[0])
+	if first < 0 {
+		fail(syntax, "USING names %s twice", parser.QuoteName(name))
+	}
+	fields[first].merged, fields[slices.Index(fields, pair[1])].merged = true, true
+	return condition, slices.Insert(fields, first, both)
+}
