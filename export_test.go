@@ -6,7 +6,7 @@ import "cmp"
 type Tuning struct {
 	Name                          string
 	Workers, BatchSize, SplitSize int   // 0 for the default
-	HoldBack                      int64 // 0 for the default
+	HoldBack, Memory              int64 // 0 for the default
 	NoCombiner, NoBroadcast       bool
 }
 
@@ -17,11 +17,12 @@ var Tunings = []Tuning{
 	{Name: "tiny splits", Workers: 7, SplitSize: 5},
 	{Name: "batches of one", Workers: 3, BatchSize: 1, SplitSize: 64},
 	{Name: "all in reducers", Workers: 2, BatchSize: 3, NoCombiner: true, NoBroadcast: true},
+	{Name: "spilling", Workers: 2, BatchSize: 2, Memory: 1},
 }
 
 // OpenTuned is Open, under a Tuning.
 func OpenTuned(options Options, t Tuning) *Session {
-	options.Workers = t.Workers
+	options.Workers, options.Memory = t.Workers, t.Memory
 	s := Open(options)
 	s.running.BatchSize, s.running.SplitSize = cmp.Or(t.BatchSize, s.running.BatchSize), t.SplitSize
 	s.running.HoldBack = cmp.Or(t.HoldBack, s.running.HoldBack)

@@ -116,7 +116,7 @@ func TestCounters(t *testing.T) {
 		GROUP BY word HAVING n > 1 PARTITION BY HASH(word) PARTITIONS 2`
 	underEveryTuning(t, func(t *testing.T, tuning mrql.Tuning) {
 		putFile(t, "words.txt", "a b a\n\nc a  b\na\tb\r\n")
-		want := []string{"WrappedReducer", "Bytes read=19", "Map input records=4", "Map output records=8", "Reduce input groups=3", "Reduce output records=2", "Spilled bytes=0"}
+		want := []string{"WrappedReducer", "Bytes read=19", "Map input records=4", "Map output records=8", "Reduce input groups=3", "Reduce output records=2"}
 		switch {
 		case tuning.NoCombiner:
 			want = append(want, "Combine input records=0", "Combine output records=0", "Reduce input records=8")
@@ -133,6 +133,9 @@ func TestCounters(t *testing.T) {
 				if !strings.Contains(report, " "+line+"\n") {
 					t.Errorf("%q is not in\n%s", line, report)
 				}
+			}
+			if spilled := !strings.Contains(report, " Spilled bytes=0\n"); spilled != (tuning.Memory > 0) {
+				t.Errorf("spilled: %v, in\n%s", spilled, report)
 			}
 			if !regexp.MustCompile(`(?s)Shuffled bytes=[1-9].*time +\d+\.\d+ s.*Ran in`).MatchString(report) {
 				t.Errorf("sizes or times are missing from\n%s", report)

@@ -22,6 +22,7 @@ import (
 // Options configure a Session. The zero value is ready to use.
 type Options struct {
 	Workers int       // by default, the CPUs that the process may use
+	Memory  int64     // the bytes that queries may hold before they spill to TempDir; by default, DefaultMemory
 	TempDir string    // by default, the system's
 	Stdin   io.Reader // what the table stdin reads
 	// Notice, if set, is told of what a reader passed over, such as a title above a header.
@@ -50,11 +51,14 @@ type SyntaxError = parser.Error
 
 // Open returns a new session, which the caller must Close.
 func Open(options Options) *Session {
-	workers := cmp.Or(max(options.Workers, 0), runtime.GOMAXPROCS(0))
+	if options.Memory <= 0 {
+		options.Memory = DefaultMemory()
+	}
+	workers := cmp.Or(max(options.Workers, 0), int(min(int64(runtime.GOMAXPROCS(0)), 1+options.Memory/memoryPerWorker)))
 	s := &Session{
 		catalog:  planner.Catalog{Paths: map[string]string{}, Views: map[string]*parser.CreateView{}},
 		planning: planner.Options{Workers: workers, Counted: options.Stats != nil},
-		running:  exec.Options{Workers: workers, BatchSize: batchSize, HoldBack: holdBack},
+		running:  exec.Options{Memory: exec.NewMemory(options.Memory, options.TempDir), Workers: workers, BatchSize: batchSize, HoldBack: holdBack},
 		options:  options,
 	}
 	s.catalog.Env = source.Env{Pipes: new(source.Pipes), TempDir: options.TempDir, Notice: options.Notice}

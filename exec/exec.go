@@ -9,6 +9,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/mrql/mrql/internal/spill"
 	"github.com/mrql/mrql/operators"
 	"github.com/mrql/mrql/plan"
 	"github.com/mrql/mrql/vector"
@@ -16,6 +17,7 @@ import (
 
 // Options say how work is cut up. They never change an answer.
 type Options struct {
+	Memory    *Memory
 	Workers   int
 	BatchSize int   // rows
 	SplitSize int   // bytes; 0 lets each reader choose
@@ -25,6 +27,8 @@ type Options struct {
 type job struct {
 	Options
 	ctx        context.Context
+	shares     shares
+	store      *spill.Store
 	stats      []*Stats
 	outputs    map[*plan.Stage][]flow
 	broadcasts map[int]*operators.JoinTable
@@ -36,6 +40,8 @@ var errEnough = errors.New("enough rows")
 // Run runs a plan and passes its result to sink. It returns each stage's statistics.
 func Run(ctx context.Context, p *plan.Plan, options Options, sink Sink) ([]*Stats, error) {
 	j := &job{Options: options, ctx: ctx, outputs: map[*plan.Stage][]flow{}, broadcasts: map[int]*operators.JoinTable{}}
+	j.shares, j.store = options.Memory.shares(options.Workers), spill.NewStore(options.Memory.stored, options.Memory.NewFile)
+	defer j.store.Close()
 	last := p.Stages[len(p.Stages)-1]
 	for _, stage := range p.Stages {
 		stats := &Stats{Counters: &stage.Counters}
@@ -44,18 +50,11 @@ func Run(ctx context.Context, p *plan.Plan, options Options, sink Sink) ([]*Stat
 		switch {
 		case err != nil:
 		case stage == last:
-			err = j.write(flows, p, sink)
+			err = j.write(flows, p, sink, stats)
 		case stage.Broadcast != nil:
-			table := operators.NewJoinTable(*stage.Broadcast)
-			j.broadcasts[stage.Number] = table
-			err = table.Fill(func(emit operators.Emit) error { return j.collect(flows, stage.Limit, emit) })
+			err = j.broadcast(flows, stage)
 		case stage.Limit != nil:
-			var rows []*vector.Batch
-			err = j.collect(flows, stage.Limit, func(b *vector.Batch) error {
-				rows = append(rows, b.Clone())
-				return nil
-			})
-			j.outputs[stage] = []flow{batchFlow(rows, stats)}
+			j.outputs[stage], err = j.keep(flows, stage.Limit, stats)
 		default:
 			j.outputs[stage] = flows
 		}
@@ -78,7 +77,7 @@ func (j *job) start(stage *plan.Stage, stats *Stats) ([]flow, error) {
 	if stage.Partitioner == nil {
 		return sides[0], nil
 	}
-	shuffled, err := j.shuffle(stage, stats, sides)
+	shuffled, err := j.mapStage(stage, stats, sides)
 	if err != nil {
 		return nil, err
 	}
@@ -90,13 +89,38 @@ func (j *job) inputFlows(input *plan.Input, stats *Stats) []flow {
 	case input.Stage != nil:
 		return j.outputs[input.Stage]
 	case input.Rows != nil:
-		var batches []*vector.Batch
-		for from := 0; from < input.Rows.Len; from += j.BatchSize {
-			batches = append(batches, input.Rows.Slice(from, min(from+j.BatchSize, input.Rows.Len)))
-		}
-		return []flow{batchFlow(batches, stats)}
+		return []flow{j.constantFlow(input.Rows, stats)}
 	}
 	return []flow{j.scanFlow(input, stats)}
+}
+
+// broadcast builds the table of a join from the rows of flows.
+func (j *job) broadcast(flows []flow, stage *plan.Stage) error {
+	table := operators.NewJoinTable(stage.Broadcast.Join)
+	rows := 0
+	err := j.collect(flows, stage.Limit, func(b *vector.Batch) error {
+		if rows += b.Len; rows > j.BatchSize && table.Size() > j.shares.broadcasts {
+			return &plan.BroadcastError{Site: stage.Broadcast.Site}
+		}
+		return table.Add(b)
+	})
+	if err != nil {
+		return err
+	}
+	table.Index()
+	j.broadcasts[stage.Number] = table
+	j.shares.broadcasts -= table.Size()
+	return nil
+}
+
+// keep stores the rows of flows up to a limit, and returns them as a flow.
+func (j *job) keep(flows []flow, limit *operators.LimitMapper, stats *Stats) ([]flow, error) {
+	scatter := j.workspace(j.shares.blocks, stats).NewScatter(1)
+	if err := j.collect(flows, limit, func(b *vector.Batch) error { return scatter.Add(b, nil) }); err != nil {
+		return nil, err
+	}
+	lists, err := scatter.Close()
+	return []flow{j.blockFlow(lists[0], stats)}, err
 }
 
 // collect passes the rows of flows to emit in order, one batch at a time.

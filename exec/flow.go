@@ -6,6 +6,7 @@ import (
 
 	"github.com/mrql/mrql/expr"
 	"github.com/mrql/mrql/formats/source"
+	"github.com/mrql/mrql/internal/spill"
 	"github.com/mrql/mrql/operators"
 	"github.com/mrql/mrql/plan"
 	"github.com/mrql/mrql/vector"
@@ -45,20 +46,35 @@ func counter(n int) func() (int, bool) {
 	}
 }
 
-// batchFlow makes a task of each batch, and lets go of each when it is done.
-func batchFlow(batches []*vector.Batch, stats *Stats) flow {
-	next := counter(len(batches))
-	open := func(_ *worker, emit operators.Emit) cursor {
-		return cursor{next: next, run: func(task int) (int64, error) {
-			b := batches[task]
-			batches[task] = nil
-			return 0, emit(b)
-		}}
-	}
-	return flow{stats: stats, start: func(context.Context) (*tasks, error) {
-		return &tasks{workers: max(len(batches), 1), open: open}, nil
+// numberedFlow returns a flow of n tasks, which each worker runs with a function from open.
+func numberedFlow(n int, stats *Stats, open func(emit operators.Emit) func(task int) error) flow {
+	next := counter(n)
+	t := &tasks{workers: max(n, 1), open: func(_ *worker, emit operators.Emit) cursor {
+		run := open(emit)
+		return cursor{next: next, run: func(task int) (int64, error) { return 0, run(task) }}
 	}}
+	return flow{stats: stats, start: func(context.Context) (*tasks, error) { return t, nil }}
 }
+
+func (j *job) constantFlow(rows *vector.Batch, stats *Stats) flow {
+	return numberedFlow((rows.Len+j.BatchSize-1)/j.BatchSize, stats, func(emit operators.Emit) func(int) error {
+		return func(task int) error { return emit(rows.Slice(task*j.BatchSize, min((task+1)*j.BatchSize, rows.Len))) }
+	})
+}
+
+// blockFlow makes a task of each block, and lets go of each when it is done.
+func (j *job) blockFlow(blocks spill.List, stats *Stats) flow {
+	return numberedFlow(len(blocks), stats, func(emit operators.Emit) func(int) error {
+		var reader spill.Reader
+		return func(task int) error {
+			defer j.store.Free(blocks[task : task+1])
+			return reader.Each(blocks[task:task+1], func(b *vector.Batch) error { return operators.Slices(b, batchesAtOnce*j.BatchSize, emit) })
+		}
+	})
+}
+
+// batchesAtOnce is how many batches' worth of stored rows go on at once, so that each of many partitions gets several.
+const batchesAtOnce = 8
 
 func (j *job) scanFlow(input *plan.Input, stats *Stats) flow {
 	return flow{stats: stats, start: func(ctx context.Context) (*tasks, error) {

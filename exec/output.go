@@ -1,7 +1,6 @@
 package exec
 
 import (
-	"cmp"
 	"errors"
 	"sync"
 	"sync/atomic"
@@ -30,6 +29,13 @@ type Chunk struct {
 	read int64 // the bytes of input that a task took, in an empty chunk at its end
 }
 
+func (c *Chunk) size() int {
+	if c.Rows != nil {
+		return c.Rows.Size()
+	}
+	return len(c.Text)
+}
+
 // Partition is a numbered partition, or the one for some values.
 type Partition struct {
 	Number int
@@ -51,11 +57,11 @@ type output struct {
 	partition Partition // of the rows passing through cut
 
 	unverified int64 // bytes to go before anything is written
-	held       []*Chunk
+	held       heldChunks
 }
 
-func (j *job) write(flows []flow, p *plan.Plan, sink Sink) error {
-	o := &output{Plan: p, sink: sink, batchSize: j.BatchSize}
+func (j *job) write(flows []flow, p *plan.Plan, sink Sink, stats *Stats) error {
+	o := &output{Plan: p, sink: sink, batchSize: j.BatchSize, held: heldChunks{store: j.store, writer: j.store.NewWriter(&stats.SpilledBytes)}}
 	limit := p.Stages[len(p.Stages)-1].Limit
 	o.cut = limited(limit, o.sendRows)
 	o.encodeEarly.Store(limit == nil && len(p.Tidy) == 0)
@@ -143,26 +149,25 @@ func (o *output) accept(c *Chunk) error {
 
 func (o *output) sendRows(rows *vector.Batch) (err error) {
 	c := &Chunk{Partition: o.partition, Len: rows.Len}
-	switch {
-	case o.sink.Encode != nil:
-		c.Text, err = o.encode(rows)
-	case o.unverified > 0:
-		c.Rows = o.visible(rows).Clone()
-	default:
+	if o.sink.Encode == nil {
 		c.Rows = o.visible(rows)
-	}
-	if err != nil {
+	} else if c.Text, err = o.encode(rows); err != nil {
 		return vector.Unnumber(err)
 	}
 	return o.send(c)
 }
 
 func (o *output) send(c *Chunk) error {
-	o.held = append(o.held, c)
-	if c.Rows != nil {
-		return o.verify(int64(c.Rows.Size()))
+	if c.Text != nil {
+		defer o.buffers.Put(new(c.Text))
 	}
-	return o.verify(int64(len(c.Text)))
+	if o.unverified <= 0 {
+		return o.sink.Write(c)
+	}
+	if err := o.held.add(c); err != nil {
+		return err
+	}
+	return o.verify(int64(c.size()))
 }
 
 // verify notes progress, and writes what is held once there has been enough.
@@ -171,26 +176,16 @@ func (o *output) verify(bytes int64) error {
 	if o.unverified -= bytes; o.unverified > 0 {
 		return nil
 	}
-	for _, c := range o.held {
-		if err := o.sink.Write(c); err != nil {
-			return err
-		}
-		if c.Text != nil {
-			o.buffers.Put(new(c.Text))
-		}
-	}
-	clear(o.held)
-	o.held = o.held[:0]
-	return nil
+	return o.held.release(o.sink.Write)
 }
 
 func (o *output) finish() error {
 	o.unverified = 0
-	var err error
-	if o.untidy != nil && o.untidy.Len > 0 {
+	err := o.verify(0)
+	if err == nil && o.untidy != nil && o.untidy.Len > 0 {
 		var sorted vector.Batch
 		sorted.Gather(o.untidy, new(rowsort.Sorter).Sort(o.untidy, o.Tidy))
 		err = operators.Slices(&sorted, o.batchSize, o.cut)
 	}
-	return cmp.Or(err, o.verify(0))
+	return err
 }

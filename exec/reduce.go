@@ -1,29 +1,30 @@
 package exec
 
 import (
-	"cmp"
 	"context"
-	"slices"
 
 	"github.com/mrql/mrql/internal/rowsort"
+	"github.com/mrql/mrql/internal/spill"
 	"github.com/mrql/mrql/operators"
 	"github.com/mrql/mrql/plan"
 	"github.com/mrql/mrql/vector"
 )
 
-// reduceFlow makes a task of each partition, and lets go of its rows as it runs.
+// reduceFlow makes a task of each partition, and lets go of its rows when it is done.
 func (j *job) reduceFlow(stage *plan.Stage, stats *Stats, partitions []partition) flow {
 	rows := stats.measure(partitions)
 	next := counter(len(partitions))
 	open := func(w *worker, emit operators.Emit) cursor {
-		reduce := stage.Reducer.OpenReducer(&w.Context, emit)
-		reader := &partitionReader{worker: w, stage: stage, order: stage.Order()}
+		r := &reducing{Stage: stage, reduce: stage.Reducer.OpenReducer(&w.Context, emit), order: stage.Order(), ctx: &w.Context}
+		r.blocks = j.workspace(j.shares.blocks, stats)
+		for side := range r.sides {
+			r.sides[side] = spill.Sorter{Workspace: w.Workspace, Context: w}
+		}
 		return cursor{next: next, run: func(task int) (int64, error) {
-			p := &partitions[task]
-			if w.EmptyShuffle = rows == 0 && task == 0; len(p[0])+len(p[1]) == 0 && !w.EmptyShuffle {
-				return 0, nil
+			if w.EmptyShuffle = rows == 0 && task == 0; w.EmptyShuffle {
+				return 0, r.reduce(r.sides[0].Unsorted(nil), r.sides[1].Unsorted(nil))
 			}
-			return 0, reduce(reader.rows(p[0]), reader.rows(p[1]))
+			return 0, r.run(partitions[task], 1)
 		}}
 	}
 	return flow{stats: stats, start: func(context.Context) (*tasks, error) {
@@ -31,53 +32,105 @@ func (j *job) reduceFlow(stage *plan.Stage, stats *Stats, partitions []partition
 	}}
 }
 
-// A partitionReader hands one worker's partitions to its reducer, sorted if the stage asks.
-type partitionReader struct {
-	*worker
-	stage       *plan.Stage
-	order       []operators.SortKey
-	sorter      rowsort.Sorter
-	all, sorted vector.Batch
+// reducing hands one worker's partitions to its reducer, in pieces that fit its memory.
+type reducing struct {
+	*plan.Stage
+	ctx    *operators.Context
+	reduce operators.Reduce
+	order  []operators.SortKey
+	sides  [2]spill.Sorter
+	blocks spill.Workspace
 }
 
-func (r *partitionReader) rows(blocks []*vector.Batch) operators.Rows {
-	return func(emit operators.Emit) error {
-		if len(r.order) > 0 && len(blocks) > 0 {
-			return r.emitSorted(blocks, emit)
+const (
+	// A reducer's tables take about this many times the size of its rows.
+	reducerGrowth = 3
+	// With fewer pieces, several keys could too easily fall into one and pass for a single key.
+	minPieces, maxPieces = 8, 64
+)
+
+// run reduces a partition, which is first hashed into pieces if it is too
+// large. What no hash can divide is one huge key, which the reducer must deal with.
+func (r *reducing) run(p partition, depth int) error {
+	defer r.free(p)
+	held := p[0]
+	if r.HoldsRight() {
+		held = p[1]
+	}
+	hash, divisible := r.Partitioner.(operators.HashPartitioner)
+	need := held.Size() * reducerGrowth
+	if !divisible || !hash.Internal || need <= r.ctx.Memory || held.Rows() <= r.ctx.BatchSize {
+		return r.reduceWhole(p)
+	}
+	hash.Salt, hash.Count = uint64(depth), min(max(2*need/max(r.ctx.Memory, 1), minPieces), maxPieces)
+	rows := p.rows()
+	pieces, err := r.divide(p, hash)
+	for _, piece := range pieces {
+		switch {
+		case err != nil:
+		case piece.rows() == rows:
+			err = r.reduceWhole(piece)
+		default:
+			err = r.run(piece, depth+1)
 		}
-		for i, block := range blocks {
-			blocks[i] = nil
-			if err := cmp.Or(r.Err(), operators.Slices(block, r.BatchSize, emit)); err != nil {
-				return err
-			}
+		r.free(piece)
+	}
+	return err
+}
+
+func (r *reducing) free(p partition) {
+	for _, blocks := range p {
+		r.blocks.Free(blocks)
+	}
+}
+
+func (r *reducing) divide(p partition, hash operators.HashPartitioner) ([]partition, error) {
+	pieces := make([]partition, hash.Count)
+	for side, blocks := range p {
+		scatter := r.blocks.NewScatter(hash.Count)
+		if err := r.sides[side].Unsorted(blocks)(sendTo(scatter, hash)); err != nil {
+			return nil, err
 		}
+		r.blocks.Free(blocks)
+		lists, err := scatter.Close()
+		if err != nil {
+			return nil, err
+		}
+		for i, list := range lists {
+			pieces[i][side] = list
+		}
+	}
+	return pieces, nil
+}
+
+func (r *reducing) reduceWhole(p partition) error {
+	sorter, right := &r.sides[0], r.sides[1].Unsorted(p[1])
+	switch r.ctx.InputBytes = p[0].Size(); {
+	case p.rows() == 0:
 		return nil
+	case len(r.order) == 0:
+		return r.reduce(sorter.Unsorted(p[0]), right)
+	case r.SortsGroups:
+		return sorter.Pieces(p[0], r.order, func(piece spill.Rows) error { return r.reduce(piece, right) })
 	}
-}
-
-func (r *partitionReader) emitSorted(blocks []*vector.Batch, emit operators.Emit) error {
-	r.all.Clear()
-	for i, block := range blocks {
-		r.all.Append(block, nil)
-		blocks[i] = nil
-	}
-	order := r.sorter.Sort(&r.all, r.order)
-	if r.stage.CountsSortKeys {
-		r.stage.Counters.ReduceInputGroups.Add(r.distinctKeys(order))
-	}
-	for rows := range slices.Chunk(order, r.BatchSize) {
-		r.sorted.Gather(&r.all, rows)
-		if err := cmp.Or(r.Err(), emit(&r.sorted)); err != nil {
-			return err
+	return r.reduce(func(emit operators.Emit) error {
+		if r.CountsSortKeys {
+			emit = r.countingKeys(emit)
 		}
-	}
-	return nil
+		return sorter.Sort(p[0], r.order, emit)
+	}, right)
 }
 
-func (r *partitionReader) distinctKeys(order []int32) int64 {
-	distinct := int64(1)
-	for i, row := range order[1:] {
-		distinct += vector.Bit(rowsort.Compare(r.stage.Sort, &r.all, int(order[i]), &r.all, int(row)) != 0)
+// countingKeys counts the distinct sort keys of one partition's rows as groups.
+func (r *reducing) countingKeys(emit operators.Emit) operators.Emit {
+	var last *vector.Batch
+	return func(b *vector.Batch) error {
+		groups := vector.Bit(last == nil || rowsort.Compare(r.Sort, last, 0, b, 0) != 0)
+		for row := 1; row < b.Len; row++ {
+			groups += vector.Bit(rowsort.Compare(r.Sort, b, row-1, b, row) != 0)
+		}
+		last = b.Slice(b.Len-1, b.Len).Clone()
+		r.Counters.ReduceInputGroups.Add(groups)
+		return emit(b)
 	}
-	return distinct
 }

@@ -14,13 +14,15 @@ const (
 // so no goroutine has to be scheduled for it on a busy machine.
 type sequencer struct {
 	deliver func(*Chunk) error
-	ahead   int
+	ahead   int // tasks
+	memory  int // bytes of chunks
 	cancel  func()
 
 	mu         sync.Mutex
 	changed    sync.Cond
 	head       int // the lowest task that is not wholly delivered
 	pending    map[int]*pendingTask
+	held       int // bytes of chunks
 	delivering bool
 	doomed     bool // some task has failed, so later ones need not start
 	err        error
@@ -32,8 +34,8 @@ type pendingTask struct {
 	err    error
 }
 
-func newSequencer(deliver func(*Chunk) error, workers int, cancel func()) *sequencer {
-	s := &sequencer{deliver: deliver, ahead: tasksAheadPerWorker * workers, cancel: cancel, pending: map[int]*pendingTask{}}
+func newSequencer(deliver func(*Chunk) error, workers, memory int, cancel func()) *sequencer {
+	s := &sequencer{deliver: deliver, ahead: tasksAheadPerWorker * workers, memory: memory, cancel: cancel, pending: map[int]*pendingTask{}}
 	s.changed.L = &s.mu
 	return s
 }
@@ -52,10 +54,11 @@ func (s *sequencer) put(task int, chunk *Chunk) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	p := s.task(task)
-	for len(p.chunks) >= chunksPerTask && s.err == nil {
+	// The head task must get on, since only that frees memory.
+	for (len(p.chunks) >= chunksPerTask || s.held > s.memory && (task != s.head || len(p.chunks) > 0)) && s.err == nil {
 		s.changed.Wait()
 	}
-	p.chunks = append(p.chunks, chunk)
+	p.chunks, s.held = append(p.chunks, chunk), s.held+chunk.size()
 	s.drain()
 	return s.err
 }
@@ -99,6 +102,7 @@ func (s *sequencer) drain() {
 		case len(p.chunks) > 0:
 			chunk := p.chunks[0]
 			p.chunks[0], p.chunks, s.delivering = nil, p.chunks[1:], true
+			s.held -= chunk.size()
 			s.mu.Unlock()
 			err := safely(func() error { return s.deliver(chunk) })
 			s.mu.Lock()

@@ -24,8 +24,8 @@ func runTasks(n int, task func(number int, emit func(int) error) error, deliver 
 			return 0, task(number, func(n int) error { return emit(&vector.Batch{Len: n}) })
 		}}
 	}
-	f := flow{stats: new(Stats), start: func(context.Context) (*tasks, error) { return &tasks{open: open}, nil }}
-	j := &job{Options: Options{Workers: testWorkers}, ctx: context.Background()}
+	f := flow{stats: &Stats{Counters: new(operators.Counters)}, start: func(context.Context) (*tasks, error) { return &tasks{open: open}, nil }}
+	j := &job{Options: Options{Workers: testWorkers}, ctx: context.Background(), shares: shares{output: 1 << 20}}
 	return j.collect([]flow{f}, nil, func(b *vector.Batch) error { return deliver(b.Len) })
 }
 

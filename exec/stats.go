@@ -22,13 +22,8 @@ type Stats struct {
 func (s *Stats) measure(partitions []partition) int {
 	s.partitions = len(partitions)
 	for _, p := range partitions {
-		rows := 0
-		for _, blocks := range p {
-			for _, block := range blocks {
-				rows += block.Len
-				s.ShuffledBytes.Add(int64(block.Size()))
-			}
-		}
+		rows := p.rows()
+		s.ShuffledBytes.Add(int64(p[0].Size() + p[1].Size()))
 		s.rows, s.largest = s.rows+rows, max(s.largest, rows)
 	}
 	return s.rows
@@ -46,9 +41,11 @@ func (s *Stats) Lines() []plan.Line {
 		s.CombineInputRecords.Load(), s.CombineOutputRecords.Load())
 	text += fmt.Sprintf("\nReduce input groups=%d\nReduce input records=%d\nReduce output records=%d",
 		s.ReduceInputGroups.Load(), s.ReduceInputRecords.Load(), s.ReduceOutputRecords.Load())
-	text += fmt.Sprintf("\nShuffled bytes=%d\nSpilled bytes=0", s.ShuffledBytes.Load()) // shuffles stay in memory
+	text += fmt.Sprintf("\nShuffled bytes=%d\nSpilled bytes=%d", s.ShuffledBytes.Load(), s.SpilledBytes.Load())
 	skew := "no rows"
-	if s.rows > 0 {
+	if s.partitions == 1 {
+		skew = "none, with one partition"
+	} else if s.rows > 0 {
 		skew = fmt.Sprintf("%.2f (the largest of %d partitions has %d of %d rows)",
 			float64(s.largest)*float64(s.partitions)/float64(s.rows), s.partitions, s.largest, s.rows)
 	}

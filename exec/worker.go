@@ -58,7 +58,7 @@ func (j *job) runFlow(f flow, c consumer) error {
 		return err
 	}
 	workers := min(j.Workers, cmp.Or(t.workers, j.Workers))
-	order := newSequencer(c.deliver, workers, cancel)
+	order := newSequencer(c.deliver, workers, j.shares.output, cancel)
 	var others sync.WaitGroup
 	for range workers - 1 {
 		others.Go(func() { j.work(ctx, f, t, c, order) })
@@ -73,7 +73,9 @@ func (j *job) runFlow(f flow, c consumer) error {
 }
 
 func (j *job) work(ctx context.Context, f flow, t *tasks, c consumer, order *sequencer) {
-	w := &worker{Context: operators.Context{Context: ctx, BatchSize: j.BatchSize, Broadcasts: j.broadcasts}}
+	w := &worker{Context: operators.Context{
+		Context: ctx, Workspace: j.workspace(j.shares.reducer, f.stats), CombinerMemory: j.shares.combiner, Broadcasts: j.broadcasts,
+	}}
 	put := func(chunk *Chunk) error { return order.put(w.Task, chunk) }
 	order.fail(safely(func() error {
 		emit, finish := c.open(w, put)

@@ -17,10 +17,11 @@ const (
 // otherwise passes each on as a group of its own.
 type groupCombiner struct {
 	*groups
-	limit   int // groups at which to judge the table
-	rows    int // in the table
-	resting int // rows to pass on before trying the table again
-	ids     []uint32
+	limit               int // groups at which to judge the table
+	rows                int // in the table
+	resting             int // rows to pass on before trying the table again
+	ids                 []uint32
+	batches, stateBytes int
 }
 
 func (c *groupCombiner) add(b *vector.Batch) error {
@@ -29,11 +30,15 @@ func (c *groupCombiner) add(b *vector.Batch) error {
 		return c.pass(b)
 	}
 	c.rows += b.Len
-	if err := c.update(b); err != nil || c.table.Len() < c.limit {
+	if err := c.update(b); err != nil {
 		return err
 	}
+	full := c.size() > c.ctx.CombinerMemory
+	if !full && c.table.Len() < c.limit {
+		return nil
+	}
 	useful, largest := 10*c.table.Len() <= usefulGroups*c.rows, lastLimit*c.ctx.BatchSize
-	if useful && c.limit < largest {
+	if useful && !full && c.limit < largest {
 		c.limit *= 2
 		return nil
 	}
@@ -41,6 +46,20 @@ func (c *groupCombiner) add(b *vector.Batch) error {
 		c.resting, c.limit = restFactor*c.rows, min(4*c.limit, largest)
 	}
 	return c.flush()
+}
+
+// size estimates the bytes held, from the states of a few groups.
+func (c *groupCombiner) size() int {
+	const sampled = 16
+	groups := c.table.Len()
+	if c.batches++; c.batches%sampled == 1 {
+		from := c.batches * sampled % groups
+		to := min(from+sampled, groups)
+		c.out.Columns = c.out.Columns[:0]
+		_ = c.appendStates(from, to) // it cannot fail
+		c.stateBytes = c.out.Size()/(to-from) + 1
+	}
+	return c.table.Size() + groups*c.stateBytes
 }
 
 func (c *groupCombiner) flush() error {

@@ -78,25 +78,11 @@ func (r JoinReducer) String() string { return fmt.Sprintf("JoinReducer(%s)", r.J
 
 // OpenReducer implements Reducer.
 func (r JoinReducer) OpenReducer(ctx *Context, emit Emit) Reduce {
-	table := NewJoinTable(r.Join)
-	p := newProbe(ctx, r.Join, table, emit)
-	return func(sides ...Rows) error {
-		if err := table.Fill(sides[1]); err != nil {
-			return err
-		}
-		ctx.countGroups(table.keys.Len())
-		if r.Kind != FullJoin {
-			return sides[0](p.join)
-		}
-		p.matchedRight = vector.Extend(p.matchedRight[:0], table.rows.Len)
-		if err := sides[0](p.join); err != nil {
-			return err
-		}
-		return p.emitUnmatchedRight()
-	}
+	p := newProbe(ctx, r.Join, NewJoinTable(r.Join), emit)
+	return func(sides ...Rows) error { return p.joinInParts(sides[0], sides[1]) }
 }
 
-// JoinTable holds the right side of a join, by key. Once filled, workers may share it.
+// JoinTable holds the right side of a join, by key. Once indexed, workers may share it.
 type JoinTable struct {
 	join     Join
 	loadKeys expr.ListEvaluator
@@ -116,14 +102,17 @@ func NewJoinTable(join Join) *JoinTable {
 	return &JoinTable{join: join, loadKeys: expr.CompileList(keys), rows: vector.NewBatch(join.Right)}
 }
 
-// Fill replaces the table's rows.
-func (t *JoinTable) Fill(rows Rows) error {
+// Size returns about the bytes that the table takes.
+func (t *JoinTable) Size() int { return t.rows.Size() + t.keys.Size() + 12*t.rows.Len }
+
+func (t *JoinTable) clear() {
 	t.rows.Clear()
 	t.keys.Clear()
 	t.groups = t.groups[:0]
-	if err := rows(t.add); err != nil {
-		return err
-	}
+}
+
+// Index lists the rows by key. It follows the last Add.
+func (t *JoinTable) Index() {
 	t.starts = vector.Extend(t.starts[:0], t.keys.Len()+2)
 	for _, group := range t.groups {
 		if group != keytable.Missing {
@@ -141,10 +130,10 @@ func (t *JoinTable) Fill(rows Rows) error {
 			t.starts[group+1]++
 		}
 	}
-	return nil
 }
 
-func (t *JoinTable) add(b *vector.Batch) error {
+// Add copies rows into the table.
+func (t *JoinTable) Add(b *vector.Batch) error {
 	keys, err := t.loadKeys(b, nil)
 	if err != nil {
 		return vector.Unnumber(err)

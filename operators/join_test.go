@@ -2,8 +2,10 @@ package operators
 
 import (
 	"errors"
+	"slices"
 	"testing"
 
+	"github.com/mrql/mrql/internal/vectortest"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -34,14 +36,25 @@ func TestJoins(t *testing.T) {
 		expect(t, JoinReducer{join}.String(), test.want, func(ctx *Context, emit Emit) error {
 			return JoinReducer{join}.OpenReducer(ctx, emit)(rowsOf(left, ctx.BatchSize), rowsOf(right, ctx.BatchSize))
 		})
+		var inParts []string
+		ctx := newContext(1)
+		ctx.Memory = 0
+		err := JoinReducer{join}.OpenReducer(ctx, Loaded(func(b *vector.Batch) error {
+			inParts = append(inParts, vectortest.Rows(b)...)
+			return nil
+		}))(rowsOf(left, 3), rowsOf(right, 2))
+		if slices.Sort(inParts); err != nil || !slices.Equal(inParts, slices.Sorted(slices.Values(test.want))) {
+			t.Errorf("%s without memory: %q, %v", join, inParts, err)
+		}
 		if join.Kind == FullJoin {
 			continue
 		}
 		expect(t, JoinMapper{join, 1}.String(), test.want, func(ctx *Context, emit Emit) error {
 			ctx.Broadcasts = map[int]*JoinTable{1: NewJoinTable(join)}
-			if err := ctx.Broadcasts[1].Fill(rowsOf(right, ctx.BatchSize)); err != nil {
+			if err := Slices(right, ctx.BatchSize, ctx.Broadcasts[1].Add); err != nil {
 				return err
 			}
+			ctx.Broadcasts[1].Index()
 			return Slices(left, ctx.BatchSize, JoinMapper{join, 1}.OpenMapper(ctx, emit))
 		})
 	}

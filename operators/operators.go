@@ -12,11 +12,12 @@ import (
 	"sync/atomic"
 
 	"github.com/mrql/mrql/internal/rowsort"
+	"github.com/mrql/mrql/internal/spill"
 	"github.com/mrql/mrql/vector"
 )
 
 // Emit takes a batch of at least one row, which it only borrows, and which may be lazy.
-type Emit func(*vector.Batch) error
+type Emit = func(*vector.Batch) error
 
 // Mapper turns each batch into any number of batches.
 type Mapper interface {
@@ -52,8 +53,8 @@ type Reducer interface {
 // Reduce reduces one partition. It has two sides in a join, and otherwise one.
 type Reduce func(sides ...Rows) error
 
-// Rows passes the rows of a partition to emit, in batches that are not lazy.
-type Rows func(emit Emit) error
+// Rows passes the rows of a partition to emit, in batches that are not lazy. It may be called again, for another pass.
+type Rows = func(emit Emit) error
 
 // SortKey is one column of a sort.
 type SortKey = rowsort.Key
@@ -61,8 +62,14 @@ type SortKey = rowsort.Key
 // Context is what one worker's operators know of the job around them.
 type Context struct {
 	context.Context
-	BatchSize int // the rows that an operator aims to emit at once
-	Task      int // the split or partition being worked on
+	// Workspace has the rows that an operator aims to emit at once, the memory
+	// that a reducer may hold, and a store for what does not fit.
+	spill.Workspace
+	CombinerMemory int
+	// InputBytes is the size of the rows, or left rows, that a reducer is about to get.
+	// They are at most a third of its memory, unless they all have one key.
+	InputBytes int
+	Task       int // the split or partition being worked on
 	// EmptyShuffle tells a reducer that no partition has rows. It then runs once.
 	EmptyShuffle bool
 	Broadcasts   map[int]*JoinTable // by the number of the stage that made each
@@ -75,7 +82,7 @@ type Counters struct {
 	CombineInputRecords, CombineOutputRecords atomic.Int64
 	ReduceInputGroups                         atomic.Int64
 	ReduceInputRecords, ReduceOutputRecords   atomic.Int64
-	BytesRead, ShuffledBytes                  atomic.Int64
+	BytesRead, ShuffledBytes, SpilledBytes    atomic.Int64
 }
 
 // Count returns an Emit that adds the rows of each batch to a counter and passes it on.

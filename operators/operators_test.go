@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/mrql/mrql/expr"
+	"github.com/mrql/mrql/internal/spill"
 	"github.com/mrql/mrql/internal/vectortest"
 	"github.com/mrql/mrql/vector"
 )
@@ -27,7 +28,7 @@ func less(a, b *expr.Expr) *expr.Expr {
 func constant(n int64) *expr.Expr { return expr.NewConstant(vector.IntValue(n)) }
 
 func newContext(batchSize int) *Context {
-	return &Context{Context: context.Background(), BatchSize: batchSize}
+	return &Context{Context: context.Background(), Workspace: spill.Workspace{BatchSize: batchSize, Memory: 1 << 30}, CombinerMemory: 1 << 30}
 }
 
 func rowsOf(b *vector.Batch, batchSize int) Rows {

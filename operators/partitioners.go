@@ -33,6 +33,7 @@ type HashPartitioner struct {
 	Keys     []*expr.Expr
 	Count    int
 	Internal bool
+	Salt     uint64 // gives another internal hash, to divide a partition further
 }
 
 func (p HashPartitioner) String() string {
@@ -58,7 +59,7 @@ func (p HashPartitioner) OpenPartitioner() Assign {
 			return err
 		}
 		if p.Internal {
-			for i, hash := range hasher.Hash(keys, b.Len) {
+			for i, hash := range hasher.Hash(keys, b.Len, p.Salt) {
 				partitions[i] = uint32(hash >> 32 * uint64(p.Count) >> 32)
 			}
 			return nil

@@ -67,23 +67,9 @@ func TestExpressionPartitioner(t *testing.T) {
 	}
 }
 
-func TestRangePartitionerWithACountCutsExactly(t *testing.T) {
-	rows := numbers(12, func(i int) int { return i * 5 % 12 })
-	p := RangePartitioner{Keys: []SortKey{{}}, Count: 4}.Fit([]*vector.Batch{rows.Slice(7, 12), rows.Slice(0, 7)}, 1)
-	for row, got := range assign(t, p, rows) {
-		if key := rows.Columns[0].Ints[row]; int64(got) != key/3 {
-			t.Errorf("%d is in partition %d", key, got)
-		}
-	}
-}
-
-func TestSampledRangesAreEvenAndInOrder(t *testing.T) {
-	const total = 20_000
-	rows := numbers(total, func(i int) int { return i * 7919 % total })
-	sorted := numbers(total, func(i int) int { return total - 1 - i })
-	p := ValuePartitioner{RangePartitioner{Keys: []SortKey{{Descending: true}}}, 1}.Fit([]*vector.Batch{rows}, 100)
-	partitions := assign(t, p, sorted)
-	if got := sizes(partitions, p.Partitions()); len(got) < 10 || slices.Max(got) > 2*total/len(got) || !slices.IsSorted(partitions) {
-		t.Errorf("partition sizes %v, in order: %v", got, slices.IsSorted(partitions))
+func TestRangePartitioner(t *testing.T) {
+	p := RangePartitioner{Keys: []SortKey{{Descending: true}}, Count: 3, Bounds: batch(column(7, 3))}
+	if got := assign(t, ValuePartitioner{p, 1}, batch(column(9, 7, 4, 3, 0, nil))); !slices.Equal(got, []uint32{0, 1, 1, 2, 2, 2}) {
+		t.Errorf("partitions %v", got)
 	}
 }

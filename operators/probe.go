@@ -32,6 +32,7 @@ type probe struct {
 	marks        vector.Vector
 	marked       view
 	matchedRight []bool // only for a FullJoin
+	partial      bool   // the table holds a part of the right side, and more is to come
 }
 
 func newProbe(ctx *Context, join Join, table *JoinTable, emit Emit) *probe {
@@ -47,18 +48,26 @@ func newProbe(ctx *Context, join Join, table *JoinTable, emit Emit) *probe {
 }
 
 func (p *probe) join(left *vector.Batch) error {
+	p.marks.Fill(vector.BoolValue(false), left.Len)
+	return p.joinMarked(left)
+}
+
+// joinMarked joins rows whose marks say which have matched already, and adds to those.
+func (p *probe) joinMarked(left *vector.Batch) error {
 	keys, err := p.loadKeys(left, nil)
 	if err != nil {
 		return err
 	}
-	p.marks.Fill(vector.BoolValue(false), left.Len)
 	p.pairs.start(left, p.table.rows)
 	groups := p.table.keys.Find(&p.lookup, keys, left.Len)
 	if p.Kind == MarkJoin && p.condition == nil {
 		for row, group := range groups {
-			p.marks.Ints[row] = vector.Bit(len(p.table.matches(group)) > 0)
+			p.marks.Ints[row] |= vector.Bit(len(p.table.matches(group)) > 0)
 		}
-	} else if err := p.listPairs(groups); err != nil || p.Kind != MarkJoin {
+	} else {
+		err = p.listPairs(groups)
+	}
+	if err != nil || p.Kind != MarkJoin || p.partial {
 		return err
 	}
 	p.marked.show(left, len(left.Columns), nil)
@@ -67,7 +76,7 @@ func (p *probe) join(left *vector.Batch) error {
 }
 
 func (p *probe) listPairs(groups []uint32) error {
-	keepsUnmatched := p.Kind != InnerJoin && p.Kind != MarkJoin
+	keepsUnmatched := p.Kind != InnerJoin && p.Kind != MarkJoin && !p.partial
 	if p.table.isUnique() && (p.condition == nil || !keepsUnmatched) {
 		p.pairs.setEach(groups, keepsUnmatched)
 		return p.flush()
@@ -144,27 +153,6 @@ func (p *probe) sift() (err error) {
 		kept++
 	}
 	p.pairs.left, p.pairs.right = p.pairs.left[:kept], p.pairs.right[:kept]
-	return nil
-}
-
-// emitUnmatchedRight pairs the right rows that nothing matched with a left row of NULLs.
-func (p *probe) emitUnmatchedRight() error {
-	nulls := &vector.Batch{Len: 1}
-	for _, t := range p.Left {
-		nulls.Columns = append(nulls.Columns, vector.NullValue(t).Repeat(1))
-	}
-	p.pairs.start(nulls, p.table.rows)
-	for right, matched := range p.matchedRight {
-		if !matched {
-			p.pairs.add(0, int32(right))
-		}
-		if n := len(p.pairs.left); n >= p.ctx.BatchSize || n > 0 && right == len(p.matchedRight)-1 {
-			if err := p.emit(p.pairs.batch()); err != nil {
-				return vector.Unnumber(err)
-			}
-			p.pairs.start(nulls, p.table.rows)
-		}
-	}
 	return nil
 }
 

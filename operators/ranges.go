@@ -7,29 +7,16 @@ import (
 	"github.com/mrql/mrql/vector"
 )
 
-// Fitter is a Partitioner that must see all the rows before it can place one.
-// The engine gathers the map output, and then uses what Fit returns.
-type Fitter interface {
-	Partitioner
-	Fit(rows []*vector.Batch, batchSize int) Partitioner
-}
-
 // RangePartitioner cuts the order of Keys into ranges of about equal size.
-// Equal keys share a range.
+// Equal keys share a range. The engine first gathers the map output, to find the Bounds.
 //
 // With a Count, the cuts depend only on the data. Without, a sample chooses
 // them, and their number, so that each range is sorted within the cache.
 type RangePartitioner struct {
 	Keys   []SortKey
 	Count  int
-	Bounds *vector.Batch // the first row of each range but the first; Fit sets it
+	Bounds *vector.Batch // the first row of each range but the first
 }
-
-const (
-	batchesPerRange = 16
-	maxRanges       = 256 // more would spread a batch too thinly as it is shuffled
-	samplesPerRange = 64
-)
 
 func (p RangePartitioner) String() string {
 	if p.Count == 0 {
@@ -41,51 +28,8 @@ func (p RangePartitioner) String() string {
 // Partitions implements Partitioner.
 func (p RangePartitioner) Partitions() int { return p.Count }
 
-// Fit implements Fitter.
-func (p RangePartitioner) Fit(rows []*vector.Batch, batchSize int) Partitioner {
-	total, step := 0, 1
-	for _, b := range rows {
-		total += b.Len
-	}
-	if p.Count == 0 {
-		p.Count = min(1+total/(batchesPerRange*batchSize), maxRanges)
-		step = max(total/(p.Count*samplesPerRange), 1)
-	}
-	p.Bounds = new(vector.Batch)
-	if p.Count == 1 || total == 0 {
-		return p
-	}
-	sample := sampleKeys(rows, p.Keys, step)
-	order := new(rowsort.Sorter).Sort(sample, p.Keys)
-	firsts := make([]int32, p.Count-1)
-	for i := range firsts {
-		firsts[i] = order[(i+1)*len(order)/p.Count]
-	}
-	p.Bounds.Append(sample, firsts)
-	return p
-}
-
-// sampleKeys copies the key columns of every step-th row, and leaves the other columns empty.
-func sampleKeys(rows []*vector.Batch, keys []SortKey, step int) *vector.Batch {
-	sample := vector.NewBatch(make([]vector.Type, len(rows[0].Columns)))
-	var picked []int32
-	next := 0
-	for _, b := range rows {
-		for picked = picked[:0]; next < b.Len; next += step {
-			picked = append(picked, int32(next))
-		}
-		if next -= b.Len; len(picked) == 0 {
-			continue
-		}
-		for _, key := range keys {
-			if column := sample.Columns[key.Column]; column.Len() == sample.Len {
-				column.Append(b.Columns[key.Column], picked)
-			}
-		}
-		sample.Len += len(picked)
-	}
-	return sample
-}
+// Ranges lets the engine find the RangePartitioner in a partitioner that embeds one.
+func (p RangePartitioner) Ranges() RangePartitioner { return p }
 
 // OpenPartitioner implements Partitioner.
 func (p RangePartitioner) OpenPartitioner() Assign {

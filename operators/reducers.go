@@ -1,6 +1,10 @@
 package operators
 
-import "github.com/mrql/mrql/vector"
+import (
+	"sync"
+
+	"github.com/mrql/mrql/vector"
+)
 
 // IdentityReducer passes every row on.
 type IdentityReducer struct{}
@@ -42,10 +46,14 @@ func (r WrappedReducer) OpenReducer(outer *Context, emit Emit) Reduce {
 	ctx.Counters = r.Counters
 	reduce := r.Reducer.OpenReducer(&ctx, Count(&r.Counters.ReduceOutputRecords, emit))
 	return func(sides ...Rows) error {
-		ctx.Task, ctx.EmptyShuffle = outer.Task, outer.EmptyShuffle
+		ctx.Task, ctx.EmptyShuffle, ctx.InputBytes = outer.Task, outer.EmptyShuffle, outer.InputBytes
 		counted := make([]Rows, len(sides))
 		for i, side := range sides {
-			counted[i] = func(emit Emit) error { return side(Count(&r.Counters.ReduceInputRecords, emit)) }
+			var first sync.Once // a second pass has no new records
+			counted[i] = func(emit Emit) error {
+				first.Do(func() { emit = Count(&r.Counters.ReduceInputRecords, emit) })
+				return side(emit)
+			}
 		}
 		return reduce(counted...)
 	}
@@ -59,7 +67,7 @@ func (ctx *Context) countGroups(n int) {
 }
 
 // collect copies every row into dst.
-func (rows Rows) collect(dst *vector.Batch) error {
+func collect(rows Rows, dst *vector.Batch) error {
 	dst.Clear()
 	return rows(func(b *vector.Batch) error {
 		dst.Append(b, nil)

@@ -80,7 +80,7 @@ func (r WindowReducer) OpenReducer(ctx *Context, emit Emit) Reduce {
 		return rowsort.Starts(dst, changed)
 	}
 	return func(sides ...Rows) error {
-		if err := sides[0].collect(&rows); err != nil || rows.Len == 0 {
+		if err := collect(sides[0], &rows); err != nil || rows.Len == 0 {
 			return err
 		}
 		changed, input.Len = vector.Extend(changed[:0], rows.Len), rows.Len

@@ -2,6 +2,8 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/mrql/mrql/formats/source"
 	"github.com/mrql/mrql/operators"
 	"github.com/mrql/mrql/vector"
@@ -40,15 +42,32 @@ type Stage struct {
 	Sort        []operators.SortKey // the order of rows within a partition
 	TieBreak    []operators.SortKey // continues Sort, and is no part of a row's key
 	Reducer     operators.Reducer
+	// SortsGroups says that the order is by the reducer's keys, so that it can take a partition in pieces.
+	SortsGroups bool
 	// Limit cuts the output, and stops the stage once it has enough.
-	Limit *operators.LimitMapper
-	// Broadcast makes the output the right side of a JoinMapper.
-	Broadcast *operators.Join
+	Limit     *operators.LimitMapper
+	Broadcast *Broadcast
 	// Counters fill as the stage runs; those of the reducer only if a WrappedReducer passes them in.
 	Counters operators.Counters
 	// CountsSortKeys counts each distinct Sort key as a group, for a reducer that forms none itself.
 	CountsSortKeys bool
 }
+
+// HoldsRight reports whether the reducer is a join, which holds only its right side.
+func (s *Stage) HoldsRight() bool {
+	return slices.ContainsFunc(s.Inputs, func(in *Input) bool { return in.Side == 1 })
+}
+
+// Broadcast makes a stage's output the right side of a JoinMapper.
+type Broadcast struct {
+	operators.Join
+	Site int // tells this join from others in a BroadcastError
+}
+
+// BroadcastError says that a side that was guessed to be small does not fit in memory.
+type BroadcastError struct{ Site int }
+
+func (e *BroadcastError) Error() string { return "a side of a join is too large to broadcast" }
 
 // Input is one source of a stage's rows, with its mapper. One of Scan, Rows and Stage is set.
 type Input struct {

@@ -15,12 +15,12 @@ import (
 // A binder makes one plan. It gives up by panicking with a failure.
 type binder struct {
 	*Planner
-	columns, queries int
-	origins          map[int]origin             // of the columns that scans give
-	lineage          map[int][]*expr.Expr       // what other columns are computed from
-	places           map[*expr.Expr]parser.Node // where a column was referred to
-	openViews        []*parser.CreateView
-	castsExactly     bool
+	columns, queries, joins int
+	origins                 map[int]origin             // of the columns that scans give
+	lineage                 map[int][]*expr.Expr       // what other columns are computed from
+	places                  map[*expr.Expr]parser.Node // where a column was referred to
+	openViews               []*parser.CreateView
+	castsExactly            bool
 }
 
 type origin struct {

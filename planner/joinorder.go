@@ -55,7 +55,9 @@ func asJoinKey(condition *expr.Expr, inLeft, inRight columnSet) (equality, bool)
 // newJoin returns a join, having chosen whether its right side is broadcast.
 func (b *binder) newJoin(op join, left, right *node) *node {
 	keys, _ := joinKeys(op.conditions, left, right)
-	op.broadcast = op.kind != operators.FullJoin && (len(keys) == 0 || right.rows <= maxBroadcastRows && !b.NoBroadcast)
+	op.site, b.joins = b.joins, b.joins+1
+	small := len(keys) == 0 || right.rows <= maxBroadcastRows && !b.NoBroadcast
+	op.broadcast = small && op.kind != operators.FullJoin && !slices.Contains(b.largeJoins, op.site)
 	return newNode(op, left, right)
 }
 

@@ -83,6 +83,7 @@ type (
 		conditions []*expr.Expr
 		mark       *expr.Expr // a mark join's column
 		broadcast  bool
+		site       int // counts the joins of a plan, in the order in which they are settled
 	}
 	union struct {
 		columns  []*expr.Expr

@@ -39,11 +39,12 @@ type Options struct {
 // the tables that it opens until Close.
 type Planner struct {
 	Options
-	ctx     context.Context
-	catalog Catalog
-	now     time.Time
-	tables  []*table
-	casts   []exactCast
+	ctx        context.Context
+	catalog    Catalog
+	now        time.Time
+	tables     []*table
+	casts      []exactCast
+	largeJoins []int // the sites of joins whose right side proved too large to broadcast
 }
 
 // A table is an open source, and what the latest plan does with it.
@@ -131,7 +132,8 @@ func attempt(do func()) (err error) {
 func Disproves(err error) bool {
 	_, wrongType := errors.AsType[*source.TypeError](err)
 	_, wrongScale := errors.AsType[*expr.ScaleError](err)
-	return wrongType || wrongScale
+	_, wrongSize := errors.AsType[*plan.BroadcastError](err)
+	return wrongType || wrongScale || wrongSize
 }
 
 // Revise corrects the guess that an error disproves, so that the next plan will
@@ -139,6 +141,10 @@ func Disproves(err error) bool {
 func (p *Planner) Revise(disproof error) error {
 	if wrong, ok := errors.AsType[*expr.ScaleError](disproof); ok && wrong.Scale > p.casts[wrong.Site].scale {
 		p.casts[wrong.Site].scale = wrong.Scale
+		return nil
+	}
+	if wrong, ok := errors.AsType[*plan.BroadcastError](disproof); ok {
+		p.largeJoins = append(p.largeJoins, wrong.Site)
 		return nil
 	}
 	wrong, ok := errors.AsType[*source.TypeError](disproof)

@@ -68,6 +68,7 @@ func (s *splitter) build(n *node) *draft {
 	place := placing(d.layout)
 	switch op := n.op.(type) {
 	case filter:
+		s.combineRanks(d, n.inputs[0], op.conditions)
 		s.add(d, operators.FilterMapper{Condition: place(logic(expr.And, op.conditions...))}, d.layout)
 	case extend:
 		kept := only(n.columns, mentioned(d.layout...).has)
@@ -236,7 +237,7 @@ func (s *splitter) join(op join, n *node) *draft {
 		layout = slices.Concat(left.layout, []*expr.Expr{op.mark})
 	}
 	if op.broadcast {
-		right.Broadcast = &spec
+		right.Broadcast = &plan.Broadcast{Join: spec, Site: op.site}
 		s.add(left, operators.JoinMapper{Join: spec, Broadcast: s.finish(right).Number}, layout)
 		return left
 	}

@@ -33,6 +33,7 @@ func (d *draft) sortsInPlace(order ordering, partitionBy ...*expr.Expr) bool {
 		return false
 	}
 	d.sortBy(order, placing(d.groupKeys))
+	d.SortsGroups = true
 	return true
 }
 

@@ -28,7 +28,8 @@ name=path. A query can also name a file, glob or folder in quotes, or stdin.
 Flags:
       --format FORMAT   table, csv or tsv (default: table on a terminal, else csv)
       --workers N       how many workers to use (default: the CPUs)
-      --temp-dir DIR    where to keep a copy of piped input (default: the system's)
+      --memory SIZE     what queries may hold, such as 500MB (default: half of all)
+      --temp-dir DIR    where the rest goes (default: the system's folder)
       --stats           print each stage's counters and times on standard error
   -h, --help            print this help
       --version         print the version
@@ -53,6 +54,7 @@ type call struct {
 	script               string
 	format, tempDir      string
 	workers              int
+	memory               int64
 	stats, help, version bool
 }
 
@@ -72,6 +74,10 @@ func parseCall(args []string, std streams) (call, error) {
 			return fmt.Errorf("it takes a number from 1 to %d", maxWorkers)
 		}
 		return nil
+	})
+	flags.Func("memory", "", func(text string) (err error) {
+		c.memory, err = parseMemory(text)
+		return err
 	})
 	flags.BoolVar(&c.stats, "stats", false, "")
 	flags.BoolVarP(&c.help, "help", "h", false, "")

@@ -52,6 +52,10 @@ func run(ctx context.Context, args []string, std streams) int {
 	case c.version:
 		return std.print("mrql " + version() + "\n")
 	}
+	if c.memory == 0 {
+		c.memory = mrql.DefaultMemory()
+	}
+	limitGarbage(c.memory)
 	session := mrql.Open(c.options(std))
 	defer func() { _ = session.Close() }()
 	if err := c.addTables(session); err != nil {
@@ -96,7 +100,7 @@ func (c call) output(std streams) (mrql.Output, error) {
 }
 
 func (c call) options(std streams) mrql.Options {
-	options := mrql.Options{Workers: c.workers, TempDir: c.tempDir, Stdin: std.in, Notice: std.tell}
+	options := mrql.Options{Workers: c.workers, Memory: c.memory, TempDir: c.tempDir, Stdin: std.in, Notice: std.tell}
 	if c.scriptIsStdin() {
 		options.Stdin = takenStdin{}
 	}

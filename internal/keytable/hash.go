@@ -13,9 +13,9 @@ type Hasher struct {
 	hashes []uint64
 }
 
-// Hash returns the hash of each of n rows, valid until the next call.
-func (h *Hasher) Hash(keys []*vector.Vector, n int) []uint64 {
-	seed := cell{0x243f6a8885a308d3, 0x93198a2e03707345}
+// Hash returns the hash of each of n rows, valid until the next call. Each salt gives another hash.
+func (h *Hasher) Hash(keys []*vector.Vector, n int, salt uint64) []uint64 {
+	seed := cell{0x243f6a8885a308d3 + salt*0xa4093822299f31d1, 0x93198a2e03707345}
 	h.cells, h.hashes = vector.Resize(h.cells, n), vector.Resize(h.hashes, n)
 	clear(h.hashes)
 	for _, key := range keys {

@@ -35,6 +35,11 @@ type Table struct {
 // Len returns the number of groups.
 func (t *Table) Len() int { return t.groups }
 
+// Size returns the bytes that the keys take, with their slots.
+func (t *Table) Size() int {
+	return 16*len(t.cells) + 12*t.groups + len(t.long.data) + 32*len(t.long.ends)
+}
+
 // Clear forgets every key and keeps the memory.
 func (t *Table) Clear() {
 	t.cells, t.groups = t.cells[:len(t.types)], 0

@@ -48,7 +48,7 @@ func checkAgainstMap(t *testing.T, r *rand.Rand, table *Table, types []vector.Ty
 				t.Fatalf("%v: Find(%s) = %d, want %d (known: %v)", types, ids[row], got, want, known)
 			}
 		}
-		rowHashes := hasher.Hash(keys, rows)
+		rowHashes := hasher.Hash(keys, rows, 0)
 		for row, got := range table.Insert(keys, rows) {
 			id := ids[row]
 			if _, known := groups[id]; !known {

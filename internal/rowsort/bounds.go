@@ -20,6 +20,13 @@ type Bounds struct {
 // A prefix never orders two values against their true order, but may tie them.
 type prefix struct{ hi, lo uint64 }
 
+// before returns 1 if p comes before q and otherwise 0, without a branch.
+func (p prefix) before(q prefix) uint64 {
+	_, borrow := bits.Sub64(p.lo, q.lo, 0)
+	_, borrow = bits.Sub64(p.hi, q.hi, borrow)
+	return borrow
+}
+
 // NewBounds returns the Bounds of rows, which are sorted by at least one key.
 func NewBounds(rows *vector.Batch, keys []Key) *Bounds {
 	b := &Bounds{keys: keys, rows: rows}
@@ -55,10 +62,7 @@ func countBelow(dst []uint32, rows, bounds []prefix) {
 	for size := uint32(len(bounds)); size > 0; size /= 2 {
 		step := (size + 1) / 2
 		for i, p := range rows {
-			bound := bounds[dst[i]+step-1]
-			_, borrow := bits.Sub64(bound.lo, p.lo, 0)
-			_, borrow = bits.Sub64(bound.hi, p.hi, borrow)
-			dst[i] += step & -uint32(borrow)
+			dst[i] += step & -uint32(bounds[dst[i]+step-1].before(p))
 		}
 	}
 }

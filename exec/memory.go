@@ -1,0 +1,39 @@
+package exec
+
+import (
+	"github.com/mrql/mrql/internal/spill"
+	"github.com/mrql/mrql/internal/tempfile"
+)
+
+// Memory is a limit on what jobs hold, and where they put the rest.
+type Memory struct {
+	limit  int64
+	stored *spill.Budget
+	// NewFile makes a spill file. Tests replace it to inject faults.
+	NewFile func() (spill.File, error)
+}
+
+// NewMemory returns a limit of some bytes, beyond which rows spill to a folder.
+func NewMemory(limit int64, tempDir string) *Memory {
+	return &Memory{limit: limit, stored: spill.NewBudget(limit / 3), NewFile: func() (spill.File, error) { return tempfile.Create(tempDir) }}
+}
+
+// shares divides the two thirds of the limit that do not hold shuffled rows.
+// One worker can be reducing, combining and filling blocks all at once, but
+// seldom near the limit of each, and the shares are fixed so that none has to wait for another.
+type shares struct {
+	reducer, combiner, blocks int // for each worker
+	broadcasts, output        int // for the job
+}
+
+// maxShare keeps any one vector's text within the 4 GB that its spans can address.
+const maxShare = 1<<31 - 1
+
+func (m *Memory) shares(workers int) shares {
+	part := func(parts int) int { return int(min(m.limit/int64(parts), maxShare)) }
+	return shares{reducer: part(4 * workers), combiner: part(5 * workers), blocks: part(8 * workers), broadcasts: part(4), output: part(8)}
+}
+
+func (j *job) workspace(memory int, stats *Stats) spill.Workspace {
+	return spill.Workspace{Store: j.store, Memory: memory, BatchSize: j.BatchSize, Spilled: &stats.SpilledBytes}
+}

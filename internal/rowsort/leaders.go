@@ -1,0 +1,49 @@
+package rowsort
+
+import (
+	"math"
+
+	"github.com/mrql/mrql/vector"
+)
+
+// Leaders knows, for each of many groups, roughly the first few values of a
+// key: enough to tell that a row comes after that many others.
+type Leaders struct {
+	key     Key
+	count   int
+	first   []prefix // count for each group, in order
+	scratch []prefix
+}
+
+// NewLeaders returns Leaders that follow the first count rows of each group.
+func NewLeaders(key Key, count int) *Leaders { return &Leaders{key: key, count: count} }
+
+// Size returns the bytes held.
+func (l *Leaders) Size() int { return 16 * len(l.first) }
+
+// Clear forgets every group.
+func (l *Leaders) Clear() { l.first = l.first[:0] }
+
+// Sift returns the rows of v that may be among the first of their groups, or tie with those, in dst's memory.
+func (l *Leaders) Sift(dst []int32, v *vector.Vector, groups []uint32, groupCount int) []int32 {
+	known := len(l.first)
+	l.first = vector.Extend(l.first, groupCount*l.count)
+	for i := known; i < len(l.first); i++ {
+		l.first[i] = prefix{math.MaxUint64, math.MaxUint64}
+	}
+	l.scratch, dst = loadPrefixes(l.scratch, v, l.key), vector.Resize(dst, len(groups))
+	kept := 0
+	for row, group := range groups {
+		dst[kept] = int32(row)
+		kept += 1 - int(l.first[(int(group)+1)*l.count-1].before(l.scratch[row]))
+	}
+	for _, row := range dst[:kept] {
+		p, first := l.scratch[row], l.first[int(groups[row])*l.count:][:l.count]
+		for i := range first {
+			if p.before(first[i]) != 0 {
+				p, first[i] = first[i], p
+			}
+		}
+	}
+	return dst[:kept]
+}

@@ -1,0 +1,118 @@
+package spill
+
+import (
+	"context"
+	"slices"
+
+	"github.com/mrql/mrql/internal/rowsort"
+	"github.com/mrql/mrql/vector"
+)
+
+// Sorter sorts more rows than fit in memory. It cuts them into ranges by a
+// sample, again and again, until each range fits. No merge follows, and each
+// piece holds every row of its keys, so that a reducer can take pieces one by one.
+type Sorter struct {
+	Workspace
+	Context context.Context
+
+	reader      Reader
+	sorter      rowsort.Sorter
+	all, sorted vector.Batch
+}
+
+// Rows passes rows to emit, at most a batch at a time.
+type Rows = func(emit func(*vector.Batch) error) error
+
+const (
+	sortBytesPerRow = 36 // the entries of a rowsort.Sorter
+	maxFanOut       = 64
+	samplesPerRange = 32
+)
+
+// Sort passes the rows to emit in order. It leaves the blocks as they are.
+func (s *Sorter) Sort(blocks List, keys []rowsort.Key, emit func(*vector.Batch) error) error {
+	return s.Pieces(blocks, keys, func(piece Rows) error { return piece(emit) })
+}
+
+// Pieces passes consecutive pieces of the sorted rows to take.
+func (s *Sorter) Pieces(blocks List, keys []rowsort.Key, take func(Rows) error) error {
+	rows := blocks.Rows()
+	need := blocks.Size() + rows*sortBytesPerRow
+	switch {
+	case rows == 0:
+		return nil
+	case need <= s.Memory || rows <= s.BatchSize:
+		return s.sortInMemory(blocks, keys, take)
+	}
+	ranges, err := s.cut(blocks, keys, min(2*need/max(s.Memory, 1)+1, maxFanOut))
+	for i, part := range ranges {
+		switch {
+		case err != nil || len(part) == 0:
+		case i%2 == 1: // its keys are all equal
+			err = take(s.Unsorted(part))
+		default:
+			err = s.Pieces(part, keys, take)
+		}
+		s.Free(part)
+	}
+	return err
+}
+
+// Unsorted returns the rows of blocks as they lie.
+func (s *Sorter) Unsorted(blocks List) Rows {
+	return func(emit func(*vector.Batch) error) error {
+		return s.reader.Each(blocks, func(b *vector.Batch) error {
+			for from := 0; from < b.Len; from += s.BatchSize {
+				if err := emit(b.Slice(from, min(from+s.BatchSize, b.Len))); err != nil {
+					return err
+				}
+			}
+			return s.Context.Err()
+		})
+	}
+}
+
+func (s *Sorter) sortInMemory(blocks List, keys []rowsort.Key, take func(Rows) error) error {
+	s.all.Clear()
+	if err := s.reader.Each(blocks, func(b *vector.Batch) error { s.all.Append(b, nil); return s.Context.Err() }); err != nil {
+		return err
+	}
+	order := s.sorter.Sort(&s.all, keys)
+	return take(func(emit func(*vector.Batch) error) error {
+		for rows := range slices.Chunk(order, s.BatchSize) {
+			if s.sorted.Gather(&s.all, rows); s.Context.Err() != nil {
+				return s.Context.Err()
+			}
+			if err := emit(&s.sorted); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// cut returns the rows before the first bound, those equal to it, those
+// between it and the next, and so on. Setting equal rows apart is what makes every range smaller.
+func (s *Sorter) cut(blocks List, keys []rowsort.Key, ranges int) ([]List, error) {
+	sample := rowsort.NewSample(keys, ranges*samplesPerRange)
+	if err := s.reader.Each(blocks, func(b *vector.Batch) error { sample.Add(b); return s.Context.Err() }); err != nil {
+		return nil, err
+	}
+	firsts := sample.Quantiles(max(ranges, 2))
+	bounds, scatter := rowsort.NewBounds(firsts, keys), s.NewScatter(2*firsts.Len+1)
+	var numbers []uint32
+	err := s.Unsorted(blocks)(func(b *vector.Batch) error {
+		numbers = vector.Resize(numbers, b.Len)
+		bounds.Place(numbers, b)
+		for row, passed := range numbers {
+			if numbers[row] = 2 * passed; passed > 0 && rowsort.Compare(keys, firsts, int(passed-1), b, row) == 0 {
+				numbers[row]--
+			}
+		}
+		return scatter.Add(b, numbers)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return scatter.Close()
+}

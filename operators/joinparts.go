@@ -1,0 +1,77 @@
+package operators
+
+import "github.com/mrql/mrql/vector"
+
+// joinInParts joins two sides. A right side that outgrows memory, as one huge
+// key can, is taken a part at a time, with a pass over the left side for each.
+func (p *probe) joinInParts(left, right Rows) error {
+	var matchedLeft []uint64 // a bit for each left row, once there is more than one part
+	joinPart := func(partial bool) error {
+		p.table.Index()
+		p.ctx.countGroups(p.table.keys.Len())
+		if p.partial = partial; p.Kind == FullJoin {
+			p.matchedRight = vector.Extend(p.matchedRight[:0], p.table.rows.Len)
+		}
+		join := p.join
+		if p.Kind != InnerJoin && (partial || matchedLeft != nil) {
+			join = p.rememberingMarks(&matchedLeft)
+		}
+		if err := left(join); err != nil || p.Kind != FullJoin {
+			return err
+		}
+		return p.emitUnmatchedRight()
+	}
+	p.table.clear()
+	err := right(func(b *vector.Batch) error {
+		if p.table.Size() > p.ctx.Memory {
+			if err := joinPart(true); err != nil {
+				return err
+			}
+			p.table.clear()
+		}
+		return p.table.Add(b)
+	})
+	if err != nil {
+		return err
+	}
+	return joinPart(false)
+}
+
+// rememberingMarks returns a join for one pass over the left rows, which keeps their marks for the next.
+func (p *probe) rememberingMarks(bits *[]uint64) Emit {
+	seen := 0
+	return func(left *vector.Batch) error {
+		*bits = vector.Extend(*bits, (seen+left.Len)/64+1)
+		p.marks.Reset(vector.Boolean.Type(), left.Len)
+		for row := range left.Len {
+			p.marks.Ints[row] = int64((*bits)[(seen+row)/64] >> ((seen + row) % 64) & 1)
+		}
+		err := p.joinMarked(left)
+		for row, mark := range p.marks.Ints {
+			(*bits)[(seen+row)/64] |= uint64(mark) << ((seen + row) % 64)
+		}
+		seen += left.Len
+		return err
+	}
+}
+
+// emitUnmatchedRight pairs the right rows that nothing matched with a left row of NULLs.
+func (p *probe) emitUnmatchedRight() error {
+	nulls := &vector.Batch{Len: 1}
+	for _, t := range p.Left {
+		nulls.Columns = append(nulls.Columns, vector.NullValue(t).Repeat(1))
+	}
+	p.pairs.start(nulls, p.table.rows)
+	for right, matched := range p.matchedRight {
+		if !matched {
+			p.pairs.add(0, int32(right))
+		}
+		if n := len(p.pairs.left); n >= p.ctx.BatchSize || n > 0 && right == len(p.matchedRight)-1 {
+			if err := p.emit(p.pairs.batch()); err != nil {
+				return vector.Unnumber(err)
+			}
+			p.pairs.start(nulls, p.table.rows)
+		}
+	}
+	return nil
+}
