@@ -40,12 +40,16 @@ func prune(n *node, wanted columnSet) *node {
 		op = o
 	}
 	needed := mentioned(reads(op)...)
-	switch op.(type) {
-	case aggregate, union:
-	default:
+	if _, hides := op.(aggregate); !hides {
 		maps.Copy(needed, wanted)
 	}
-	inputs := each(n.inputs, func(input *node) *node { return prune(input, needed) })
+	inputs := make([]*node, len(n.inputs))
+	for i, input := range n.inputs {
+		if u, ok := op.(union); ok {
+			needed = mentioned(u.branches[i]...)
+		}
+		inputs[i] = prune(input, needed)
+	}
 	return &node{op: op, inputs: inputs, columns: only(n.columns, wanted.has)}
 }
 

@@ -42,7 +42,11 @@ func (b *binder) split(r result) *plan.Plan {
 
 // withExtras returns columns followed by the extras that are not among them.
 func withExtras(columns, extras []*expr.Expr) []*expr.Expr {
-	return slices.Concat(columns, only(distinct(extras), func(e *expr.Expr) bool { return indexOf(columns, e) < 0 }))
+	all := newIndex(columns)
+	for _, e := range extras {
+		all.add(e)
+	}
+	return all.exprs
 }
 
 func placeKeys(keys []sortKey, place rewrite) []operators.SortKey {
