@@ -77,7 +77,7 @@ func Open(ctx context.Context, call format.Call) (format.Dataset, error) {
 	var (
 		sampler records.Sampler
 		layouts []*layout
-		columns columnSet
+		columns format.ColumnSet
 		first   *layout // of the first file that is not empty
 	)
 	for _, file := range call.Files {
@@ -103,17 +103,17 @@ func Open(ctx context.Context, call format.Call) (format.Dataset, error) {
 				rules.Commas = cells.DoubtfulComma
 			}
 		}
-		l.fields = columns.add(l.names)
+		l.fields = columns.Add(l.names)
 		part.Start, part.Lines = l.start, l.lines
 		spec.Parts, layouts = append(spec.Parts, part), append(layouts, l)
 	}
 	if first != nil {
 		spec.Guesses = s.guesses(first)
-	} else if columns.add(distinct(s.names)); len(s.names) == 0 {
+	} else if columns.Add(format.DistinctNames(s.names)); len(s.names) == 0 {
 		call.Notice(format.Printable(call.Files[0].Path) + " is empty")
-		columns.add([]string{positionalName(0)})
+		columns.Add([]string{format.PositionalName(0)})
 	}
-	spec.Columns = columns.columns
+	spec.Columns = columns.Columns
 	spec.NewParser = func() records.Parser { return &parser{layouts: layouts} }
 	return records.New(ctx, spec)
 }

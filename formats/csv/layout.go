@@ -157,6 +157,6 @@ func (s *settings) measure(l *layout, shape *shape, whole bool) error {
 		names[i] = shape.text(top.fields[i])
 	}
 	l.allNamed = copy(names, s.names) == l.width
-	l.names = distinct(names)
+	l.names = format.DistinctNames(names)
 	return nil
 }

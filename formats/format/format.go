@@ -56,6 +56,31 @@ type ScanOptions struct {
 	SplitSize int   // in bytes, or 0 for the default
 	BatchSize int   // in rows, or 0 for the default
 	Replay    bool  // keep a copy of a pipe, since it may be read again
+	// Used lists the columns that will be loaded. A Nested dataset gives no others.
+	Used  []int
+	Paths []Path // for a Nested dataset: more columns, after all the others
+	// Conditions are some that the query applies. A scan may leave out rows that fail one.
+	Conditions []Condition
+}
+
+// Nested is a Dataset of records that name their own values.
+type Nested interface {
+	Dataset
+	// MayGrow reports whether a survey may find more columns.
+	MayGrow() bool
+	// Splittable reports whether workers can read ranges of every file.
+	Splittable() bool
+}
+
+// LateColumns stands in a list of columns for any that the sample lacks. A
+// scan that uses it fails with a *nested.Misfit when it meets one.
+const LateColumns = -1
+
+// Path is a column that holds a part of a JSON column.
+type Path struct {
+	Column
+	From int
+	Keys []nested.Key
 }
 
 // Scan is one pass over a dataset, shared by its readers.
@@ -98,6 +123,14 @@ type Cell struct {
 	Line         int64
 	Column, Text string
 	Advice       string // the option that would settle how to read it; empty for a stray word
+}
+
+// CellOf returns a nested value's example as a cell of a column, or nil for nil.
+func CellOf(column string, e *nested.Example) *Cell {
+	if e == nil {
+		return nil
+	}
+	return &Cell{File: e.Path, Line: e.Line, Column: column, Text: e.Text, Advice: e.Advice}
 }
 
 func (c Cell) String() string {

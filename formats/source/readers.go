@@ -10,8 +10,10 @@ import (
 	"github.com/mrql/mrql/formats/csv"
 	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/formats/input"
+	"github.com/mrql/mrql/formats/json"
 	"github.com/mrql/mrql/formats/lines"
 	"github.com/mrql/mrql/formats/logs"
+	"github.com/mrql/mrql/formats/parquet"
 	"github.com/mrql/mrql/internal/suggest"
 	"github.com/mrql/mrql/vector"
 )
@@ -27,9 +29,11 @@ type reader struct {
 // hadoopPart stands for the extension of a file such as part-r-00000, which has none.
 const hadoopPart = "part"
 
-// readers has an entry for each format. Standard input and files without an extension are CSV.
+// readers has an entry for each format. Standard input and files without an extension are CSV, unless they hold JSON.
 var readers = []*reader{
 	{name: "read_csv", extensions: []string{".csv", ".tsv", ".tab", ".psv", ".dat", ".data", ""}, open: csv.Open},
+	{name: "read_parquet", extensions: []string{".parquet", ".parq", ".pq"}, open: parquet.Open},
+	{name: "read_json", extensions: []string{".json", ".jsonl", ".ndjson", ".geojson"}, open: json.Open},
 	{name: "read_lines", extensions: []string{".txt", ".log"}, open: lines.Open},
 	{name: "read_pairs", extensions: []string{hadoopPart}, open: lines.OpenPairs},
 	{name: "read_regex", parameters: []string{"pattern"}, open: logs.OpenRegex},
@@ -70,6 +74,17 @@ func chooseReader(name string, files []entry) (*reader, error) {
 		chosen = readers[i]
 	}
 	return chosen, nil
+}
+
+// byContent returns the reader of JSON instead of the chosen one if no name tells the format and the first file holds JSON.
+func byContent(ctx context.Context, chosen *reader, files []*input.File) (*reader, error) {
+	if slices.ContainsFunc(files, func(file *input.File) bool { return extensionOf(file.Path) != "" }) {
+		return chosen, nil
+	}
+	if isJSON, err := json.Recognize(ctx, files[0]); !isJSON {
+		return chosen, err
+	}
+	return chooseReader("read_json", nil)
 }
 
 func extensionOf(path string) string {

@@ -1,17 +1,16 @@
-package csv
+package format
 
 import (
 	"strconv"
 	"strings"
-
-	"github.com/mrql/mrql/formats/format"
 )
 
-func positionalName(i int) string { return "column" + strconv.Itoa(i) }
+// PositionalName returns the name of a column that has none.
+func PositionalName(i int) string { return "column" + strconv.Itoa(i) }
 
-// distinct fills in empty names and numbers repeated ones. Case is ignored,
+// DistinctNames fills in empty names and numbers repeated ones. Case is ignored,
 // and a name that the file has is never taken for a made-up one.
-func distinct(names []string) []string {
+func DistinctNames(names []string) []string {
 	taken := make(map[string]bool, len(names))
 	result := make([]string, len(names))
 	for i, name := range names {
@@ -25,7 +24,7 @@ func distinct(names []string) []string {
 			continue
 		}
 		if name == "" {
-			name = positionalName(i)
+			name = PositionalName(i)
 		}
 		for result[i] = name; taken[strings.ToLower(result[i])]; {
 			repeats[name]++
@@ -36,18 +35,18 @@ func distinct(names []string) []string {
 	return result
 }
 
-// columnSet is the columns of several files, in the order in which they first appear.
-type columnSet struct {
-	columns []format.Column
+// ColumnSet is the columns of several files, in the order in which they first appear.
+type ColumnSet struct {
+	Columns []Column
 	index   map[string]int
 }
 
-// add takes a file's names, and returns the file's field for each column so far, or -1.
-func (c *columnSet) add(names []string) (fields []int) {
+// Add takes a file's names, and returns the file's field for each column so far, or -1.
+func (c *ColumnSet) Add(names []string) (fields []int) {
 	if c.index == nil {
 		c.index = make(map[string]int, len(names))
 	}
-	for range c.columns {
+	for range c.Columns {
 		fields = append(fields, -1)
 	}
 	for field, name := range names {
@@ -55,7 +54,7 @@ func (c *columnSet) add(names []string) (fields []int) {
 		if column, known := c.index[key]; known {
 			fields[column] = field
 		} else {
-			c.index[key], c.columns, fields = len(c.columns), append(c.columns, format.Column{Name: name}), append(fields, field)
+			c.index[key], c.Columns, fields = len(c.Columns), append(c.Columns, Column{Name: name}), append(fields, field)
 		}
 	}
 	return fields

@@ -1,0 +1,31 @@
+package format
+
+import "github.com/mrql/mrql/vector"
+
+// Relation is how a Condition's column stands to its values.
+type Relation uint8
+
+// The relations. Those before IsNull hold for no NULL.
+const (
+	Equal Relation = iota // to any of the values
+	NotEqual
+	Less
+	LessOrEqual
+	Greater
+	GreaterOrEqual
+	IsNull
+	IsNotNull
+)
+
+// Condition is a test of one column against constants, none of them NULL.
+type Condition struct {
+	Column   int
+	Relation Relation
+	Values   []vector.Value
+}
+
+// Grouped is a Dataset that keeps statistics on groups of rows.
+type Grouped interface {
+	// RowGroups returns how many groups a scan would read, and how many its files have.
+	RowGroups(ScanOptions) (read, all int)
+}

@@ -1,0 +1,273 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"math"
+	"time"
+
+	meta "github.com/parquet-go/parquet-go/format"
+
+	"github.com/mrql/mrql/internal/calendar"
+	"github.com/mrql/mrql/internal/decimal"
+	"github.com/mrql/mrql/internal/nested"
+	"github.com/mrql/mrql/vector"
+)
+
+// reading is how the values of a column become SQL's.
+type reading struct {
+	Type      vector.Type
+	truncates bool // the user asked for a TIMESTAMP, without the nanoseconds
+}
+
+// converter gives the physical values of a leaf a column's type.
+type converter struct {
+	leaf    *leaf
+	reading reading
+	own     vector.Vector // the values in the leaf's own type
+	text    []byte
+}
+
+// convert makes dst the values, with NULL for each that the type cannot hold exactly. dst may borrow them.
+func (c *converter) convert(dst *vector.Vector, v values) {
+	t := c.reading.Type
+	if t == c.leaf.sqlType() {
+		c.convertOwn(dst, v)
+		return
+	}
+	c.convertOwn(&c.own, v)
+	dst.Reset(t, v.len())
+	if t.Kind == vector.Varchar {
+		c.spellAll(dst, v)
+		return
+	}
+	for i := range v.len() {
+		if c.own.IsNull(i) || !widen(dst, &c.own, i) {
+			dst.SetNull(i)
+		}
+	}
+}
+
+// widen copies row i to a vector of a wider type, and reports whether that holds it exactly.
+func widen(dst, source *vector.Vector, i int) (exact bool) {
+	switch scale := int(source.Type.Scale); dst.Type.Kind {
+	case vector.Timestamp:
+		dst.Ints[i] = source.Ints[i] * calendar.Day
+		return true
+	case vector.Double:
+		const exactDigits = 15
+		x := source.Decimal(i)
+		if dst.Floats[i] = x.Float(scale); x.Fits(exactDigits) {
+			return true
+		}
+		var text [32]byte
+		back, backScale, ok := decimal.Parse(decimal.AppendFloat(text[:0], dst.Floats[i]))
+		return ok && decimal.CompareScaled(x, scale, back, backScale) == 0
+	default:
+		x, fits := source.Decimal(i).Shift(int(dst.Type.Scale) - scale)
+		dst.SetDecimal(i, x)
+		return fits
+	}
+}
+
+func (c *converter) convertOwn(dst *vector.Vector, v values) {
+	l := c.leaf
+	dst.Reset(l.sqlType(), v.len())
+	switch l.meaning {
+	case isBoolean:
+		for i, b := range v.data {
+			dst.Ints[i] = int64(b)
+		}
+	case isSigned:
+		readSigned(dst.Ints, v)
+	case isUnsigned:
+		readUnsigned(dst, v)
+	case isFloat:
+		readFloats(dst.Floats, v)
+	case isDecimal:
+		c.readDecimals(dst, v)
+	case isDate:
+		readSigned(dst.Ints, v)
+		refuseOutside(dst, calendar.MinDate, calendar.MaxDate)
+	case isTimestamp:
+		c.readTimestamps(dst, v)
+	case isInterval, isIntervalText:
+		readIntervals(dst, v)
+	case isText:
+		borrow(dst, v)
+	case isJSON:
+		borrow(dst, v)
+		refuseBrokenJSON(dst)
+	case isBinary, isUUID, isClock:
+		c.spellEach(dst, v)
+	case isNothing:
+	}
+}
+
+func readSigned(dst []int64, v values) {
+	data := v.data
+	if v.width == 4 {
+		for i := 0; i < len(dst) && len(data) >= 4; i, data = i+1, data[4:] {
+			dst[i] = int64(int32(binary.LittleEndian.Uint32(data)))
+		}
+		return
+	}
+	for i := 0; i < len(dst) && len(data) >= 8; i, data = i+1, data[8:] {
+		dst[i] = int64(binary.LittleEndian.Uint64(data))
+	}
+}
+
+func readUnsigned(dst *vector.Vector, v values) {
+	readSigned(dst.Ints, v)
+	for i, x := range dst.Ints {
+		if v.width == 4 {
+			dst.Ints[i] = int64(uint32(x))
+		} else if x < 0 {
+			dst.High = vector.Extend(dst.High, len(dst.Ints))
+			return
+		}
+	}
+}
+
+func readFloats(dst []float64, v values) {
+	switch data := v.data; v.width {
+	case 8:
+		for i := 0; i < len(dst) && len(data) >= 8; i, data = i+1, data[8:] {
+			dst[i] = math.Float64frombits(binary.LittleEndian.Uint64(data))
+		}
+	case 4:
+		for i := 0; i < len(dst) && len(data) >= 4; i, data = i+1, data[4:] {
+			dst[i] = float64(math.Float32frombits(binary.LittleEndian.Uint32(data)))
+		}
+	default:
+		for i := range dst {
+			dst[i] = halfFloat(binary.LittleEndian.Uint16(v.at(i)))
+		}
+	}
+}
+
+// halfFloat returns the value of a float with 5 bits of exponent and 10 of fraction.
+func halfFloat(bits uint16) float64 {
+	sign, exponent, fraction := 1-2*float64(bits>>15), int(bits>>10&0x1f), float64(bits&0x3ff)
+	switch {
+	case exponent == 0:
+		return sign * math.Ldexp(fraction, -24)
+	case exponent < 0x1f:
+		return sign * math.Ldexp(1024+fraction, exponent-25)
+	case fraction == 0:
+		return math.Inf(int(sign))
+	}
+	return math.NaN()
+}
+
+func (c *converter) readDecimals(dst *vector.Vector, v values) {
+	switch {
+	case dst.Type.Kind == vector.Varchar:
+		c.spellEach(dst, v)
+	case c.leaf.isInteger():
+		readSigned(dst.Ints, v)
+	default:
+		for i := range dst.Ints {
+			if x, ok := bigEndian(v.at(i)); ok {
+				dst.SetDecimal(i, x)
+			} else {
+				dst.SetNull(i)
+			}
+		}
+	}
+}
+
+// bigEndian reads an integer in two's complement, and reports whether a DECIMAL can hold it.
+func bigEndian(data []byte) (x decimal.Int, ok bool) {
+	const size = 16
+	if len(data) != size {
+		if len(data) > 0 {
+			x = decimal.From(int64(int8(data[0])) >> 7)
+		}
+		for _, b := range data {
+			if x.Hi>>55 != x.Hi>>63 {
+				return x, false
+			}
+			x = decimal.Int{Hi: x.Hi<<8 | int64(x.Lo>>56), Lo: x.Lo<<8 | uint64(b)}
+		}
+	} else {
+		x = decimal.Int{Hi: int64(binary.BigEndian.Uint64(data)), Lo: binary.BigEndian.Uint64(data[8:])}
+	}
+	_, small := x.Small()
+	return x, small || x.Hi != math.MinInt64 && x.Fits(decimal.MaxDigits)
+}
+
+func refuseOutside(dst *vector.Vector, least, most int64) {
+	for i, x := range dst.Ints {
+		if x < least || x > most {
+			dst.SetNull(i)
+		}
+	}
+}
+
+func (c *converter) readTimestamps(dst *vector.Vector, v values) {
+	if c.leaf.tick == time.Microsecond && c.leaf.physical == meta.Int64 {
+		readSigned(dst.Ints, v)
+		refuseOutside(dst, calendar.MinDate*calendar.Day, (calendar.MaxDate+1)*calendar.Day-1)
+		return
+	}
+	for i := range dst.Ints {
+		date, nanos := c.leaf.moment(v.at(i))
+		dst.Ints[i] = date*calendar.Day + nanos/1000
+		if date < calendar.MinDate || date > calendar.MaxDate || nanos%1000 != 0 && !c.reading.truncates {
+			dst.SetNull(i)
+		}
+	}
+}
+
+// moment returns the date of a timestamp, and its nanoseconds since midnight.
+func (l *leaf) moment(raw []byte) (date, nanos int64) {
+	const julianEpoch = 2440588 // 1970-01-01
+	const day = int64(24 * time.Hour)
+	ticks := int64(binary.LittleEndian.Uint64(raw))
+	switch {
+	case l.physical == meta.Int96:
+		date, nanos = int64(int32(binary.LittleEndian.Uint32(raw[8:])))-julianEpoch+ticks/day, ticks%day
+	case l.tick == time.Nanosecond: // a constant divisor is much the quicker
+		date, nanos = ticks/day, ticks%day
+	default:
+		perDay := day / int64(l.tick)
+		date, nanos = ticks/perDay, ticks%perDay*int64(l.tick)
+	}
+	if nanos < 0 {
+		return date - 1, nanos + day
+	}
+	return date, nanos
+}
+
+func readIntervals(dst *vector.Vector, v values) {
+	for i := range dst.Ints {
+		raw := v.at(i)
+		if v.width != 0 {
+			months, days, millis := binary.LittleEndian.Uint32(raw), binary.LittleEndian.Uint32(raw[4:]), binary.LittleEndian.Uint32(raw[8:])
+			dst.SetInterval(i, calendar.Interval{Months: int32(months), Days: int32(days), Micros: int64(millis) * 1000})
+		} else if interval, ok := calendar.ParseInterval(raw); ok {
+			dst.SetInterval(i, interval)
+		} else {
+			dst.SetNull(i)
+		}
+	}
+}
+
+func borrow(dst *vector.Vector, v values) {
+	if dst.Borrow(v.data); v.width == 0 {
+		copy(dst.Spans, v.spans)
+		return
+	}
+	for i := range dst.Spans {
+		dst.Spans[i] = vector.Span{Start: uint32(i * v.width), End: uint32((i + 1) * v.width)}
+	}
+}
+
+// refuseBrokenJSON guards the functions on JSON, which take its syntax on trust.
+func refuseBrokenJSON(dst *vector.Vector) {
+	for i := range dst.Spans {
+		if nested.Check(dst.Text(i)) != nil {
+			dst.SetNull(i)
+		}
+	}
+}

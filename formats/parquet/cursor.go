@@ -1,0 +1,357 @@
+package parquet
+
+import (
+	"errors"
+	"io"
+
+	meta "github.com/parquet-go/parquet-go/format"
+
+	"github.com/mrql/mrql/vector"
+)
+
+// step is how many levels are decoded at a time where no batch says.
+const step = 2048
+
+// cursor reads one leaf of a row group, forwards.
+type cursor struct {
+	converter
+	pages   pages
+	decoder decoder
+	row     int64 // the next, counted from the group's first
+
+	dictionary vector.Vector
+	// What is left of the page: its number of levels, and their streams.
+	left                     int
+	repetitions, definitions runs
+	indexed                  bool
+	indices                  runs
+	values                   values
+
+	ahead                    []int32 // repetition levels that are decoded but not yet taken
+	aheadBuffer, levels, ids []int32
+	present                  []int32
+	dense, spread            vector.Vector
+	skipped                  records
+}
+
+// records is the levels of some rows of a leaf, and the values that are present.
+type records struct {
+	repetitions, definitions []int32
+	values                   vector.Vector
+}
+
+func (c *cursor) start(file io.ReaderAt, chunk *chunk, l *leaf, r reading) {
+	c.leaf, c.reading, c.row, c.left, c.ahead = l, r, 0, 0, nil
+	c.dictionary.Reset(r.Type, 0)
+	c.pages.start(file, chunk)
+}
+
+// nextPage moves to the next page of data. It passes over pages without
+// decompressing them as long as they hold only rows before the wanted one.
+func (c *cursor) nextPage(wanted int64) error {
+	for {
+		if err := c.pages.readHeader(); err != nil {
+			return err
+		}
+		var count int32
+		switch h := &c.pages.header; h.Type {
+		case meta.DictionaryPage:
+			if err := c.readDictionary(); err != nil {
+				return err
+			}
+			continue
+		case meta.DataPage:
+			count = h.DataPageHeader.V.NumValues
+		case meta.DataPageV2:
+			count = h.DataPageHeaderV2.V.NumValues
+		}
+		if count < 0 || int64(count) > c.pages.chunk.values {
+			return damaged("a page has more values than its column")
+		}
+		if count > 0 && (c.leaf.maxRepetition > 0 || c.row+int64(count) > wanted) {
+			return c.openPage(int(count))
+		}
+		c.row += int64(count)
+	}
+}
+
+func (c *cursor) readDictionary() error {
+	h := &c.pages.header
+	data, err := c.pages.readBody()
+	if err == nil {
+		data, err = c.pages.expand(data, int(h.UncompressedPageSize))
+	}
+	if err != nil {
+		return err
+	}
+	count := max(int(h.DictionaryPageHeader.V.NumValues), 0)
+	all, err := c.decoder.decode(c.leaf, meta.Plain, data, count)
+	if err == nil {
+		all, err = all.take(count)
+	}
+	if err != nil {
+		return err
+	}
+	c.convert(&c.dense, all)
+	c.dictionary.Reset(c.reading.Type, 0)
+	c.dictionary.Append(&c.dense, nil)
+	return nil
+}
+
+func (c *cursor) openPage(count int) error {
+	data, err := c.pages.readBody()
+	if err != nil {
+		return err
+	}
+	encoding, openLevels := c.pages.header.DataPageHeader.V.Encoding, c.openLevels
+	if c.pages.header.Type == meta.DataPageV2 {
+		encoding, openLevels = c.pages.header.DataPageHeaderV2.V.Encoding, c.openLevelsV2
+	}
+	if data, err = openLevels(data); err != nil {
+		return err
+	}
+	c.left, c.indexed = count, encoding == meta.PlainDictionary || encoding == meta.RLEDictionary
+	switch {
+	case len(data) == 0: // only NULLs
+		c.indexed, c.values = false, values{width: c.leaf.width}
+	case !c.indexed:
+		c.values, err = c.decoder.decode(c.leaf, encoding, data, count)
+	case data[0] > 32:
+		err = errBadIndex
+	default:
+		c.indices.start(data[1:], uint(data[0]))
+	}
+	return err
+}
+
+// openLevels starts on the levels of a page, and returns the bytes of its values.
+func (c *cursor) openLevels(data []byte) (_ []byte, err error) {
+	data, err = c.pages.expand(data, int(c.pages.header.UncompressedPageSize))
+	open := func(r *runs, maxLevel int32, encoding meta.Encoding) {
+		var levels []byte
+		switch {
+		case err != nil || maxLevel == 0:
+		case encoding != meta.RLE:
+			err = errors.New("mrql cannot read the levels of Parquet files from before 2014, which are BIT_PACKED")
+		default:
+			levels, data, err = cutSized(data)
+		}
+		r.start(levels, levelWidth(maxLevel))
+	}
+	h := &c.pages.header.DataPageHeader.V
+	open(&c.repetitions, c.leaf.maxRepetition, h.RepetitionLevelEncoding)
+	open(&c.definitions, c.leaf.maxDefinition, h.DefinitionLevelEncoding)
+	return data, err
+}
+
+func (c *cursor) openLevelsV2(data []byte) ([]byte, error) {
+	h := &c.pages.header.DataPageHeaderV2.V
+	middle := int(h.RepetitionLevelsByteLength)
+	end := middle + int(h.DefinitionLevelsByteLength)
+	if middle < 0 || end < middle || end > len(data) {
+		return nil, errShortPage
+	}
+	c.repetitions.start(data[:middle], levelWidth(c.leaf.maxRepetition))
+	c.definitions.start(data[middle:end], levelWidth(c.leaf.maxDefinition))
+	if h.IsCompressed.Valid && !h.IsCompressed.V {
+		return data[end:], nil
+	}
+	return c.pages.expand(data[end:], int(c.pages.header.UncompressedPageSize)-end)
+}
+
+var errBadIndex = damaged("a page refers to a value that its dictionary lacks")
+
+// readValues makes dst the page's next n values, with NULL for one that does not fit. A nil dst skips them.
+func (c *cursor) readValues(dst *vector.Vector, n int) error {
+	if !c.indexed {
+		taken, err := c.values.take(n)
+		if err == nil && dst != nil {
+			c.convert(dst, taken)
+		}
+		return err
+	}
+	c.ids = vector.Resize(c.ids, n)
+	if err := c.indices.read(c.ids); err != nil || dst == nil {
+		return err
+	}
+	if !lookUp(dst, &c.dictionary, c.ids) {
+		return errBadIndex
+	}
+	return nil
+}
+
+// lookUp is Gather for rows that may be out of range.
+func lookUp(dst, dictionary *vector.Vector, ids []int32) bool {
+	dst.Reset(dictionary.Type, 0)
+	dst.Borrow(dictionary.Data)
+	return (dictionary.Len() > 0 || len(ids) == 0) &&
+		pick(&dst.Ints, dictionary.Ints, ids) && pick(&dst.Spans, dictionary.Spans, ids) && pick(&dst.Floats, dictionary.Floats, ids) &&
+		pick(&dst.High, dictionary.High, ids) && pick(&dst.Nulls, dictionary.Nulls, ids)
+}
+
+func pick[T any](dst *[]T, source []T, ids []int32) bool {
+	if len(source) == 0 {
+		return true
+	}
+	picked := vector.Resize(*dst, len(ids))[:len(ids)]
+	for i, id := range ids {
+		if uint(id) >= uint(len(source)) {
+			return false
+		}
+		picked[i] = source[id]
+	}
+	*dst = picked
+	return true
+}
+
+// readPresent lists which of the page's next n rows are not NULL, unless all says that none is.
+func (c *cursor) readPresent(n int) (present []int32, all bool, err error) {
+	c.left, c.row = c.left-n, c.row+int64(n)
+	if c.definitions.skipEqual(n, c.leaf.maxDefinition) {
+		return nil, true, nil
+	}
+	c.levels, c.present = vector.Resize(c.levels, n), vector.Resize(c.present, n)
+	if err := c.definitions.read(c.levels); err != nil {
+		return nil, false, err
+	}
+	count := 0
+	for row, level := range c.levels {
+		c.present[count] = int32(row)
+		count += int(vector.Bit(level == c.leaf.maxDefinition))
+	}
+	return c.present[:count], count == n, nil
+}
+
+// readRows makes dst the next n rows of a leaf that does not repeat. It appends
+// to misfits the rows that are NULL only because their values do not fit.
+func (c *cursor) readRows(dst *vector.Vector, n int, misfits []int32) ([]int32, error) {
+	dst.Reset(c.reading.Type, 0)
+	for done := 0; done < n; {
+		if c.left == 0 {
+			if err := c.nextPage(c.row); err != nil {
+				return nil, err
+			}
+		}
+		size, part := min(n-done, c.left), &c.spread
+		if size == n {
+			part = dst
+		}
+		present, all, err := c.readPresent(size)
+		dense, count := &c.dense, len(present)
+		if all {
+			dense, count = part, size
+		}
+		if err == nil {
+			err = c.readValues(dense, count)
+		}
+		if err != nil {
+			return nil, err
+		}
+		for i, misfit := range dense.Nulls {
+			if !all {
+				i = int(present[i])
+			}
+			if misfit && c.leaf.meaning != isNothing {
+				misfits = append(misfits, int32(done+i))
+			}
+		}
+		if !all {
+			spreadOut(part, dense, present, size)
+		}
+		if part != dst {
+			dst.Append(part, nil)
+		}
+		done += size
+	}
+	return misfits, nil
+}
+
+func spreadOut(dst, dense *vector.Vector, present []int32, n int) {
+	if len(present) == 0 {
+		dst.Fill(vector.NullValue(dense.Type), n)
+	} else {
+		dst.Spread(dense, present, n)
+	}
+}
+
+// seek moves forwards to a row.
+func (c *cursor) seek(row int64) (err error) {
+	for c.row < row && err == nil {
+		n := int(min(row-c.row, step))
+		switch {
+		case c.leaf.maxRepetition > 0:
+			err = c.readRecords(nil, n)
+		case c.row+int64(c.left) <= row:
+			c.row, c.left = c.row+int64(c.left), 0
+			err = c.nextPage(row)
+		default:
+			present, all, fault := c.readPresent(n)
+			if !all {
+				n = len(present)
+			}
+			if err = fault; err == nil {
+				err = c.readValues(nil, n)
+			}
+		}
+	}
+	return err
+}
+
+// readRecords makes dst the next n rows of any leaf. A nil dst skips them.
+func (c *cursor) readRecords(dst *records, n int) error {
+	dense := &c.dense
+	if dst == nil {
+		dst, dense = &c.skipped, nil
+	}
+	dst.repetitions, dst.definitions = dst.repetitions[:0], dst.definitions[:0]
+	dst.values.Reset(c.reading.Type, 0)
+	for end := c.row + int64(n); c.row < end || c.leaf.maxRepetition > 0; {
+		// A row ends only where the next one starts, or with the chunk.
+		if err := c.lookAhead(); errors.Is(err, errShortChunk) && c.row == end {
+			break
+		} else if err != nil {
+			return err
+		}
+		size := 0
+		for ; size < len(c.ahead) && (c.ahead[size] != 0 || c.row < end); size++ {
+			c.row += vector.Bit(c.ahead[size] == 0)
+		}
+		if err := c.takeLevels(dst, dense, size); err != nil || len(c.ahead) > 0 {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *cursor) lookAhead() error {
+	if len(c.ahead) > 0 {
+		return nil
+	}
+	if c.left == 0 {
+		if err := c.nextPage(c.row); err != nil {
+			return err
+		}
+	}
+	c.aheadBuffer = vector.Resize(c.aheadBuffer, min(c.left, step))
+	c.ahead = c.aheadBuffer
+	return c.repetitions.read(c.ahead)
+}
+
+// takeLevels adds the page's next n levels and their values to dst.
+func (c *cursor) takeLevels(dst *records, dense *vector.Vector, n int) error {
+	dst.repetitions, c.ahead, c.left = append(dst.repetitions, c.ahead[:n]...), c.ahead[n:], c.left-n
+	dst.definitions = vector.Extend(dst.definitions, len(dst.repetitions))
+	levels := dst.definitions[len(dst.definitions)-n:]
+	if err := c.definitions.read(levels); err != nil {
+		return err
+	}
+	present := 0
+	for _, level := range levels {
+		present += int(vector.Bit(level == c.leaf.maxDefinition))
+	}
+	err := c.readValues(dense, present)
+	if err == nil && dense != nil {
+		dst.values.Append(dense, nil)
+	}
+	return err
+}

@@ -1,0 +1,192 @@
+package parquet
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	meta "github.com/parquet-go/parquet-go/format"
+
+	"github.com/mrql/mrql/formats/input"
+)
+
+const (
+	magic          = "PAR1"
+	encryptedMagic = "PARE"
+	trailerSize    = 8 // the footer's length, and the magic again
+)
+
+var errEncrypted = errors.New("it is encrypted, which mrql cannot read")
+
+func damaged(fault string, args ...any) error {
+	return fmt.Errorf("the Parquet data is damaged: "+fault, args...)
+}
+
+// file is one Parquet file, as its footer describes it.
+type file struct {
+	*input.File
+	groups  []group
+	fields  []*node // its own columns
+	columns []*node // for each column of the dataset; nil where the file lacks it
+	// ordered says that the statistics follow the order of each column's logical type.
+	ordered bool
+}
+
+// group is a row group.
+type group struct {
+	first, rows int64
+	chunks      []chunk // for each leaf
+}
+
+// chunk is the pages of one leaf in one row group.
+type chunk struct {
+	start, end int64
+	values     int64 // NULLs too
+	codec      meta.CompressionCodec
+	statistics meta.Statistics
+}
+
+func openFile(ctx context.Context, in *input.File) (*file, error) {
+	r, err := in.OpenRandom(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	f := &file{File: in}
+	if err := f.readFooter(r); err != nil {
+		return nil, in.Fault(err)
+	}
+	return f, nil
+}
+
+func (f *file) readFooter(r *input.Random) error {
+	text, err := footerBytes(r)
+	if err != nil {
+		return err
+	}
+	var footer meta.FileMetaData
+	if _, err := decodeThrift(text, &footer); err != nil {
+		return damaged("its footer cannot be decoded")
+	}
+	if footer.EncryptionAlgorithm.Value != nil {
+		return errEncrypted
+	}
+	var leaves []*leaf
+	if f.fields, leaves, err = readSchema(footer.Schema); err != nil {
+		return err
+	}
+	f.restoreIntervals(footer.KeyValueMetadata)
+	f.ordered = len(footer.ColumnOrders) == len(leaves) &&
+		!slices.ContainsFunc(footer.ColumnOrders, func(order meta.ColumnOrder) bool { return order.Value == nil })
+	var rows int64
+	for _, rowGroup := range footer.RowGroups {
+		if rowGroup.NumRows == 0 {
+			continue
+		}
+		g, err := newGroup(&rowGroup, leaves, r.Size())
+		if err != nil {
+			return err
+		}
+		g.first, rows = rows, rows+g.rows
+		f.groups = append(f.groups, g)
+	}
+	// Some writers leave the total at 0.
+	if rows != footer.NumRows && footer.NumRows != 0 {
+		return damaged("its row groups have %d of its %d rows", rows, footer.NumRows)
+	}
+	return nil
+}
+
+func footerBytes(r *input.Random) ([]byte, error) {
+	if err := r.RefuseArchive(); err != nil {
+		return nil, err
+	}
+	var start [len(magic)]byte
+	var trailer [trailerSize]byte
+	if _, err := r.ReadAt(start[:], 0); err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	switch {
+	case r.Size() == 0:
+		return nil, errors.New("it is empty, which no complete Parquet file is")
+	case string(start[:]) == encryptedMagic:
+		return nil, errEncrypted
+	case string(start[:]) != magic:
+		return nil, errors.New("it is not a Parquet file")
+	}
+	end := r.Size() - trailerSize
+	if _, err := r.ReadAt(trailer[:], end); err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	if string(trailer[4:]) != magic {
+		return nil, errors.New("the Parquet file has no footer; it is truncated, or still being written")
+	}
+	size := int64(binary.LittleEndian.Uint32(trailer[:]))
+	if size > end-int64(len(magic)) {
+		return nil, damaged("its footer is longer than the file")
+	}
+	text := make([]byte, size)
+	_, err := io.ReadFull(io.NewSectionReader(r, end-size, size), text)
+	return text, err
+}
+
+func newGroup(rowGroup *meta.RowGroup, leaves []*leaf, fileSize int64) (group, error) {
+	g := group{rows: rowGroup.NumRows, chunks: make([]chunk, len(leaves))}
+	if g.rows < 0 || g.rows > maxGroupRows || len(rowGroup.Columns) != len(leaves) {
+		return g, damaged("a row group has %d rows and %d of the %d columns", g.rows, len(rowGroup.Columns), len(leaves))
+	}
+	for i := range rowGroup.Columns {
+		if rowGroup.Columns[i].FilePath != "" {
+			return g, errors.New("it only lists other Parquet files; read those instead")
+		}
+		m := &rowGroup.Columns[i].MetaData
+		c := chunk{start: m.DataPageOffset, values: m.NumValues, codec: m.Codec, statistics: m.Statistics}
+		if m.DictionaryPageOffset >= int64(len(magic)) && m.DictionaryPageOffset < c.start {
+			c.start = m.DictionaryPageOffset
+		}
+		c.end = c.start + m.TotalCompressedSize
+		if c.start < 0 || c.end < c.start || c.end > fileSize || m.Type != leaves[i].physical ||
+			c.values < g.rows || c.values > g.rows && leaves[i].maxRepetition == 0 {
+			return g, damaged("the footer's entry for column %q makes no sense", strings.Join(m.PathInSchema, "."))
+		}
+		g.chunks[i] = c
+	}
+	return g, nil
+}
+
+// maxGroupRows keeps sums of rows far from overflow.
+const maxGroupRows = 1 << 36
+
+// decodeThrift decodes the structure that data starts with, and returns its size.
+func decodeThrift(data []byte, structure any) (size int, err error) {
+	defer catch(&err)
+	r := boundedReader{new(thrift.CompactProtocol).NewReaderFromBytes(data), len(data)}
+	err = thrift.NewDecoder(r).Decode(structure)
+	return r.BytesRead(), err
+}
+
+// boundedReader keeps the decoder from allocating whatever length a damaged list claims.
+type boundedReader struct {
+	thrift.BytesReader
+	size int
+}
+
+func (r boundedReader) ReadList() (thrift.List, error) {
+	list, err := r.BytesReader.ReadList()
+	if err == nil && int(list.Size) > r.size-r.BytesRead() {
+		err = io.ErrUnexpectedEOF
+	}
+	return list, err
+}
+
+// catch turns the panic with which the library meets some damage into an error.
+func catch(err *error) {
+	if fault := recover(); fault != nil {
+		*err = fmt.Errorf("%v", fault)
+	}
+}

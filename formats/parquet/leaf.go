@@ -1,0 +1,229 @@
+package parquet
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"time"
+
+	"github.com/parquet-go/parquet-go/deprecated"
+	meta "github.com/parquet-go/parquet-go/format"
+
+	"github.com/mrql/mrql/formats/format"
+	"github.com/mrql/mrql/internal/decimal"
+	"github.com/mrql/mrql/vector"
+)
+
+// meaning is what a leaf's physical values stand for.
+type meaning uint8
+
+const (
+	isBinary meaning = iota
+	isText
+	isJSON
+	isUUID
+	isBoolean
+	isSigned
+	isUnsigned
+	isDecimal
+	isFloat
+	isDate
+	isClock // a time of day
+	isTimestamp
+	isInterval
+	isIntervalText
+	isNothing // the type of a column of NULLs
+)
+
+// leaf is a column as the file stores it.
+type leaf struct {
+	index    int // among the file's leaves
+	physical meta.Type
+	width    int // of a value in bytes; 0 if it varies
+	meaning  meaning
+	tick     time.Duration // of a time
+	// scale and precision are those of a decimal.
+	scale, precision             int
+	maxDefinition, maxRepetition int32
+}
+
+const (
+	int96Width    = 12
+	intervalWidth = 12
+	uuidWidth     = 16
+	maxScale      = 1 << 10 // far more than any writer allows
+)
+
+var widths = map[meta.Type]int{meta.Boolean: 1, meta.Int32: 4, meta.Int64: 8, meta.Int96: int96Width, meta.Float: 4, meta.Double: 8, meta.ByteArray: 0}
+
+func newLeaf(e element, index int, at levels) (*leaf, error) {
+	l := &leaf{index: index, physical: e.Type.V, maxDefinition: at.definition, maxRepetition: at.repetition}
+	var known bool
+	if l.width, known = widths[l.physical]; l.physical == meta.FixedLenByteArray {
+		l.width, known = int(e.TypeLength.V), e.TypeLength.V > 0
+	}
+	switch l.physical {
+	case meta.Boolean:
+		l.meaning = isBoolean
+	case meta.Int32, meta.Int64:
+		l.meaning = isSigned
+	case meta.Int96:
+		l.meaning, l.tick = isTimestamp, time.Nanosecond
+	case meta.Float, meta.Double:
+		l.meaning = isFloat
+	}
+	if l.annotate(cmp.Or(e.LogicalType.Value, logicalType(e))); e.convertedTo(deprecated.Interval) {
+		l.meaning = isInterval
+	}
+	if !known || !l.isSound() {
+		return l, damaged("column %s has a type that does not exist", format.Quote(e.Name))
+	}
+	return l, nil
+}
+
+// logicalType returns the logical type that an element's older, converted type stands for.
+func logicalType(e element) meta.LogicalTypeValue {
+	if !e.ConvertedType.Valid {
+		return nil
+	}
+	millis, micros := meta.TimeUnit{Value: &meta.MilliSeconds{}}, meta.TimeUnit{Value: &meta.MicroSeconds{}}
+	switch e.ConvertedType.V {
+	case deprecated.UTF8, deprecated.Enum:
+		return &meta.StringType{}
+	case deprecated.Json:
+		return &meta.JsonType{}
+	case deprecated.Decimal:
+		return &meta.DecimalType{Scale: e.Scale.V, Precision: e.Precision.V}
+	case deprecated.Date:
+		return &meta.DateType{}
+	case deprecated.TimeMillis:
+		return &meta.TimeType{Unit: millis}
+	case deprecated.TimeMicros:
+		return &meta.TimeType{Unit: micros}
+	case deprecated.TimestampMillis:
+		return &meta.TimestampType{Unit: millis}
+	case deprecated.TimestampMicros:
+		return &meta.TimestampType{Unit: micros}
+	case deprecated.Uint8, deprecated.Uint16, deprecated.Uint32, deprecated.Uint64:
+		return &meta.IntType{}
+	}
+	return nil
+}
+
+func (l *leaf) annotate(logical meta.LogicalTypeValue) {
+	switch t := logical.(type) {
+	case *meta.StringType, *meta.EnumType:
+		l.meaning = isText
+	case *meta.JsonType:
+		l.meaning = isJSON
+	case *meta.UUIDType:
+		l.meaning = isUUID
+	case *meta.Float16Type:
+		l.meaning = isFloat
+	case *meta.NullType:
+		l.meaning = isNothing
+	case *meta.DateType:
+		l.meaning = isDate
+	case *meta.DecimalType:
+		l.meaning, l.scale, l.precision = isDecimal, int(t.Scale), int(t.Precision)
+	case *meta.TimeType:
+		l.meaning, l.tick = isClock, tickOf(t.Unit)
+	case *meta.TimestampType:
+		l.meaning, l.tick = isTimestamp, tickOf(t.Unit)
+	case *meta.IntType:
+		if !t.IsSigned {
+			l.meaning = isUnsigned
+		}
+	}
+}
+
+func tickOf(unit meta.TimeUnit) time.Duration {
+	if unit.Value == nil {
+		return 0
+	}
+	return unit.Value.Duration()
+}
+
+func (l *leaf) isInteger() bool { return l.physical == meta.Int32 || l.physical == meta.Int64 }
+
+func (l *leaf) isBytes() bool {
+	return l.physical == meta.ByteArray || l.physical == meta.FixedLenByteArray
+}
+
+// isSound reports whether the physical type can have the meaning.
+func (l *leaf) isSound() bool {
+	switch l.meaning {
+	case isText, isJSON:
+		return l.isBytes()
+	case isUUID:
+		return l.width == uuidWidth
+	case isInterval:
+		return l.width == intervalWidth
+	case isFloat:
+		return l.physical == meta.Float || l.physical == meta.Double || l.width == 2
+	case isUnsigned:
+		return l.isInteger()
+	case isDate:
+		return l.physical == meta.Int32
+	case isClock:
+		return l.isInteger() && l.tick != 0
+	case isTimestamp:
+		return (l.physical == meta.Int64 || l.physical == meta.Int96) && l.tick != 0
+	case isDecimal:
+		return (l.isInteger() || l.isBytes()) && l.scale >= 0 && l.scale <= maxScale
+	}
+	return true
+}
+
+// sqlType returns the type that the leaf's values have unless one of them does not fit it.
+func (l *leaf) sqlType() vector.Type {
+	switch l.meaning {
+	case isNothing:
+		return vector.Null.Type()
+	case isJSON:
+		return vector.JSONType()
+	case isBoolean:
+		return vector.Boolean.Type()
+	case isSigned, isUnsigned:
+		if l.meaning == isUnsigned && l.width == 8 {
+			return vector.DecimalType(0)
+		}
+		return vector.BigInt.Type()
+	case isDecimal:
+		if l.scale <= decimal.MaxDigits {
+			return vector.DecimalType(l.scale)
+		}
+	case isFloat:
+		return vector.Double.Type()
+	case isDate:
+		return vector.Date.Type()
+	case isTimestamp:
+		return vector.Timestamp.Type()
+	case isInterval, isIntervalText:
+		return vector.Interval.Type()
+	}
+	return vector.Varchar.Type()
+}
+
+// mayMisfit reports whether a sound file can have values that the leaf's SQL type cannot.
+func (l *leaf) mayMisfit() bool {
+	return l.meaning == isDate || l.meaning == isTimestamp || l.meaning == isDecimal && l.precision > decimal.MaxDigits
+}
+
+// intervalsKey is the entry of a file's metadata that lists the columns in
+// which intervals are written as text, since Parquet's own cannot hold them.
+const intervalsKey = "mrql.intervals"
+
+func (f *file) restoreIntervals(entries []meta.KeyValue) {
+	for _, entry := range entries {
+		var names []string
+		if entry.Key != intervalsKey || json.Unmarshal([]byte(entry.Value), &names) != nil {
+			continue
+		}
+		for _, n := range f.fields {
+			if n.form == scalar && n.leaves[0].meaning == isText && slices.Contains(names, n.name) {
+				n.leaves[0].meaning = isIntervalText
+			}
+		}
+	}
+}

@@ -1,0 +1,141 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"slices"
+
+	pq "github.com/parquet-go/parquet-go"
+	meta "github.com/parquet-go/parquet-go/format"
+	"github.com/pierrec/lz4/v4"
+)
+
+const (
+	// readAhead makes one read serve several small pages.
+	readAhead       = 64 << 10
+	usualHeaderSize = 256
+)
+
+var errShortChunk = damaged("a column ends before its rows do")
+
+// pages walks the pages of a chunk, and holds only one at a time.
+type pages struct {
+	file   io.ReaderAt
+	chunk  *chunk
+	header meta.PageHeader
+	body   int64 // where the page of that header starts
+	next   int64 // where the next header starts
+
+	window   []byte // some of the file
+	windowAt int64
+	expanded []byte
+}
+
+func (p *pages) start(file io.ReaderAt, c *chunk) {
+	p.file, p.chunk, p.next, p.window = file, c, c.start, p.window[:0]
+}
+
+// bytes returns n bytes of the chunk, which last until the next call.
+func (p *pages) bytes(at int64, n int) ([]byte, error) {
+	if at < p.windowAt || at+int64(n) > p.windowAt+int64(len(p.window)) {
+		size := min(int64(max(n+usualHeaderSize, readAhead)), p.chunk.end-at)
+		p.window, p.windowAt = padded(p.window, int(size)), at
+		if got, err := p.file.ReadAt(p.window, at); got < len(p.window) {
+			if p.window = p.window[:0]; errors.Is(err, io.EOF) {
+				err = errors.New("the file has shrunk since it was opened")
+			}
+			return nil, err
+		}
+	}
+	return p.window[at-p.windowAt:][:n], nil
+}
+
+// readHeader moves to the next page.
+func (p *pages) readHeader() error {
+	left := p.chunk.end - p.next
+	if left == 0 {
+		return errShortChunk
+	}
+	// A header has no stated length, and its statistics may be long.
+	for size := min(usualHeaderSize, left); ; size = min(16*size, left) {
+		data, err := p.bytes(p.next, int(size))
+		if err != nil {
+			return err
+		}
+		p.header = meta.PageHeader{}
+		used, err := decodeThrift(data, &p.header)
+		switch h := &p.header; {
+		case err != nil && size < left && size < 1<<24:
+			continue
+		case err != nil || h.UncompressedPageSize < 0 || h.CompressedPageSize < 0 || int64(h.CompressedPageSize) > left-int64(used):
+			return damaged("a page's header cannot be decoded")
+		}
+		p.body = p.next + int64(used)
+		p.next = p.body + int64(p.header.CompressedPageSize)
+		return nil
+	}
+}
+
+// readBody returns the page as it is stored.
+func (p *pages) readBody() ([]byte, error) {
+	data, err := p.bytes(p.body, int(p.header.CompressedPageSize))
+	if err == nil && p.header.CRC != 0 && crc32.ChecksumIEEE(data) != uint32(p.header.CRC) {
+		err = damaged("a page does not match its checksum")
+	}
+	return data, err
+}
+
+// expand decompresses some of a page to the size that it should have.
+func (p *pages) expand(data []byte, size int) (_ []byte, err error) {
+	if p.chunk.codec == meta.Uncompressed || len(data) == 0 && size == 0 {
+		return data, nil
+	}
+	if !slices.Contains([]meta.CompressionCodec{meta.Snappy, meta.Gzip, meta.Brotli, meta.Zstd, meta.Lz4, meta.Lz4Raw}, p.chunk.codec) {
+		return nil, fmt.Errorf("mrql cannot read the Parquet compression %s", p.chunk.codec)
+	}
+	if size >= 0 {
+		p.expanded, err = decompress(p.chunk.codec, padded(p.expanded, size), data)
+	}
+	if err != nil || len(p.expanded) != size {
+		return nil, damaged("a page cannot be decompressed as %s", p.chunk.codec)
+	}
+	p.expanded = slices.Grow(p.expanded, padding)
+	return p.expanded, nil
+}
+
+// decompress is given a dst of the expected size.
+func decompress(codec meta.CompressionCodec, dst, src []byte) (_ []byte, err error) {
+	defer catch(&err)
+	switch codec {
+	case meta.Lz4, meta.Lz4Raw:
+		// The library's codec never gives up on a damaged block.
+		if codec == meta.Lz4 && expandHadoopFrames(dst, src) {
+			return dst, nil
+		}
+		n, err := lz4.UncompressBlock(src, dst)
+		return dst[:max(n, 0)], err
+	case meta.Snappy:
+		if size, _ := binary.Uvarint(src); size != uint64(len(dst)) {
+			return nil, errShortPage
+		}
+	}
+	return pq.LookupCompressionCodec(codec).Decode(dst, src)
+}
+
+// expandHadoopFrames reads LZ4 as Spark writes it: blocks that follow their two sizes.
+func expandHadoopFrames(dst, src []byte) (ok bool) {
+	for len(src) >= 8 {
+		size, stored := uint64(binary.BigEndian.Uint32(src)), uint64(binary.BigEndian.Uint32(src[4:]))
+		if src = src[8:]; size > uint64(len(dst)) || stored > uint64(len(src)) {
+			return false
+		}
+		if n, err := lz4.UncompressBlock(src[:stored], dst[:size]); err != nil || uint64(n) != size {
+			return false
+		}
+		dst, src = dst[size:], src[stored:]
+	}
+	return len(dst) == 0 && len(src) == 0
+}

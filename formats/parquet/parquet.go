@@ -1,0 +1,169 @@
+// Package parquet reads and writes Parquet files.
+//
+// The reader takes the file's structures and codecs from parquet-go, and decodes
+// pages straight into vectors: a dictionary is converted once, and a column
+// that no batch asks for is never read.
+package parquet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/mrql/mrql/formats/format"
+	"github.com/mrql/mrql/vector"
+)
+
+type dataset struct {
+	files []*file
+	names []string
+
+	mu       sync.Mutex
+	columns  []format.Column
+	readings []reading
+}
+
+// Open returns Parquet files as one dataset, with their columns matched by name.
+func Open(ctx context.Context, call format.Call) (format.Dataset, error) {
+	types := declaredTypes(call.Options)
+	if err := call.Options.Err(); err != nil {
+		return nil, err
+	}
+	d := new(dataset)
+	var set format.ColumnSet
+	var fields [][]int
+	for _, in := range call.Files {
+		f, err := openFile(ctx, in)
+		if err != nil {
+			return nil, err
+		}
+		names := make([]string, len(f.fields))
+		for i, field := range f.fields {
+			names[i] = field.name
+		}
+		d.files, fields = append(d.files, f), append(fields, set.Add(format.DistinctNames(names)))
+	}
+	if len(set.Columns) == 0 {
+		return nil, d.files[0].Fault(errNoColumns)
+	}
+	d.columns = set.Columns
+	for i, f := range d.files {
+		f.columns = make([]*node, len(d.columns))
+		for column, field := range fields[i] {
+			if field >= 0 {
+				f.columns[column] = f.fields[field]
+			}
+		}
+	}
+	for column := range d.columns {
+		d.chooseType(column)
+	}
+	if err := d.declare(types); err != nil {
+		return nil, err
+	}
+	return d, d.sampleShapes(ctx)
+}
+
+var errNoColumns = errors.New("it has no columns")
+
+// chooseType gives a column the narrowest type for what its files say that they hold.
+func (d *dataset) chooseType(column int) {
+	c := &d.columns[column]
+	var types []vector.Type
+	for _, f := range d.files {
+		n := f.columns[column]
+		if n == nil {
+			continue
+		}
+		t := vector.JSONType()
+		if n.form == scalar {
+			t, c.Guessed = n.leaves[0].sqlType(), c.Guessed || n.leaves[0].mayMisfit()
+		}
+		c.Type, types = wider(c.Type, t), append(types, t)
+	}
+	// A wider type may lack the range or the digits for some value.
+	widened := slices.ContainsFunc(types, func(t vector.Type) bool { return t != c.Type && t.Kind != vector.Null })
+	if c.Guessed = (c.Guessed || widened) && c.Type.Kind != vector.Varchar; c.Type.JSON {
+		c.Shape = d.statedShape(column)
+		c.Guessed = isGuessed(c.Shape)
+	}
+	d.names, d.readings = append(d.names, c.Name), append(d.readings, reading{Type: c.Type})
+}
+
+func wider(a, b vector.Type) vector.Type {
+	if a.Kind > b.Kind {
+		a, b = b, a
+	}
+	switch {
+	case a.JSON || b.JSON:
+		return vector.JSONType()
+	case a.Kind == b.Kind:
+		return vector.Type{Kind: a.Kind, Scale: max(a.Scale, b.Scale)}
+	case a.Kind == vector.Null, a.Kind.IsNumber() && b.Kind.IsNumber(), a.Kind == vector.Date && b.Kind == vector.Timestamp:
+		return b
+	}
+	return vector.Varchar.Type()
+}
+
+// declaredTypes reads the option types, which settles a column whose values may not fit.
+func declaredTypes(options *format.Options) (columns []vector.Column) {
+	// These are DuckDB's options for what mrql always does.
+	for _, name := range []string{"union_by_name", "hive_partitioning"} {
+		if on, given := options.Bool(name); given && !on {
+			options.Reject(name, "is always true")
+		}
+	}
+	types, given := options.Get("types")
+	sound := !given || types.Fields != nil
+	for _, field := range types.Fields {
+		name, _ := field.Value.Text()
+		kind, _ := vector.KindNamed(strings.ToUpper(name))
+		sound = sound && (kind == vector.Varchar || kind == vector.Timestamp)
+		columns = append(columns, vector.Column{Name: field.Name, Type: kind.Type()})
+	}
+	if !sound {
+		options.Reject("types", "takes {name: 'VARCHAR'}, or {name: 'TIMESTAMP'} to drop nanoseconds, not %s; cast a column to give it another type", types)
+	}
+	return columns
+}
+
+func (d *dataset) declare(types []vector.Column) error {
+	for _, declared := range types {
+		column := slices.IndexFunc(d.names, func(name string) bool { return strings.EqualFold(name, declared.Name) })
+		if column < 0 {
+			return fmt.Errorf("the option types names %s, which is not a column of %s", format.Quote(declared.Name), format.Printable(d.files[0].Path))
+		}
+		c := &d.columns[column]
+		if declared.Type.Kind == vector.Timestamp && wider(c.Type, declared.Type) != declared.Type {
+			return fmt.Errorf("the option types cannot make the %s column %s a TIMESTAMP; cast it instead", c.Type, format.Quote(c.Name))
+		}
+		*c, d.readings[column] = format.Column{Name: c.Name, Type: declared.Type}, reading{declared.Type, declared.Type.Kind == vector.Timestamp}
+	}
+	return nil
+}
+
+func (d *dataset) Columns() []format.Column {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return slices.Clone(d.columns)
+}
+
+func (d *dataset) currentReadings() []reading {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return slices.Clone(d.readings)
+}
+
+func (d *dataset) Guesses() []format.Field { return nil }
+
+func (d *dataset) EstimatedRows() (rows int64) {
+	for _, f := range d.files {
+		for _, g := range f.groups {
+			rows += g.rows
+		}
+	}
+	return rows
+}

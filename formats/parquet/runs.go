@@ -1,0 +1,112 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+
+	"github.com/parquet-go/bitpack"
+
+	"github.com/mrql/mrql/vector"
+)
+
+// padding is the room after a page's bytes, which lets unpacking and the users of texts read whole words.
+const padding = 2 * bitpack.PaddingInt64
+
+var errShortPage = damaged("a page has fewer values than it should")
+
+// runs decodes Parquet's mix of repeated and bit-packed numbers, a batch at a
+// time so that they stay in the cache.
+type runs struct {
+	data  []byte // followed by padding
+	width uint
+
+	value   int32
+	repeats int     // of value, yet to be given
+	packed  []byte  // the rest of a bit-packed run
+	groups  int     // of eight numbers in packed
+	pending []int32 // the rest of a group that was only partly wanted
+	group   [8]int32
+}
+
+func (r *runs) start(data []byte, width uint) {
+	if *r = (runs{data: data, width: width}); width == 0 {
+		r.repeats = math.MaxInt
+	}
+}
+
+func levelWidth(maxLevel int32) uint { return uint(bits.Len32(uint32(maxLevel))) }
+
+// read fills dst with the next numbers.
+func (r *runs) read(dst []int32) error {
+	for len(dst) > 0 {
+		var n int
+		switch {
+		case len(r.pending) > 0:
+			n = copy(dst, r.pending)
+			r.pending = r.pending[n:]
+		case r.repeats > 0:
+			n = min(r.repeats, len(dst))
+			for i := range dst[:n] {
+				dst[i] = r.value
+			}
+			r.repeats -= n
+		case r.groups > 0 && len(dst) >= len(r.group):
+			n = min(r.groups, len(dst)/len(r.group)) * len(r.group)
+			r.unpack(dst[:n])
+		case r.groups > 0:
+			r.pending = r.group[:]
+			r.unpack(r.pending)
+		default:
+			if err := r.nextRun(); err != nil {
+				return err
+			}
+		}
+		dst = dst[n:]
+	}
+	return nil
+}
+
+func (r *runs) unpack(dst []int32) {
+	groups := len(dst) / len(r.group)
+	size := min(groups*int(r.width), len(r.packed))
+	bitpack.Unpack(dst, r.packed[:groups*int(r.width)], r.width)
+	r.packed, r.groups = r.packed[size:], r.groups-groups
+}
+
+func (r *runs) nextRun() error {
+	header, size := binary.Uvarint(r.data)
+	if size <= 0 || header > math.MaxUint32 {
+		return errShortPage
+	}
+	data, count, width := r.data[size:], int(header>>1), int(r.width)
+	if header&1 == 1 {
+		// A writer may leave out the unused end of the last group.
+		r.groups = min(count, (len(data)+width-1)/width)
+		size = min(r.groups*width, len(data))
+		r.packed, r.data = data[:size], data[size:]
+		return nil
+	}
+	if size = (width + 7) / 8; size > len(data) {
+		return errShortPage
+	}
+	var word [4]byte
+	copy(word[:], data[:size])
+	r.value, r.repeats, r.data = int32(binary.LittleEndian.Uint32(word[:])), count, data[size:]
+	return nil
+}
+
+// skipEqual passes over the next n numbers if one run shows that they all equal value.
+func (r *runs) skipEqual(n int, value int32) bool {
+	if r.repeats == 0 && r.groups == 0 && len(r.pending) == 0 && r.nextRun() != nil {
+		return false
+	}
+	if r.repeats < n || r.value != value {
+		return false
+	}
+	r.repeats -= n
+	return true
+}
+
+// padded returns n bytes with padding after them, in buffer's memory if it is large enough.
+func padded(buffer []byte, n int) []byte { return vector.Resize(buffer, n+padding)[:n] }

@@ -1,0 +1,230 @@
+package parquet
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"github.com/mrql/mrql/formats/format"
+	"github.com/mrql/mrql/formats/input"
+	"github.com/mrql/mrql/vector"
+)
+
+const (
+	// defaultSplitRows shares a large row group among the cores, and leaves DuckDB's whole.
+	defaultSplitRows = 1 << 17
+	defaultBatchSize = 2048
+)
+
+// claim is the splits of one row group.
+type claim struct {
+	file  int
+	group *group
+	end   int // the number of splits up to the group's end
+}
+
+type scan struct {
+	*dataset
+	ctx       context.Context
+	readings  []reading
+	splitRows int64
+	batchSize int
+	claims    []claim
+	claimed   atomic.Int64
+	failed    atomic.Bool
+}
+
+func (d *dataset) Scan(ctx context.Context, options format.ScanOptions) (format.Scan, error) {
+	return d.newScan(ctx, options), nil
+}
+
+func (d *dataset) newScan(ctx context.Context, options format.ScanOptions) *scan {
+	s := &scan{dataset: d, ctx: ctx, readings: d.currentReadings(), batchSize: cmp.Or(options.BatchSize, defaultBatchSize)}
+	// A split's size in bytes depends on the columns, so it is taken for a number of rows.
+	s.splitRows = int64(cmp.Or(options.SplitSize, defaultSplitRows))
+	d.eachGroup(options, func(file int, g *group, wanted bool) {
+		if wanted {
+			s.claims = append(s.claims, claim{file, g, s.Splits() + s.splitsOf(g)})
+		}
+	})
+	return s
+}
+
+func (s *scan) splitsOf(g *group) int { return int((g.rows + s.splitRows - 1) / s.splitRows) }
+
+func (s *scan) Splits() int {
+	if len(s.claims) == 0 {
+		return 0
+	}
+	return s.claims[len(s.claims)-1].end
+}
+
+func (s *scan) Close() error { return nil }
+
+func (s *scan) NewReader() format.Reader {
+	return &reader{scan: s, columns: make([]*columnReader, len(s.readings))}
+}
+
+// reader reads splits for one goroutine. It reads a column only when a batch asks for it.
+type reader struct {
+	scan     *scan
+	file     *file
+	open     *input.Random // nil until a column is needed
+	group    *group
+	from, to int64 // the rows of the split, within the group
+	row      int64 // the first of the batch
+	rows     int   // in the batch
+	bytes    int64
+	columns  []*columnReader
+}
+
+func (r *reader) Next() (split, file int, ok bool) {
+	s := r.scan
+	if split = int(s.claimed.Add(1) - 1); split >= s.Splits() || s.failed.Load() {
+		return 0, 0, false
+	}
+	i, _ := slices.BinarySearchFunc(s.claims, split+1, func(c claim, end int) int { return cmp.Compare(c.end, end) })
+	c := s.claims[i]
+	if r.file != s.files[c.file] {
+		r.Close()
+	}
+	r.file, r.group = s.files[c.file], c.group
+	r.from = int64(split-c.end+s.splitsOf(c.group)) * s.splitRows
+	r.to = min(r.from+s.splitRows, c.group.rows)
+	return split, c.file, true
+}
+
+func (r *reader) Read(emit func(rows int, loader vector.Loader) error) (bytes int64, err error) {
+	r.bytes = 0
+	for r.row = r.from; r.row < r.to && err == nil; r.row += int64(r.rows) {
+		r.rows = int(min(int64(r.scan.batchSize), r.to-r.row))
+		if err = r.scan.ctx.Err(); err == nil {
+			err = emit(r.rows, r)
+		}
+		if e, ok := errors.AsType[*vector.RowError](err); ok && e.Row >= 0 && e.Row < r.rows {
+			err = fmt.Errorf("%s, row %d: %w", format.Printable(r.file.Path), r.rowNumber(e.Row), e.Err)
+		}
+	}
+	if err != nil {
+		r.scan.failed.Store(true)
+	}
+	return r.bytes, err
+}
+
+// rowNumber returns the place in its file, from 1, of a row of the batch.
+func (r *reader) rowNumber(row int) int64 { return r.group.first + r.row + int64(row) + 1 }
+
+func (r *reader) Close() {
+	if r.open != nil {
+		r.open.Close()
+		r.open = nil
+	}
+}
+
+// ReadAt reads the file for the cursors, and counts the bytes.
+func (r *reader) ReadAt(p []byte, offset int64) (n int, err error) {
+	if r.open == nil {
+		if r.open, err = r.file.OpenRandom(r.scan.ctx); err != nil {
+			return 0, errors.Unwrap(err)
+		}
+	}
+	n, err = r.open.ReadAt(p, offset)
+	r.bytes += int64(n)
+	return n, err
+}
+
+func (r *reader) Load(column int, rows []int32, scratch *vector.Vector) (*vector.Vector, error) {
+	if r.columns[column] == nil {
+		r.columns[column] = new(columnReader)
+	}
+	c := r.columns[column]
+	if err := c.load(r, column, r.scan.readings[column]); err != nil {
+		return nil, r.file.Fault(fmt.Errorf("%w, in column %s", err, format.Printable(r.scan.names[column])))
+	}
+	for _, row := range c.misfits {
+		if rows == nil || slices.Contains(rows, row) {
+			return nil, r.misfit(column, int(row))
+		}
+	}
+	if rows == nil {
+		return &c.values, nil
+	}
+	scratch.Gather(&c.values, rows)
+	return scratch, nil
+}
+
+// misfit returns the error for a value that the column's type cannot hold.
+func (r *reader) misfit(column, row int) error {
+	var c columnReader
+	if err := c.load(r, column, reading{Type: vector.Varchar.Type()}); err != nil {
+		return r.file.Fault(err)
+	}
+	cell := format.Cell{File: r.file.Path, Column: r.scan.names[column], Text: string(c.values.Text(row))}
+	if !r.scan.Columns()[column].Guessed {
+		return fmt.Errorf("%s, in row %d, is not a %s; types => {%s: 'VARCHAR'} reads it as text",
+			cell, r.rowNumber(row), r.scan.readings[column].Type, format.Literal(cell.Column))
+	}
+	return &format.TypeError{Cell: cell, Guess: r.scan.readings[column].Type}
+}
+
+// columnReader reads one column, and holds its values in the latest batch that needed them.
+type columnReader struct {
+	group     *group
+	row       int64
+	loaded    bool
+	values    vector.Vector
+	misfits   []int32
+	cursors   []cursor
+	assembler assembler
+}
+
+func (c *columnReader) load(r *reader, column int, as reading) (err error) {
+	if c.loaded && c.group == r.group && c.row == r.row {
+		return nil
+	}
+	n := r.file.columns[column]
+	c.misfits = c.misfits[:0]
+	if n == nil {
+		c.values.Fill(vector.NullValue(as.Type), r.rows)
+	} else {
+		err = c.read(r, n, as)
+	}
+	c.group, c.row, c.loaded = r.group, r.row, err == nil
+	return err
+}
+
+func (c *columnReader) read(r *reader, n *node, as reading) (err error) {
+	if !c.loaded || c.group != r.group {
+		c.start(r, n, as)
+	}
+	for i := range c.cursors {
+		cursor := &c.cursors[i]
+		if err := cursor.seek(r.row); err != nil {
+			return err
+		}
+		if n.form == scalar {
+			c.misfits, err = cursor.readRows(&c.values, r.rows, c.misfits)
+			return err
+		}
+		if err := cursor.readRecords(&c.assembler.streams[i].records, r.rows); err != nil {
+			return err
+		}
+	}
+	c.values.Reset(as.Type, r.rows)
+	return c.assembler.assemble(&c.values, n, r.rows)
+}
+
+func (c *columnReader) start(r *reader, n *node, as reading) {
+	if len(c.cursors) != len(n.leaves) {
+		c.cursors, c.assembler.streams = make([]cursor, len(n.leaves)), make([]stream, len(n.leaves))
+	}
+	if n.form != scalar {
+		as = reading{Type: vector.JSONType()}
+	}
+	for i, l := range n.leaves {
+		c.cursors[i].start(r, &r.group.chunks[l.index], l, as)
+	}
+}

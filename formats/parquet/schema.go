@@ -1,0 +1,139 @@
+package parquet
+
+import (
+	"github.com/parquet-go/parquet-go/deprecated"
+	meta "github.com/parquet-go/parquet-go/format"
+
+	"github.com/mrql/mrql/internal/nested"
+)
+
+// form is what a node holds.
+type form uint8
+
+const (
+	scalar  form = iota
+	object       // a value for each child
+	list         // any number of its one child
+	mapping      // any number of a key and a value
+)
+
+// maxDepth bounds the recursion over a schema.
+const maxDepth = 200
+
+// node is a column or a part of one, without the groups that only serve Parquet's encoding.
+type node struct {
+	name     string
+	key      []byte // the name as it starts a member of an object
+	form     form
+	children []*node
+	leaves   []*leaf // all that lie below
+	// defined is the definition level from which the value is not NULL. A list has items from the next.
+	defined int32
+	// repeats is the repetition level that starts a list's next item.
+	repeats int32
+}
+
+// element is a schema element with its children.
+type element struct {
+	*meta.SchemaElement
+	children []element
+}
+
+func (e element) is(repetition meta.FieldRepetitionType) bool {
+	return e.RepetitionType.V == repetition
+}
+
+func (e element) convertedTo(t deprecated.ConvertedType) bool {
+	return e.ConvertedType.Valid && e.ConvertedType.V == t
+}
+
+// readSchema returns a file's columns, and their leaves in the file's order.
+func readSchema(elements []meta.SchemaElement) (columns []*node, _ []*leaf, err error) {
+	root, rest, ok := nest(elements, 0)
+	if !ok || len(rest) > 0 {
+		return nil, nil, damaged("its schema is not a tree of at most %d levels", maxDepth)
+	}
+	var b schemaBuilder
+	for _, child := range root.children {
+		columns = append(columns, b.field(child, levels{}))
+	}
+	return columns, b.leaves, b.err
+}
+
+// nest takes one element and its descendants from the start of a flattened tree.
+func nest(elements []meta.SchemaElement, depth int) (e element, rest []meta.SchemaElement, ok bool) {
+	if len(elements) == 0 || depth > maxDepth {
+		return e, nil, false
+	}
+	e.SchemaElement, rest = &elements[0], elements[1:]
+	for range e.NumChildren.V {
+		var child element
+		if child, rest, ok = nest(rest, depth+1); !ok {
+			return e, nil, false
+		}
+		e.children = append(e.children, child)
+	}
+	return e, rest, depth == 0 || len(e.children) > 0 || e.Type.Valid
+}
+
+type levels struct{ definition, repetition int32 }
+
+func (l levels) ofItems() levels { return levels{l.definition + 1, l.repetition + 1} }
+
+type schemaBuilder struct {
+	leaves []*leaf
+	err    error
+}
+
+// field returns the node of an element. One that repeats outside a LIST is a list all the same.
+func (b *schemaBuilder) field(e element, at levels) *node {
+	switch {
+	case e.is(meta.Repeated):
+		return parent(e.Name, list, at, b.value(e, at.ofItems()))
+	case e.is(meta.Optional):
+		at.definition++
+	}
+	return b.value(e, at)
+}
+
+// value returns the node of an element whose own repetition is already in the levels.
+func (b *schemaBuilder) value(e element, at levels) *node {
+	if len(e.children) == 0 {
+		l, err := newLeaf(e, len(b.leaves), at)
+		if b.leaves = append(b.leaves, l); err != nil {
+			b.err = err
+		}
+		return &node{name: e.Name, leaves: []*leaf{l}, defined: at.definition}
+	}
+	_, isList := e.LogicalType.Value.(*meta.ListType)
+	_, isMap := e.LogicalType.Value.(*meta.MapType)
+	isList = isList || e.convertedTo(deprecated.List)
+	isMap = isMap || e.convertedTo(deprecated.Map) || e.convertedTo(deprecated.MapKeyValue)
+	items := e.children[0]
+	switch {
+	case !isList && !isMap || len(e.children) > 1 || !items.is(meta.Repeated):
+		return parent(e.Name, object, at, b.fields(e, at)...)
+	case isMap && len(items.children) == 2:
+		return parent(e.Name, mapping, at, b.fields(items, at.ofItems())...)
+	case len(items.children) != 1 || items.children[0].is(meta.Repeated) || items.Name == "array" || items.Name == e.Name+"_tuple":
+		// In the older layouts of a list, the repeated element is the item itself.
+		return parent(e.Name, list, at, b.value(items, at.ofItems()))
+	}
+	return parent(e.Name, list, at, b.fields(items, at.ofItems())...)
+}
+
+func (b *schemaBuilder) fields(e element, at levels) (children []*node) {
+	for _, child := range e.children {
+		children = append(children, b.field(child, at))
+	}
+	return children
+}
+
+func parent(name string, form form, at levels, children ...*node) *node {
+	n := &node{name: name, form: form, children: children, defined: at.definition, repeats: at.repetition + 1}
+	for _, child := range children {
+		n.leaves = append(n.leaves, child.leaves...)
+		child.key = append(nested.AppendString(nil, []byte(child.name)), ':')
+	}
+	return n
+}

@@ -1,0 +1,133 @@
+package parquet
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/hex"
+	"fmt"
+	"math"
+	"math/big"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/mrql/mrql/internal/nested"
+	"github.com/mrql/mrql/vector"
+)
+
+// spellAll makes dst the text or the JSON of values that are already in c.own, as far as they fit.
+func (c *converter) spellAll(dst *vector.Vector, v values) {
+	for i := range dst.Spans {
+		switch fits := !c.own.IsNull(i); {
+		case c.leaf.meaning == isNothing:
+			dst.SetNull(i)
+		case fits && !dst.Type.JSON:
+			dst.EndText(i, c.own.AppendText(dst.Data, i))
+		case !dst.Type.JSON || !fits && c.leaf.meaning == isDecimal:
+			dst.EndText(i, c.leaf.spell(dst.Data, v.at(i)))
+		case fits:
+			dst.EndText(i, nested.AppendValue(dst.Data, &c.own, i))
+		default:
+			c.text = c.leaf.spell(c.text[:0], v.at(i))
+			dst.EndText(i, nested.AppendString(dst.Data, c.text))
+		}
+	}
+}
+
+func (c *converter) spellEach(dst *vector.Vector, v values) {
+	for i := range dst.Spans {
+		dst.EndText(i, c.leaf.spell(dst.Data, v.at(i)))
+	}
+}
+
+// spell appends the exact text of a value that no SQL type holds.
+func (l *leaf) spell(dst, raw []byte) []byte {
+	switch l.meaning {
+	case isUUID:
+		for _, size := range [...]int{4, 2, 2, 2, 6} {
+			dst, raw = append(hex.AppendEncode(dst, raw[:size]), '-'), raw[size:]
+		}
+		return dst[:len(dst)-1]
+	case isClock:
+		return appendClock(dst, time.Duration(signed(raw))*l.tick)
+	case isDate:
+		if days := signed(raw); days == math.MaxInt32 || days == -math.MaxInt32 {
+			return appendInfinity(dst, days)
+		}
+		return appendDate(dst, signed(raw))
+	case isTimestamp:
+		if ticks := signed(raw); l.width == 8 && (ticks == math.MaxInt64 || ticks == -math.MaxInt64) {
+			return appendInfinity(dst, ticks)
+		}
+		date, nanos := l.moment(raw)
+		return appendClock(append(appendDate(dst, date), ' '), time.Duration(nanos))
+	case isDecimal:
+		return l.appendLongDecimal(dst, raw)
+	}
+	return appendBinary(dst, raw)
+}
+
+func signed(raw []byte) int64 {
+	if len(raw) == 4 {
+		return int64(int32(binary.LittleEndian.Uint32(raw)))
+	}
+	return int64(binary.LittleEndian.Uint64(raw))
+}
+
+// appendInfinity spells the extremes by which DuckDB and PostgreSQL mean infinity.
+func appendInfinity(dst []byte, sign int64) []byte {
+	if sign < 0 {
+		dst = append(dst, '-')
+	}
+	return append(dst, "infinity"...)
+}
+
+func appendDate(dst []byte, date int64) []byte {
+	return time.Unix(date*24*60*60, 0).UTC().AppendFormat(dst, time.DateOnly)
+}
+
+func appendClock(dst []byte, since time.Duration) []byte {
+	if since < 0 || since >= 24*time.Hour {
+		dst = fmt.Appendf(dst, "%02d", since/time.Hour)
+		return time.Time{}.Add(since.Abs()).AppendFormat(dst, ":04:05.999999999")
+	}
+	return time.Time{}.Add(since).AppendFormat(dst, "15:04:05.999999999")
+}
+
+func (l *leaf) appendLongDecimal(dst, raw []byte) []byte {
+	x := new(big.Int)
+	switch {
+	case l.isInteger():
+		x.SetInt64(signed(raw))
+	case len(raw) > 0 && raw[0] >= 0x80:
+		x.Sub(x.SetBytes(raw), new(big.Int).Lsh(big.NewInt(1), uint(8*len(raw))))
+	default:
+		x.SetBytes(raw)
+	}
+	if x.Sign() < 0 {
+		dst = append(dst, '-')
+	}
+	digits := x.Abs(x).String()
+	digits = strings.Repeat("0", max(l.scale+1-len(digits), 0)) + digits
+	if dst = append(dst, digits[:len(digits)-l.scale]...); l.scale > 0 {
+		dst = append(append(dst, '.'), digits[len(digits)-l.scale:]...)
+	}
+	return dst
+}
+
+// appendBinary appends bytes as they are if they are text, as some writers'
+// strings are. Otherwise it escapes them, such that different bytes stay different.
+func appendBinary(dst, raw []byte) []byte {
+	if utf8.Valid(raw) && !bytes.Contains(raw, []byte(`\x`)) && bytes.IndexByte(raw, 0) < 0 {
+		return append(dst, raw...)
+	}
+	const digits = "0123456789ABCDEF"
+	for _, b := range raw {
+		if b < ' ' || b > '~' || b == '\\' {
+			dst = append(dst, '\\', 'x', digits[b>>4], digits[b&0xf])
+		} else {
+			dst = append(dst, b)
+		}
+	}
+	return dst
+}

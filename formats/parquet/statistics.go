@@ -1,0 +1,130 @@
+package parquet
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	meta "github.com/parquet-go/parquet-go/format"
+
+	"github.com/mrql/mrql/formats/format"
+	"github.com/mrql/mrql/internal/calendar"
+	"github.com/mrql/mrql/internal/decimal"
+	"github.com/mrql/mrql/vector"
+)
+
+func (d *dataset) RowGroups(options format.ScanOptions) (read, all int) {
+	d.eachGroup(options, func(_ int, _ *group, wanted bool) { read, all = read+int(vector.Bit(wanted)), all+1 })
+	return read, all
+}
+
+// eachGroup visits the row groups of a scan's files, and says whether each may have a row that passes its conditions.
+func (d *dataset) eachGroup(options format.ScanOptions, visit func(file int, g *group, wanted bool)) {
+	readings := d.currentReadings()
+	for index, f := range d.files {
+		if _, listed := slices.BinarySearch(options.Files, index); options.Files != nil && !listed {
+			continue
+		}
+		for i := range f.groups {
+			g := &f.groups[i]
+			visit(index, g, !slices.ContainsFunc(options.Conditions, func(c format.Condition) bool {
+				return c.Column < len(readings) && f.excludes(g, c, readings[c.Column])
+			}))
+		}
+	}
+}
+
+// excludes reports whether a group's statistics prove that none of its rows passes a condition.
+func (f *file) excludes(g *group, c format.Condition, as reading) bool {
+	n := f.columns[c.Column]
+	if n == nil {
+		return c.Relation != format.IsNull
+	}
+	if n.form != scalar {
+		return false
+	}
+	l := n.leaves[0]
+	statistics := &g.chunks[l.index].statistics
+	switch {
+	case c.Relation == format.IsNull:
+		return l.maxDefinition == 0 // a count of 0 NULLs may be no count at all
+	case statistics.NullCount == g.rows:
+		return true
+	case c.Relation == format.IsNotNull:
+		return false
+	}
+	least, most := f.bounds(l, statistics, as)
+	// NaN is above every number, and statistics leave it out.
+	mayHaveNaN := l.meaning == isFloat
+	return !slices.ContainsFunc(c.Values, func(value vector.Value) bool {
+		below, above := compare(least, value, -1), compare(most, value, 1)
+		if mayHaveNaN && (c.Relation != format.Equal || math.IsNaN(value.Float)) {
+			above = 1
+		}
+		switch c.Relation {
+		case format.Equal:
+			return below <= 0 && above >= 0
+		case format.NotEqual:
+			return below != 0 || above != 0
+		case format.Less:
+			return below < 0
+		case format.LessOrEqual:
+			return below <= 0
+		case format.Greater:
+			return above > 0
+		}
+		return above >= 0
+	})
+}
+
+// bounds returns values that enclose those of a chunk, with NULL for one that
+// is not known. Texts may be cut short, but are still bounds.
+func (f *file) bounds(l *leaf, s *meta.Statistics, as reading) (least, most vector.Value) {
+	low, high := s.MinValue, s.MaxValue
+	if !f.ordered || len(low) == 0 && len(high) == 0 {
+		// The older statistics order everything as signed, even bytes.
+		if low, high = s.Min, s.Max; l.isBytes() || l.meaning == isUnsigned {
+			low, high = nil, nil
+		}
+	}
+	keepsOrder := as.Type.Kind != vector.Varchar || !as.Type.JSON && (l.meaning == isText || l.meaning == isUUID)
+	if !keepsOrder || l.physical == meta.Int96 || as.Type.Kind == vector.Interval {
+		low, high = nil, nil
+	}
+	c := converter{leaf: l, reading: as}
+	bound := func(raw []byte) vector.Value {
+		if len(raw) == 0 || l.width != 0 && len(raw) != l.width {
+			return vector.NullValue(as.Type)
+		}
+		var v vector.Vector
+		c.convert(&v, values{raw, l.width, []vector.Span{{End: uint32(len(raw))}}})
+		return v.Value(0)
+	}
+	if least, most = bound(low), bound(high); math.IsNaN(least.Float) || math.IsNaN(most.Float) {
+		least.Null, most.Null = true, true
+	}
+	return least, most
+}
+
+// compare orders a bound and a constant as SQL would, or returns unknown.
+func compare(bound, value vector.Value, unknown int) int {
+	exact := func(v vector.Value) decimal.Int { return v.Repeat(1).Decimal(0) }
+	a, b := bound.Type.Kind, value.Type.Kind
+	switch {
+	case bound.Null:
+		return unknown
+	case a == vector.Double && b == vector.Double:
+		return cmp.Compare(-value.Float, -bound.Float) // NaN last
+	case a == vector.Double || b == vector.Double:
+		return unknown
+	case a.IsNumber() && b.IsNumber():
+		return decimal.CompareScaled(exact(bound), int(bound.Type.Scale), exact(value), int(value.Type.Scale))
+	case a == vector.Date && b == vector.Timestamp:
+		return cmp.Compare(bound.Int*calendar.Day, value.Int)
+	case a != b:
+		return unknown
+	case a == vector.Varchar:
+		return cmp.Compare(bound.Text, value.Text)
+	}
+	return cmp.Compare(bound.Int, value.Int)
+}

@@ -1,0 +1,100 @@
+package parquet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/mrql/mrql/formats/format"
+	"github.com/mrql/mrql/internal/nested"
+	"github.com/mrql/mrql/vector"
+)
+
+// Survey makes a column text if its type cannot hold every value, and learns what JSON columns hold.
+func (d *dataset) Survey(ctx context.Context, columns []int, _ int) (changed bool, _ error) {
+	for _, column := range columns {
+		before := d.Columns()[column]
+		if !before.Guessed {
+			continue
+		}
+		after, err := d.settle(ctx, column, before)
+		if err != nil {
+			return false, err
+		}
+		d.mu.Lock()
+		d.columns[column], d.readings[column].Type = after, after.Type
+		d.mu.Unlock()
+		changed = changed || after.Type != before.Type || after.Type.JSON
+	}
+	return changed, nil
+}
+
+func (d *dataset) settle(ctx context.Context, column int, c format.Column) (_ format.Column, err error) {
+	if c.Guessed = false; c.Type.JSON {
+		c.Shape, err = d.surveyShape(ctx, column, true)
+		return c, err
+	}
+	err = d.eachBatch(ctx, column, func(*vector.Vector) error { return nil })
+	misfit, ok := errors.AsType[*format.TypeError](err)
+	if !ok {
+		return c, err
+	}
+	misfit.Cell.Advice = fmt.Sprintf("a %s cannot hold it exactly", c.Type)
+	if c.Type.Kind == vector.Timestamp {
+		misfit.Cell.Advice += "; a cast or types drops nanoseconds"
+	}
+	return format.Column{Name: c.Name, Type: vector.Varchar.Type(), Mostly: c.Type.Kind, Example: &misfit.Cell}, nil
+}
+
+func (d *dataset) eachBatch(ctx context.Context, column int, visit func(*vector.Vector) error) error {
+	r := d.newScan(ctx, format.ScanOptions{}).NewReader()
+	defer r.Close()
+	for _, _, ok := r.Next(); ok; _, _, ok = r.Next() {
+		_, err := r.Read(func(_ int, loader vector.Loader) error {
+			v, err := loader.Load(column, nil, nil)
+			if err != nil {
+				return err
+			}
+			return visit(v)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// sampleShapes guesses the parts of shapes that the files do not state.
+func (d *dataset) sampleShapes(ctx context.Context) error {
+	for column, c := range d.Columns() {
+		if c.Shape == nil || !anyPart(c.Shape, func(s *nested.Shape) bool { return s == unstated }) {
+			continue
+		}
+		// Damage matters only to a query that uses the column, which will find it again.
+		if d.columns[column].Shape, _ = d.surveyShape(ctx, column, false); ctx.Err() != nil {
+			return ctx.Err()
+		}
+	}
+	return nil
+}
+
+var errSampled = errors.New("sampled")
+
+// surveyShape completes a column's stated shape from all its values, or from the first.
+func (d *dataset) surveyShape(ctx context.Context, column int, complete bool) (*nested.Shape, error) {
+	var survey nested.Survey
+	var seen int64
+	err := d.eachBatch(ctx, column, func(v *vector.Vector) error {
+		for row := range v.Spans {
+			if !v.IsNull(row) {
+				survey.AddAt(v.Text(row), nested.Place{Offset: seen})
+				seen += int64(len(v.Text(row)))
+			}
+		}
+		if !complete {
+			return errSampled
+		}
+		return nil
+	})
+	return refine(d.statedShape(column), survey.Shape(complete), complete), err
+}
