@@ -23,6 +23,44 @@ type Part struct {
 
 	Head  []byte // the sample: whole lines from the start of the file
 	Whole bool   // the sample is all of the file
+
+	// NewCutter is set if only reading from the start tells where records end. One reader then feeds the others.
+	NewCutter func() Cutter
+}
+
+// Cutter returns the length of the whole records at the start of a text. Each
+// call gets what the last one left over, and more.
+type Cutter func(text []byte) (whole int)
+
+// Seekable reports whether workers can read ranges of the part.
+func (p *Part) Seekable() bool { return p.NewCutter == nil && p.File.Seekable() }
+
+// Cutter returns a Cutter for one pass over the part.
+func (p *Part) Cutter() Cutter {
+	if p.NewCutter != nil {
+		return p.NewCutter()
+	}
+	searched := 0 // no line ends before it
+	return func(text []byte) (whole int) {
+		if n := WholeLines(text[searched:]); n > 0 {
+			whole = searched + n
+		}
+		searched = max(len(text)-whole-1, 0)
+		return whole
+	}
+}
+
+// Sample returns the records of the part's head. file is the part's number.
+func (p *Part) Sample(file int) Window {
+	w := Window{Data: p.Head[p.Start:], File: file, Offset: p.Start, Final: p.Whole, line: p.Lines + 1}
+	w.prepare()
+	return w
+}
+
+// Dataset is a dataset whose scans can have parsers of their own.
+type Dataset interface {
+	format.Dataset
+	ScanWith(ctx context.Context, options format.ScanOptions, newParser func() Parser) format.Scan
 }
 
 // Spec describes a dataset.
@@ -52,7 +90,7 @@ type dataset struct {
 }
 
 // New returns a dataset, with its types guessed from the samples.
-func New(ctx context.Context, spec Spec) (format.Dataset, error) {
+func New(ctx context.Context, spec Spec) (Dataset, error) {
 	n := len(spec.Columns)
 	d := &dataset{
 		spec: spec, columns: spec.Columns,

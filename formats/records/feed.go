@@ -42,8 +42,7 @@ func (s *scan) cutChunks(part *Part, send func(chunk) bool) error {
 	}
 	size := s.options.SplitSize
 	w := Window{Data: s.takeBuffer(), Offset: part.Start, line: part.Lines + 1}
-	// No line ends before searched.
-	for searched := 0; searched <= longestLine; {
+	for cut := part.Cutter(); len(w.Data) <= longestLine; {
 		have, want := len(w.Data), size-len(w.Data)%size
 		w.Data = withRoom(w.Data, want+1+cells.Spare)
 		n, err := text.Read(w.Data[have : have+want])
@@ -55,7 +54,7 @@ func (s *scan) cutChunks(part *Part, send func(chunk) bool) error {
 		if n < want && err == nil && !part.IsPipe() {
 			continue
 		}
-		if whole := searched + WholeLines(w.Data[searched:]); whole > searched {
+		if whole := cut(w.Data); whole > 0 {
 			rest := Window{
 				Data:   append(s.takeBuffer(), w.Data[whole:]...),
 				Offset: w.Offset + int64(whole), line: w.line + CountLines(w.Data[:whole]),
@@ -68,7 +67,6 @@ func (s *scan) cutChunks(part *Part, send func(chunk) bool) error {
 		if err != nil {
 			return err
 		}
-		searched = max(len(w.Data)-1, 0)
 	}
 	return part.Fault(errLongLine)
 }

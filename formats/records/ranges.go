@@ -18,7 +18,7 @@ const (
 
 var (
 	errShrunk   = errors.New("it got shorter while it was being read")
-	errLongLine = errors.New("it has a line of over 1 GB")
+	errLongLine = errors.New("it has a line or record of over 1 GB")
 )
 
 // rangeReader reads ranges of files into one buffer, with one file open at a time.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mrql/mrql/formats/cells"
 	"github.com/mrql/mrql/formats/format"
+	"github.com/mrql/mrql/internal/nested"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -33,7 +34,7 @@ type reader struct {
 func (s *scan) NewReader() format.Reader { return s.newReader() }
 
 func (s *scan) newReader() *reader {
-	return &reader{scan: s, parser: s.spec.NewParser(), texts: newTexts()}
+	return &reader{scan: s, parser: s.newParser(), texts: newTexts()}
 }
 
 func (r *reader) Close() { r.ranges.close() }
@@ -56,6 +57,9 @@ func (r *reader) Read(emit func(int, vector.Loader) error) (size int64, err erro
 	}
 	if err != nil {
 		r.fail()
+	}
+	if _, disproved := errors.AsType[*nested.Misfit](err); disproved {
+		r.tally.update(func() { r.tally.disproved = true })
 	}
 	if r.split.window.Data != nil {
 		r.returnBuffer(r.split.window.Data)
@@ -203,6 +207,12 @@ func (r *reader) Load(column int, rows []int32, scratch *vector.Vector) (*vector
 			r.picked[i] = r.batch[row]
 		}
 		wanted = r.picked
+	}
+	if column >= len(r.converts) {
+		if fault := r.parser.(ValueParser).Values(column-len(r.converts), wanted, scratch); fault != nil {
+			return nil, r.located(r.ctx, r.window.place(fault.At), fault.Advised())
+		}
+		return scratch, nil
 	}
 	reading, texts := &r.converts[column], r.texts
 	if r.spec.Rules == nil || reading.Type.Kind == vector.Varchar {

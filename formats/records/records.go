@@ -15,6 +15,7 @@ import (
 
 	"github.com/mrql/mrql/formats/cells"
 	"github.com/mrql/mrql/internal/simd"
+	"github.com/mrql/mrql/vector"
 )
 
 // Window is some whole lines of a file.
@@ -36,6 +37,13 @@ type Parser interface {
 	Start(row int) int
 	// Cells makes dst a column's cells in the listed rows.
 	Cells(column int, rows []int32, dst *cells.Texts)
+}
+
+// ValueParser is a Parser with more columns after those of the Spec, which it converts itself.
+type ValueParser interface {
+	Parser
+	// Values makes dst the listed rows of one of those columns, counted from 0.
+	Values(column int, rows []int32, dst *vector.Vector) *Fault
 }
 
 // Result is what a parser found in a window.

@@ -19,9 +19,10 @@ const (
 
 type scan struct {
 	*dataset
-	ctx     context.Context
-	cancel  context.CancelFunc
-	options format.ScanOptions
+	ctx       context.Context
+	cancel    context.CancelFunc
+	options   format.ScanOptions
+	newParser func() Parser
 	// A survey may change the dataset's columns while the scan runs.
 	scanned  []format.Column
 	converts []cells.Reading
@@ -57,13 +58,19 @@ type handover struct {
 }
 
 func (d *dataset) Scan(ctx context.Context, options format.ScanOptions) (format.Scan, error) {
+	return d.ScanWith(ctx, options, d.spec.NewParser), nil
+}
+
+func (d *dataset) ScanWith(ctx context.Context, options format.ScanOptions, newParser func() Parser) format.Scan {
 	if options.SplitSize == 0 {
 		options.SplitSize = DefaultSplitSize
 	}
 	if options.BatchSize == 0 {
 		options.BatchSize = DefaultBatchSize
 	}
-	return d.newScan(ctx, options), nil
+	s := d.newScan(ctx, options)
+	s.newParser = newParser
+	return s
 }
 
 func (d *dataset) newScan(ctx context.Context, options format.ScanOptions) *scan {
@@ -72,7 +79,7 @@ func (d *dataset) newScan(ctx context.Context, options format.ScanOptions) *scan
 			options.Files = append(options.Files, file)
 		}
 	}
-	s := &scan{dataset: d, options: options, buffers: make(chan []byte, 2*feedDepth), failed: make(chan struct{})}
+	s := &scan{dataset: d, options: options, newParser: d.spec.NewParser, buffers: make(chan []byte, 2*feedDepth), failed: make(chan struct{})}
 	s.ctx, s.cancel = context.WithCancel(ctx)
 	s.fail = sync.OnceFunc(func() { close(s.failed) })
 	d.mu.Lock()

@@ -62,8 +62,7 @@ func (d *dataset) sample(ctx context.Context) (evidence []cells.Evidence, comple
 		if int64(len(part.Head)) <= part.Start {
 			continue
 		}
-		w := Window{Data: part.Head[part.Start:], File: file, Offset: part.Start, Final: part.Whole, line: part.Lines + 1}
-		w.prepare()
+		w := part.Sample(file)
 		result := parser.Parse(w)
 		if fault := result.Fault; fault != nil {
 			// Of several files, the query may never read this one.

@@ -11,6 +11,7 @@ import (
 type Scan struct {
 	table *Table
 	scan  format.Scan
+	paths int
 }
 
 // Scan starts a pass, with the column types that the table has now.
@@ -19,7 +20,7 @@ func (t *Table) Scan(ctx context.Context, options ScanOptions) (*Scan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Scan{t, scan}, nil
+	return &Scan{t, scan, len(options.Paths)}, nil
 }
 
 // Splits returns the number of splits, or -1 if only reading will tell.
@@ -38,7 +39,7 @@ type Reader struct {
 
 // NewReader returns a reader that shares the scan's splits with the others.
 func (s *Scan) NewReader() *Reader {
-	return &Reader{reader: s.scan.NewReader(), loader: loader{table: s.table}, slots: make([]*vector.Vector, len(s.table.Columns))}
+	return &Reader{reader: s.scan.NewReader(), loader: loader{table: s.table}, slots: make([]*vector.Vector, len(s.table.Columns)+s.paths)}
 }
 
 // Next claims the next split, which the caller must then Read. Splits are
@@ -75,6 +76,9 @@ type loader struct {
 func (l *loader) Load(column int, rows []int32, scratch *vector.Vector) (*vector.Vector, error) {
 	if column < l.table.ownColumns {
 		return l.own.Load(column, rows, scratch)
+	}
+	if path := column - len(l.table.Columns); path >= 0 {
+		return l.own.Load(l.table.ownColumns+path, rows, scratch)
 	}
 	n := l.rows
 	if rows != nil {

@@ -29,11 +29,16 @@ type (
 	TypeError = format.TypeError
 	// ScanOptions says what a scan reads, and in what portions.
 	ScanOptions = format.ScanOptions
+	// Path is a column that holds a part of a JSON column.
+	Path = format.Path
 	// Stream is input that arrives once, and can be replayed from a copy.
 	Stream = input.Stream
 	// Pipes lets several tables read one <(command). The zero value is ready.
 	Pipes = input.Pipes
 )
+
+// LateColumns stands in a list of columns for any that the sample lacks.
+const LateColumns = format.LateColumns
 
 // NewStream returns a stream of r's bytes that keeps its copy in tempDir.
 func NewStream(r io.Reader, tempDir string) *Stream { return input.NewStream(r, tempDir) }
@@ -68,6 +73,7 @@ type Table struct {
 	Columns []Column
 	Files   []File
 
+	entries    []entry
 	inputs     []*input.File
 	dataset    format.Dataset
 	ownColumns int
@@ -88,7 +94,7 @@ func Open(ctx context.Context, request Request, env Env) (_ *Table, err error) {
 	if call.Args, err = reader.arguments(request.Args); err != nil {
 		return nil, err
 	}
-	t := &Table{Name: nameOf(request.Paths), Format: strings.TrimPrefix(reader.name, "read_")}
+	t := &Table{Name: nameOf(request.Paths), entries: found}
 	defer func() {
 		if err != nil {
 			_ = t.Close() // the error that led here is the one to report
@@ -101,15 +107,24 @@ func Open(ctx context.Context, request Request, env Env) (_ *Table, err error) {
 		}
 		t.inputs, t.Files = append(t.inputs, file), append(t.Files, File{file.Path, file.Size})
 	}
-	call.Files = t.inputs
+	if request.Reader == "" {
+		if reader, err = byContent(ctx, reader, t.inputs); err != nil {
+			return nil, err
+		}
+	}
+	call.Files, t.Format = t.inputs, strings.TrimPrefix(reader.name, "read_")
 	if t.dataset, err = reader.open(ctx, call); err != nil {
 		return nil, err
 	}
-	t.Columns = t.dataset.Columns()
-	t.ownColumns = len(t.Columns)
-	t.addFolderColumns(found)
-	t.addFilename()
+	t.listColumns()
 	return t, nil
+}
+
+func (t *Table) listColumns() {
+	t.Columns, t.fileValues = t.dataset.Columns(), nil
+	t.ownColumns = len(t.Columns)
+	t.addFolderColumns(t.entries)
+	t.addFilename()
 }
 
 func (e entry) open(ctx context.Context, env Env) (*input.File, error) {
@@ -162,7 +177,22 @@ func (t *Table) Close() error {
 
 // Splittable is false if some input is a pipe, compressed or not UTF-8, so that one reader feeds every core.
 func (t *Table) Splittable() bool {
+	if dataset, ok := t.dataset.(format.Nested); ok {
+		return dataset.Splittable()
+	}
 	return !slices.ContainsFunc(t.inputs, func(file *input.File) bool { return !file.Seekable() })
+}
+
+// ReadsPaths reports whether a scan can give parts of JSON columns.
+func (t *Table) ReadsPaths() bool {
+	_, ok := t.dataset.(format.Nested)
+	return ok
+}
+
+// MayGrow reports whether the files may have columns that the sample lacks.
+func (t *Table) MayGrow() bool {
+	dataset, ok := t.dataset.(format.Nested)
+	return ok && dataset.MayGrow()
 }
 
 // EstimatedRows guesses the number of rows from the sample.
@@ -176,12 +206,12 @@ func (t *Table) FileValue(file, column int) vector.Value {
 	return t.fileValues[column-t.ownColumns].Value(file)
 }
 
-// Survey reads everything and changes the listed columns in place so that every
-// value fits. changed reports whether a query must be planned and run anew.
+// Survey reads everything and changes the listed columns so that every value
+// fits. It may add columns. changed reports whether a query must be planned and run anew.
 func (t *Table) Survey(ctx context.Context, columns []int, workers int) (changed bool, err error) {
 	own := slices.DeleteFunc(slices.Clone(columns), func(column int) bool { return column >= t.ownColumns })
 	if changed, err = t.dataset.Survey(ctx, own, workers); err == nil {
-		copy(t.Columns, t.dataset.Columns())
+		t.listColumns()
 	}
 	return changed, err
 }

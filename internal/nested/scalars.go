@@ -133,13 +133,14 @@ func (s *scalars) merge(other *scalars) {
 	s.whole, s.scale = max(s.whole, other.whole), max(s.scale, other.scale)
 }
 
-func (p Place) compare(other Place) int {
+// Compare orders places as the input does.
+func (p Place) Compare(other Place) int {
 	return cmp.Or(cmp.Compare(p.File, other.File), cmp.Compare(p.Offset, other.Offset))
 }
 
 func earliest(examples ...*Example) (first *Example) {
 	for _, example := range examples {
-		if example != nil && (first == nil || example.compare(first.Place) < 0) {
+		if example != nil && (first == nil || example.Compare(first.Place) < 0) {
 			first = example
 		}
 	}
@@ -192,5 +193,5 @@ func (s *scalars) numberShape() *Shape {
 }
 
 func texts(mostly vector.Kind, example *Example, advice string) *Shape {
-	return &Shape{Type: vector.Varchar.Type(), Mostly: mostly, Example: &Example{example.Place, example.Text, advice}}
+	return &Shape{Type: vector.Varchar.Type(), Mostly: mostly, Example: &Example{Place: example.Place, Text: example.Text, Advice: advice}}
 }

@@ -3,7 +3,12 @@
 // its SQL type.
 package nested
 
-import "github.com/mrql/mrql/vector"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/mrql/mrql/vector"
+)
 
 // Shape is what some values are known to hold. It does not change once made.
 type Shape struct {
@@ -43,6 +48,9 @@ type Place struct {
 type Example struct {
 	Place
 	Text, Advice string
+	// The reader fills these in.
+	Path string
+	Line int64
 }
 
 // Scalar returns the shape of values of one type.
@@ -50,6 +58,14 @@ func Scalar(t vector.Type) *Shape { return &Shape{Type: t} }
 
 // Object returns the shape of objects with these keys.
 func Object(fields ...Field) *Shape {
+	fields = slices.Clone(fields)
+	spellings := map[string]int{}
+	for _, f := range fields {
+		spellings[Fold(f.Name)]++
+	}
+	for i, f := range fields {
+		fields[i].Exact = f.Exact || spellings[Fold(f.Name)] > 1
+	}
 	return &Shape{Type: vector.JSONType(), Objects: true, Fields: fields}
 }
 
@@ -60,3 +76,74 @@ func Map(values *Shape) *Shape {
 
 // Array returns the shape of arrays.
 func Array(element *Shape) *Shape { return &Shape{Type: vector.JSONType(), Element: element} }
+
+// Find returns the number of the field that a name stands for, or -1. The same letter case is preferred.
+func (s *Shape) Find(name string) int {
+	if i := slices.IndexFunc(s.Fields, func(f Field) bool { return f.Name == name }); i >= 0 {
+		return i
+	}
+	return slices.IndexFunc(s.Fields, func(f Field) bool { return foldsLike([]byte(f.Name), name) })
+}
+
+// Examples appends the examples at every path.
+func (s *Shape) Examples(dst []*Example) []*Example {
+	if s == nil {
+		return dst
+	}
+	if s.Example != nil {
+		dst = append(dst, s.Example)
+	}
+	for _, f := range s.Fields {
+		dst = f.Shape.Examples(dst)
+	}
+	return s.Element.Examples(s.Values.Examples(dst))
+}
+
+// Union returns the shape of values that have either of two. A nil shape has no values.
+func Union(a, b *Shape) *Shape {
+	if a == nil || b == nil || a == b {
+		return cmp.Or(a, b)
+	}
+	u := &Shape{
+		Type: commonType(a.Type, b.Type), Values: Union(a.Values, b.Values), Element: Union(a.Element, b.Element),
+		Objects: a.Objects || b.Objects, Guessed: a.Guessed || b.Guessed,
+		Example: cmp.Or(a.Example, b.Example),
+	}
+	for _, s := range []*Shape{a, b} {
+		u.Mixed = u.Mixed || s.Mixed || u.Type.JSON && !s.Type.JSON && s.Type.Kind != vector.Null || u.Objects && u.Element != nil
+		if s.Mostly != vector.Null && u.Mostly == vector.Null && u.Type == s.Type {
+			u.Mostly, u.Example = s.Mostly, s.Example
+		}
+	}
+	u.Fields = slices.Clone(a.Fields)
+	for _, f := range b.Fields {
+		if i := a.Find(f.Name); i >= 0 && (a.Fields[i].Name == f.Name || !a.Fields[i].Exact && !f.Exact) {
+			u.Fields[i].Shape, u.Fields[i].Exact = Union(u.Fields[i].Shape, f.Shape), u.Fields[i].Exact || f.Exact
+		} else {
+			u.Fields = append(u.Fields, f)
+		}
+	}
+	if u.Fields = Object(u.Fields...).Fields; u.Values != nil {
+		for _, f := range u.Fields {
+			u.Values = Union(u.Values, f.Shape)
+		}
+		u.Fields = nil
+	}
+	return u
+}
+
+func commonType(a, b vector.Type) vector.Type {
+	if a.Kind > b.Kind {
+		a, b = b, a
+	}
+	switch {
+	case a.JSON || b.JSON:
+		return vector.JSONType()
+	case a.Kind == vector.Null, a.Kind == b.Kind, a.Kind.IsNumber() && b.Kind.IsNumber(), a.Kind == vector.Date && b.Kind == vector.Timestamp:
+		if b.Kind == vector.Decimal {
+			b.Scale = max(a.Scale, b.Scale)
+		}
+		return b
+	}
+	return vector.Varchar.Type()
+}

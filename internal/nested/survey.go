@@ -3,6 +3,7 @@ package nested
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/mrql/mrql/vector"
 )
@@ -140,7 +141,12 @@ func (n *node) key(name []byte, at Place) *key {
 }
 
 // Fold returns what the names that differ only in letter case have in common.
-func Fold(name string) string { return strings.ToLower(name) }
+func Fold(name string) string {
+	if !utf8.ValidString(name) {
+		return name
+	}
+	return strings.ToLower(name)
+}
 
 func (n *node) becomeMap() {
 	if n.values == nil {
@@ -174,7 +180,7 @@ func (n *node) merge(other *node) {
 			n.values.merge(&theirs.node)
 			continue
 		}
-		if k.clash = k.clash || theirs.clash; theirs.first.compare(k.first) < 0 {
+		if k.clash = k.clash || theirs.clash; theirs.first.Compare(k.first) < 0 {
 			k.first = theirs.first
 		}
 		k.merge(&theirs.node)
@@ -203,7 +209,7 @@ func (n *node) shape(guessed bool) *Shape {
 
 func (n *node) fields(guessed bool) (fields []Field) {
 	keys := slices.Clone(n.keys)
-	slices.SortStableFunc(keys, func(a, b *key) int { return a.first.compare(b.first) })
+	slices.SortStableFunc(keys, func(a, b *key) int { return a.first.Compare(b.first) })
 	spellings := map[*group][]*key{}
 	for _, k := range keys {
 		spellings[k.group] = append(spellings[k.group], k)

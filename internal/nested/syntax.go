@@ -11,9 +11,10 @@ const MaxDepth = 1000
 
 // SyntaxError is the first fault in a text.
 type SyntaxError struct {
-	At      int
-	Short   bool // the text ends inside a value
-	message string
+	At       int
+	Short    bool // the text ends inside a value
+	Encoding bool // the fault is a byte that is not UTF-8
+	message  string
 }
 
 func (e *SyntaxError) Error() string { return e.message }
@@ -21,11 +22,12 @@ func (e *SyntaxError) Error() string { return e.message }
 // Unexpected returns the fault of finding something else at a place than was wanted.
 func Unexpected(data []byte, at int, wanted string) *SyntaxError {
 	if at >= len(data) {
-		return &SyntaxError{len(data), true, "the JSON ends where " + wanted + " should be"}
+		return &SyntaxError{At: len(data), Short: true, message: "the JSON ends where " + wanted + " should be"}
 	}
 	found := data[at:min(at+20, len(data))]
-	if end := bytes.IndexAny(found[1:], "\r\n"); end >= 0 {
-		found = found[:end+1]
+	// It stops where a reader may cut the text, so that the message is the same however that was done.
+	if end := bytes.IndexAny(found, ",]}\r\n"); end >= 0 {
+		found = bytes.TrimRight(found[:end+1], "\r\n")
 	}
 	return &SyntaxError{At: at, message: fmt.Sprintf("the JSON has %q where %s should be", found, wanted)}
 }
@@ -111,7 +113,7 @@ func checkString(data []byte, at int) (end int, err *SyntaxError) {
 		case b >= utf8.RuneSelf:
 			_, size := utf8.DecodeRune(data[at:])
 			if size == 1 {
-				return at, &SyntaxError{At: at, message: fmt.Sprintf("the byte 0x%02X is not UTF-8", b)}
+				return at, &SyntaxError{At: at, Encoding: true, message: fmt.Sprintf("the byte 0x%02X is not UTF-8", b)}
 			}
 			at += size - 1
 		}

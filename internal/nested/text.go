@@ -99,7 +99,7 @@ func stringEnd(data []byte, at int) int {
 
 // valueEnd returns the end of the valid value that starts at a place.
 func valueEnd(data []byte, at int) int {
-	if b := data[at]; b != '"' && b|0x20 != '{' {
+	if b := data[at]; b != '"' && !isContainer(b) {
 		return ScalarEnd(data, at)
 	}
 	for depth := 0; ; {

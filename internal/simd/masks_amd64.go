@@ -36,6 +36,13 @@ func classify(blocks []Block, data []byte, delimiter, quote byte) bool {
 	return classifyWords(blocks, data, delimiter, quote)
 }
 
+func stringStops(masks []uint64, data []byte) bool {
+	if hasAVX2 {
+		return stringStopsAVX2(masks, data, &[...]byte{'"', '\\', ' ' - 1})
+	}
+	return stringStopsWords(masks, data)
+}
+
 func positions(dst []uint32, masks []uint64, base uint32) {
 	switch {
 	case !hasAVX2:
@@ -130,6 +137,9 @@ func anyOfEightAVX2(masks []uint64, data []byte, set *[8]byte)
 
 //go:noescape
 func classifyAVX2(blocks []Block, data []byte, wanted *[5]byte) (ascii bool)
+
+//go:noescape
+func stringStopsAVX2(masks []uint64, data []byte, wanted *[3]byte) (ascii bool)
 
 //go:noescape
 func sparsePositionsBMI(dst []uint32, masks []uint64, base uint32)

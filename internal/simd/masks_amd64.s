@@ -122,6 +122,39 @@ test:
 	VZEROUPPER
 	RET
 
+// func stringStopsAVX2(masks []uint64, data []byte, wanted *[3]byte) (ascii bool)
+TEXT ·stringStopsAVX2(SB), NOSPLIT, $0-57
+	MOVQ masks_base+0(FP), DI
+	MOVQ masks_len+8(FP), CX
+	MOVQ data_base+24(FP), SI
+	MOVQ wanted+48(FP), DX
+	VPBROADCASTB 0(DX), Y6
+	VPBROADCASTB 1(DX), Y7
+	VPBROADCASTB 2(DX), Y8
+	VPXOR Y11, Y11, Y11
+	JMP  test
+
+block:
+	LOAD_BLOCK
+	VPOR Y0, Y1, Y4
+	VPOR Y4, Y11, Y11
+	MATCH(Y6)
+	OR_MATCH(Y7)
+	VPMAXUB Y8, Y0, Y0 // every control character becomes the highest
+	VPMAXUB Y8, Y1, Y1
+	OR_MATCH(Y8)
+	STORE_MASK(0)
+	ADDQ $8, DI
+
+test:
+	DECQ      CX
+	JGE       block
+	VPMOVMSKB Y11, AX
+	TESTL     AX, AX
+	SETEQ     ascii+56(FP)
+	VZEROUPPER
+	RET
+
 #define LOWEST_BIT(offset) \
 	TZCNTQ AX, BX \
 	BLSRQ  AX, AX \

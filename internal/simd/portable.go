@@ -14,6 +14,8 @@ func classify(blocks []Block, data []byte, delimiter, quote byte) bool {
 	return classifyWords(blocks, data, delimiter, quote)
 }
 
+func stringStops(masks []uint64, data []byte) bool { return stringStopsWords(masks, data) }
+
 func positions(dst []uint32, masks []uint64, base uint32) { positionsWords(dst, masks, base) }
 
 // ValidUTF8 reports whether data is UTF-8.

@@ -60,6 +60,19 @@ func Classify(blocks []Block, data []byte, delimiter, quote byte) (_ []Block, as
 	return blocks, ascii
 }
 
+// StringStops returns one bit for each byte of data, set if a JSON string cannot
+// simply go on there: at a quote, a backslash or a control character. One more
+// block follows, and bits past the end of data are 1. It uses the memory of
+// masks, and also reports whether all of data is ASCII.
+func StringStops(masks []uint64, data []byte) (_ []uint64, ascii bool) {
+	whole := len(data) / BlockSize
+	masks = resize(masks, whole+2)
+	var last [2 * BlockSize]byte
+	copy(last[:], data[whole*BlockSize:])
+	ascii = stringStops(masks[:whole], data)
+	return masks, stringStops(masks[whole:], last[:]) && ascii
+}
+
 // Positions returns the offsets of the set bits in order, in the memory of dst.
 func Positions(dst []uint32, masks []uint64) []uint32 {
 	return AppendPositions(dst[:0], masks, 0)

@@ -106,3 +106,20 @@ func TestValidUTF8(t *testing.T) {
 		}
 	}
 }
+
+func TestStringStops(t *testing.T) {
+	var data []byte
+	for size := range 600 {
+		masks, ascii := StringStops(nil, data)
+		if ascii != (size <= 128) || len(masks) != size/BlockSize+2 {
+			t.Fatalf("%d bytes give %d masks, and ascii is %t", size, len(masks), ascii)
+		}
+		for i := range len(masks) * BlockSize {
+			want := i >= size || data[i] < ' ' || data[i] == '"' || data[i] == '\\'
+			if got := masks[i/BlockSize]>>(i%BlockSize)&1 == 1; got != want {
+				t.Fatalf("bit %d of %d is %t", i, size, got)
+			}
+		}
+		data = append(data, byte(size))
+	}
+}

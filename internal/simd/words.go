@@ -60,6 +60,21 @@ func classifyWords(blocks []Block, data []byte, delimiter, quote byte) (ascii bo
 	return seen&highBits == 0
 }
 
+func stringStopsWords(masks []uint64, data []byte) (ascii bool) {
+	var seen uint64
+	for i := range masks {
+		block := (*[BlockSize]byte)(data[i*BlockSize:])
+		var mask uint64
+		for at := 0; at < BlockSize; at += 8 {
+			word := binary.LittleEndian.Uint64(block[at:])
+			seen |= word
+			mask |= clearHighBits(differs(word, '"'*lowBits)&differs(word, '\\'*lowBits)&differs(word&(0xE0*lowBits), 0)) << at
+		}
+		masks[i] = mask
+	}
+	return seen&highBits == 0
+}
+
 func positionsWords(dst []uint32, masks []uint64, base uint32) {
 	at := 0
 	for _, mask := range masks {

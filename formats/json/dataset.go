@@ -1,0 +1,173 @@
+package json
+
+import (
+	"context"
+	"slices"
+
+	"github.com/mrql/mrql/formats/format"
+	"github.com/mrql/mrql/formats/records"
+	"github.com/mrql/mrql/internal/nested"
+	"github.com/mrql/mrql/vector"
+)
+
+// wholeName is the column of the records themselves, if they have no keys to make columns of.
+const wholeName = "json"
+
+type dataset struct {
+	options
+	parts   []records.Part
+	layouts []layout
+
+	shape   *nested.Shape // of the records
+	columns []column
+	names   []string // of the columns
+
+	text          records.Dataset // its columns are the ruled ones
+	ruled, asJSON []string
+}
+
+type column struct {
+	name  string
+	path  []nested.Key // empty for the whole record
+	shape *nested.Shape
+}
+
+func (d *dataset) setShape(shape *nested.Shape) {
+	d.shape, d.columns, d.names = shape, []column{{name: wholeName, shape: shape}}, []string{wholeName}
+	if !d.asRecords || len(shape.Fields) == 0 {
+		return
+	}
+	d.columns, d.names = nil, nil
+	for _, f := range shape.Fields {
+		d.names = append(d.names, f.Name)
+	}
+	d.names = format.DistinctNames(d.names)
+	for i, f := range shape.Fields {
+		d.columns = append(d.columns, column{d.names[i], []nested.Key{{Name: f.Name, Exact: f.Exact}}, f.Shape})
+	}
+}
+
+func (d *dataset) find(name string) int { return indexOf(d.names, name) }
+
+func (d *dataset) Columns() []format.Column {
+	ruled := d.text.Columns()
+	columns := make([]format.Column, len(d.columns))
+	for i, c := range d.columns {
+		described := format.Column{Type: c.shape.Type, Guessed: c.shape.Guessed}
+		switch r := indexOf(d.ruled, c.name); {
+		case r >= 0:
+			described = ruled[r]
+		case c.shape.Type.JSON || indexOf(d.asJSON, c.name) >= 0:
+			described.Type, described.Shape = vector.JSONType(), c.shape
+		case d.allText:
+			described.Type = vector.Varchar.Type()
+		default:
+			described.Mostly, described.Example = c.shape.Mostly, format.CellOf(c.name, c.shape.Example)
+		}
+		described.Name = c.name
+		columns[i] = described
+	}
+	return columns
+}
+
+func (d *dataset) Guesses() []format.Field {
+	if d.hasLayout {
+		return nil
+	}
+	return []format.Field{{Name: "format", Value: format.Option{Value: vector.TextValue(layoutNames[d.layouts[0]])}}}
+}
+
+func (d *dataset) EstimatedRows() int64 { return d.text.EstimatedRows() }
+
+func (d *dataset) MayGrow() bool { return d.asRecords && d.shape.Guessed && d.shape.Values == nil }
+
+func (d *dataset) Splittable() bool {
+	return !slices.ContainsFunc(d.parts, func(part records.Part) bool { return !part.Seekable() })
+}
+
+// Survey settles every path at once, since it has to read them all anyway.
+func (d *dataset) Survey(ctx context.Context, columns []int, workers int) (changed bool, err error) {
+	var ruled []int
+	for _, i := range columns {
+		if i != format.LateColumns && indexOf(d.ruled, d.names[i]) >= 0 {
+			ruled = append(ruled, indexOf(d.ruled, d.names[i]))
+		}
+	}
+	if changed = d.shape.Guessed; changed {
+		if err := d.surveyAll(ctx, workers); err != nil {
+			return false, err
+		}
+	}
+	retyped, err := d.text.Survey(ctx, ruled, workers)
+	return changed || retyped, err
+}
+
+// newReading returns a reading of the ruled columns.
+func (d *dataset) newReading() *reading {
+	r := &reading{layouts: d.layouts, ignoreErrors: d.ignoreErrors, onlyObjects: d.asRecords, wants: newWants(d.shape != nil && d.shape.Guessed)}
+	for _, name := range d.ruled {
+		path := []nested.Key{{Name: name}}
+		if i := d.find(name); i >= 0 {
+			path = d.columns[i].path
+		}
+		r.ruled = append(r.ruled, r.wants.add(path))
+	}
+	return r
+}
+
+func (d *dataset) Scan(ctx context.Context, options format.ScanOptions) (format.Scan, error) {
+	r, s := d.newReading(), &scan{places: make([]int, len(d.columns))}
+	give := func(path []nested.Key, c format.Column) (place int) {
+		r.outputs = append(r.outputs, output{c.Name, r.wants.add(path), c.Type, c.Guessed})
+		return len(r.ruled) + len(r.outputs) - 1
+	}
+	used := make([]bool, len(d.columns))
+	for _, i := range options.Used {
+		if i == format.LateColumns {
+			r.wants.root.closed = d.MayGrow()
+		} else if i < len(used) {
+			used[i] = true
+		}
+	}
+	for i, c := range d.Columns() {
+		path := d.columns[i].path
+		if len(path) > 0 {
+			r.wants.expect(&r.wants.root, path[0])
+		}
+		if s.places[i] = indexOf(d.ruled, c.Name); s.places[i] < 0 && used[i] {
+			s.places[i] = give(path, c)
+		}
+	}
+	for _, path := range options.Paths {
+		s.places = append(s.places, give(slices.Concat(d.columns[path.From].path, path.Keys), path.Column))
+	}
+	s.Scan = d.text.ScanWith(ctx, options, r.newParser)
+	return s, nil
+}
+
+// scan renumbers the columns, which a parser has with the ruled ones first.
+type scan struct {
+	format.Scan
+	places []int
+}
+
+func (s *scan) NewReader() format.Reader {
+	return &reader{Reader: s.Scan.NewReader(), places: s.places}
+}
+
+type reader struct {
+	format.Reader
+	places []int
+	loader vector.Loader
+}
+
+func (r *reader) Read(emit func(int, vector.Loader) error) (int64, error) {
+	return r.Reader.Read(func(rows int, loader vector.Loader) error {
+		r.loader = loader
+		return emit(rows, r)
+	})
+}
+
+func (r *reader) Load(column int, rows []int32, scratch *vector.Vector) (*vector.Vector, error) {
+	return r.loader.Load(r.places[column], rows, scratch)
+}

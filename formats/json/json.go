@@ -1,0 +1,122 @@
+// Package json reads JSON Lines, arrays of records, and records that span
+// lines. The keys of the records are the columns.
+package json
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/mrql/mrql/formats/cells"
+	"github.com/mrql/mrql/formats/format"
+	"github.com/mrql/mrql/formats/records"
+	"github.com/mrql/mrql/internal/suggest"
+	"github.com/mrql/mrql/vector"
+)
+
+// options is what the user has settled.
+type options struct {
+	layout                layout
+	hasLayout             bool
+	asRecords, hasRecords bool
+	ignoreErrors, allText bool
+	types                 []format.Field
+	spelling              []format.Field // how strings stand for other values
+}
+
+func readOptions(call format.Call) (o options, _ error) {
+	given := call.Options
+	if name, ok := given.Text("format"); ok && !strings.EqualFold(name, "auto") {
+		i := slices.Index(layoutNames, strings.ToLower(name))
+		if o.layout, o.hasLayout = layout(i), true; i < 0 {
+			given.Reject("format", "takes '%s', not %s", strings.Join(layoutNames, "', '"), format.Literal(name))
+		}
+	}
+	o.asRecords, o.hasRecords = given.Bool("records")
+	o.ignoreErrors, _ = given.Bool("ignore_errors")
+	o.allText, _ = given.Bool("all_varchar")
+	types, ok := given.Get("types")
+	if o.types = types.Fields; ok && o.types == nil {
+		given.Reject("types", "takes {name: 'TYPE', ...}, not %s", types)
+	}
+	for _, name := range []string{"nullstr", "dateformat", "timestampformat"} {
+		if value, ok := given.Get(name); ok {
+			o.spelling = append(o.spelling, format.Field{Name: name, Value: value})
+		}
+	}
+	call.ApplyEncoding()
+	return o, given.Err()
+}
+
+// Open returns a dataset of JSON files.
+func Open(ctx context.Context, call format.Call) (format.Dataset, error) {
+	o, err := readOptions(call)
+	if err != nil {
+		return nil, err
+	}
+	d := &dataset{options: o}
+	if err := d.sample(ctx, call.Files); err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(o.types, func(f format.Field) bool { return d.find(f.Name) < 0 }) {
+		if err := d.surveyAll(ctx, runtime.GOMAXPROCS(0)); err != nil {
+			return nil, err
+		}
+	}
+	spec := records.Spec{Parts: d.parts, IgnoreErrors: o.ignoreErrors, Notice: call.Notice}
+	if spec.Rules, err = d.chooseRuled(); err != nil {
+		return nil, err
+	}
+	for _, name := range d.ruled {
+		spec.Columns = append(spec.Columns, format.Column{Name: name})
+	}
+	spec.NewParser = func() records.Parser { return d.newReading().newParser() }
+	if d.text, err = records.New(ctx, spec); err != nil {
+		return nil, err
+	}
+	return d, nil
+}
+
+// chooseRuled picks the columns that options speak of, whose values are read as the cells of CSV are.
+func (d *dataset) chooseRuled() (*cells.Rules, error) {
+	var declared []format.Field
+	for _, f := range d.types {
+		i := d.find(f.Name)
+		if i < 0 {
+			return nil, d.unknownColumn(f.Name)
+		}
+		if name, _ := f.Value.Text(); strings.EqualFold(strings.TrimSpace(name), "JSON") {
+			d.asJSON = append(d.asJSON, d.columns[i].name)
+		} else {
+			declared, d.ruled = append(declared, f), append(d.ruled, d.columns[i].name)
+		}
+	}
+	for _, c := range d.columns {
+		isText := !c.shape.Type.JSON && (d.allText || c.shape.Type.Kind == vector.Varchar)
+		if d.spelling != nil && isText && indexOf(d.ruled, c.name) < 0 && indexOf(d.asJSON, c.name) < 0 {
+			d.ruled = append(d.ruled, c.name)
+		}
+	}
+	given := append(slices.Clone(d.spelling), format.Field{Name: "all_varchar", Value: format.Option{Value: vector.BoolValue(d.allText)}})
+	if declared != nil {
+		given = append(given, format.Field{Name: "types", Value: format.Option{Fields: declared}})
+	}
+	options := format.NewOptions("read_json", given)
+	rules := cells.NewRules(options)
+	return rules, options.Err()
+}
+
+func indexOf(names []string, name string) int {
+	return slices.IndexFunc(names, func(other string) bool { return strings.EqualFold(name, other) })
+}
+
+func (d *dataset) unknownColumn(name string) error {
+	message := fmt.Sprintf("the option types names %s, which is not a column of %s", format.Quote(name), format.Printable(d.parts[0].Path))
+	if nearest := suggest.Nearest(name, d.names); nearest != "" {
+		message += "; did you mean " + format.Quote(nearest) + "?"
+	}
+	return errors.New(message)
+}

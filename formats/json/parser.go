@@ -1,0 +1,212 @@
+package json
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/mrql/mrql/formats/cells"
+	"github.com/mrql/mrql/formats/format"
+	"github.com/mrql/mrql/formats/records"
+	"github.com/mrql/mrql/internal/nested"
+	"github.com/mrql/mrql/internal/simd"
+	"github.com/mrql/mrql/vector"
+)
+
+// output is a column that a parser converts itself.
+type output struct {
+	name    string
+	want    *want
+	typed   vector.Type
+	guessed bool
+}
+
+// reading is what the parsers of one scan share.
+type reading struct {
+	layouts      []layout // of each file
+	ignoreErrors bool
+	onlyObjects  bool
+	wants        *wants
+	ruled        []*want // the columns that package records converts from text
+	outputs      []output
+}
+
+// parser cuts windows into records for one goroutine.
+type parser struct {
+	*reading
+	scanner
+	root *key
+
+	text      []byte // the window
+	layout    layout
+	valid     bool // the window is UTF-8
+	result    records.Result
+	spans     []vector.Span // the slots of each row
+	picked    []vector.Span
+	converter nested.Converter
+}
+
+func (r *reading) newParser() records.Parser { return &parser{reading: r} }
+
+func (p *parser) Parse(w records.Window) records.Result {
+	p.text, p.layout, p.result = w.Data, p.layouts[w.File], records.Result{Used: len(w.Data)}
+	if multiline := p.layout != inLines; p.root == nil || multiline != p.multiline {
+		p.root, p.scanner = &key{want: &p.wants.root}, scanner{multiline: multiline, spellings: map[*want]*key{}}
+	}
+	p.data = w.Data[:len(w.Data)+cells.Spare]
+	p.data[len(w.Data)] = 0 // no value or turn goes on past it
+	p.stops, p.valid = simd.StringStops(p.stops, w.Data)
+	p.valid = p.valid || simd.ValidUTF8(w.Data)
+	if p.layout == inArray {
+		p.elements(w.Offset == 0 || w.BOM, w.Final)
+		return p.result
+	}
+	for at := nested.SkipSpace(p.text, 0); at < len(p.text); at = nested.SkipSpace(p.text, at) {
+		if at = p.record(at); at == failed {
+			break
+		}
+	}
+	return p.result
+}
+
+// elements reads a window of an array. Any but the first follows a comma, and any but the last ends with one.
+func (p *parser) elements(first, final bool) {
+	text, outside := p.text, first
+	for at := nested.SkipSpace(text, 0); at < len(text) || final && !outside; at = nested.SkipSpace(text, at+1) {
+		if outside {
+			if text[at] != '[' {
+				p.reject(nested.Unexpected(text, at, "an array"))
+				return
+			}
+			if at = nested.SkipSpace(text, at+1); p.data[at] == ']' {
+				continue
+			}
+		}
+		if at = p.record(at); at == failed {
+			return
+		}
+		at = nested.SkipSpace(text, at)
+		if outside = p.data[at] == ']'; !outside && p.data[at] != ',' {
+			p.reject(nested.Unexpected(text, at, "a comma or ]"))
+			return
+		}
+	}
+}
+
+// record adds the row that starts at a place, or rejects it. It returns where to go on, or failed.
+func (p *parser) record(at int) int {
+	width := p.wants.slots
+	from := p.result.Rows * width
+	if from+width > len(p.spans) {
+		p.spans = vector.Extend(p.spans, 2*from+width)
+	}
+	p.slots = p.spans[from : from+width]
+	clear(p.slots)
+	end := p.value(p.root, at, 0)
+	if end == failed || !p.valid && !utf8.Valid(p.text[at:end]) {
+		return p.explain(at)
+	}
+	if first := p.data[at]; first != '{' {
+		if next := p.data[end]; first != '[' && first != '"' && p.layout != inArray && next > ' ' {
+			return p.reject(nested.Unexpected(p.text, end, "the end of the value"))
+		}
+		if p.onlyObjects && first != 'n' {
+			return p.rejectValue(at, end)
+		}
+	}
+	p.slots[0] = vector.Span{Start: uint32(at), End: uint32(end)}
+	p.result.Rows++
+	return end
+}
+
+// explain reads a record again that the scanner gave up on, to say why.
+func (p *parser) explain(at int) int {
+	misfit, text := p.misfit, p.text
+	if p.misfit = nil; p.layout == inLines {
+		length, _ := records.CutLine(text[at:])
+		text = text[:at+length]
+	}
+	if _, err := nested.CheckValue(text, at); err != nil {
+		return p.reject(err)
+	}
+	p.result.Fault = &records.Fault{At: at, Err: errors.New("this JSON cannot be read")}
+	if misfit != nil {
+		p.result.Fault.Err = misfit
+	}
+	return failed
+}
+
+// reject passes over the rest of a malformed line, if it may. Other layouts have no sure place to go on from.
+func (p *parser) reject(err *nested.SyntaxError) int {
+	fault := &records.Fault{At: err.At, Err: err}
+	switch {
+	case err.Short && p.layout != inLines:
+		fault.At = len(bytes.TrimRight(p.text, " \t\r\n"))
+	case err.Encoding:
+		fault = records.EncodingFault(p.text, err.At)
+	case p.layout == inLines && err.Short:
+		fault.Advice = "format => 'unstructured' lets a record span lines, and ignore_errors => true skips such lines"
+	case p.layout == inLines:
+		fault.Advice = "ignore_errors => true skips such lines"
+	}
+	if !p.result.Reject(p.ignoreErrors && p.layout == inLines, func() *records.Fault { return fault }) {
+		return failed
+	}
+	_, next := records.CutLine(p.text[err.At:])
+	return err.At + next
+}
+
+func (p *parser) rejectValue(at, end int) int {
+	if p.result.Reject(p.ignoreErrors, func() *records.Fault {
+		return &records.Fault{
+			At: at, Err: fmt.Errorf("%s is not an object, as the other rows are", format.Quote(string(p.text[at:end]))),
+			Advice: "records => false reads each value whole, and ignore_errors => true skips such rows",
+		}
+	}) {
+		return end
+	}
+	return failed
+}
+
+func (p *parser) Start(row int) int { return int(p.spans[row*p.wants.slots].Start) }
+
+// pick returns the spans of a path's values in some rows.
+func (p *parser) pick(w *want, rows []int32) []vector.Span {
+	p.picked = vector.Resize(p.picked, len(rows))
+	picked, spans, width := p.picked, p.spans, p.wants.slots
+	for i, row := range rows {
+		picked[i] = spans[int(row)*width+w.slot]
+	}
+	// A repeated key replaces all that its earlier value held.
+	for above := w.parent; above != nil && above.parent != nil; above = above.parent {
+		for i, row := range rows {
+			if picked[i].Start < spans[int(row)*width+above.slot].Start {
+				picked[i] = vector.Span{}
+			}
+		}
+	}
+	return picked
+}
+
+func (p *parser) Cells(column int, rows []int32, dst *cells.Texts) {
+	p.converter.Type, p.converter.Guessed = vector.Varchar.Type(), false
+	p.converter.Convert(dst.Vector, p.text, p.pick(p.ruled[column], rows))
+	dst.Data = slices.Grow(dst.Data, cells.Spare)
+}
+
+func (p *parser) Values(column int, rows []int32, dst *vector.Vector) *records.Fault {
+	o := &p.outputs[column]
+	p.converter.Type, p.converter.Guessed = o.typed, o.guessed
+	spans := p.pick(o.want, rows)
+	row := p.converter.Convert(dst, p.text, spans)
+	if row < 0 {
+		return nil
+	}
+	err := nested.Mistyped(p.text[spans[row].Start:spans[row].End], o.typed)
+	return &records.Fault{
+		At: int(spans[row].Start), Err: fmt.Errorf("column %s: %w", format.Printable(o.name), err),
+		Advice: "a type given with types is not guessed",
+	}
+}

@@ -1,0 +1,205 @@
+package json
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"iter"
+	"slices"
+	"sync"
+
+	"github.com/mrql/mrql/formats/format"
+	"github.com/mrql/mrql/formats/input"
+	"github.com/mrql/mrql/formats/records"
+	"github.com/mrql/mrql/internal/nested"
+	"github.com/mrql/mrql/vector"
+)
+
+const (
+	// sampleSize bytes from the start of each file suggest the types, until sampleBudget is spent.
+	sampleSize   = 128 << 10
+	sampleBudget = 512 << 10
+	// glanceSize shows the layout of most files.
+	glanceSize  = 8 << 10
+	longestHead = 32 << 20
+)
+
+// sample guesses the files' layouts and the records' shape from their starts.
+func (d *dataset) sample(ctx context.Context, files []*input.File) error {
+	spent := 0
+	for _, file := range files {
+		part, layout, err := d.samplePart(ctx, file, spent < sampleBudget)
+		if err != nil {
+			return err
+		}
+		d.parts, d.layouts, spent = append(d.parts, part), append(d.layouts, layout), spent+len(part.Head)
+	}
+	var objects, values nested.Survey
+	balance, complete := 0, true
+	p := &parser{reading: &reading{layouts: d.layouts, ignoreErrors: d.ignoreErrors, wants: newWants(false)}}
+	for file, part := range d.parts {
+		w := part.Sample(file)
+		complete = p.Parse(w).Fault == nil && part.Whole && complete
+		for text, place := range p.records(w) {
+			switch text[0] {
+			case '{':
+				objects.AddAt(text, place)
+				balance++
+			case 'n':
+			default:
+				values.AddAt(text, place)
+				balance--
+			}
+		}
+	}
+	if !d.hasRecords {
+		d.asRecords = balance >= 0
+	}
+	if !d.asRecords {
+		objects.Merge(&values)
+	}
+	return d.learn(ctx, objects.Shape(complete))
+}
+
+// samplePart returns a file's layout, and if keep is set, the whole records at its start.
+func (d *dataset) samplePart(ctx context.Context, file *input.File, keep bool) (records.Part, layout, error) {
+	size := glanceSize
+	if keep {
+		size = sampleSize
+	}
+	for ; ; size *= 4 {
+		head, whole, err := file.Head(ctx, size)
+		if err != nil {
+			return records.Part{}, 0, err
+		}
+		layout, sure := d.layout, d.hasLayout
+		if !sure {
+			layout, sure = guessLayout(head, whole)
+		}
+		part := records.Part{File: file, NewCutter: layout.newCutter()}
+		if keep {
+			if part.Head, part.Whole = head, whole; !whole {
+				part.Head = head[:part.Cutter()(head)]
+			}
+			sure = sure && len(trimStart(part.Head)) > 0
+		}
+		// A pipe that gave less than was asked for has stalled.
+		if sure || whole || len(head) < size || size >= longestHead {
+			return part, layout, nil
+		}
+	}
+}
+
+// records yields the rows of the window that was parsed last.
+func (p *parser) records(w records.Window) iter.Seq2[[]byte, nested.Place] {
+	return func(yield func([]byte, nested.Place) bool) {
+		for row := range p.result.Rows {
+			span := p.spans[row*p.wants.slots]
+			if !yield(p.text[span.Start:span.End], nested.Place{File: w.File, Offset: w.Offset + int64(span.Start)}) {
+				return
+			}
+		}
+	}
+}
+
+// surveyor is a parser that takes in every record, and gives no rows.
+type surveyor struct {
+	parser
+	survey nested.Survey
+	split  int
+	err    error
+}
+
+func (s *surveyor) Parse(w records.Window) records.Result {
+	result := s.parser.Parse(w)
+	for text, place := range s.records(w) {
+		s.survey.AddAt(text, place)
+	}
+	result.Rows = 0
+	return result
+}
+
+func (s *surveyor) run(r format.Reader) {
+	defer r.Close()
+	for ok := true; s.err == nil; _, s.err = r.Read(func(int, vector.Loader) error { return nil }) {
+		if s.split, _, ok = r.Next(); !ok {
+			return
+		}
+	}
+}
+
+// surveyAll replaces the guessed shape with that of all the records.
+func (d *dataset) surveyAll(ctx context.Context, workers int) error {
+	if !d.shape.Guessed {
+		return nil
+	}
+	r := &reading{layouts: d.layouts, ignoreErrors: d.ignoreErrors, onlyObjects: d.asRecords, wants: newWants(false)}
+	var surveyors []*surveyor
+	text, err := records.New(ctx, records.Spec{Parts: d.parts, Notice: func(string) {}})
+	if err != nil {
+		return err
+	}
+	scan := text.ScanWith(ctx, format.ScanOptions{Replay: true}, func() records.Parser { return surveyors[len(surveyors)-1] })
+	var running sync.WaitGroup
+	for range max(workers, 1) {
+		s := &surveyor{parser: parser{reading: r}}
+		surveyors = append(surveyors, s)
+		reader := scan.NewReader()
+		running.Go(func() { s.run(reader) })
+	}
+	running.Wait()
+	err = scan.Close()
+	slices.SortFunc(surveyors, func(a, b *surveyor) int { return cmp.Compare(a.split, b.split) })
+	var all nested.Survey
+	for _, s := range surveyors {
+		if s.err != nil {
+			return s.err
+		}
+		all.Merge(&s.survey)
+	}
+	return cmp.Or(err, d.learn(ctx, all.Shape(true)))
+}
+
+// learn takes on a shape, once its examples name their files and lines.
+func (d *dataset) learn(ctx context.Context, shape *nested.Shape) error {
+	examples := shape.Examples(nil)
+	slices.SortFunc(examples, func(a, b *nested.Example) int { return a.Compare(b.Place) })
+	for len(examples) > 0 {
+		n := 1
+		for n < len(examples) && examples[n].File == examples[0].File {
+			n++
+		}
+		if err := locate(ctx, d.parts[examples[0].File].File, examples[:n]); err != nil {
+			return err
+		}
+		examples = examples[n:]
+	}
+	d.setShape(shape)
+	return nil
+}
+
+// locate counts a file's lines as far as some examples, which are in order.
+func locate(ctx context.Context, file *input.File, examples []*nested.Example) error {
+	text, err := file.Open(ctx, true)
+	if err != nil {
+		return err
+	}
+	defer text.Close() //nolint:errcheck // it is only read
+	buffered, at, line := bufio.NewReaderSize(text, glanceSize), int64(0), int64(1)
+	for _, example := range examples {
+		for at < example.Offset {
+			passed, err := buffered.Peek(int(min(example.Offset-at, glanceSize)))
+			if err != nil {
+				return file.Fault(err)
+			}
+			// A CR at the end waits for the next round, where its LF may be.
+			if n := len(passed); passed[n-1] == '\r' && at+int64(n) < example.Offset {
+				passed = passed[:n-1]
+			}
+			at, line = at+int64(len(passed)), line+records.CountLines(passed)
+			_, _ = buffered.Discard(len(passed)) // they are in the buffer
+		}
+		example.Path, example.Line = file.Path, line
+	}
+	return nil
+}
