@@ -184,6 +184,7 @@ func (w *partWriter) startPart(path string) (err error) {
 	w.path, w.parts = path, w.parts+1
 	w.buffer.Reset(w.file)
 	if w.compressor, err = w.format.Compress(&w.buffer); err == nil {
+		w.compressor = w.format.Enclose(w.compressor)
 		_, err = w.compressor.Write(w.format.Header(nil, w.columns))
 	}
 	return err

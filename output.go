@@ -22,7 +22,7 @@ type Output interface {
 	Plan(lines []string) error
 }
 
-// NewTextOutput returns an Output that writes csv or tsv to w. Every worker shares in the formatting.
+// NewTextOutput returns an Output that writes csv, tsv, jsonl or json to w. Every worker shares in the formatting.
 func NewTextOutput(w io.Writer, format string) (Output, error) {
 	chosen, err := sink.Choose("", format, "")
 	return &textOutput{w: w, format: chosen}, err
@@ -31,12 +31,17 @@ func NewTextOutput(w io.Writer, format string) (Output, error) {
 type textOutput struct {
 	w       io.Writer
 	format  sink.Format
+	result  io.WriteCloser // for the rows of one result
 	columns []vector.Column
 	buffer  []byte
 }
 
 func (t *textOutput) Start(columns []vector.Column) error {
-	t.columns = columns
+	stream, err := t.format.Compress(t.w)
+	if err != nil {
+		return err
+	}
+	t.columns, t.result = columns, t.format.Enclose(stream)
 	return t.write(t.format.Header(nil, columns))
 }
 
@@ -49,14 +54,15 @@ func (t *textOutput) Rows(rows *vector.Batch) (err error) {
 	return t.write(t.buffer)
 }
 
-func (t *textOutput) Finish() error { return nil }
+func (t *textOutput) Finish() error { return t.result.Close() }
 
 func (t *textOutput) Plan(lines []string) error {
-	return t.write([]byte(strings.Join(lines, "\n") + "\n"))
+	_, err := io.WriteString(t.w, strings.Join(lines, "\n")+"\n")
+	return err
 }
 
 func (t *textOutput) write(text []byte) error {
-	_, err := t.w.Write(text)
+	_, err := t.result.Write(text)
 	return err
 }
 

@@ -26,7 +26,8 @@ Each FILE is a table named by its base name up to the first dot, or as
 name=path. A query can also name a file, glob or folder in quotes, or stdin.
 
 Flags:
-      --format FORMAT   table, csv or tsv (default: table on a terminal, else csv)
+      --format FORMAT   table, csv, tsv, json or jsonl (default: table on a
+                        terminal, else csv)
       --workers N       how many workers to use (default: the CPUs)
       --memory SIZE     what queries may hold, such as 500MB (default: half of all)
       --temp-dir DIR    where the rest goes (default: the system's folder)
@@ -46,7 +47,7 @@ Exit status: 0; 1 for a failed query; 2 for a wrong call; 130 when interrupted.
 // maxWorkers is far above any machine's cores. Each worker has its own buffers.
 const maxWorkers = 4096
 
-var formats = []string{"table", "csv", "tsv"}
+var formats = []string{"table", "csv", "tsv", "json", "jsonl"}
 
 // A call is the command line.
 type call struct {

@@ -93,7 +93,7 @@ func TestCallsThatFail(t *testing.T) {
 		{[]string{"--bogus"}, 2, "unknown flag: --bogus\n  mrql --help shows how to call it\n"},
 		{[]string{"-e"}, 2, "needs an argument"},
 		{[]string{"-format", "csv"}, 2, "-format needs two dashes: --format"},
-		{[]string{"--format", "xml"}, 2, `--format takes table, csv, tsv, not "xml"`},
+		{[]string{"--format", "xml"}, 2, `--format takes table, csv, tsv, json, jsonl, not "xml"`},
 		{[]string{"--workers", "0"}, 2, "a number from 1 to"},
 		{[]string{"--workers", "many"}, 2, "a number from 1 to"},
 		{[]string{"--temp-dir", "nowhere"}, 2, "--temp-dir takes a folder that exists"},

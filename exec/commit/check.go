@@ -79,7 +79,7 @@ type entry struct {
 
 // partName matches our part files and Hadoop's, and captures the format's extension.
 var partName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^part-(?:[mr]-)?[0-9]{5,}(\.(?:csv|tsv|jsonl|parquet))?(?:\.(?:gz|zst|bz2|deflate|snappy|lz4))?$`)
+	return regexp.MustCompile(`^part-(?:[mr]-)?[0-9]{5,}(\.(?:csv|tsv|jsonl|json|parquet))?(?:\.(?:gz|zst|bz2|deflate|snappy|lz4))?$`)
 })
 
 func isPart(name string) bool { return partName().MatchString(name) }

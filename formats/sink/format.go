@@ -1,4 +1,4 @@
-// Package sink turns rows into the bytes of an output file: CSV, TSV or
+// Package sink turns rows into the bytes of an output file: CSV, TSV, JSON or
 // Hadoop's text format, compressed or not.
 package sink
 
@@ -15,7 +15,7 @@ import (
 
 // Format says how rows are written.
 type Format struct {
-	Name        string // csv, tsv or hadoop
+	Name        string // csv, tsv, jsonl, json or hadoop
 	Compression string // gzip, zstd or empty
 }
 
@@ -24,19 +24,22 @@ const (
 	tsv    = "tsv"
 	hadoop = "hadoop"
 
+	jsonLines = "jsonl"
+	jsonArray = "json"
+
 	gzipped      = "gzip"
 	zstandard    = "zstd"
 	uncompressed = "none"
 )
 
 var (
-	formats      = []string{csv, tsv, hadoop}
+	formats      = []string{csv, tsv, jsonLines, jsonArray, hadoop}
 	compressions = []string{gzipped, zstandard, uncompressed}
 
 	// unwritable lists extensions that promise something other than our text.
 	unwritable = []string{
 		".parquet", ".pq", ".orc", ".avro", ".arrow", ".feather", ".xlsx", ".xlsm", ".xls", ".ods",
-		".json", ".jsonl", ".ndjson", ".xml", ".yaml", ".yml", ".html", ".htm", ".md", ".pdf", ".db", ".sqlite", ".duckdb",
+		".xml", ".yaml", ".yml", ".html", ".htm", ".md", ".pdf", ".db", ".sqlite", ".duckdb",
 		".bz2", ".xz", ".lz4", ".snappy", ".br", ".zip", ".7z", ".tar", ".tgz",
 	}
 )
@@ -55,6 +58,9 @@ func Choose(path, format, compression string) (Format, error) {
 	named, err := namedBy(path)
 	if err != nil {
 		return Format{}, err
+	}
+	if format == jsonLines && named.Name == jsonArray { // readers of .json take both
+		named.Name = jsonLines
 	}
 	if format != "" && named.Name != "" && format != named.Name {
 		return Format{}, fmt.Errorf("format => '%s' contradicts the name '%s', which says %s; change the extension or leave the option out", format, path, named.Name)
@@ -99,8 +105,12 @@ func namedBy(path string) (Format, error) {
 		named.Name = csv
 	case extension == ".tsv" || extension == ".tab":
 		named.Name = tsv
+	case extension == ".jsonl" || extension == ".ndjson":
+		named.Name = jsonLines
+	case extension == ".json":
+		named.Name = jsonArray
 	case slices.Contains(unwritable, extension) || compressionOf(extension) != "":
-		return Format{}, fmt.Errorf("cannot write '%s' as a %s file; end the name in .csv or .tsv, and add .gz or .zst to compress it", path, extension)
+		return Format{}, fmt.Errorf("cannot write '%s' as a %s file; end the name in .csv, .tsv, .jsonl or .json, and add .gz or .zst to compress it", path, extension)
 	}
 	return named, nil
 }

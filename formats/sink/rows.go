@@ -9,7 +9,7 @@ import (
 
 // Header appends the line of column names, if the format has one.
 func (f Format) Header(dst []byte, columns []vector.Column) []byte {
-	if f.Name == hadoop || len(columns) == 0 {
+	if f.Name == hadoop || f.isJSON() || len(columns) == 0 {
 		return dst
 	}
 	for _, column := range columns {
@@ -63,6 +63,9 @@ func (f Format) Rows(dst []byte, columns []vector.Column, batch *vector.Batch) (
 			}
 		}
 		fields = append(fields, field{v, f.encodingOf(v)})
+	}
+	if f.isJSON() {
+		return f.objects(dst, columns, fields, batch.Len), nil
 	}
 	separator, start := f.separator(), len(dst)
 	// A tab on every line settles the separator, so TSV may hold the others bare.
