@@ -12,7 +12,8 @@ import (
 type oracleGenerator struct {
 	*rand.Rand
 	names  int
-	budget int // subqueries and joins that the query may still have
+	budget int  // subqueries and joins that the query may still have
+	greedy bool // it spends them early, so that they nest
 	with   []oracleTable
 }
 
@@ -40,6 +41,9 @@ func (g *oracleGenerator) name(prefix string) string {
 
 // spend reports, with some chance, that the query may grow by one more part.
 func (g *oracleGenerator) spend(percent int) bool {
+	if g.greedy {
+		percent *= 2
+	}
 	if g.budget == 0 || !g.chance(percent) {
 		return false
 	}

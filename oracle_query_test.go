@@ -14,7 +14,7 @@ type oracleTable struct {
 
 // statement returns a query, and whether the order of its rows is fixed.
 func (g *oracleGenerator) statement() (sql string, ordered bool) {
-	g.names, g.budget, g.with = 0, g.IntN(5), nil
+	g.names, g.budget, g.greedy, g.with = 0, g.IntN(7), g.chance(40), nil
 	if g.spend(15) {
 		table := oracleTable{g.name("w"), g.kinds()}
 		sql = "WITH " + table.name + " AS (" + g.limitedQuery(nil, table.kinds) + ") "
@@ -125,7 +125,8 @@ func (g *oracleGenerator) groupBy(s oracleScope, kinds []oracleType) (sql string
 		grouped.identity = append(grouped.identity, c.sql)
 	}
 	if g.chance(25) {
-		sql += " HAVING " + g.condition(grouped)
+		// Without a count, DuckDB loses a correlated subquery's one group if it has no rows.
+		sql += " HAVING count(*) >= 0 AND " + g.condition(grouped)
 	}
 	return sql, grouped
 }

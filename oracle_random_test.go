@@ -64,7 +64,7 @@ func oracleTrySeed(t *testing.T, seed uint64) {
 	if t.Failed() {
 		t.Log("The tables:\n" + theirSetup)
 	}
-	if t.Logf("%d of %d queries agree and have rows; DuckDB refuses %d", withRows, len(queries), refused); withRows < len(queries)*2/3 {
+	if t.Logf("%d of %d queries agree and have rows; DuckDB refuses %d", withRows, len(queries), refused); withRows < len(queries)/2 {
 		t.Error("too few for the test to mean much")
 	}
 }

@@ -2,9 +2,11 @@ package planner
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/mrql/mrql/expr"
 	"github.com/mrql/mrql/functions"
+	"github.com/mrql/mrql/vector"
 )
 
 // movable divides conditions into those that may move down and those that
@@ -20,11 +22,17 @@ func movable(conditions []*expr.Expr, fits func(*expr.Expr) bool) (moved, kept [
 	return moved, kept
 }
 
+// partialFunctions fail on some ordinary values of their arguments' types.
+var partialFunctions = strings.Fields("strptime sqrt ln log log2 log10 asin acos chr make_date make_timestamp to_timestamp")
+
 // mayFail reports whether ordinary data can make an expression fail.
 func mayFail(e *expr.Expr) bool {
 	return e.Contains(func(e *expr.Expr) bool {
-		return e.Op == expr.Cast && !e.Cast.Try && e.Args[0].Type == varchar && e.Type != varchar ||
-			e.Op == expr.Call && slices.Contains([]string{"strptime", "sqrt", "ln", "log", "log2", "log10", "make_date"}, e.Name)
+		if e.Op != expr.Cast {
+			return e.Op == expr.Call && slices.Contains(partialFunctions, e.Name)
+		}
+		from := e.Args[0].Type.Kind
+		return !e.Cast.Try && e.Type != varchar && (from == vector.Varchar || from == vector.Double || e.Cast.Precision > 0)
 	})
 }
 
