@@ -95,8 +95,17 @@ func (q *query) writeParts(p *plan.Plan, w *partWriter, target commit.Target) (e
 	defer w.job.Abort()
 	options := q.running
 	options.HoldBack = 0 // nobody sees the files before the commit
-	if err = q.execute(p, options, exec.Sink{Encode: w.encode, Write: w.write}); err == nil {
+	if w.format.IsBinary() {
+		err = q.writeBinary(p, options, w)
+	} else {
+		err = q.execute(p, options, exec.Sink{Encode: w.encode, Write: w.write})
+	}
+	if err == nil {
 		err = w.fillUpTo(w.partCount())
+	}
+	if err != nil && w.table != nil {
+		w.table.Discard()
+		w.table = nil
 	}
 	if err := cmp.Or(err, w.closePart(), q.ctx.Err()); err != nil {
 		return err
@@ -120,6 +129,10 @@ type partWriter struct {
 	path             string
 	file, compressor io.WriteCloser
 	buffer           bufio.Writer
+
+	// In a binary format, a table takes the compressor's place.
+	tables *sink.Tables
+	table  sink.Table
 }
 
 func (w *partWriter) byValue() bool { return w.partitioning != nil && w.partitioning.Count == 0 }
@@ -151,7 +164,9 @@ func (w *partWriter) write(c *exec.Chunk) (err error) {
 	} else if path := w.pathOf(c.Partition); path != w.path {
 		err = w.startPart(path)
 	}
-	if w.rows += c.Len; err == nil {
+	if w.rows += c.Len; err == nil && w.table != nil {
+		err = w.table.Write(c.Rows)
+	} else if err == nil {
 		_, err = w.compressor.Write(c.Text)
 	}
 	return err
@@ -182,7 +197,10 @@ func (w *partWriter) startPart(path string) (err error) {
 		return err
 	}
 	w.path, w.parts = path, w.parts+1
-	w.buffer.Reset(w.file)
+	if w.buffer.Reset(w.file); w.tables != nil {
+		w.table, err = w.tables.Start(&w.buffer)
+		return err
+	}
 	if w.compressor, err = w.format.Compress(&w.buffer); err == nil {
 		w.compressor = w.format.Enclose(w.compressor)
 		_, err = w.compressor.Write(w.format.Header(nil, w.columns))
@@ -194,10 +212,13 @@ func (w *partWriter) closePart() (err error) {
 	if w.compressor != nil {
 		err = cmp.Or(w.compressor.Close(), w.buffer.Flush())
 	}
+	if w.table != nil {
+		err = cmp.Or(w.table.Close(), w.buffer.Flush())
+	}
 	if w.file != nil {
 		err = cmp.Or(err, w.file.Close())
 	}
-	w.file, w.compressor = nil, nil
+	w.file, w.compressor, w.table = nil, nil, nil
 	return err
 }
 

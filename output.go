@@ -1,6 +1,7 @@
 package mrql
 
 import (
+	"fmt"
 	"io"
 	"strings"
 
@@ -25,6 +26,9 @@ type Output interface {
 // NewTextOutput returns an Output that writes csv, tsv, jsonl or json to w. Every worker shares in the formatting.
 func NewTextOutput(w io.Writer, format string) (Output, error) {
 	chosen, err := sink.Choose("", format, "")
+	if err == nil && chosen.IsBinary() {
+		return nil, fmt.Errorf("%s is not text: write it to a file with INTO 'name.%[1]s'", chosen.Name)
+	}
 	return &textOutput{w: w, format: chosen}, err
 }
 

@@ -2,16 +2,13 @@ package records
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/mrql/mrql/formats/cells"
 	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/formats/input"
-	"github.com/mrql/mrql/internal/suggest"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -113,26 +110,13 @@ func New(ctx context.Context, spec Spec) (Dataset, error) {
 	return d, nil
 }
 
-func (d *dataset) matchDeclarations() error {
+func (d *dataset) matchDeclarations() (err error) {
 	var names []string
 	for _, column := range d.columns {
 		names = append(names, column.Name)
 	}
-	for i, declaration := range d.spec.Rules.Declarations() {
-		if name := declaration.Column; name != "" {
-			if i = slices.IndexFunc(names, func(other string) bool { return strings.EqualFold(name, other) }); i < 0 {
-				message := fmt.Sprintf("the option types names %s, which is not a column of %s", format.Quote(name), d.path(0))
-				if nearest := suggest.Nearest(name, names); nearest != "" {
-					message += "; did you mean " + format.Quote(nearest) + "?"
-				}
-				return errors.New(message)
-			}
-		} else if i >= len(names) {
-			return fmt.Errorf("the option types lists more types than the %d columns of %s", len(names), d.path(0))
-		}
-		d.declared[i] = &declaration
-	}
-	return nil
+	d.declared, err = d.spec.Rules.Match(names, d.spec.Parts[0].Path)
+	return err
 }
 
 func (d *dataset) path(file int) string { return format.Printable(d.spec.Parts[file].Path) }

@@ -1,5 +1,5 @@
 // Package sink turns rows into the bytes of an output file: CSV, TSV, JSON or
-// Hadoop's text format, compressed or not.
+// Hadoop's text format, compressed or not, or Parquet or Excel.
 package sink
 
 import (
@@ -15,8 +15,8 @@ import (
 
 // Format says how rows are written.
 type Format struct {
-	Name        string // csv, tsv, jsonl, json or hadoop
-	Compression string // gzip, zstd or empty
+	Name        string // csv, tsv, jsonl, json, hadoop, parquet or xlsx
+	Compression string // gzip, zstd or empty; for Parquet also snappy or none
 }
 
 const (
@@ -27,18 +27,21 @@ const (
 	jsonLines = "jsonl"
 	jsonArray = "json"
 
+	parquetName = "parquet"
+	xlsxName    = "xlsx"
+
 	gzipped      = "gzip"
 	zstandard    = "zstd"
 	uncompressed = "none"
 )
 
 var (
-	formats      = []string{csv, tsv, jsonLines, jsonArray, hadoop}
+	formats      = []string{csv, tsv, jsonLines, jsonArray, hadoop, parquetName, xlsxName}
 	compressions = []string{gzipped, zstandard, uncompressed}
 
 	// unwritable lists extensions that promise something other than our text.
 	unwritable = []string{
-		".parquet", ".pq", ".orc", ".avro", ".arrow", ".feather", ".xlsx", ".xlsm", ".xls", ".ods",
+		".orc", ".avro", ".arrow", ".feather", ".xlsm", ".xls", ".ods",
 		".xml", ".yaml", ".yml", ".html", ".htm", ".md", ".pdf", ".db", ".sqlite", ".duckdb",
 		".bz2", ".xz", ".lz4", ".snappy", ".br", ".zip", ".7z", ".tar", ".tgz",
 	}
@@ -52,9 +55,6 @@ func Choose(path, format, compression string) (Format, error) {
 	if err := checkOption("format", format, formats); err != nil {
 		return Format{}, err
 	}
-	if err := checkOption("compression", compression, compressions); err != nil {
-		return Format{}, err
-	}
 	named, err := namedBy(path)
 	if err != nil {
 		return Format{}, err
@@ -64,6 +64,12 @@ func Choose(path, format, compression string) (Format, error) {
 	}
 	if format != "" && named.Name != "" && format != named.Name {
 		return Format{}, fmt.Errorf("format => '%s' contradicts the name '%s', which says %s; change the extension or leave the option out", format, path, named.Name)
+	}
+	if binary := (Format{cmp.Or(format, named.Name), compression}); binary.IsBinary() {
+		return binary, binary.checkBinary(path, named)
+	}
+	if err := checkOption("compression", compression, compressions); err != nil {
+		return Format{}, err
 	}
 	if compression != "" && named.Compression != "" && compression != named.Compression {
 		return Format{}, fmt.Errorf("compression => '%s' contradicts the name '%s', which says %s; change the extension or leave the option out", compression, path, named.Compression)
@@ -109,8 +115,12 @@ func namedBy(path string) (Format, error) {
 		named.Name = jsonLines
 	case extension == ".json":
 		named.Name = jsonArray
+	case extension == ".parquet" || extension == ".parq" || extension == ".pq":
+		named.Name = parquetName
+	case extension == ".xlsx":
+		named.Name = xlsxName
 	case slices.Contains(unwritable, extension) || compressionOf(extension) != "":
-		return Format{}, fmt.Errorf("cannot write '%s' as a %s file; end the name in .csv, .tsv, .jsonl or .json, and add .gz or .zst to compress it", path, extension)
+		return Format{}, fmt.Errorf("cannot write '%s' as a %s file; end the name in .parquet or .xlsx, or in .csv, .tsv, .jsonl or .json, to which .gz or .zst adds compression", path, extension)
 	}
 	return named, nil
 }
@@ -129,6 +139,9 @@ func compressionOf(extension string) string {
 func (f Format) Extension() string {
 	if f.Name == hadoop {
 		return f.compressedSuffix()
+	}
+	if f.IsBinary() {
+		return "." + f.Name
 	}
 	return "." + f.Name + f.compressedSuffix()
 }

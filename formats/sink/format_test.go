@@ -29,6 +29,10 @@ func TestChoose(t *testing.T) {
 		{"out.json", "jsonl", "", Format{"jsonl", ""}, ".jsonl"},
 		{"out/", "", "", Format{"csv", ""}, ".csv"},
 		{"out.tsv/", "", "", Format{"tsv", ""}, ".tsv"},
+		{"out.parquet/", "", "", Format{"parquet", ""}, ".parquet"},
+		{"out.PQ", "", "zstd", Format{"parquet", "zstd"}, ".parquet"},
+		{"out/", "parquet", "none", Format{"parquet", "none"}, ".parquet"},
+		{"out.xlsx", "", "", Format{"xlsx", ""}, ".xlsx"},
 		{"out/", "hadoop", "", Format{"hadoop", ""}, ""},
 		{"out/", "tsv", "gzip", Format{"tsv", "gzip"}, ".tsv.gz"},
 	} {
@@ -41,14 +45,16 @@ func TestChoose(t *testing.T) {
 
 func TestChooseRefuses(t *testing.T) {
 	for _, c := range []struct{ path, format, compression, want string }{
-		{"out.parquet", "", "", "as a .parquet file"},
-		{"out.parquet/", "", "", "as a .parquet file"},
-		{"out.XLSX", "csv", "", "as a .xlsx file"},
+		{"out.orc/", "", "", "as a .orc file"},
+		{"out.XLSX", "csv", "", "format => 'csv' contradicts"},
+		{"out.parquet.gz", "", "", "compresses itself"},
+		{"out.xlsx", "", "gzip", "compresses itself"},
+		{"out.parquet", "", "lzo", "the choices are 'snappy', 'zstd', 'gzip', 'none'"},
 		{"out.xml.gz", "", "", "as a .xml file"},
 		{"out.csv.bz2", "", "", "as a .bz2 file"},
 		{"out.csv.gz.gz", "", "", "as a .gz file"},
 		{"out/", "hadop", "", "did you mean 'hadoop'?"},
-		{"out/", "parquet", "", "the choices are 'csv', 'tsv', 'jsonl', 'json', 'hadoop'"},
+		{"out/", "feather", "", "the choices are 'csv', 'tsv', 'jsonl', 'json', 'hadoop'"},
 		{"out/", "", "gz", "did you mean 'gzip'?"},
 		{"out/", "", "snappy", "the choices are 'gzip', 'zstd', 'none'"},
 		{"out.csv", "tsv", "", "format => 'tsv' contradicts"},

@@ -14,6 +14,7 @@ import (
 	"github.com/mrql/mrql/formats/lines"
 	"github.com/mrql/mrql/formats/logs"
 	"github.com/mrql/mrql/formats/parquet"
+	"github.com/mrql/mrql/formats/xlsx"
 	"github.com/mrql/mrql/internal/suggest"
 	"github.com/mrql/mrql/vector"
 )
@@ -34,6 +35,7 @@ var readers = []*reader{
 	{name: "read_csv", extensions: []string{".csv", ".tsv", ".tab", ".psv", ".dat", ".data", ""}, open: csv.Open},
 	{name: "read_parquet", extensions: []string{".parquet", ".parq", ".pq"}, open: parquet.Open},
 	{name: "read_json", extensions: []string{".json", ".jsonl", ".ndjson", ".geojson"}, open: json.Open},
+	{name: "read_xlsx", extensions: []string{".xlsx", ".xlsm"}, open: xlsx.Open},
 	{name: "read_lines", extensions: []string{".txt", ".log"}, open: lines.Open},
 	{name: "read_pairs", extensions: []string{hadoopPart}, open: lines.OpenPairs},
 	{name: "read_regex", parameters: []string{"pattern"}, open: logs.OpenRegex},

@@ -1,0 +1,89 @@
+package csv
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/mrql/mrql/formats/cells"
+	"github.com/mrql/mrql/formats/format"
+	"github.com/mrql/mrql/formats/records"
+)
+
+// Grid finds the table among rows that are already cut into cells, as a
+// spreadsheet's are, by the rules for a file that was exported from it.
+type Grid struct {
+	settings settings
+	first    *layout // of the first table
+}
+
+// GridCell is one cell of a grid.
+type GridCell struct {
+	Text   string
+	IsText bool // and not a number, date or boolean, whatever it looks like
+}
+
+// GridTable is the place of a table in a grid.
+type GridTable struct {
+	Header   bool // the row before From holds names
+	From, To int  // the rows of values
+	Notice   string
+}
+
+// NewGrid reads the options header, skip and footer.
+func NewGrid(options *format.Options) *Grid {
+	s := settings{dialect: dialect{delimiter: ",", quote: '"', escape: '"', trim: true}, hasQuote: true, hasEscape: true}
+	s.header, s.hasHeader = options.Bool("header")
+	s.skip, s.hasSkip = options.Count("skip")
+	s.footer, s.hasFooter = options.Count("footer")
+	return &Grid{settings: s}
+}
+
+// Find returns the table among some rows, in which an empty row has no cells.
+func (g *Grid) Find(path string, rows [][]GridCell) (t GridTable, _ error) {
+	end, width := min(g.settings.skip, len(rows)), 0
+	for filled := 0; end < len(rows) && filled < shapeRows; end++ {
+		if width = max(width, len(rows[end])); len(rows[end]) > 0 {
+			filled++
+		}
+	}
+	var head []byte
+	for _, row := range rows[:end] {
+		head = appendGridRow(head, row, width)
+	}
+	l, err := g.settings.sniff(path, records.Window{Data: head, Final: end == len(rows)}, g.first)
+	if err != nil || len(l.names) == 0 {
+		return t, err
+	}
+	if g.first == nil {
+		g.first = l
+	}
+	t = GridTable{Header: l.header, From: int(l.lines), To: len(rows), Notice: l.notice}
+	for footer := g.settings.footer; t.To > t.From && (footer > 0 || len(rows[t.To-1]) == 0); t.To-- {
+		if len(rows[t.To-1]) > 0 {
+			footer--
+		}
+	}
+	if t.To > t.From && !g.settings.hasFooter && !l.keepTrailer && l.isTotal(appendGridRow(nil, rows[t.To-1], 0)) {
+		return t, fmt.Errorf("%s, row %d: the last row is labelled as a total, which would double every sum; say footer => 1 to leave it out, or footer => 0 to keep it",
+			format.Printable(path), t.To)
+	}
+	return t, l.agreeWith(g.first)
+}
+
+// appendGridRow writes a row as one line, padded to a width unless it is empty.
+func appendGridRow(dst []byte, row []GridCell, width int) []byte {
+	for i, cell := range row {
+		if i > 0 {
+			dst = append(dst, ',')
+		}
+		text := strings.TrimSpace(strings.Map(func(r rune) rune { return max(r, ' ') }, cell.Text))
+		if strings.ContainsAny(text, `,"`) || cell.IsText && cells.LookOf([]byte(text)) > cells.Word {
+			text = `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
+		}
+		dst = append(dst, text...)
+	}
+	for i := len(row); i < width && i > 0; i++ {
+		dst = append(dst, ',')
+	}
+	return append(dst, '\n')
+}

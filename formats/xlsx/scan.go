@@ -1,0 +1,104 @@
+package xlsx
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"github.com/mrql/mrql/formats/format"
+	"github.com/mrql/mrql/vector"
+)
+
+const defaultBatchSize = 2048
+
+// dataset is tables whose values are all in memory, so that no type is a guess.
+type dataset struct {
+	tables  []*table
+	columns []format.Column
+	guesses []format.Field
+}
+
+func (d *dataset) Columns() []format.Column { return slices.Clone(d.columns) }
+
+func (d *dataset) Guesses() []format.Field { return d.guesses }
+
+func (d *dataset) Survey(context.Context, []int, int) (changed bool, _ error) { return false, nil }
+
+func (d *dataset) EstimatedRows() (rows int64) {
+	for _, t := range d.tables {
+		rows += int64(len(t.numbers))
+	}
+	return rows
+}
+
+// split is one batch of a table.
+type split struct{ file, from, to int }
+
+type scan struct {
+	ctx     context.Context
+	tables  []*table
+	splits  []split
+	claimed atomic.Int64
+	failed  atomic.Bool
+}
+
+func (d *dataset) Scan(ctx context.Context, options format.ScanOptions) (format.Scan, error) {
+	s, size := &scan{ctx: ctx, tables: d.tables}, cmp.Or(options.BatchSize, defaultBatchSize)
+	for file, t := range d.tables {
+		if options.Files != nil && !slices.Contains(options.Files, file) {
+			continue
+		}
+		for from := 0; from < len(t.numbers); from += size {
+			s.splits = append(s.splits, split{file, from, min(from+size, len(t.numbers))})
+		}
+	}
+	return s, nil
+}
+
+func (s *scan) NewReader() format.Reader { return &reader{scan: s} }
+func (s *scan) Splits() int              { return len(s.splits) }
+func (s *scan) Close() error             { return nil }
+
+type reader struct {
+	scan *scan
+	split
+}
+
+func (r *reader) Next() (split, file int, ok bool) {
+	if split = int(r.scan.claimed.Add(1) - 1); split >= len(r.scan.splits) || r.scan.failed.Load() {
+		return 0, 0, false
+	}
+	r.split = r.scan.splits[split]
+	return split, r.file, true
+}
+
+func (r *reader) Read(emit func(rows int, loader vector.Loader) error) (bytes int64, err error) {
+	t := r.scan.tables[r.file]
+	if err = r.scan.ctx.Err(); err == nil {
+		err = emit(r.to-r.from, r)
+	}
+	if e, ok := errors.AsType[*vector.RowError](err); ok && e.Row >= 0 && e.Row < r.to-r.from {
+		err = fmt.Errorf("%s, row %d: %w", format.Printable(t.path), t.numbers[r.from+e.Row], e.Err)
+	}
+	if err != nil {
+		r.scan.failed.Store(true)
+	}
+	for _, v := range t.values {
+		bytes += int64(v.Slice(r.from, r.to).Size())
+	}
+	return bytes, err
+}
+
+func (r *reader) Load(column int, rows []int32, scratch *vector.Vector) (*vector.Vector, error) {
+	v := r.scan.tables[r.file].values[column].Slice(r.from, r.to)
+	if rows == nil {
+		return v, nil
+	}
+	scratch.Gather(v, rows)
+	return scratch, nil
+}
+
+func (r *reader) Close() {}

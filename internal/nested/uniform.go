@@ -1,0 +1,53 @@
+package nested
+
+import (
+	"iter"
+
+	"github.com/mrql/mrql/vector"
+)
+
+// maxUniformFields is how many keys objects may have in all before they are better stored as maps.
+const maxUniformFields = 200
+
+// Uniform returns a shape in which every value can be stored with one type for
+// each path. Where values differ in kind it has a JSON without parts.
+func (s *Survey) Uniform() *Shape { return s.root.uniform() }
+
+func (n *node) uniform() *Shape {
+	switch {
+	case !n.objects && n.element == nil:
+		if t := n.scalars.shape().Type; t.Kind != vector.Varchar || !n.has(isNumber) && !n.has(isBool) {
+			return Scalar(t)
+		}
+	case n.total() > 0 || n.objects && n.element != nil:
+	case n.element != nil:
+		return Array(n.element.uniform())
+	case n.values != nil || len(n.keys) > maxUniformFields:
+		var merged node
+		merged.merge(n)
+		merged.becomeMap()
+		return Map(merged.values.uniform())
+	case len(n.keys) > 0 && len(n.groups) == len(n.keys) && n.byName[""] == nil:
+		fields := make([]Field, len(n.keys))
+		for i, k := range n.keys {
+			fields[i] = Field{Name: k.name, Shape: k.uniform()}
+		}
+		return Object(fields...)
+	}
+	return &Shape{Type: vector.JSONType(), Mixed: true}
+}
+
+// Members yields the spans of each key, with its quotes, and value of a valid object.
+func Members(data []byte, object vector.Span) iter.Seq2[vector.Span, vector.Span] {
+	return func(yield func(key, value vector.Span) bool) {
+		at, ok := nextItem(data, int(object.Start)+1)
+		for ok {
+			quoted, start := member(data, at)
+			end := valueEnd(data[:object.End], start)
+			if !yield(span(at, at+len(quoted)), span(start, end)) {
+				return
+			}
+			at, ok = nextItem(data, end)
+		}
+	}
+}
