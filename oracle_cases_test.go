@@ -28,6 +28,8 @@ var oracleCases = [][2]string{
 	{`SELECT (SELECT 1 FROM u a JOIN u b ON sum(a.m) > 1) FROM t`, `error: ON cannot use an aggregate`},
 	{`SELECT n > ANY (SELECT m FROM u), n < ALL (SELECT m FROM u), n = ALL (SELECT m FROM u WHERE false) FROM t`,
 		`NULL|false|true; NULL|NULL|true; true|false|true; NULL|NULL|true`},
+	{`SELECT (SELECT sum(col1::INT) FROM (VALUES ('a', '7'), ('z', 'x')) WHERE col0 = k) FROM t`, `7; 7; NULL; NULL`},
+	{`SELECT (SELECT count(*) FROM (VALUES ('a', '7'), ('z', 'x')) WHERE col0 = k AND col1::INT > 0) FROM t`, `1; 1; 0; 0`},
 
 	// Rows. ('b', 30) differs from every row without NULL, but (NULL, NULL) might be it.
 	{`SELECT (k, n) IN (FROM u) FROM t`, `true; NULL; NULL; NULL`},

@@ -14,7 +14,7 @@ import (
 type measurement struct {
 	elapsed time.Duration
 	cpu     time.Duration // on all cores
-	peak    int64 // resident bytes; 0 where the system does not tell
+	peak    int64         // resident bytes; 0 where the system does not tell
 }
 
 // stopwatchArg, as the first argument, makes this program time another.

@@ -37,13 +37,12 @@ func (s columnSet) readIn(n *node) bool {
 	return slices.ContainsFunc(reads(n.op), s.touches) || slices.ContainsFunc(n.inputs, s.readIn)
 }
 
-// readBy returns the columns that any step of a tree refers to.
-func readBy(n *node) columnSet {
-	var exprs []*expr.Expr
+// readBy returns the expressions of every step of a tree.
+func readBy(n *node) (exprs []*expr.Expr) {
 	for steps := []*node{n}; len(steps) > 0; steps = append(steps[1:], steps[0].inputs...) {
 		exprs = append(exprs, reads(steps[0].op)...)
 	}
-	return mentioned(exprs...)
+	return exprs
 }
 
 func isColumn(e *expr.Expr) bool   { return e.Op == expr.Column }

@@ -22,11 +22,13 @@ func (b *binder) joinSubquery(outer, base *node, d *deferred) *node {
 	} else { // a second row is already too many for a value
 		inner = newNode(limit{LimitMapper: operators.LimitMapper{Count: 2}}, inner)
 	}
-	if free := only(outer.columns, readBy(inner).has); len(free) > 0 {
+	read := readBy(inner)
+	if free := only(outer.columns, mentioned(read...).has); len(free) > 0 {
 		if !all(free, mentioned(base.columns...).has) {
 			base = outer
 		}
-		return (&decorrelator{binder: b, source: base, free: free}).join(outer, inner, value, conditions, d.column)
+		rewriter := &decorrelator{binder: b, source: base, free: free, mayFail: slices.ContainsFunc(read, mayFail)}
+		return rewriter.join(outer, inner, value, conditions, d.column)
 	}
 	return b.joinValue(outer, inner, value, conditions, d.column)
 }
@@ -63,8 +65,9 @@ func (b *binder) joinValue(outer, inner *node, value *expr.Expr, conditions []*e
 // The method is Neumann and Kemper's, from "Unnesting Arbitrary Queries" (2015).
 type decorrelator struct {
 	*binder
-	source *node // has the free columns
-	free   []*expr.Expr
+	source  *node // has the free columns
+	free    []*expr.Expr
+	mayFail bool // so the tree must not run for values that no outer row has
 }
 
 func (d *decorrelator) join(outer, inner *node, value *expr.Expr, conditions []*expr.Expr, column *expr.Expr) *node {
@@ -145,7 +148,7 @@ func (d *decorrelator) pairUp(left, right []*expr.Expr) (conditions []*expr.Expr
 
 // bindByEquality does without the domain where a filter equates each free column with a value of its input.
 func (d *decorrelator) bindByEquality(op filter, input *node) (*node, []*expr.Expr) {
-	if d.isCorrelated(input) {
+	if d.mayFail || d.isCorrelated(input) {
 		return nil, nil
 	}
 	var equal []definition
