@@ -1,95 +1,52 @@
 package mrql
 
 import (
-	"bufio"
 	"cmp"
-	"encoding/gob"
-	"fmt"
-	"io"
-	"math"
-	"os"
+	"sync/atomic"
 
 	"github.com/mrql/mrql/exec"
+	"github.com/mrql/mrql/internal/spill"
 	"github.com/mrql/mrql/plan"
 	"github.com/mrql/mrql/vector"
 )
 
+// heldInMemory is how much of a result may wait for its schema before the rest goes to a temporary file.
+const heldInMemory = 16 << 20
+
 // writeBinary runs a plan into Parquet files or workbooks.
 func (q *query) writeBinary(p *plan.Plan, options exec.Options, w *partWriter) error {
 	w.tables = w.format.Tables(w.columns, options.Workers, q.options.TempDir)
-	run := func(write func(*exec.Chunk) error) error {
+	run := func(write func(exec.Partition, *vector.Batch) error) error {
 		return q.execute(p, options, exec.Sink{Write: func(c *exec.Chunk) error {
-			return write(&exec.Chunk{Partition: c.Partition, Len: c.Len, Rows: &vector.Batch{Columns: c.Rows.Pick(nil, w.places), Len: c.Len}})
+			return write(c.Partition, &vector.Batch{Columns: c.Rows.Pick(nil, w.places), Len: c.Len})
 		}})
+	}
+	write := func(partition exec.Partition, rows *vector.Batch) error {
+		return cmp.Or(q.ctx.Err(), w.write(&exec.Chunk{Partition: partition, Len: rows.Len, Rows: rows}))
 	}
 	observe := w.tables.Observer()
 	if observe == nil {
-		return run(w.write)
+		return run(write)
 	}
-	// The schema depends on every value, so the rows wait in a file until it is known.
-	spool, err := newSpool(q.options.TempDir)
-	if err != nil {
+	// The schema depends on every value, so the rows wait until it is known.
+	store := spill.NewStore(spill.NewBudget(min(heldInMemory, q.options.Memory/8)), options.Memory.NewFile)
+	defer store.Close()
+	keeper := store.NewWriter(new(atomic.Int64))
+	defer keeper.Close()
+	var blocks spill.List
+	var partitions []exec.Partition
+	err := run(func(partition exec.Partition, rows *vector.Batch) error {
+		observe(rows)
+		block, _, err := keeper.Keep(rows.Clone())
+		blocks, partitions = append(blocks, block), append(partitions, partition)
 		return err
-	}
-	defer spool.close()
-	err = run(func(c *exec.Chunk) error {
-		observe(c.Rows)
-		return spool.add(c)
 	})
-	for err == nil && spool.chunks > 0 {
-		var c *exec.Chunk
-		if c, err = spool.next(); err == nil {
-			err = cmp.Or(q.ctx.Err(), w.write(c))
+	var reader spill.Reader
+	for i := 0; i < len(blocks) && err == nil; i++ {
+		var rows *vector.Batch
+		if rows, err = reader.Read(blocks[i]); err == nil {
+			err = write(partitions[i], rows)
 		}
 	}
 	return err
-}
-
-// A spool keeps chunks in a temporary file, to give them back in order once all are in.
-type spool struct {
-	file    *os.File
-	buffer  *bufio.Writer
-	encoder *gob.Encoder
-	decoder *gob.Decoder
-	chunks  int // yet to be given back
-}
-
-func newSpool(tempDir string) (*spool, error) {
-	file, err := os.CreateTemp(tempDir, "mrql-result-")
-	if err != nil {
-		return nil, spoolError(err)
-	}
-	_ = os.Remove(file.Name()) // close tries again
-	buffer := bufio.NewWriter(file)
-	return &spool{file: file, buffer: buffer, encoder: gob.NewEncoder(buffer)}, nil
-}
-
-func (s *spool) add(c *exec.Chunk) error {
-	s.chunks++
-	// A copy has only its own rows' text.
-	return spoolError(s.encoder.Encode(exec.Chunk{Partition: c.Partition, Len: c.Len, Rows: c.Rows.Clone()}))
-}
-
-func (s *spool) next() (*exec.Chunk, error) {
-	if s.decoder == nil {
-		if err := s.buffer.Flush(); err != nil {
-			return nil, spoolError(err)
-		}
-		s.decoder = gob.NewDecoder(io.NewSectionReader(s.file, 0, math.MaxInt64))
-	}
-	s.chunks--
-	c := new(exec.Chunk)
-	return c, spoolError(s.decoder.Decode(c))
-}
-
-func (s *spool) close() {
-	_ = s.file.Close()           // nothing in it is needed any more
-	_ = os.Remove(s.file.Name()) // needed only where an open file cannot be unlinked
-}
-
-func spoolError(err error) error {
-	if err != nil {
-		return fmt.Errorf("cannot keep the result in a temporary file: %w", err)
-	}
-	return nil
 }

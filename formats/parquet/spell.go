@@ -118,7 +118,8 @@ func (l *leaf) appendLongDecimal(dst, raw []byte) []byte {
 // appendBinary appends bytes as they are if they are text, as some writers'
 // strings are. Otherwise it escapes them, such that different bytes stay different.
 func appendBinary(dst, raw []byte) []byte {
-	if utf8.Valid(raw) && !bytes.Contains(raw, []byte(`\x`)) && bytes.IndexByte(raw, 0) < 0 {
+	isControl := func(r rune) bool { return r < ' ' && r != '\t' && r != '\n' && r != '\r' }
+	if utf8.Valid(raw) && !bytes.Contains(raw, []byte(`\x`)) && !bytes.ContainsFunc(raw, isControl) {
 		return append(dst, raw...)
 	}
 	const digits = "0123456789ABCDEF"
