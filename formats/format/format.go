@@ -56,7 +56,7 @@ type ScanOptions struct {
 	SplitSize int   // in bytes, or 0 for the default
 	BatchSize int   // in rows, or 0 for the default
 	Replay    bool  // keep a copy of a pipe, since it may be read again
-	// Used lists the columns that will be loaded. A Nested dataset gives no others.
+	// Used lists the columns that will be loaded, unless it is nil. A Nested dataset gives no others.
 	Used  []int
 	Paths []Path // for a Nested dataset: more columns, after all the others
 	// Conditions are some that the query applies. A scan may leave out rows that fail one.

@@ -134,7 +134,7 @@ func (d *dataset) Scan(ctx context.Context, options format.ScanOptions) (format.
 		if len(path) > 0 {
 			r.wants.expect(&r.wants.root, path[0])
 		}
-		if s.places[i] = indexOf(d.ruled, c.Name); s.places[i] < 0 && used[i] {
+		if s.places[i] = indexOf(d.ruled, c.Name); s.places[i] < 0 && (used[i] || options.Used == nil) {
 			s.places[i] = give(path, c)
 		}
 	}

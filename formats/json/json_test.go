@@ -209,7 +209,7 @@ func TestFaultInAnUnusedValue(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		scan, _ := d.Scan(t.Context(), format.ScanOptions{})
+		scan, _ := d.Scan(t.Context(), format.ScanOptions{Used: []int{}})
 		reader := scan.NewReader()
 		for _, _, ok := reader.Next(); ok; _, _, ok = reader.Next() {
 			_, err = reader.Read(func(int, vector.Loader) error { return nil })
@@ -279,6 +279,19 @@ func TestArrayIsStreamed(t *testing.T) {
 		if size, err := reader.Read(func(int, vector.Loader) error { return nil }); err != nil || size == 0 || size > 1<<17 {
 			t.Fatalf("a split has %d bytes and the error %v", size, err)
 		}
+	}
+}
+
+func TestFaultEndsAnEndlessArray(t *testing.T) {
+	start := "[" + strings.Repeat(`{"a":1},`+"\n", sampleSize) + `{"a":1,`
+	stream := input.NewStream(io.MultiReader(strings.NewReader(start), new(endless)), t.TempDir())
+	defer stream.Close() //nolint:errcheck // nothing is lost
+	d, err := Open(t.Context(), format.Call{Files: []*input.File{input.Stdin(stream)}, Options: format.NewOptions("read_json", nil)})
+	if err == nil {
+		_, err = request{}.scan(t, d)
+	}
+	if want := fmt.Sprintf("stdin, line %d: ", sampleSize+1); err == nil || !strings.HasPrefix(err.Error(), want) {
+		t.Errorf("got %v", err)
 	}
 }
 

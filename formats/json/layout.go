@@ -7,7 +7,6 @@ import (
 	"github.com/mrql/mrql/formats/input"
 	"github.com/mrql/mrql/formats/records"
 	"github.com/mrql/mrql/internal/nested"
-	"github.com/mrql/mrql/internal/simd"
 )
 
 // layout is how a file's records follow each other.
@@ -104,53 +103,5 @@ func (l layout) newCutter() func() records.Cutter {
 	if l == inLines {
 		return nil
 	}
-	return func() records.Cutter { return (&cutter{inArray: l == inArray}).cut }
-}
-
-var structural = simd.NewSet('"', '\\', '{', '}', '[', ']', ',', '\n')
-
-// cutter follows strings and brackets. It checks nothing: the parser agrees
-// with it as far as the text is valid, and stops where it is not.
-type cutter struct {
-	inArray  bool
-	inString bool
-	depth    int
-	seen     int // how much of the text it has been through
-	escaped  int // the place after the latest backslash, plus 1
-
-	masks  []uint64
-	places []uint32
-}
-
-func (c *cutter) cut(text []byte) (whole int) {
-	c.masks = simd.AnyOf(c.masks, text[c.seen:], structural)
-	c.places = simd.AppendPositions(c.places[:0], c.masks, uint32(c.seen))
-	inString, depth, escaped := c.inString, c.depth, c.escaped
-	for _, place := range c.places {
-		switch b, next := text[place], int(place)+1; {
-		case b == '"':
-			inString = inString != (next != escaped)
-		case inString:
-			if b == '\n' { // a fault, which need not wait for the end of the file
-				whole = next
-			} else if b == '\\' && next != escaped {
-				escaped = next + 1
-			}
-		case b == ',':
-			if c.inArray && depth <= 1 {
-				whole = next
-			}
-		case b|0x20 == '{':
-			depth++
-		default:
-			if b|0x20 == '}' {
-				depth--
-			}
-			if !c.inArray && depth <= 0 {
-				whole = next
-			}
-		}
-	}
-	c.inString, c.depth, c.escaped, c.seen = inString, depth, escaped-whole, len(text)-whole
-	return whole
+	return func() records.Cutter { return (&cutter{inArray: l == inArray, doubted: longRecord}).cut }
 }

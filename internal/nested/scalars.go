@@ -122,7 +122,28 @@ func parseMoment(text []byte) (micros int64, exact, ok bool) {
 		len(text) > dateLength && peek(text, dateLength+3) != ':' {
 		return 0, false, false
 	}
+	if len(text) == len(plainMoment) || len(text) == len(plainMoment)+1 && text[len(plainMoment)] == 'Z' {
+		if micros, ok = parsePlainMoment((*[len(plainMoment)]byte)(text)); ok {
+			return micros, true, true
+		}
+	}
 	return calendar.ParseTimestamp(text)
+}
+
+const plainMoment = "2026-01-31T09:30:00"
+
+// parsePlainMoment is a short cut for the commonest timestamps.
+func parsePlainMoment(text *[len(plainMoment)]byte) (micros int64, ok bool) {
+	var highest byte
+	pair := func(at int) int64 {
+		tens, units := text[at]-'0', text[at+1]-'0'
+		highest = max(highest, tens, units)
+		return int64(tens)*10 + int64(units)
+	}
+	date, ok := calendar.Date(int(100*pair(0)+pair(2)), int(pair(5)), int(pair(8)))
+	hour, minute, second := pair(11), pair(14), pair(17)
+	return date*calendar.Day + hour*calendar.Hour + minute*calendar.Minute + second*calendar.Second,
+		ok && highest <= 9 && hour < 24 && minute < 60 && second < 60 && (text[10] == 'T' || text[10] == ' ') && text[16] == ':'
 }
 
 func (s *scalars) merge(other *scalars) {
