@@ -22,8 +22,9 @@ func NewMemory(limit int64, tempDir string) *Memory {
 // One worker can be reducing, combining and filling blocks all at once, but
 // seldom near the limit of each, and the shares are fixed so that none has to wait for another.
 type shares struct {
-	reducer, combiner, blocks int // for each worker
-	broadcasts, output        int // for the job
+	reducer, combiner, blocks int   // for each worker
+	broadcasts, output        int   // for the job
+	limit                     int64 // that these are shares of
 }
 
 // maxShare keeps any one vector's text within the 4 GB that its spans can address.
@@ -31,7 +32,7 @@ const maxShare = 1<<31 - 1
 
 func (m *Memory) shares(workers int) shares {
 	part := func(parts int) int { return int(min(m.limit/int64(parts), maxShare)) }
-	return shares{reducer: part(4 * workers), combiner: part(5 * workers), blocks: part(8 * workers), broadcasts: part(4), output: part(8)}
+	return shares{reducer: part(4 * workers), combiner: part(5 * workers), blocks: part(8 * workers), broadcasts: part(4), output: part(8), limit: m.limit}
 }
 
 func (j *job) workspace(memory int, stats *Stats) spill.Workspace {

@@ -75,6 +75,7 @@ func (j *job) runFlow(f flow, c consumer) error {
 func (j *job) work(ctx context.Context, f flow, t *tasks, c consumer, order *sequencer) {
 	w := &worker{Context: operators.Context{
 		Context: ctx, Workspace: j.workspace(j.shares.reducer, f.stats), CombinerMemory: j.shares.combiner, Broadcasts: j.broadcasts,
+		MemoryLimit: j.shares.limit,
 	}}
 	put := func(chunk *Chunk) error { return order.put(w.Task, chunk) }
 	order.fail(safely(func() error {

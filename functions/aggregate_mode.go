@@ -2,7 +2,11 @@ package functions
 
 import (
 	"bytes"
+	"errors"
+	"slices"
 
+	"github.com/mrql/mrql/internal/rowsort"
+	"github.com/mrql/mrql/internal/spill"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -83,4 +87,45 @@ func (a *modeAccumulator) Finish(from, to int) (*vector.Vector, error) {
 	}
 	a.out.GatherOrNull(&a.index.values.Vector, a.leaders)
 	return &a.out, nil
+}
+
+var errManyValues = errors.New("too many distinct values to count at once")
+
+// finishLong counts as usual while the distinct values fit. If they do not, it
+// sorts, so that a value that has fallen behind can be forgotten.
+func (a *modeAccumulator) finishLong(sorter *spill.Sorter, rows spill.Rows) (*vector.Vector, error) {
+	const bytesPerValue = 64 // besides its text and order, with room to grow
+	var group loneGroup
+	err := rows(func(b *vector.Batch) error {
+		if a.index.len()*bytesPerValue+2*(a.index.values.Size()+a.firsts.Size()) > sorter.Memory {
+			return errManyValues
+		}
+		return a.Update(group.of(b), b.Columns)
+	})
+	if errors.Is(err, errManyValues) {
+		a.Clear()
+		a.Grow(1)
+		err = sorter.SortRows(rows, []rowsort.Key{{Column: 0}}, func(b *vector.Batch) error {
+			if err := a.Update(group.of(b), b.Columns); err != nil {
+				return err
+			}
+			return a.keepOnly(slices.Compact([]int32{int32(a.states[0] - 1), int32(a.numbers[b.Len-1])}))
+		})
+	}
+	if err != nil {
+		return nil, err
+	}
+	return a.Finish(0, 1)
+}
+
+// keepOnly forgets all of a lone group's values but some, of which the first is its leader.
+func (a *modeAccumulator) keepOnly(numbers []int32) error {
+	var kept vector.Batch
+	kept.Append(&vector.Batch{Columns: []*vector.Vector{&a.index.values.Vector, &a.firsts.Vector, integerColumn(a.counts)}}, numbers)
+	a.Clear()
+	a.Grow(1)
+	err := a.Update(make([]uint32, len(numbers)), kept.Columns[:2])
+	copy(a.counts, kept.Columns[2].Ints)
+	a.states[0] = 1
+	return err
 }

@@ -3,8 +3,11 @@ package functions
 import (
 	"bytes"
 	"errors"
+	"math"
 	"slices"
 
+	"github.com/mrql/mrql/internal/rowsort"
+	"github.com/mrql/mrql/internal/spill"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -88,4 +91,39 @@ func (a *stringJoiner) compare(i, j int32) int {
 		return order
 	}
 	return bytes.Compare(a.texts.Text(int(i)), a.texts.Text(int(j)))
+}
+
+// finishLong holds nothing but the result, whose length it learns before the sort.
+func (a *stringJoiner) finishLong(sorter *spill.Sorter, rows spill.Rows) (*vector.Vector, error) {
+	if a.separator.Null {
+		return a.Finish(0, 1)
+	}
+	var size int
+	var joined []byte
+	err := sorter.SortRows(withColumns(rows, func(args []*vector.Vector) []*vector.Vector {
+		for _, span := range args[0].Spans {
+			size += len(a.separator.Text) + int(span.End-span.Start)
+		}
+		return []*vector.Vector{args[len(args)-1], args[0]}
+	}), []rowsort.Key{{Column: 0}, {Column: 1}}, func(b *vector.Batch) error {
+		if int64(size) > math.MaxUint32 {
+			return errors.New("the result of string_agg is longer than 4 GB")
+		}
+		for row := range b.Len {
+			if joined == nil {
+				joined = make([]byte, 0, size)
+			} else {
+				joined = append(joined, a.separator.Text...)
+			}
+			joined = append(joined, b.Columns[1].Text(row)...)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	if joined == nil {
+		return a.Finish(0, 1)
+	}
+	return &vector.Vector{Type: vector.Varchar.Type(), Spans: []vector.Span{{End: uint32(len(joined))}}, Data: joined}, nil
 }

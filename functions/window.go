@@ -20,6 +20,8 @@ type BoundWindow struct {
 	// Evaluate returns a row for each of the input's. The result is valid until
 	// the next call, and may borrow the arguments' text.
 	Evaluate func(*WindowInput) (*vector.Vector, error)
+	// long gives the same results over a LongPartition.
+	long func(*longCall) (pageEvaluator, error)
 }
 
 // WindowInput is any number of whole partitions, each in its ORDER BY's order.

@@ -9,7 +9,7 @@ import (
 // Over returns the aggregate as a window function, for one worker's use.
 func (a BoundAggregate) Over() BoundWindow {
 	w := &aggregateWindow{BoundAggregate: a, accumulator: a.New()}
-	return BoundWindow{Params: a.Params, Result: a.Result, Evaluate: w.evaluate}
+	return BoundWindow{Params: a.Params, Result: a.Result, Evaluate: w.evaluate, long: a.overLong}
 }
 
 // frameSlider is an accumulator with its own way through overlapping frames.
@@ -24,6 +24,7 @@ type frameSlider interface {
 type aggregateWindow struct {
 	BoundAggregate
 	accumulator Accumulator
+	rows        int
 	frames      []rowRange
 	frameOf     []int32 // for each row
 	skipped     []bool
@@ -43,15 +44,20 @@ func (w *aggregateWindow) evaluate(in *WindowInput) (*vector.Vector, error) {
 		w.out.Reset(w.Result, 0)
 		return &w.out, nil
 	}
+	w.frames = in.frames(w.frames)
+	return w.overFrames(in, in.Frame.Start.Kind == UnboundedPreceding)
+}
+
+// overFrames returns a result for each of w.frames. If running is set, those
+// are the rows' own, and start where their partitions do.
+func (w *aggregateWindow) overFrames(in *WindowInput, running bool) (*vector.Vector, error) {
 	slider, slides := w.accumulator.(frameSlider)
 	distinct := in.Distinct && len(in.Args) > 0
 	_, counts := w.accumulator.(*countAccumulator)
 	if _, estimates := w.accumulator.(*distinctSketches); estimates || counts && distinct {
 		slider, slides, distinct = &w.distinct, true, false
 	}
-	running := in.Frame.Start.Kind == UnboundedPreceding
-
-	w.frames, w.skipped = in.frames(w.frames), w.skipped[:0]
+	w.rows, w.skipped = in.Len, w.skipped[:0]
 	w.skipFiltered(in, slides)
 	if distinct && running {
 		w.skipRepeats(in)
@@ -73,7 +79,7 @@ func (w *aggregateWindow) evaluate(in *WindowInput) (*vector.Vector, error) {
 	default:
 		results, err = w.eachFrame(args, nil)
 	}
-	if err != nil || len(w.frames) == in.Len {
+	if err != nil || len(w.frames) == len(w.frameOf) {
 		return results, vector.Unnumber(err)
 	}
 	w.out.Gather(results, w.frameOf)
@@ -137,7 +143,7 @@ func (w *aggregateWindow) withOrder(args []*vector.Vector) []*vector.Vector {
 	if !w.Ordered {
 		return args
 	}
-	w.order.Reset(vector.BigInt.Type(), len(w.frameOf))
+	w.order.Reset(vector.BigInt.Type(), w.rows)
 	for row := range w.order.Ints {
 		w.order.Ints[row] = int64(row)
 	}

@@ -10,7 +10,7 @@ var rankWindows = []Window{
 		},
 		Bind: rankingWindow(vector.BigInt, func(out *vector.Vector, run peerRun) {
 			for row := run.start; row < run.end; row++ {
-				out.Ints[row] = int64(row - run.partition.start + 1)
+				out.Ints[row] = int64(run.index + int(row-run.start) + 1)
 			}
 		}),
 	},
@@ -20,7 +20,7 @@ var rankWindows = []Window{
 			Example: "rank() OVER (ORDER BY qty)", Result: "2, 1, 2, 4",
 		},
 		Bind: rankingWindow(vector.BigInt, func(out *vector.Vector, run peerRun) {
-			fillRowRange(out.Ints, run.rowRange, int64(run.start-run.partition.start+1))
+			fillRowRange(out.Ints, run.rowRange, int64(run.peers.start+1))
 		}),
 	},
 	{
@@ -38,7 +38,7 @@ var rankWindows = []Window{
 			Example: "percent_rank() OVER (PARTITION BY region ORDER BY qty)", Result: "1.0, 0.0, 0.0, 1.0",
 		},
 		Bind: rankingWindow(vector.Double, func(out *vector.Vector, run peerRun) {
-			fillRowRange(out.Floats, run.rowRange, float64(run.start-run.partition.start)/float64(max(run.partition.len()-1, 1)))
+			fillRowRange(out.Floats, run.rowRange, float64(run.peers.start)/float64(max(run.partitionLen-1, 1)))
 		}),
 	},
 	{
@@ -47,7 +47,7 @@ var rankWindows = []Window{
 			Example: "cume_dist() OVER (ORDER BY qty)", Result: "0.75, 0.25, 0.75, 1.0",
 		},
 		Bind: rankingWindow(vector.Double, func(out *vector.Vector, run peerRun) {
-			fillRowRange(out.Floats, run.rowRange, float64(run.end-run.partition.start)/float64(run.partition.len()))
+			fillRowRange(out.Floats, run.rowRange, float64(run.peers.end)/float64(run.partitionLen))
 		}),
 	},
 	{
@@ -61,9 +61,11 @@ var rankWindows = []Window{
 
 // peerRun is some rows that tie.
 type peerRun struct {
-	rowRange
-	partition rowRange
-	number    int64 // within the partition, from 1
+	rowRange               // in the result
+	index        int       // of the first of them in the partition
+	peers        longRange // all that tie with them, in the partition
+	number       int64     // within the partition, from 1
+	partitionLen int
 }
 
 func fillRowRange[T any](values []T, rows rowRange, value T) {
@@ -78,14 +80,28 @@ func rankingWindow(result vector.Kind, set func(out *vector.Vector, run peerRun)
 			return BoundWindow{}, ErrArguments
 		}
 		out := new(vector.Vector)
-		return BoundWindow{Result: result.Type(), Evaluate: func(in *WindowInput) (*vector.Vector, error) {
+		long := func(c *longCall) (pageEvaluator, error) {
+			peers := c.peers()
+			return func(from, to int) (*vector.Vector, error) {
+				out.Reset(result.Type(), to-from)
+				for row := from; row < to; row = peers.end {
+					if err := peers.moveTo(row); err != nil {
+						return nil, err
+					}
+					rows := rowRange{int32(row - from), int32(min(peers.end, to) - from)}
+					set(out, peerRun{rows, row, peers.longRange, int64(peers.number), c.rows.Len})
+				}
+				return out, nil
+			}, nil
+		}
+		return BoundWindow{Result: result.Type(), long: long, Evaluate: func(in *WindowInput) (*vector.Vector, error) {
 			out.Reset(result.Type(), in.Len)
 			peers := in.Peers
 			for p := 1; p < len(in.Partitions); p++ {
-				run := peerRun{partition: rowRange{in.Partitions[p-1], in.Partitions[p]}}
-				for ; peers[0] < run.partition.end; peers = peers[1:] {
-					run.rowRange, run.number = rowRange{peers[0], peers[1]}, run.number+1
-					set(out, run)
+				start, end := in.Partitions[p-1], in.Partitions[p]
+				for number := int64(1); peers[0] < end; peers, number = peers[1:], number+1 {
+					within := longRange{int(peers[0] - start), int(peers[1] - start)}
+					set(out, peerRun{rowRange{peers[0], peers[1]}, within.start, within, number, int(end - start)})
 				}
 			}
 			return out, nil
@@ -98,23 +114,38 @@ func bindNtileWindow(args []Arg) (BoundWindow, error) {
 		return BoundWindow{}, ErrArguments
 	}
 	out, integer := new(vector.Vector), vector.BigInt.Type()
-	return BoundWindow{Params: []vector.Type{integer}, Result: integer, Evaluate: func(in *WindowInput) (*vector.Vector, error) {
-		out.Reset(integer, in.Len)
-		for p := 1; p < len(in.Partitions); p++ {
-			start, end := int(in.Partitions[p-1]), int(in.Partitions[p])
-			for row := start; row < end; row++ {
-				switch buckets := in.Args[0].Ints[row]; {
-				case in.Args[0].IsNull(row):
-					out.SetNull(row)
-				case buckets <= 0:
-					return nil, errorAt(row, "ntile needs at least one bucket, not %d", buckets)
-				default:
-					out.Ints[row] = ntileBucket(int64(row-start), int64(end-start), buckets)
-				}
+	return BoundWindow{
+		Params: []vector.Type{integer}, Result: integer,
+		Evaluate: func(in *WindowInput) (_ *vector.Vector, err error) {
+			out.Reset(integer, in.Len)
+			for p := 1; p < len(in.Partitions) && err == nil; p++ {
+				rows := rowRange{in.Partitions[p-1], in.Partitions[p]}
+				err = setNtiles(out, in.Args[0], rows, 0, rows.len())
 			}
+			return out, err
+		},
+		long: func(c *longCall) (pageEvaluator, error) {
+			return c.withArgs(func(from, to int, args []*vector.Vector) (*vector.Vector, error) {
+				out.Reset(integer, to-from)
+				return out, setNtiles(out, args[0], rowRange{0, int32(to - from)}, from, c.rows.Len)
+			}), nil
+		},
+	}, nil
+}
+
+// setNtiles sets some rows of out, the first of which has an index in its partition.
+func setNtiles(out, buckets *vector.Vector, rows rowRange, index, partitionLen int) error {
+	for row := int(rows.start); row < int(rows.end); row, index = row+1, index+1 {
+		switch n := buckets.Ints[row]; {
+		case buckets.IsNull(row):
+			out.SetNull(row)
+		case n <= 0:
+			return errorAt(row, "ntile needs at least one bucket, not %d", n)
+		default:
+			out.Ints[row] = ntileBucket(int64(index), int64(partitionLen), n)
 		}
-		return out, nil
-	}}, nil
+	}
+	return nil
 }
 
 func ntileBucket(index, rows, buckets int64) int64 {

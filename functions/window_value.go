@@ -24,7 +24,7 @@ var valueWindows = []Window{
 			Name: "first_value", Signature: "first_value(x)", Help: "The x of the frame's first row.",
 			Example: "first_value(item) OVER (PARTITION BY region ORDER BY qty)", Result: "jam, jam, tea, tea",
 		},
-		Bind: frameRowWindow(1, func(_ *WindowInput, _ int, frame rowRange) int32 { return frame.start }),
+		Bind: frameRowWindow(1, func([]*vector.Vector, int, int) int { return 0 }),
 	},
 	{
 		Doc: Doc{
@@ -32,26 +32,26 @@ var valueWindows = []Window{
 			Help:    "The x of the frame's last row. The default frame ends with the current row and its ties.",
 			Example: "last_value(qty) OVER (ORDER BY id ROWS BETWEEN CURRENT ROW AND 1 FOLLOWING)", Result: "1, 4, 7, 7",
 		},
-		Bind: frameRowWindow(1, func(_ *WindowInput, _ int, frame rowRange) int32 { return frame.end - 1 }),
+		Bind: frameRowWindow(1, func(_ []*vector.Vector, _, frameLen int) int { return frameLen - 1 }),
 	},
 	{
 		Doc: Doc{
 			Name: "nth_value", Signature: "nth_value(x, n)", Help: "The x of the frame's nth row, counted from 1; NULL if there is none.",
 			Example: "nth_value(item, 2) OVER (ORDER BY id)", Result: "NULL, jam, jam, jam",
 		},
-		Bind: frameRowWindow(2, func(in *WindowInput, row int, frame rowRange) int32 {
-			n := in.Args[1].Ints[row]
-			if in.Args[1].IsNull(row) || n < 1 || n > int64(frame.len()) {
+		Bind: frameRowWindow(2, func(args []*vector.Vector, row, frameLen int) int {
+			n := args[1].Ints[row]
+			if args[1].IsNull(row) || n < 1 || n > int64(frameLen) {
 				return -1
 			}
-			return frame.start + int32(n-1)
+			return int(n - 1)
 		}),
 	},
 }
 
 // frameRowWindow returns the Bind of a function that takes its first argument
-// from the row that choose picks in a frame that is not empty, or -1 for NULL.
-func frameRowWindow(arity int, choose func(in *WindowInput, row int, frame rowRange) int32) func([]Arg) (BoundWindow, error) {
+// from the place in the frame that choose returns, or is NULL where that is -1.
+func frameRowWindow(arity int, choose func(args []*vector.Vector, row, frameLen int) int) func([]Arg) (BoundWindow, error) {
 	return func(args []Arg) (BoundWindow, error) {
 		if len(args) != arity || arity == 2 && !kindAccepts(vector.BigInt, args[1]) {
 			return BoundWindow{}, ErrArguments
@@ -65,12 +65,30 @@ func frameRowWindow(arity int, choose func(in *WindowInput, row int, frame rowRa
 				frames, rows = in.frames(frames), vector.Resize(rows, in.Len)
 				for row, frame := range frames {
 					rows[row] = -1
-					if frame.len() > 0 {
-						rows[row] = choose(in, row, frame)
+					if place := choose(in.Args, row, frame.len()); place >= 0 && frame.len() > 0 {
+						rows[row] = frame.start + int32(place)
 					}
 				}
 				out.GatherOrNull(in.Args[0], rows)
 				return out, nil
+			},
+			long: func(c *longCall) (pageEvaluator, error) {
+				source, gatherer := c.frames(), pageGatherer{Cursor: c.inputs.NewCursor()}
+				var rows []int
+				return c.withArgs(func(from, to int, args []*vector.Vector) (*vector.Vector, error) {
+					frames, err := source.of(from, to)
+					if err != nil {
+						return nil, err
+					}
+					rows = vector.Resize(rows, len(frames))
+					for row, frame := range frames {
+						rows[row] = -1
+						if place := choose(args, row, frame.len()); place >= 0 && frame.len() > 0 {
+							rows[row] = frame.start + place
+						}
+					}
+					return gatherer.gather(args[0].Type, rows)
+				}), nil
 			},
 		}, nil
 	}
@@ -88,7 +106,8 @@ func bindOffsetWindow(args []Arg, direction int64) (BoundWindow, error) {
 		}
 	}
 	w := &offsetWindow{direction: direction}
-	return BoundWindow{Params: []vector.Type{result, vector.BigInt.Type(), result}[:len(args)], Result: result, Evaluate: w.evaluate}, nil
+	params := []vector.Type{result, vector.BigInt.Type(), result}[:len(args)]
+	return BoundWindow{Params: params, Result: result, Evaluate: w.evaluate, long: w.long}, nil
 }
 
 // offsetWindow is LAG or LEAD.
@@ -101,28 +120,52 @@ type offsetWindow struct {
 
 func (w *offsetWindow) evaluate(in *WindowInput) (*vector.Vector, error) {
 	w.rows, w.outside = vector.Resize(w.rows, in.Len), w.outside[:0]
-	limit := int64(in.Len)
 	for p := 1; p < len(in.Partitions); p++ {
-		start, end := int64(in.Partitions[p-1]), int64(in.Partitions[p])
-		for row := start; row < end; row++ {
-			w.rows[row] = -1
-			offset := int64(1)
-			if len(in.Args) > 1 {
-				if in.Args[1].IsNull(int(row)) {
-					continue
-				}
-				offset = min(max(in.Args[1].Ints[row], -limit), limit)
-			}
-			if other := row + offset*w.direction; start <= other && other < end {
-				w.rows[row] = int32(other)
-			} else if len(in.Args) > 2 {
-				w.outside = append(w.outside, int32(row))
-			}
-		}
+		partition := rowRange{in.Partitions[p-1], in.Partitions[p]}
+		findOffsetRows(w, w.rows, in.Args, partition, 0, longRange{int(partition.start), int(partition.end)})
 	}
 	w.out.GatherOrNull(in.Args[0], w.rows)
-	for _, row := range w.outside {
-		w.out.Set(int(row), in.Args[2], int(row))
+	return w.withDefaults(&w.out, in.Args), nil
+}
+
+func (w *offsetWindow) long(c *longCall) (pageEvaluator, error) {
+	gatherer := pageGatherer{Cursor: c.inputs.NewCursor()}
+	var rows []int
+	return c.withArgs(func(from, to int, args []*vector.Vector) (*vector.Vector, error) {
+		rows, w.outside = vector.Resize(rows, to-from), w.outside[:0]
+		findOffsetRows(w, rows, args, rowRange{0, int32(to - from)}, from, longRange{0, c.rows.Len})
+		out, err := gatherer.gather(args[0].Type, rows)
+		if err != nil {
+			return nil, err
+		}
+		return w.withDefaults(out, args), nil
+	}), nil
+}
+
+// findOffsetRows sets some rows of found to the row of the partition that each
+// takes its value from, or to -1. Row 0 of found and of args has the number first.
+func findOffsetRows[T int32 | int](w *offsetWindow, found []T, args []*vector.Vector, rows rowRange, first int, partition longRange) {
+	limit := int64(partition.len())
+	for row := int(rows.start); row < int(rows.end); row++ {
+		found[row] = -1
+		offset := int64(1)
+		if len(args) > 1 {
+			if args[1].IsNull(row) {
+				continue
+			}
+			offset = min(max(args[1].Ints[row], -limit), limit)
+		}
+		if other := first + row + int(offset*w.direction); partition.start <= other && other < partition.end {
+			found[row] = T(other)
+		} else if len(args) > 2 {
+			w.outside = append(w.outside, int32(row))
+		}
 	}
-	return &w.out, nil
+}
+
+func (w *offsetWindow) withDefaults(out *vector.Vector, args []*vector.Vector) *vector.Vector {
+	for _, row := range w.outside {
+		out.Set(int(row), args[2], int(row))
+	}
+	return out
 }

@@ -93,7 +93,9 @@ func (r AggregateReducer) OpenReducer(ctx *Context, emit Emit) Reduce {
 		add = g.merge
 	}
 	return func(sides ...Rows) error {
-		g.clear()
+		if g.clear(); g.outgrowsMemory() {
+			return g.reduceLong(sides[0])
+		}
 		if err := sides[0](add); err != nil {
 			return err
 		}

@@ -63,46 +63,83 @@ func (r WindowReducer) String() string {
 
 // OpenReducer implements Reducer.
 func (r WindowReducer) OpenReducer(ctx *Context, emit Emit) Reduce {
-	var (
-		rows, out vector.Batch
-		changed   []bool
-		input     functions.WindowInput
-		calls     []windowEvaluator
-	)
-	input.Descending = len(r.OrderBy) > 0 && r.OrderBy[0].Descending
+	w := &windowing{WindowReducer: r}
 	for _, call := range r.Calls {
-		calls = append(calls, call.compile())
-	}
-	starts := func(dst []int32, keys []SortKey) []int32 {
-		for _, key := range keys {
-			rowsort.MarkChanges(changed, rows.Columns[key.Column])
+		bound, err := call.Bind()
+		if err != nil {
+			return func(...Rows) error { return err }
 		}
-		return rowsort.Starts(dst, changed)
+		w.windows, w.loaders = append(w.windows, bound), append(w.loaders, call.compile())
+		w.inputs = append(w.inputs, functions.WindowInput{
+			Distinct: call.Distinct, Frame: call.Frame, Descending: len(r.OrderBy) > 0 && r.OrderBy[0].Descending,
+		})
 	}
 	return func(sides ...Rows) error {
-		if err := collect(sides[0], &rows); err != nil || rows.Len == 0 {
-			return err
+		if !ctx.fits(ctx.InputBytes) {
+			return w.reduceLong(ctx, sides[0], emit)
 		}
-		changed, input.Len = vector.Extend(changed[:0], rows.Len), rows.Len
-		input.Partitions = starts(input.Partitions, r.PartitionBy)
-		input.Peers = starts(input.Peers, r.OrderBy)
-		ctx.countGroups(len(input.Partitions) - 1)
-		out.Columns, out.Len = append(out.Columns[:0], rows.Columns...), rows.Len
-		for _, evaluate := range calls {
-			results, err := evaluate(&rows, input)
-			if err != nil {
-				return err
-			}
-			out.Columns = append(out.Columns, results)
-		}
-		return Slices(&out, ctx.BatchSize, emit)
+		return w.reduce(ctx, sides[0], emit)
 	}
 }
 
-type windowEvaluator func(rows *vector.Batch, input functions.WindowInput) (*vector.Vector, error)
+// windowing is one worker's WindowReducer.
+type windowing struct {
+	WindowReducer
+	// For each call:
+	windows []functions.BoundWindow
+	loaders []windowLoader
+	inputs  []functions.WindowInput
 
-func (c WindowCall) compile() windowEvaluator {
-	bound, bindErr := c.Bind()
+	rows, out         vector.Batch
+	changed           []bool
+	partitions, peers []int32
+}
+
+func (w *windowing) reduce(ctx *Context, rows Rows, emit Emit) error {
+	if err := collect(rows, &w.rows); err != nil || w.rows.Len == 0 {
+		return err
+	}
+	w.changed = vector.Extend(w.changed[:0], w.rows.Len)
+	w.markChanges(&w.rows, w.PartitionBy)
+	w.partitions = rowsort.Starts(w.partitions, w.changed)
+	w.markChanges(&w.rows, w.OrderBy)
+	w.peers = rowsort.Starts(w.peers, w.changed)
+	ctx.countGroups(len(w.partitions) - 1)
+	if err := w.loadInputs(&w.rows); err != nil {
+		return err
+	}
+	w.out.Columns, w.out.Len = append(w.out.Columns[:0], w.rows.Columns...), w.rows.Len
+	for i, window := range w.windows {
+		input := &w.inputs[i]
+		input.Len, input.Partitions, input.Peers = w.rows.Len, w.partitions, w.peers
+		results, err := window.Evaluate(input)
+		if err != nil {
+			return err
+		}
+		w.out.Columns = append(w.out.Columns, results)
+	}
+	return Slices(&w.out, ctx.BatchSize, emit)
+}
+
+func (w *windowing) markChanges(rows *vector.Batch, keys []SortKey) {
+	for _, key := range keys {
+		rowsort.MarkChanges(w.changed, rows.Columns[key.Column])
+	}
+}
+
+func (w *windowing) loadInputs(rows *vector.Batch) error {
+	for i, load := range w.loaders {
+		if err := load(rows, &w.inputs[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// windowLoader evaluates a call's expressions into its input.
+type windowLoader func(rows *vector.Batch, input *functions.WindowInput) error
+
+func (c WindowCall) compile() windowLoader {
 	args := expr.CompileList(c.Args)
 	var extras [4]expr.Evaluator
 	for i, e := range []*expr.Expr{c.Filter, c.Key, c.StartKey, c.EndKey} {
@@ -110,22 +147,13 @@ func (c WindowCall) compile() windowEvaluator {
 			extras[i] = expr.Compile(e)
 		}
 	}
-	return func(rows *vector.Batch, input functions.WindowInput) (_ *vector.Vector, err error) {
-		if bindErr != nil {
-			return nil, bindErr
-		}
-		input.Distinct, input.Frame = c.Distinct, c.Frame
-		if input.Args, err = args(rows, nil); err != nil {
-			return nil, err
-		}
+	return func(rows *vector.Batch, input *functions.WindowInput) (err error) {
+		input.Args, err = args(rows, nil)
 		for i, field := range []**vector.Vector{&input.Filter, &input.Key, &input.StartKey, &input.EndKey} {
-			if extras[i] == nil {
-				continue
-			}
-			if *field, err = extras[i](rows, nil); err != nil {
-				return nil, err
+			if extras[i] != nil && err == nil {
+				*field, err = extras[i](rows, nil)
 			}
 		}
-		return bound.Evaluate(&input)
+		return err
 	}
 }

@@ -1,0 +1,205 @@
+package functions
+
+import (
+	"errors"
+	"sync"
+
+	"github.com/mrql/mrql/internal/spill"
+	"github.com/mrql/mrql/vector"
+)
+
+var errFramesTooLong = errors.New("a window has too many long frames for a median, quantile, mode, string_agg or DISTINCT " +
+	"to be worked out within --memory\nraise --memory, shorten the frame, or divide the rows with PARTITION BY")
+
+const (
+	// bytesPerFramedRow is what evaluating in memory takes for a row, besides its arguments.
+	bytesPerFramedRow = 64
+	// alwaysHeld is too few bytes to refuse a query over, whatever the limit.
+	alwaysHeld = 8 << 20
+	// Frames that do not fit are read one by one if that makes only a few passes
+	// over the partition, or up to many if they cannot be held either.
+	fewPasses, manyPasses = 4, 256
+)
+
+// holdingLongFrames lets one worker at a time go beyond its share of memory.
+var holdingLongFrames sync.Mutex
+
+// longAggregate is a call of an aggregate over a LongPartition.
+type longAggregate struct {
+	*longCall
+	BoundAggregate
+	passed    []int32
+	positions []int64
+	counted   vector.Batch
+}
+
+func (a BoundAggregate) overLong(c *longCall) (pageEvaluator, error) {
+	c.spec.Distinct = c.spec.Distinct && c.arity > 0
+	if _, estimates := a.New().(*distinctSketches); estimates { // over a window it is exact
+		a.New, c.spec.Distinct = func() Accumulator { return new(countAccumulator) }, true
+	}
+	long := &longAggregate{longCall: c, BoundAggregate: a}
+	if c.spec.Distinct {
+		if err := long.filterRepeats(); err != nil {
+			return nil, err
+		}
+	}
+	if _, combines := a.New().(Combinable); combines && !c.spec.Distinct {
+		return long.combining(), nil
+	}
+	return long.byFrames()
+}
+
+// eachCounted passes the rows of a range that pass the FILTER, each batch from
+// one page. Their columns are the arguments and then the row's number.
+func (a *longAggregate) eachCounted(inputs *spill.Cursor, rows longRange, take func(*vector.Batch) error) error {
+	return inputs.Each(rows.start, rows.end, func(first int, b *vector.Batch) error {
+		a.positions = vector.Resize(a.positions, b.Len)
+		for i := range a.positions {
+			a.positions[i] = int64(first + i)
+		}
+		counted := &vector.Batch{Columns: append(b.Columns[:a.arity:a.arity], integerColumn(a.positions)), Len: b.Len}
+		if len(b.Columns) > a.arity {
+			filter := b.Columns[a.arity]
+			a.passed = a.passed[:0]
+			for row, passes := range filter.Ints {
+				if passes != 0 && !filter.IsNull(row) {
+					a.passed = append(a.passed, int32(row))
+				}
+			}
+			a.counted.Gather(counted, a.passed)
+			counted = &a.counted
+		}
+		if err := a.sorter.Context.Err(); err != nil || counted.Len == 0 {
+			return err
+		}
+		return take(counted)
+	})
+}
+
+func (a *longAggregate) countedRows(inputs *spill.Cursor, rows longRange) spill.Rows {
+	return func(emit func(*vector.Batch) error) error { return a.eachCounted(inputs, rows, emit) }
+}
+
+// forUpdate drops the row's number from counted columns, unless the aggregate needs it as the order.
+func (a *longAggregate) forUpdate(counted []*vector.Vector) []*vector.Vector {
+	return counted[:a.arity+int(vector.Bit(a.Ordered))]
+}
+
+// byFrames serves aggregates that need the rows of a frame themselves. It
+// stores a result for each distinct frame, and hands those out to the rows.
+func (a *longAggregate) byFrames() (pageEvaluator, error) {
+	rowBytes := 2*a.inputs.Size()/a.rows.Len + bytesPerFramedRow
+	// A chunk of frames covers twice the longest, so that no row is loaded often.
+	held := max(a.sorter.Memory/rowBytes/2, a.rows.PageLen)
+	var longest, unheld int
+	if err := a.eachFrame(func(frame longRange) error {
+		if longest = max(longest, frame.len()); frame.len() > held {
+			unheld += frame.len()
+		}
+		return nil
+	}); err != nil {
+		return nil, err
+	}
+	switch passes := unheld / a.rows.Len; {
+	case passes < fewPasses:
+	case int64(min(2*longest, a.rows.Len)*rowBytes) <= max(a.memoryLimit/2, alwaysHeld):
+		held = longest
+		holdingLongFrames.Lock()
+		defer holdingLongFrames.Unlock()
+	case passes > manyPasses:
+		return nil, errFramesTooLong
+	}
+	results := a.newPages()
+	if err := a.storeResults(results, held); err != nil {
+		return nil, err
+	}
+	source, gatherer := a.frames(), pageGatherer{Cursor: results.NewCursor()}
+	last, number := longRange{start: -1}, -1
+	var numbers []int
+	return func(from, to int) (*vector.Vector, error) {
+		frames, err := source.of(from, to)
+		if err != nil {
+			return nil, err
+		}
+		numbers = numbers[:0]
+		for _, frame := range frames {
+			last, number = frame, number+int(vector.Bit(frame != last))
+			numbers = append(numbers, number)
+		}
+		return gatherer.gather(a.Result, numbers)
+	}, nil
+}
+
+// storeResults evaluates neighbouring frames together in memory, and any of more than held rows by itself.
+func (a *longAggregate) storeResults(results *spill.Pages, held int) error {
+	var (
+		inputs    = a.inputs.NewCursor()
+		window    = aggregateWindow{BoundAggregate: a.BoundAggregate, accumulator: a.New()}
+		_, joins  = window.accumulator.(*stringJoiner)
+		chunk     []longRange
+		covered   longRange
+		resultLen int // in values, of which string_agg's have many
+		rows      vector.Batch
+	)
+	store := func(values *vector.Vector, err error) error {
+		if err != nil {
+			return err
+		}
+		return addColumns(results, values.Len(), values)
+	}
+	flush := func() error {
+		if len(chunk) == 0 {
+			return nil
+		}
+		window.frames = window.frames[:0]
+		for _, frame := range chunk {
+			window.frames = append(window.frames, rowRange{int32(frame.start - covered.start), int32(frame.end - covered.start)})
+		}
+		chunk, resultLen = chunk[:0], 0
+		rows.Clear()
+		// One row is loaded even for empty frames, to give the columns their types.
+		from := min(covered.start, a.rows.Len-1)
+		if err := inputs.Each(from, max(covered.end, from+1), func(_ int, b *vector.Batch) error { rows.Append(b, nil); return nil }); err != nil {
+			return err
+		}
+		in := &WindowInput{Len: rows.Len, Args: rows.Columns[:a.arity], Distinct: a.spec.Distinct}
+		if len(rows.Columns) > a.arity {
+			in.Filter = rows.Columns[a.arity]
+		}
+		return store(window.overFrames(in, false))
+	}
+	err := a.eachFrame(func(frame longRange) error {
+		wider := longRange{min(covered.start, frame.start), max(covered.end, frame.end)}
+		if len(chunk) == 0 || frame.len() > held || max(wider.len(), resultLen) > 2*held {
+			if err := flush(); err != nil {
+				return err
+			}
+			wider = frame
+		}
+		if frame.len() > held {
+			return store(a.aggregateFrame(window.accumulator, a.countedRows(inputs, frame)))
+		}
+		if chunk, covered, resultLen = append(chunk, frame), wider, resultLen+1; joins {
+			resultLen += frame.len()
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return flush()
+}
+
+// aggregateFrame returns the result for the counted rows of one frame.
+func (a *longAggregate) aggregateFrame(accumulator Accumulator, rows spill.Rows) (*vector.Vector, error) {
+	if a.spec.Distinct {
+		distinct, _, err := a.distinctRows(rows, false)
+		defer a.sorter.Free(distinct)
+		if err != nil {
+			return nil, err
+		}
+		rows = a.sorter.Unsorted(distinct)
+	}
+	return AggregateLong(accumulator, a.sorter, withColumns(rows, a.forUpdate))
+}
