@@ -103,10 +103,6 @@ func (q *query) writeParts(p *plan.Plan, w *partWriter, target commit.Target) (e
 	if err == nil {
 		err = w.fillUpTo(w.partCount())
 	}
-	if err != nil && w.table != nil {
-		w.table.Discard()
-		w.table = nil
-	}
 	if err := cmp.Or(err, w.closePart(), q.ctx.Err()); err != nil {
 		return err
 	}

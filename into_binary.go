@@ -15,7 +15,7 @@ const heldInMemory = 16 << 20
 
 // writeBinary runs a plan into Parquet files or workbooks.
 func (q *query) writeBinary(p *plan.Plan, options exec.Options, w *partWriter) error {
-	w.tables = w.format.Tables(w.columns, options.Workers, q.options.TempDir)
+	w.tables = w.format.Tables(w.columns, options.Workers)
 	run := func(write func(exec.Partition, *vector.Batch) error) error {
 		return q.execute(p, options, exec.Sink{Write: func(c *exec.Chunk) error {
 			return write(c.Partition, &vector.Batch{Columns: c.Rows.Pick(nil, w.places), Len: c.Len})

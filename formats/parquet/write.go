@@ -94,9 +94,6 @@ func (w *Writer) Close() error {
 	return w.file.Close()
 }
 
-// Discard abandons the file. A writer holds nothing but memory.
-func (w *Writer) Discard() {}
-
 // columnWriter writes one column of the result, which has a leaf for each path to a scalar.
 type columnWriter struct {
 	name    string

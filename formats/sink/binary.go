@@ -22,12 +22,10 @@ func (f Format) checkBinary(path string, named Format) error {
 	return checkOption("compression", f.Compression, []string{"snappy", zstandard, gzipped, uncompressed})
 }
 
-// Table is an open file of a binary format. Neither way to end it closes the underlying writer.
+// Table is an open file of a binary format. Closing it leaves the underlying writer open.
 type Table interface {
 	Write(*vector.Batch) error
 	Close() error
-	// Discard leaves the file incomplete.
-	Discard()
 }
 
 // Tables writes the files of one result in a binary format.
@@ -35,13 +33,12 @@ type Tables struct {
 	format  Format
 	columns []vector.Column
 	workers int
-	tempDir string
 	layout  *parquet.Layout // nil in another format
 }
 
 // Tables returns the writer of a result's files.
-func (f Format) Tables(columns []vector.Column, workers int, tempDir string) *Tables {
-	t := &Tables{format: f, columns: columns, workers: workers, tempDir: tempDir}
+func (f Format) Tables(columns []vector.Column, workers int) *Tables {
+	t := &Tables{format: f, columns: columns, workers: workers}
 	if f.Name == parquetName {
 		t.layout = parquet.NewLayout(columns)
 	}
@@ -61,7 +58,7 @@ func (t *Tables) Start(w io.Writer) (Table, error) {
 	if t.layout != nil {
 		return t.layout.NewWriter(w, t.format.Compression, t.workers), nil
 	}
-	table, err := xlsx.NewWriter(w, t.columns, t.tempDir)
+	table, err := xlsx.NewWriter(w, t.columns)
 	if err != nil {
 		return nil, err
 	}

@@ -57,7 +57,7 @@ func customDisplay(code string) display {
 	}
 	has := func(some string) bool { return strings.ContainsAny(string(letters), some) }
 	switch clock := has("hs"); {
-	case has("#?") || has("0") && !has("s"): // digits, beside a unit that lacks its quotes
+	case has("#?") || has("0") && !strings.Contains(string(letters), "s.0"): // digits, beside a unit that lacks its quotes
 		return asNumber
 	case has("yd") && clock:
 		return asTimestamp

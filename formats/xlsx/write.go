@@ -5,85 +5,83 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
+	"io/fs"
 	"strconv"
 	"strings"
-	"unicode/utf16"
-	"unicode/utf8"
 
+	"github.com/klauspost/compress/zip"
 	"github.com/xuri/excelize/v2"
 
 	"github.com/mrql/mrql/formats/format"
-	"github.com/mrql/mrql/internal/calendar"
 	"github.com/mrql/mrql/vector"
 )
 
-// What a sheet can hold.
 const (
-	maxRows       = excelize.TotalRows
-	maxColumns    = excelize.MaxColumns
-	maxCharacters = excelize.TotalCellChars
-	maxNumber     = 9.99999999999999e307
-	minNumber     = 2.2251e-308
-	// Spreadsheets disagree on the dates before March 1900.
-	firstDate = epoch1900 + falseLeapDay + 1
+	maxRows    = excelize.TotalRows
+	maxColumns = excelize.MaxColumns
+
+	sheetPart = "xl/worksheets/sheet1.xml"
 )
 
 var errTooManyRows = errors.New("the result has more than the 1,048,575 rows that fit below the header of an Excel sheet; write .csv or .parquet, or add a LIMIT")
 
-// Writer writes a workbook of one sheet. No cell of it is a formula.
+// Writer writes a workbook of one sheet, in which no cell is a formula.
+//
+// The library makes the workbook around an empty sheet, and the rows are
+// streamed into that. Its own stream would cut every number after 15 digits.
 type Writer struct {
-	out     io.Writer
-	book    *excelize.File
-	sheet   *excelize.StreamWriter
+	archive *zip.Writer
+	sheet   io.Writer
+	tail    []byte // the sheet's XML after its rows
+
 	columns []vector.Column
-	styles  []int // for each column
-	rows    int   // so far, with the header
-	row     []any
+	letters []string
+	styles  []int
+	rows    int // so far, with the header
+	xml     []byte
 }
 
-// NewWriter starts a workbook. The caller must Close or Discard it, since a large one has a file in tempDir.
-func NewWriter(out io.Writer, columns []vector.Column, tempDir string) (*Writer, error) {
+// NewWriter starts a workbook, with a header row.
+func NewWriter(out io.Writer, columns []vector.Column) (*Writer, error) {
 	if len(columns) > maxColumns {
 		return nil, fmt.Errorf("the result has %d columns, and an Excel sheet holds %d", len(columns), maxColumns)
 	}
-	w := &Writer{out: out, book: excelize.NewFile(excelize.Options{TmpDir: tempDir}), columns: columns, row: make([]any, len(columns))}
-	if err := w.start(); err != nil {
-		w.Discard()
+	w := &Writer{archive: zip.NewWriter(out), columns: columns}
+	empty, bold, err := w.emptyWorkbook()
+	if err == nil {
+		err = w.startSheet(empty)
+	}
+	if err != nil {
 		return nil, err
 	}
-	return w, nil
+	header, styles := &vector.Batch{Len: 1}, make([]int, len(columns))
+	for i, column := range columns {
+		header.Columns, styles[i] = append(header.Columns, vector.TextValue(column.Name).Repeat(1)), bold
+	}
+	return w, w.writeRows(header, styles)
 }
 
-func (w *Writer) start() (err error) {
-	if w.sheet, err = w.book.NewStreamWriter(w.book.GetSheetName(0)); err != nil {
-		return err
-	}
-	bold, err := w.book.NewStyle(&excelize.Style{Font: &excelize.Font{Bold: true}})
-	if err != nil {
-		return err
-	}
+// emptyWorkbook returns a workbook that is laid out for the columns, and the style of its header.
+func (w *Writer) emptyWorkbook() (_ []byte, bold int, err error) {
+	book := excelize.NewFile()
+	defer book.Close() //nolint:errcheck // it has no files
+	sheet := book.GetSheetName(0)
 	for i, column := range w.columns {
-		code, style := formatCode(column.Type), 0
-		if code != "" {
-			if style, err = w.book.NewStyle(&excelize.Style{CustomNumFmt: &code}); err != nil {
-				return err
-			}
-		}
-		if fault := textFault([]byte(column.Name)); fault != "" {
-			return fmt.Errorf("the name %s %s", format.Quote(column.Name), fault)
-		}
+		code := formatCode(column.Type)
+		style, err := book.NewStyle(&excelize.Style{CustomNumFmt: &code})
+		letters, _ := excelize.ColumnNumberToName(i + 1)
 		// A number or date that is wider than its column would show as ####.
 		const narrowest, widest = 16, 40
-		if err := w.sheet.SetColWidth(i+1, i+1, float64(min(max(len(column.Name), len(code), narrowest), widest)+2)); err != nil {
-			return err
+		if err := errors.Join(err, book.SetColWidth(sheet, letters, letters, float64(min(max(len(column.Name), len(code), narrowest), widest)+2))); err != nil {
+			return nil, 0, err
 		}
-		w.styles, w.row[i] = append(w.styles, style), excelize.Cell{StyleID: bold, Value: column.Name}
+		w.letters, w.styles = append(w.letters, letters), append(w.styles, style)
 	}
-	if err := w.sheet.SetPanes(&excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"}); err != nil {
-		return err
-	}
-	return w.writeRow()
+	bold, err = book.NewStyle(&excelize.Style{Font: &excelize.Font{Bold: true}})
+	var file bytes.Buffer
+	err = errors.Join(err, book.SetSheetDimension(sheet, ""),
+		book.SetPanes(sheet, &excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"}), book.Write(&file))
+	return file.Bytes(), bold, err
 }
 
 func formatCode(t vector.Type) string {
@@ -99,12 +97,33 @@ func formatCode(t vector.Type) string {
 	case t.Kind == vector.Varchar:
 		return "@" // so that editing the cell does not make it a formula or a number either
 	}
-	return ""
+	return "General"
 }
 
-func (w *Writer) writeRow() error {
-	w.rows++
-	return w.sheet.SetRow("A"+strconv.Itoa(w.rows), w.row)
+// startSheet copies an empty workbook as far as the place of its rows.
+func (w *Writer) startSheet(empty []byte) error {
+	parts, err := zip.NewReader(bytes.NewReader(empty), int64(len(empty)))
+	if err != nil {
+		return err
+	}
+	for _, part := range parts.File {
+		if part.Name == sheetPart {
+			continue
+		}
+		if err := w.archive.Copy(part); err != nil {
+			return err
+		}
+	}
+	xml, err := fs.ReadFile(parts, sheetPart)
+	if err != nil {
+		return err
+	}
+	at := bytes.Index(xml, []byte("</sheetData>"))
+	if w.sheet, err = w.archive.Create(sheetPart); err == nil {
+		_, err = w.sheet.Write(xml[:at])
+	}
+	w.tail = xml[at:]
+	return err
 }
 
 // Write adds rows to the sheet.
@@ -112,81 +131,35 @@ func (w *Writer) Write(rows *vector.Batch) error {
 	if w.rows+rows.Len > maxRows {
 		return errTooManyRows
 	}
+	return w.writeRows(rows, w.styles)
+}
+
+func (w *Writer) writeRows(rows *vector.Batch, styles []int) (err error) {
+	xml := w.xml[:0]
 	for row := range rows.Len {
+		w.rows++
+		number := strconv.Itoa(w.rows)
+		xml = append(append(append(xml, `<row r="`...), number...), `">`...)
 		for i, v := range rows.Columns {
-			if w.row[i] = nil; v.IsNull(row) {
+			if v.IsNull(row) {
 				continue
 			}
-			if v.Type.Kind == vector.Varchar {
-				if fault := textFault(v.Text(row)); fault != "" {
-					return fmt.Errorf("row %d, column %s: the text %s %s", w.rows, format.Printable(w.columns[i].Name), format.Quote(string(v.Text(row))), fault)
-				}
+			xml = append(append(append(append(xml, `<c r="`...), w.letters[i]...), number...), `" s="`...)
+			if xml, err = appendCell(append(strconv.AppendInt(xml, int64(styles[i]), 10), '"'), v, row); err != nil {
+				return fmt.Errorf("row %d of the sheet, column %s: the text %s %w", w.rows, format.Printable(w.columns[i].Name), format.Quote(string(v.Text(row))), err)
 			}
-			w.row[i] = excelize.Cell{StyleID: w.styles[i], Value: cellValue(v, row)}
 		}
-		if err := w.writeRow(); err != nil {
-			return err
-		}
+		xml = append(xml, "</row>"...)
 	}
-	return nil
+	w.xml = xml
+	_, err = w.sheet.Write(xml)
+	return err
 }
 
-// textFault says why a cell cannot hold a text, which the library would cut short or change.
-func textFault(text []byte) string {
-	if !utf8.Valid(text) {
-		return "is not UTF-8, as Excel requires; give the reader's option encoding"
-	}
-	length := 0
-	for _, r := range string(text) {
-		if length += utf16.RuneLen(r); r < ' ' && r != '\t' && r != '\n' && r != '\r' || r == 0xFFFE || r == 0xFFFF {
-			return fmt.Sprintf("has the control character %U, which a workbook cannot hold; remove it with replace or regexp_replace", r)
-		}
-	}
-	if length > maxCharacters {
-		return fmt.Sprintf("has %d characters, and an Excel cell holds %d; shorten it with left", length, maxCharacters)
-	}
-	return ""
-}
-
-// cellValue returns a value as Excel holds it, which is as text if a number would not be exact.
-func cellValue(v *vector.Vector, row int) any {
-	switch v.Type.Kind {
-	case vector.Boolean:
-		return v.Ints[row] != 0
-	case vector.BigInt, vector.Decimal:
-		x := v.Decimal(row)
-		if x.Fits(excelDigits) || v.Type.Scale > 0 && significantDigits(x.Abs().Append(nil, 0), int(v.Type.Scale)) <= excelDigits {
-			return x.Float(int(v.Type.Scale))
-		}
-	case vector.Double:
-		if size := math.Abs(v.Floats[row]); size == 0 || size >= minNumber && size <= maxNumber {
-			return v.Floats[row]
-		}
-	case vector.Date:
-		if v.Ints[row] >= firstDate {
-			return v.Ints[row] - epoch1900
-		}
-	case vector.Timestamp:
-		if micros := v.Ints[row]; micros >= firstDate*calendar.Day && micros%1000 == 0 {
-			return float64(micros/1000-epoch1900*dayMillis) / dayMillis
-		}
-	}
-	return string(v.AppendText(nil, row))
-}
-
-// significantDigits counts some digits, without the zeros that end their fraction.
-func significantDigits(digits []byte, scale int) int {
-	return max(len(bytes.TrimRight(digits, "0")), len(digits)-scale)
-}
-
-// Close writes out the workbook, and leaves its writer open.
+// Close completes the workbook, and leaves its writer open.
 func (w *Writer) Close() error {
-	defer w.Discard()
-	if err := w.sheet.Flush(); err != nil {
+	if _, err := w.sheet.Write(w.tail); err != nil {
 		return err
 	}
-	return w.book.Write(w.out)
+	return w.archive.Close()
 }
-
-// Discard releases the workbook.
-func (w *Writer) Discard() { _ = w.book.Close() } // it only removes temporary files

@@ -7,12 +7,14 @@ package xlsx
 import (
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
 	"github.com/mrql/mrql/formats/cells"
 	"github.com/mrql/mrql/formats/csv"
 	"github.com/mrql/mrql/formats/format"
+	"github.com/mrql/mrql/internal/decimal"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -138,18 +140,27 @@ func newTable(path string, rows [][]csv.GridCell, found csv.GridTable, named int
 	return t, names
 }
 
+// cells yields a column's filled cells, with their rows.
+func (t *table) cells(column int) iter.Seq2[int, csv.GridCell] {
+	return func(yield func(int, csv.GridCell) bool) {
+		if column >= len(t.fields) || t.fields[column] < 0 {
+			return
+		}
+		place := t.places[t.fields[column]]
+		for i, row := range t.rows {
+			if place < len(row) && isFilled(row[place]) && !yield(i, row[place]) {
+				return
+			}
+		}
+	}
+}
+
 // texts returns a column's cells, and whether the workbook holds them all as text.
 func (t *table) texts(column int, trim bool) (_ *cells.Texts, allText bool) {
 	values, allText := make([]string, len(t.rows)), true
-	if column < len(t.fields) && t.fields[column] >= 0 {
-		place := t.places[t.fields[column]]
-		for i, row := range t.rows {
-			if place >= len(row) || !isFilled(row[place]) {
-				continue
-			}
-			if values[i], allText = row[place].Text, allText && row[place].IsText; trim {
-				values[i] = strings.TrimSpace(values[i])
-			}
+	for i, cell := range t.cells(column) {
+		if values[i], allText = cell.Text, allText && cell.IsText; trim {
+			values[i] = strings.TrimSpace(values[i])
 		}
 	}
 	texts := cells.TextsOf(values...)
@@ -199,7 +210,22 @@ func (d *dataset) decide(column int, rules *cells.Rules, declared *cells.Declara
 		verdict = evidence.Decide(rules, &cells.Declaration{Type: vector.Varchar.Type()}, true)
 		verdict.Example = first
 	}
+	// Numbers too far apart for a DECIMAL are still the doubles that the workbook holds.
+	if declared == nil && verdict.Mostly.IsNumber() && d.holdsOnlyNumbers(column) {
+		verdict = evidence.Decide(rules, &cells.Declaration{Type: vector.Double.Type()}, true)
+	}
 	return verdict
+}
+
+func (d *dataset) holdsOnlyNumbers(column int) bool {
+	for _, t := range d.tables {
+		for _, cell := range t.cells(column) {
+			if _, ok := decimal.ParseFloat([]byte(cell.Text)); !ok || cell.IsText {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func (d *dataset) convertColumn(column int, verdict cells.Verdict) (err error) {
