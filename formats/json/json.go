@@ -66,6 +66,9 @@ func Open(ctx context.Context, call format.Call) (format.Dataset, error) {
 			return nil, err
 		}
 	}
+	if !d.shape.Guessed && d.shape.Type.Kind == vector.Null {
+		call.Notice(format.Printable(d.parts[0].Path) + " holds no values, so its columns are not known")
+	}
 	spec := records.Spec{Parts: d.parts, IgnoreErrors: o.ignoreErrors, Notice: call.Notice}
 	if spec.Rules, err = d.chooseRuled(); err != nil {
 		return nil, err

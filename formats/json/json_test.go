@@ -40,8 +40,8 @@ func checkExamples(t *testing.T, examples map[string]example) {
 
 func TestLayouts(t *testing.T) {
 	examples := map[string]example{
-		"empty":           {want: "json NULL"},
-		"empty array":     {text: " [ ]\n", want: "json NULL"},
+		"empty":           {want: "json NULL; a.json holds no values, so its columns are not known"},
+		"empty array":     {text: " [ ]\n", want: "json NULL; a.json holds no values, so its columns are not known"},
 		"no keys":         {text: "{}\n{}", want: "json JSON; {}; {}"},
 		"numbers":         {text: "[1, 2.5, null]", want: "json DECIMAL(1); 1.0; 2.5; null"},
 		"lines of arrays": {text: "[1, 2]\n[]\n", want: "json JSON; [1,2]; []"},

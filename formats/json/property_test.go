@@ -244,7 +244,7 @@ func TestDamagedFiles(t *testing.T) {
 func FuzzReader(f *testing.F) {
 	for seed := range uint64(9) {
 		text, _ := randomFile(seed)
-		f.Add(text, uint8(seed))
+		f.Add(text[:min(len(text), 120)], uint8(16*seed))
 	}
 	f.Add("{\"a\":1e5,\"A\":\"2026-01-31\"}\r\n{\"a\":NaN}\n[1]", uint8(1))
 	folder := f.TempDir()
