@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/mrql/mrql/expr"
+	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/operators"
 	"github.com/mrql/mrql/vector"
 )
@@ -47,10 +48,11 @@ type ordering struct {
 
 type (
 	scan struct {
-		table    *table
-		columns  []*expr.Expr // one for each of the table's
-		position *expr.Expr
-		files    []int // nil for all
+		table      *table
+		columns    []*expr.Expr // one for each of the table's
+		position   *expr.Expr
+		files      []int              // nil for all
+		conditions []format.Condition // for the reader
 	}
 	values struct {
 		columns []*expr.Expr

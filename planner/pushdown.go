@@ -18,7 +18,7 @@ func (b *binder) pushDown(n *node, conditions []*expr.Expr) *node {
 	case filter:
 		return b.pushDown(n.inputs[0], slices.Concat(splitConditions(op.conditions...), conditions))
 	case scan:
-		return skipFiles(op, conditions)
+		return skipFiles(tellReader(op, conditions), conditions)
 	case join:
 		if op.kind == operators.InnerJoin {
 			return b.orderJoins(n, conditions)

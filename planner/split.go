@@ -99,7 +99,7 @@ func (s *splitter) build(n *node) *draft {
 }
 
 func (s *splitter) scan(op scan, wanted columnSet) *draft {
-	input := &plan.Input{Scan: &plan.Scan{Table: op.table.Table, Files: op.files}}
+	input := &plan.Input{Scan: &plan.Scan{Table: op.table.Where(op.files, op.conditions), Files: op.files}}
 	s.scans = append(s.scans, input.Scan)
 	var fields []*expr.Expr
 	for i, column := range op.columns {

@@ -1,14 +1,23 @@
 package source
 
-import "github.com/mrql/mrql/formats/format"
+import (
+	"fmt"
 
-// Condition is a test of one column against constants, by which a scan may skip rows.
-type Condition = format.Condition
+	"github.com/mrql/mrql/formats/format"
+)
 
-// RowGroups returns how many row groups a scan would read, and how many its files have: 0 in most formats.
-func (t *Table) RowGroups(options ScanOptions) (read, all int) {
-	if grouped, ok := t.dataset.(format.Grouped); ok {
-		return grouped.RowGroups(options)
+// Where returns a view of the table whose scans of some files (nil for all)
+// may skip rows that fail a condition. Its Format tells how much is left.
+func (t *Table) Where(files []int, conditions []format.Condition) *Table {
+	grouped, ok := t.dataset.(format.Grouped)
+	if !ok || len(conditions) == 0 {
+		return t
 	}
-	return 0, 0
+	read, all := grouped.RowGroups(ScanOptions{Files: files, Conditions: conditions})
+	if read == all {
+		return t
+	}
+	view := *t
+	view.Conditions, view.Format = conditions, fmt.Sprintf("%s, %d of %d row groups", t.Format, read, all)
+	return &view
 }

@@ -16,6 +16,7 @@ type Scan struct {
 
 // Scan starts a pass, with the column types that the table has now.
 func (t *Table) Scan(ctx context.Context, options ScanOptions) (*Scan, error) {
+	options.Conditions = t.Conditions
 	scan, err := t.dataset.Scan(ctx, options)
 	if err != nil {
 		return nil, err

@@ -72,6 +72,8 @@ type Table struct {
 	Format  string
 	Columns []Column
 	Files   []File
+	// Conditions are set in a view that Where returns.
+	Conditions []format.Condition
 
 	entries    []entry
 	inputs     []*input.File
