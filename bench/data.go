@@ -24,6 +24,7 @@ type dataset struct {
 	rows   int
 	fixed  bool // the row count ignores the scale
 	shape  func(*rand.Rand) appendRow
+	copyOf string // instead of a shape: the file that has the same rows, in another format
 }
 
 // appendRow appends row i, with its line ending, to buf.
@@ -43,6 +44,8 @@ var (
 	accessLog  = dataset{name: "access.log", rows: 2_000_000, shape: accessRows}
 	ordersCSV  = dataset{name: "orders.csv", header: ordersHeader, rows: 4_000_000, shape: orderRows}
 	ordersGzip = dataset{name: "orders.csv.gz", header: ordersHeader, rows: 4_000_000, shape: orderRows}
+
+	groupsParquet = dataset{name: "groups.parquet", copyOf: groupsCSV.name}
 )
 
 // ensure generates the file in dir unless it is there. It appears whole or not

@@ -110,7 +110,11 @@ func generate(ctx context.Context, opts options) (string, error) {
 	}
 	for _, w := range opts.workloads {
 		for _, input := range w.inputs {
-			if err := input.ensure(ctx, dir, opts.scale); err != nil {
+			ensure := func() error { return input.ensure(ctx, dir, opts.scale) }
+			if input.copyOf != "" {
+				ensure = func() error { return input.convert(ctx, dir, opts.duckdb) }
+			}
+			if err := ensure(); err != nil {
 				return "", err
 			}
 		}

@@ -115,6 +115,13 @@ var workloads = []workload{
 	topCustomers("quoted", ordersCSV),
 	topCustomers("gzip", ordersGzip),
 	{
+		name:   "parquet",
+		inputs: []dataset{groupsCSV, groupsParquet},
+		sql:    `SELECT id1, id2, SUM(v1) AS v1, AVG(v3) AS v3 FROM 'groups.parquet' GROUP BY id1, id2`,
+		polars: []string{`pl.scan_parquet('groups.parquet').group_by('id1', 'id2').agg(pl.sum('v1'), pl.mean('v3'))`},
+		answer: shape{keys: 2},
+	},
+	{
 		name:   "start-up",
 		inputs: []dataset{smallCSV},
 		sql:    `SELECT id1, SUM(v1) AS v1 FROM 'small.csv' GROUP BY id1`,
