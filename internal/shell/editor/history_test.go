@@ -1,0 +1,63 @@
+package editor
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+)
+
+func open(t *testing.T, path string) *History {
+	h, err := OpenHistory(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return h
+}
+
+func TestWritersAtOnceLoseNothing(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "state", "history")
+	const writers, each = 4, 100
+	padding := strings.Repeat("x", historyBytes*3/2/(writers*each)) // so that the file fills once
+	var group sync.WaitGroup
+	for w := range writers {
+		h := open(t, path)
+		group.Go(func() {
+			for i := range each {
+				if err := h.Add(fmt.Sprintf("%d\n\t\"%d\\\x1b%s", w, i, padding)); err != nil {
+					t.Error(err)
+				}
+			}
+		})
+	}
+	group.Wait()
+	entries := open(t, path).Entries
+	if slices.Sort(entries); len(slices.Compact(entries)) != writers*each || entries[0] != "0\n\t\"0\\\x1b"+padding {
+		t.Errorf("%d entries are left", len(entries))
+	}
+	if info, err := os.Stat(path); err != nil || info.Size() > historyBytes {
+		t.Errorf("the file was not retired (error %v)", err)
+	}
+}
+
+func TestUnwritableHistoryIsKeptInMemory(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "history")
+	h := open(t, path)
+	if err := os.Mkdir(path, 0o777); err != nil {
+		t.Fatal(err)
+	}
+	if h.Add("0") == nil {
+		t.Error("the first failure is not reported")
+	}
+	for i := range historyLimit {
+		if err := h.Add(fmt.Sprint(i + 1)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if len(h.Entries) != historyLimit || h.Entries[0] != "1" {
+		t.Errorf("%d entries are kept, from %s", len(h.Entries), h.Entries[0])
+	}
+}

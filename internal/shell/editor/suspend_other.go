@@ -1,0 +1,6 @@
+//go:build !unix
+
+package editor
+
+// stopProcess does nothing where there is no job control.
+func stopProcess() {}
