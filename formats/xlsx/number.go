@@ -95,6 +95,9 @@ func spellNumber(stored string, d display, is1904 bool) string {
 	if strings.Trim(stored, "-0123456789") == "" && stored[0] != '0' {
 		return stored // programs write integers that are longer than a spreadsheet would keep
 	}
+	if len(stored) <= excelDigits && !strings.ContainsAny(stored, "eE") {
+		return strconv.FormatFloat(x, 'f', -1, 64)
+	}
 	if rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'e', excelDigits-1, 64), 64); digitsOf(rounded) <= typedDigits {
 		x = rounded
 	}

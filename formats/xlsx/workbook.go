@@ -3,9 +3,11 @@ package xlsx
 import (
 	"bytes"
 	"context"
+	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"slices"
 	"strings"
 
@@ -32,6 +34,8 @@ type sheet struct {
 type workbook struct {
 	*excelize.File
 	is1904   bool
+	sheets   map[string][]byte // the XML of those that have cells
+	shared   []string
 	displays map[int]display // by style
 }
 
@@ -63,7 +67,12 @@ func readSheet(ctx context.Context, file *input.File, choice *vector.Value) (s *
 	if err != nil {
 		return nil, err
 	}
-	return s, w.readCells(ctx, s)
+	data, isGrid := w.sheets[s.name]
+	if !isGrid {
+		return nil, fmt.Errorf("the sheet %s has no cells; it may be a chart", format.Literal(s.name))
+	}
+	s.rows, err = w.readRows(ctx, data)
+	return s, err
 }
 
 func damaged(err error) error {
@@ -94,7 +103,8 @@ func openWorkbook(r *input.Random) (*workbook, error) {
 	if f.SheetCount == 0 || len(f.GetSheetList()) == 0 {
 		return nil, errors.New("it is a ZIP archive without the sheets of an .xlsx workbook")
 	}
-	return &workbook{f, properties.Date1904 != nil && *properties.Date1904, map[int]display{}}, nil
+	w := &workbook{File: f, is1904: properties.Date1904 != nil && *properties.Date1904, sheets: map[string][]byte{}, displays: map[int]display{}}
+	return w, w.findParts()
 }
 
 func listed(names []string) string {
@@ -144,96 +154,66 @@ func (w *workbook) onlySheet() (*sheet, error) {
 	return &sheet{name: shown[0]}, nil
 }
 
+var errFilled = errors.New("filled")
+
 func (w *workbook) isEmpty(name string) bool {
-	rows, err := w.Rows(name)
-	if err != nil {
-		return false
-	}
-	for rows.Next() {
-		if texts, err := rows.Columns(); err != nil || len(texts) > 0 {
-			return false
-		}
-	}
-	return rows.Close() == nil
+	data, isGrid := w.sheets[name]
+	return !isGrid || eachCell(data, func(*storedCell) error { return errFilled }) == nil
 }
 
-func (w *workbook) readCells(ctx context.Context, s *sheet) error {
-	// The rows would just end early at broken XML, which this finds.
-	if _, err := w.GetCellType(s.name, "A1"); err != nil {
-		return damaged(err)
-	}
-	rows, err := w.Rows(s.name)
-	if err != nil {
-		return damaged(err)
-	}
-	for rows.Next() && ctx.Err() == nil {
-		texts, err := rows.Columns()
-		if err != nil {
-			return damaged(err)
+// part returns a file of the workbook's archive, or nil.
+func (w *workbook) part(name string) []byte {
+	var data []byte
+	w.Pkg.Range(func(key, value any) bool {
+		if other, _ := key.(string); strings.EqualFold(other, name) {
+			data, _ = value.([]byte)
 		}
-		row := make([]csv.GridCell, len(texts))
-		for column, text := range texts {
-			if row[column], err = w.cell(s, column+1, len(s.rows)+1, text); err != nil {
-				return err
+		return data == nil
+	})
+	return data
+}
+
+// relation leads from one part to another.
+type relation struct {
+	ID     string `xml:"Id,attr"`
+	Type   string `xml:",attr"`
+	Target string `xml:",attr"`
+}
+
+// relationsOf returns the relations of a part, or of the archive if the name is empty, with the full names of their targets.
+func (w *workbook) relationsOf(name string) ([]relation, error) {
+	folder, file := path.Split(name)
+	var list struct{ Relationship []relation }
+	if err := xml.Unmarshal(w.part(folder+"_rels/"+file+".rels"), &list); err != nil {
+		return nil, damaged(err)
+	}
+	for i, r := range list.Relationship {
+		target, absolute := strings.CutPrefix(strings.ReplaceAll(r.Target, `\`, "/"), "/")
+		if !absolute {
+			target = path.Join(folder, target)
+		}
+		list.Relationship[i] = relation{r.ID, path.Base(r.Type), target}
+	}
+	return list.Relationship, nil
+}
+
+// findParts finds the XML of each sheet, and reads the texts that they share.
+func (w *workbook) findParts() error {
+	relations, err := w.relationsOf("")
+	if i := slices.IndexFunc(relations, func(r relation) bool { return r.Type == "officeDocument" }); i >= 0 {
+		relations, err = w.relationsOf(relations[i].Target)
+	}
+	for _, r := range relations {
+		if r.Type == "sharedStrings" && w.part(r.Target) != nil {
+			w.shared, err = readSharedTexts(w.part(r.Target))
+		}
+		for _, s := range w.WorkBook.Sheets.Sheet {
+			if r.Type == "worksheet" && s.ID == r.ID {
+				w.sheets[s.Name] = w.part(r.Target)
 			}
 		}
-		for len(row) > 0 && strings.TrimSpace(row[len(row)-1].Text) == "" {
-			row = row[:len(row)-1]
-		}
-		s.rows = append(s.rows, row)
 	}
-	if err := rows.Close(); err != nil {
-		return damaged(err)
-	}
-	return ctx.Err()
-}
-
-// cell returns the value that a cell's stored text stands for.
-func (w *workbook) cell(s *sheet, column, row int, stored string) (csv.GridCell, error) {
-	// Asking for a cell's type is slow, and only text starts with a letter.
-	if stored != "" && stored[0] > '9' {
-		return csv.GridCell{Text: stored, IsText: true}, nil
-	}
-	name, err := excelize.CoordinatesToCellName(column, row)
-	if err != nil {
-		return csv.GridCell{}, damaged(err)
-	}
-	kind, err := w.GetCellType(s.name, name)
-	switch {
-	case err != nil:
-		return csv.GridCell{}, damaged(err)
-	case stored == "":
-		return csv.GridCell{}, w.checkBlank(s, name, kind)
-	case kind == excelize.CellTypeBool:
-		return csv.GridCell{Text: fmt.Sprint(stored != "0")}, nil
-	case kind == excelize.CellTypeError && stored == "#N/A":
-		return csv.GridCell{}, nil
-	case kind == excelize.CellTypeError, kind == excelize.CellTypeDate:
-		return csv.GridCell{Text: stored}, nil
-	case kind != excelize.CellTypeUnset && kind != excelize.CellTypeNumber:
-		return csv.GridCell{Text: stored, IsText: true}, nil
-	}
-	style, err := w.GetCellStyle(s.name, name)
-	if err != nil {
-		return csv.GridCell{}, damaged(err)
-	}
-	return csv.GridCell{Text: spellNumber(stored, w.displayOf(style), w.is1904)}, nil
-}
-
-// checkBlank refuses a cell that is blank only because no spreadsheet has worked out its formula.
-func (w *workbook) checkBlank(s *sheet, name string, kind excelize.CellType) error {
-	if kind != excelize.CellTypeUnset && kind != excelize.CellTypeNumber {
-		return nil
-	}
-	formula, err := w.GetCellFormula(s.name, name)
-	if err != nil || formula == "" {
-		return nil //nolint:nilerr // a formula that cannot be read is no reason to refuse a blank
-	}
-	// The hidden cells of a merged range answer for its first.
-	if value, _ := w.GetCellValue(s.name, name); value != "" {
-		return nil
-	}
-	return fmt.Errorf("the formula %s in cell %s has no saved value; open the workbook in a spreadsheet and save it", format.Quote("="+formula), name)
+	return err
 }
 
 func (w *workbook) displayOf(index int) display {

@@ -2,6 +2,7 @@ package xlsx
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"math"
 	"math/rand/v2"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"github.com/mrql/mrql/formats/csv"
 	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/formats/input"
 	"github.com/mrql/mrql/internal/calendar"
@@ -269,6 +271,46 @@ func TestWhatExcelCannotHoldIsRefused(t *testing.T) {
 			t.Errorf("got the error %v, want %q", err, want)
 		}
 	}
+}
+
+const looseSheet = `<x:worksheet xmlns:x="x"><x:sheetData>
+	<x:row><x:c t="s"><x:v>1</x:v></x:c> <x:c/> <x:c t="inlineStr"><x:is><x:r><x:t>a_x000D_</x:t></x:r> <x:r><x:t>b</x:t></x:r></x:is></x:c></x:row>
+	<x:row r="3"><x:c r="B3" t="d"><x:v>2026-01-31T09:30:00</x:v></x:c><x:c t="b"><x:f>1=1</x:f><x:v>1</x:v></x:c></x:row>
+	</x:sheetData></x:worksheet>`
+
+func readLoose(t *testing.T, sheet string) ([][]csv.GridCell, error) {
+	shared, err := readSharedTexts([]byte(`<sst><si><t/></si><si><r><t>東</t></r><r><t>京</t></r><rPh><t>トウキョウ</t></rPh></si></sst>`))
+	noError(t, err)
+	w := &workbook{File: new(excelize.File), shared: shared, displays: map[int]display{}}
+	w.Styles = emptyStyles
+	return w.readRows(t.Context(), []byte(sheet))
+}
+
+var emptyStyles = excelize.NewFile().Styles
+
+func TestCellsWithoutPlacesAndRichText(t *testing.T) {
+	rows, err := readLoose(t, looseSheet)
+	noError(t, err)
+	wantLines(t, []string{fmt.Sprint(rows)}, "[[{東京 true} { false} {a\rb true}] [] [{ false} {2026-01-31T09:30:00 false} {true false}]]")
+	for _, broken := range []string{looseSheet[:200], strings.Replace(looseSheet, "<x:v>1", "<x:v>2", 1), strings.Replace(looseSheet, `"3"`, `"9999999"`, 1)} {
+		if _, err := readLoose(t, broken); err == nil || !strings.Contains(err.Error(), "damaged") {
+			t.Errorf("got the error %v", err)
+		}
+	}
+}
+
+func FuzzSheet(f *testing.F) {
+	f.Add(looseSheet)
+	f.Add(`<sheetData><row><c><v>1</v></c><c s="1"><v>2.5</v></c></row><row><c t="str"><v>Total</v></c><c><f>A1</f><v>3</v></c></row></sheetData>`)
+	f.Fuzz(func(t *testing.T, sheet string) {
+		rows, err := readLoose(t, sheet)
+		if err != nil || len(rows) > 1000 {
+			return
+		}
+		if found, err := csv.NewGrid(format.NewOptions("read_xlsx", nil)).Find("", withoutMargin(rows)); err == nil {
+			newTable("", rows, found, 0)
+		}
+	})
 }
 
 func FuzzCell(f *testing.F) {
