@@ -81,6 +81,7 @@ func (j *job) scanFlow(input *plan.Input, stats *Stats) flow {
 		table := input.Scan.Table
 		scan, err := table.Scan(ctx, source.ScanOptions{
 			Files: input.Scan.Files, Replay: input.Scan.Replay, SplitSize: j.SplitSize, BatchSize: j.BatchSize,
+			Used: input.Scan.Used, Paths: input.Scan.Paths,
 		})
 		if err != nil {
 			return nil, err
@@ -94,6 +95,9 @@ func (j *job) scanFlow(input *plan.Input, stats *Stats) flow {
 		offered := make([]*expr.Expr, len(input.Scan.Columns))
 		for i, column := range input.Scan.Columns {
 			offered[i] = expr.NewColumn(column, table.Columns[column].Name, table.Columns[column].Type)
+		}
+		for i, path := range input.Scan.Paths {
+			offered = append(offered, expr.NewColumn(len(table.Columns)+i, path.Name, path.Type))
 		}
 		t.open = func(w *worker, emit operators.Emit) cursor {
 			emit = operators.FieldSelectionMapper{Columns: offered}.OpenMapper(&w.Context, emit)

@@ -3,6 +3,9 @@ package expr
 import (
 	"fmt"
 	"strings"
+	"unicode"
+
+	"github.com/mrql/mrql/functions"
 )
 
 // maxListed keeps a long IN list from swamping a plan.
@@ -39,6 +42,12 @@ func (e *Expr) String() string {
 		return e.Args[0].operand() + " IN (" + List(e.Args[1:]) + ")"
 	}
 	switch {
+	case e.Name == functions.JSONScalar:
+		return e.Args[0].String()
+	case e.Name == functions.JSONMember && e.Args[1].Op == Constant && isWord(e.Args[1].Value.Text):
+		return e.Args[0].operand() + "." + e.Args[1].Value.Text
+	case e.Name == functions.JSONMember || e.Name == functions.JSONElement:
+		return e.Args[0].operand() + "[" + e.Args[1].String() + "]"
 	case !e.isOperator():
 		return e.Name + "(" + List(e.Args) + ")"
 	case e.Name == "neg":
@@ -49,6 +58,11 @@ func (e *Expr) String() string {
 		return e.Args[0].operand() + " IS NULL"
 	}
 	return joinOperands(e.Args, " "+strings.ToUpper(e.Name)+" ")
+}
+
+func isWord(text string) bool {
+	return text != "" && !unicode.IsDigit(rune(text[0])) &&
+		!strings.ContainsFunc(text, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
 
 // List returns expressions separated by commas.

@@ -43,6 +43,10 @@ func castKernel(from, to vector.Type, options CastOptions) Kernel {
 		return setAllNull
 	case from == to && precision == decimal.MaxDigits:
 		return copyFirstArgument
+	case to.JSON:
+		return castToJSON(from, options.Try)
+	case from.JSON:
+		return castFromJSON(to, options)
 	case to.Kind == vector.Varchar:
 		return castToText
 	case exactNumber && to.Kind == vector.Double:

@@ -57,5 +57,9 @@ func generatorForms() []Doc {
 	}, {
 		Name: "matches", Signature: "matches(text, regex [, group])", Help: "One row for each match, or for that group of it, as Hadoop's RegexMapper finds them.",
 		Example: `matches('took 25 ms', '(\d+) ms', 1)`, Result: "25",
+	}, {
+		Name: "unnest", Signature: "unnest(array [, keep_empty => true])",
+		Help:    "One row for each element of a JSON array. An empty or NULL array gives none, or with `keep_empty` one that is NULL.",
+		Example: "unnest('[7]'::JSON)", Result: "7",
 	}}
 }

@@ -61,6 +61,9 @@ func scalarSections() []Section {
 		Intro:   "Times are in UTC, within the years 1 to 9999. A `time` is a DATE, a TIMESTAMP or a constant string that spells one. A fraction in an interval is kept: `INTERVAL 1.5 DAY` is 36 hours.",
 		Scalars: slices.Concat(timePartScalars(), timeSpanScalars(), timeTextScalars(), timeMakeScalars()),
 	}, {
+		Title: "JSON", Scalars: jsonScalars(),
+		Intro: "[Paths](sql.md#paths-into-json) such as `account.country` and `tags[1]` take the parts of a value.",
+	}, {
 		Title: "Generators", Forms: generatorForms(),
 		Intro: "A generator gives one row for each value that it yields. It may stand inside any select expression, and runs before WHERE and GROUP BY.",
 	}}
@@ -87,7 +90,7 @@ var byName = sync.OnceValue(func() *index {
 		scalars: map[string]*Scalar{}, aggregates: map[string]*Aggregate{},
 		windows: map[string]*Window{}, docs: map[string]*Doc{},
 	}
-	for _, f := range internalScalars() {
+	for _, f := range append(internalScalars(), pathScalars()...) {
 		indexNames(x.scalars, &f, f.Doc)
 	}
 	for _, section := range Sections() {

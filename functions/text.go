@@ -19,7 +19,7 @@ func textMeasureScalars() []Scalar {
 			Name: "length", Aliases: []string{"len", "char_length", "character_length"}, Signature: "length(text)",
 			Help: "The number of characters.", Example: "length('naïve')", Result: "5",
 		},
-		Bind: bindTextToInt(countCharacters),
+		Bind: orArrayLength(bindTextToInt(countCharacters)),
 	}, {
 		Doc: Doc{
 			Name: "strlen", Aliases: []string{"octet_length"}, Signature: "strlen(text)",

@@ -36,7 +36,7 @@ func widerType(a, b vector.Type) (vector.Type, bool) {
 	}
 	switch {
 	case a.Kind == b.Kind:
-		return vector.Type{Kind: a.Kind, Scale: max(a.Scale, b.Scale)}, true
+		return vector.Type{Kind: a.Kind, Scale: max(a.Scale, b.Scale), JSON: a.JSON && b.JSON}, true
 	case a.Kind == vector.Null,
 		a.Kind == vector.Boolean && b.IsInteger(),
 		a.Kind.IsNumber() && b.Kind.IsNumber(),
@@ -58,7 +58,7 @@ func adoptedType(literal Arg, other vector.Type) vector.Type {
 	return other
 }
 
-func isStringLiteral(arg Arg) bool { return arg.Constant != nil && arg.Type.Kind == vector.Varchar }
+func isStringLiteral(arg Arg) bool { return arg.Constant != nil && arg.Type == vector.Varchar.Type() }
 
 // spelledType returns the type of the value that a constant string spells.
 func spelledType(literal Arg) vector.Type {

@@ -24,10 +24,18 @@ type Literal struct {
 	Text string
 }
 
-// Name is a column, perhaps qualified: a or t.a.
+// Name is a column, perhaps qualified, and any keys into it: a, t.a or t.a.key.
 type Name struct {
 	Pos
 	Parts []string
+}
+
+// Path is x[index], or x.key where x is no Name.
+type Path struct {
+	Pos
+	Operand Expr
+	Key     string
+	Index   Expr // nil after a dot
 }
 
 // Star is * or t.*, with EXCLUDE, REPLACE and RENAME.
@@ -206,6 +214,7 @@ type Struct struct {
 
 func (*Literal) expr()  {}
 func (*Name) expr()     {}
+func (*Path) expr()     {}
 func (*Star) expr()     {}
 func (*Unary) expr()    {}
 func (*Binary) expr()   {}

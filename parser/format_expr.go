@@ -57,6 +57,8 @@ func (p *printer) expr(e Expr) {
 			p.textIf(i > 0, ".")
 			p.name(part)
 		}
+	case *Path:
+		p.path(e)
 	case *Star:
 		p.textIf(e.Table != "", QuoteName(e.Table), ".")
 		p.text("*")
@@ -97,6 +99,26 @@ func (p *printer) expr(e Expr) {
 	default:
 		p.operator(e)
 	}
+}
+
+func (p *printer) path(e *Path) {
+	switch operand := e.Operand.(type) {
+	case *Path, *Cast:
+		p.expr(operand)
+	case *Name:
+		p.parenthesise(operand, e.Index == nil)
+	case *Call:
+		p.parenthesise(operand, operand.Over != nil)
+	default:
+		p.parenthesise(operand, true)
+	}
+	if e.Index == nil {
+		p.text(".")
+		p.name(e.Key)
+		return
+	}
+	p.clause("[", e.Index)
+	p.text("]")
 }
 
 func (p *printer) operator(e Expr) {

@@ -40,6 +40,24 @@ func parseOperand(lex *lexer.PeekingLexer) Expr {
 	return nil
 }
 
+// parsePath parses any subscripts and keys after an operand, which may be nil.
+func parsePath(lex *lexer.PeekingLexer, e Expr) Expr {
+	for e != nil {
+		switch t := lex.Peek(); {
+		case t.Value == "." && isName(ahead(lex, 1)):
+			lex.Next()
+			e = &Path{Pos: position(t.Pos), Operand: e, Key: unquote(lex.Next().Value)}
+		case t.Value == "[" && ahead(lex, 1).Value != "]":
+			lex.Next()
+			e = &Path{Pos: position(t.Pos), Operand: e, Index: requireOperators(lex, orLevel, 0)}
+			expect(lex, "]")
+		default:
+			return e
+		}
+	}
+	return nil
+}
+
 func parseParenthesised(lex *lexer.PeekingLexer) Expr {
 	open := lex.Next()
 	inner := requireOperators(lex, orLevel, 0)

@@ -105,7 +105,7 @@ func parsePrefix(lex *lexer.PeekingLexer, nesting int) Expr {
 		operands = notLevel
 	case "-", "+":
 	default:
-		return parseOperand(lex)
+		return parsePath(lex, parseOperand(lex))
 	}
 	if nesting == maxNesting {
 		fail(t.Pos, tooNested, maxNesting)

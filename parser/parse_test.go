@@ -16,6 +16,9 @@ var expressions = [][2]string{
 	{`T."a ""b"".c".from`, `T·a "b".c·from`},
 	{"größe /* a /* nested */ comment */ + -- another\n ın", `(+ größe ın)`},
 
+	{`-t.a[1].b['c d'][n + 1]`, `(- Path{Operand=Path{Operand=Path{Operand=Path{Operand=t·a Index=1} Key=b} Index=<c d>} Index=(+ n 1)})`},
+	{`(a).from || f(a).b::INT`, `(|| Path{Operand=a Key=from} Cast{Operand=Path{Operand=Call{Name=f Args=[a]} Key=b} Type=TypeName{Name=INT}})`},
+
 	{`a OR b AND NOT c = d`, `(OR a (AND b (NOT (= c d))))`},
 	{`a AND b AND c OR d`, `(OR (AND a b c) d)`},
 	{`a AND (b AND c)`, `(AND a (AND b c))`},

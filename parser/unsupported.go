@@ -35,8 +35,10 @@ var refusals = []struct{ pattern, message string }{
 	{"VIEW IF NOT", "CREATE VIEW IF NOT EXISTS is not supported; use CREATE OR REPLACE VIEW"},
 	{"[ ]", "array types are not supported"},
 	{"IN [", "IN takes its list in parentheses"},
-	{"[", "subscripts such as a[1] are not supported; split_part and substr take parts of a text"},
-	{"->|->>|<=>|<<|>>|&&|!~|^@|~|&", "the operator @ is not supported"},
+	{"[ _ :", "slices such as a[1:2] are not supported; substr takes a part of a text"},
+	{"[", "a subscript after a cast needs parentheses, as in (x::JSON)[1]"},
+	{"->|->>", "the operator @ is not supported; a path into JSON is written x.key, x['key'] or x[1]"},
+	{"<=>|<<|>>|&&|!~|^@|~|&", "the operator @ is not supported"},
 }
 
 func (d *diagnosis) unsupported() *Error {

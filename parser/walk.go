@@ -64,6 +64,8 @@ func (w walker) children(n Node) {
 
 func (w walker) operands(e Expr) {
 	switch e := e.(type) {
+	case *Path:
+		w.exprs(e.Operand, e.Index)
 	case *Unary:
 		w(e.Operand)
 	case *Binary:

@@ -83,5 +83,8 @@ type Scan struct {
 	Table   *source.Table
 	Files   []int // nil for all
 	Columns []int // those that the mapper is offered; it converts only the ones it uses
-	Replay  bool  // the table is read again, or may be
+	// Used lists the columns that the mapper does use, and source.LateColumns if it must have all that there are.
+	Used   []int
+	Paths  []source.Path // more columns to offer, numbered after the table's
+	Replay bool          // the table is read again, or may be
 }

@@ -17,7 +17,9 @@ func (s *selection) expr(syntax parser.Expr) *expr.Expr {
 	case *parser.Literal:
 		return expr.NewConstant(literal(e))
 	case *parser.Name:
-		return s.name(e)
+		return s.dottedName(e)
+	case *parser.Path:
+		return s.pathExpr(e)
 	case *parser.Unary:
 		if e.Op == "NOT" {
 			return s.not(s.predicate(e.Operand))
@@ -128,7 +130,7 @@ func (s *selection) callExpr(e *parser.Call) *expr.Expr {
 		failOnFunction(e)
 	case e.IgnoreNulls && (e.Over == nil || isAggregate):
 		fail(e, "IGNORE NULLS is for first_value, last_value, lag and lead, with OVER (...)")
-	case len(e.Options) > 0:
+	case len(e.Options) > 0 && e.Name != "unnest":
 		fail(e.Options[0], "%s takes no named arguments", e.Name)
 	case !isAggregate && (e.Distinct || e.Filter != nil || len(e.OrderBy) > 0):
 		fail(e, "%s is not an aggregate, so it takes no DISTINCT, ORDER BY or FILTER", e.Name)

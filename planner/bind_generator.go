@@ -2,33 +2,36 @@ package planner
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/mrql/mrql/expr"
 	"github.com/mrql/mrql/functions"
 	"github.com/mrql/mrql/internal/regex"
 	"github.com/mrql/mrql/operators"
 	"github.com/mrql/mrql/parser"
+	"github.com/mrql/mrql/vector"
 )
 
 // A generator is a call that gives a row for each value it yields.
 type generator struct {
-	name    string
-	text    *expr.Expr
-	pattern string
-	group   int
-	column  *expr.Expr
+	name      string
+	text      *expr.Expr
+	pattern   string
+	group     int
+	keepEmpty bool
+	column    *expr.Expr
 }
 
 func isGenerator(e *parser.Call) bool {
-	return e.Name == "tokens" || e.Name == "pieces" || e.Name == "matches"
+	return e.Name == "tokens" || e.Name == "pieces" || e.Name == "matches" || e.Name == "unnest"
 }
 
 // generatorExpr returns the column of a generator, and adds its step if it is new.
 func (s *selection) generatorExpr(e *parser.Call) *expr.Expr {
 	g := s.bindGenerator(e)
 	for _, other := range s.generators {
-		if other.name == g.name && other.pattern == g.pattern && other.group == g.group && expr.Equal(other.text, g.text) {
-			return s.refer(e, other.column)
+		if other.name == g.name && other.pattern == g.pattern && other.group == g.group && other.keepEmpty == g.keepEmpty && expr.Equal(other.text, g.text) {
+			return s.generated(e, other)
 		}
 	}
 	if !s.mayGenerate {
@@ -39,24 +42,54 @@ func (s *selection) generatorExpr(e *parser.Call) *expr.Expr {
 	}
 	s.forbid([]*expr.Expr{g.text}, e.Name, aggregatePhase, groupingPhase, windowPhase)
 	s.applySubqueries(g.text)
-	g.column = s.newColumn(s.nameFor(e), varchar)
+	g.column = s.newColumn(s.nameFor(e), g.text.Type)
+	if g.text.Type.JSON {
+		s.lineage[g.column.Column], s.shapes[g.column.Column] = []*expr.Expr{g.text}, s.elementShape(g.text)
+	}
 	number := s.newColumn("ordinal", bigint)
 	s.generators = append(s.generators, g)
 	s.node = newNode(generate{[]*expr.Expr{g.text}, []*expr.Expr{g.column, number}, g.mapper}, s.node)
 	s.order.keys = slices.Concat(s.order.keys, ascending(number))
+	return s.generated(e, g)
+}
+
+func (s *selection) generated(e *parser.Call, g generator) *expr.Expr {
+	if g.text.Type.JSON {
+		return s.typed(e, s.refer(e, g.column))
+	}
 	return s.refer(e, g.column)
+}
+
+func (s *selection) bindUnnest(e *parser.Call) generator {
+	array := s.expr(e.Args[0])
+	s.checkArray(e.Args[0], array)
+	g := generator{name: e.Name, text: s.convert(e, array, vector.JSONType())}
+	for i, option := range e.Options {
+		if !strings.EqualFold(option.Name, "keep_empty") || i > 0 {
+			fail(option, "unnest takes only the option keep_empty, once")
+		}
+		value := s.constant(option.Value, "the value of keep_empty")
+		if value.Type != boolean || value.Null {
+			fail(option, "keep_empty takes true or false")
+		}
+		g.keepEmpty = value.Int != 0
+	}
+	return g
 }
 
 func (s *selection) bindGenerator(e *parser.Call) generator {
 	least, most := 2, 2
 	switch e.Name {
-	case "tokens":
+	case "tokens", "unnest":
 		least, most = 1, 1
 	case "matches":
 		most = 3
 	}
 	if len(e.Args) < least || len(e.Args) > most {
 		fail(e, "%s cannot take %s", functions.DocNamed(e.Name).Signature, plural(len(e.Args), "argument"))
+	}
+	if e.Name == "unnest" {
+		return s.bindUnnest(e)
 	}
 	g := generator{name: e.Name, text: s.convert(e, s.expr(e.Args[0]), varchar)}
 	if len(e.Args) == 1 {
@@ -81,6 +114,8 @@ func (g generator) mapper(args []*expr.Expr) operators.Mapper {
 	switch g.name {
 	case "tokens":
 		return operators.TokenCounterMapper{Text: args[0]}
+	case "unnest":
+		return operators.UnnestMapper{Array: args[0], KeepEmpty: g.keepEmpty}
 	case "pieces":
 		return operators.SplitMapper{Text: args[0], Pattern: g.pattern}
 	}

@@ -15,7 +15,7 @@ func (b *binder) join(syntax *parser.Join, e env) relation {
 	kind := map[string]operators.JoinKind{"LEFT": operators.LeftJoin, "RIGHT": operators.LeftJoin, "FULL": operators.FullJoin}[syntax.Kind]
 	var conditions []*expr.Expr
 	var merged []definition
-	for _, name := range usingNames(syntax, left, right) {
+	for _, name := range b.usingNames(syntax, left, right) {
 		var condition *expr.Expr
 		condition, r.fields = b.using(syntax, name, left, right, r.fields, &merged)
 		conditions = append(conditions, condition)
@@ -43,10 +43,11 @@ func (b *binder) join(syntax *parser.Join, e env) relation {
 }
 
 // usingNames returns the names in USING, or for a NATURAL join those that both sides have.
-func usingNames(syntax *parser.Join, left, right relation) (names []string) {
+func (b *binder) usingNames(syntax *parser.Join, left, right relation) (names []string) {
 	if !syntax.Natural {
 		return syntax.Using
 	}
+	b.lookForLateColumns()
 	inRight := newScope(right.fields)
 	for _, f := range left.fields {
 		if other, ok := inRight.find(syntax, "", f.name); ok && !f.hidden && !f.merged && !other.hidden {
@@ -78,6 +79,7 @@ func (b *binder) using(syntax *parser.Join, name string, left, right relation, f
 	for i, side := range []relation{left, right} {
 		f, ok := newScope(side.fields).find(syntax, "", name)
 		if !ok {
+			b.lookForLateColumns()
 			names := each(side.fields, func(f field) string { return f.name })
 			fail(syntax, "the %s side of the join has no column named %s%s", [...]string{"left", "right"}[i], parser.QuoteName(name), didYouMean(name, names))
 		}

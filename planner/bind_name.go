@@ -118,6 +118,7 @@ func (s *selection) alias(table, name string) *item {
 const maxNamesListed = 12
 
 func (s *selection) failOnName(e *parser.Name, table, name string) {
+	s.lookForLateColumns()
 	var fields []field
 	for owner := s; owner != nil; owner = owner.env.outer {
 		fields = append(fields, owner.scope.fields...)

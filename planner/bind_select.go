@@ -117,9 +117,12 @@ func (s *selection) listItems(syntax *parser.Select) {
 			continue
 		case *parser.Name:
 			// The result spells a name as its source does.
-			table, name := nameParts(e)
-			f, _ := s.scope.find(e, table, name)
-			it.name = cmp.Or(it.name, f.name, name)
+			var f field
+			if len(e.Parts) <= 2 {
+				table, name := nameParts(e)
+				f, _ = s.scope.find(e, table, name)
+			}
+			it.name = cmp.Or(it.name, f.name, e.Parts[len(e.Parts)-1])
 		}
 		it.name = cmp.Or(it.name, parser.Format(written.Expr))
 		s.items = append(s.items, it)

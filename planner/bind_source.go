@@ -27,7 +27,7 @@ func (b *binder) open(request source.Request) relation {
 	for i, c := range op.table.Columns {
 		column := b.newColumn(parser.QuoteName(c.Name), c.Type)
 		b.origins[column.Column] = origin{op.table, i}
-		op.columns, r.fields = append(op.columns, column), append(r.fields, field{name: c.Name, column: column, hidden: c.Hidden})
+		op.columns, r.fields = append(op.columns, column), append(r.fields, field{name: c.Name, column: column, from: op.table, hidden: c.Hidden})
 	}
 	r.node = newNode(op)
 	return r
@@ -35,7 +35,10 @@ func (b *binder) open(request source.Request) relation {
 
 func (b *binder) reader(call *parser.TableCall) relation {
 	name, readers := strings.ToLower(call.Name), append(source.Readers(), "read_fields")
-	if name == "range" || name == "generate_series" || name == "unnest" {
+	if name == "unnest" {
+		fail(call, "unnest in FROM is not supported: write it in the select list, as in SELECT id, unnest(tags) AS tag")
+	}
+	if name == "range" || name == "generate_series" {
 		fail(call, "%s in FROM is not supported: list the rows with VALUES", name)
 	}
 	if !slices.Contains(readers, name) {

@@ -19,6 +19,7 @@ func (s *selection) star(e *parser.Star) []*item {
 	default:
 		fail(e, "* needs a FROM with columns")
 	}
+	s.needAllColumns(fields)
 	items := each(fields, func(f field) *item { return &item{name: f.name, syntax: e, value: s.refer(e, f.column)} })
 	change := func(written *parser.Name, verb string, changed func(*item) *item) {
 		table, name := nameParts(written)
@@ -29,6 +30,7 @@ func (s *selection) star(e *parser.Star) []*item {
 			}
 		}
 		if !found {
+			s.lookForLateColumns()
 			names := each(fields, func(f field) string { return f.name })
 			fail(written, "there is no column named %s to %s%s", parser.Format(written), verb, didYouMean(name, names))
 		}

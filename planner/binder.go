@@ -6,7 +6,10 @@ import (
 	"strings"
 
 	"github.com/mrql/mrql/expr"
+	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/formats/source"
+	"github.com/mrql/mrql/functions"
+	"github.com/mrql/mrql/internal/nested"
 	"github.com/mrql/mrql/internal/suggest"
 	"github.com/mrql/mrql/parser"
 	"github.com/mrql/mrql/vector"
@@ -19,6 +22,8 @@ type binder struct {
 	origins                 map[int]origin             // of the columns that scans give
 	lineage                 map[int][]*expr.Expr       // what other columns are computed from
 	places                  map[*expr.Expr]parser.Node // where a column was referred to
+	shapes                  map[int]*nested.Shape      // of JSON columns, as far as they were needed
+	allColumnsOf            map[*table]bool            // a key that the sample lacks would change the answer
 	openViews               []*parser.CreateView
 	castsExactly            bool
 }
@@ -29,7 +34,10 @@ type origin struct {
 }
 
 func newBinder(p *Planner) *binder {
-	return &binder{Planner: p, origins: map[int]origin{}, lineage: map[int][]*expr.Expr{}, places: map[*expr.Expr]parser.Node{}}
+	return &binder{
+		Planner: p, origins: map[int]origin{}, lineage: map[int][]*expr.Expr{}, places: map[*expr.Expr]parser.Node{},
+		shapes: map[int]*nested.Shape{}, allColumnsOf: map[*table]bool{},
+	}
 }
 
 // A relation is a bound query or table.
@@ -45,6 +53,7 @@ type field struct {
 	table, name string
 	column      *expr.Expr
 	constant    *expr.Expr // what the select list wrote, if that is a constant
+	from        *table     // if the column is a table's own
 	hidden      bool       // left out of *
 	merged      bool       // USING has put another in its place, so it needs its table's name
 }
@@ -105,7 +114,11 @@ func (m *typeMismatch) Unwrap() error { return m.error }
 
 // mismatch fails because of the types of some expressions.
 func (b *binder) mismatch(at parser.Node, exprs []*expr.Expr, format string, args ...any) {
-	m := &typeMismatch{parser.Errorf(at, "%s%s", fmt.Sprintf(format, args...), b.whyText(exprs)), map[*table][]int{}}
+	b.failOnTypes(parser.Errorf(at, "%s%s", fmt.Sprintf(format, args...), b.whyText(exprs)), exprs...)
+}
+
+func (b *binder) failOnTypes(err error, exprs ...*expr.Expr) {
+	m := &typeMismatch{err, map[*table][]int{}}
 	seen := columnSet{}
 	var trace func(exprs []*expr.Expr)
 	trace = func(exprs []*expr.Expr) {
@@ -122,13 +135,29 @@ func (b *binder) mismatch(at parser.Node, exprs []*expr.Expr, format string, arg
 	panic(failure{m})
 }
 
-// textSource returns the column of a file that e passes on unchanged, if it is text with a telling cell.
-func (b *binder) textSource(e *expr.Expr) *source.Column {
-	if !isColumn(e) || e.Type.Kind != vector.Varchar {
+// A textColumn is a column of a file, or a path into one, that is text with a telling cell.
+type textColumn struct {
+	source.Column
+	written string // as a query would
+	reader  string // whose nullstr applies to it; empty for a path
+}
+
+// textSource returns the textColumn that e passes on unchanged, or nil.
+func (b *binder) textSource(e *expr.Expr) *textColumn {
+	if e.Type == varchar && isCall(e, functions.JSONScalar) {
+		if shape := b.shapeOf(e.Args[0]); shape.Example != nil && shape.Example.Path != "" {
+			return &textColumn{source.Column{Mostly: shape.Mostly, Example: format.CellOf(e.String(), shape.Example)}, e.String(), ""}
+		}
+	}
+	if !isColumn(e) || e.Type != varchar {
 		return nil
 	}
 	if o, ok := b.origins[e.Column]; ok && o.table.Columns[o.column].Example != nil {
-		return &o.table.Columns[o.column]
+		reader := "read_csv"
+		if o.table.ReadsPaths() {
+			reader = "read_" + o.table.Format
+		}
+		return &textColumn{o.table.Columns[o.column], parser.QuoteName(o.table.Columns[o.column].Name), reader}
 	}
 	for _, from := range b.lineage[e.Column] {
 		if column := b.textSource(from); column != nil {
@@ -142,8 +171,11 @@ func (b *binder) textSource(e *expr.Expr) *source.Column {
 func (b *binder) whyText(exprs []*expr.Expr) string {
 	for _, e := range exprs {
 		if column := b.textSource(e); column != nil {
-			return fmt.Sprintf("\n%s is text because of %s\nTRY_CAST(%[1]s AS %[3]s) makes such cells NULL; so does naming them in read_csv's nullstr",
-				parser.QuoteName(column.Name), column.Example, cmp.Or(column.Mostly, vector.Decimal))
+			why := fmt.Sprintf("\n%s is text because of %s\nTRY_CAST(%[1]s AS %[3]s) makes such cells NULL", column.written, column.Example, cmp.Or(column.Mostly, vector.Decimal))
+			if column.reader != "" {
+				why += "; so does naming them in " + column.reader + "'s nullstr"
+			}
+			return why
 		}
 	}
 	return ""
@@ -153,15 +185,22 @@ func (b *binder) whyText(exprs []*expr.Expr) string {
 func (b *binder) checkSortable(at parser.Node, what string, exprs ...*expr.Expr) {
 	for _, e := range exprs {
 		if column := b.textSource(e); column != nil && column.Mostly != vector.Null {
-			name := parser.QuoteName(column.Name)
 			fail(at, "%s would go by the alphabet, though most of %s is %s%s\nWrite %[2]s::VARCHAR, or set its type with types, if the alphabet is what you want",
-				what, name, column.Mostly, b.whyText([]*expr.Expr{e}))
+				what, column.written, column.Mostly, b.whyText([]*expr.Expr{e}))
 		}
 	}
 }
 
 func typeNames(exprs []*expr.Expr) string {
-	return strings.Join(each(exprs, func(e *expr.Expr) string { return e.Type.Kind.String() }), ", ")
+	return strings.Join(each(exprs, func(e *expr.Expr) string { return typeName(e.Type) }), ", ")
+}
+
+// typeName leaves out a DECIMAL's digits.
+func typeName(t vector.Type) string {
+	if t.JSON {
+		return t.String()
+	}
+	return t.Kind.String()
 }
 
 func plural(n int, noun string) string {

@@ -50,6 +50,7 @@ type (
 	scan struct {
 		table      *table
 		columns    []*expr.Expr // one for each of the table's
+		paths      []pushedPath
 		position   *expr.Expr
 		files      []int              // nil for all
 		conditions []format.Condition // for the reader
@@ -209,7 +210,7 @@ func (n *node) allColumns() []*expr.Expr {
 	var added []*expr.Expr
 	switch op := n.op.(type) {
 	case scan:
-		return append(slices.Clip(op.columns), op.position)
+		return slices.Concat(op.columns, each(op.paths, func(path pushedPath) *expr.Expr { return path.column }), []*expr.Expr{op.position})
 	case values:
 		return op.columns
 	case union:

@@ -15,6 +15,7 @@ import (
 
 	"github.com/mrql/mrql/expr"
 	"github.com/mrql/mrql/formats/source"
+	"github.com/mrql/mrql/internal/nested"
 	"github.com/mrql/mrql/parser"
 	"github.com/mrql/mrql/plan"
 )
@@ -133,7 +134,8 @@ func Disproves(err error) bool {
 	_, wrongType := errors.AsType[*source.TypeError](err)
 	_, wrongScale := errors.AsType[*expr.ScaleError](err)
 	_, wrongSize := errors.AsType[*plan.BroadcastError](err)
-	return wrongType || wrongScale || wrongSize
+	_, wrongShape := errors.AsType[*nested.Misfit](err)
+	return wrongType || wrongShape || wrongScale || wrongSize
 }
 
 // Revise corrects the guess that an error disproves, so that the next plan will
@@ -148,12 +150,13 @@ func (p *Planner) Revise(disproof error) error {
 		return nil
 	}
 	wrong, ok := errors.AsType[*source.TypeError](disproof)
-	if !ok {
+	_, wrongShape := errors.AsType[*nested.Misfit](disproof) // it may have come a long way from its file
+	if !ok && !wrongShape {
 		return disproof
 	}
 	suspects := map[*table][]int{}
 	for _, t := range p.tables {
-		if slices.ContainsFunc(t.Files, func(f source.File) bool { return f.Path == wrong.Cell.File }) || !t.Splittable() {
+		if wrongShape || slices.ContainsFunc(t.Files, func(f source.File) bool { return f.Path == wrong.Cell.File }) || !t.Splittable() {
 			suspects[t] = t.used
 		}
 	}
@@ -180,7 +183,12 @@ func (p *Planner) survey(columns map[*table][]int) (changed bool, _ error) {
 	return changed, nil
 }
 
-func (t *table) isGuessed(column int) bool { return t.Columns[column].Guessed }
+func (t *table) isGuessed(column int) bool {
+	if column == source.LateColumns {
+		return t.MayGrow()
+	}
+	return t.Columns[column].Guessed
+}
 
 // Inputs returns the path of every file that the statement names.
 func (p *Planner) Inputs() (paths []string) {
@@ -203,6 +211,7 @@ func (b *binder) optimize(r result) result {
 	if r.partitioning == nil && r.order.asked > 0 {
 		root = newNode(sort{r.order}, root)
 	}
+	root = b.pushPaths(root)
 	root = b.pushDown(root, nil) // also orders joins and chooses how each runs
 	if r.partitioning == nil && root.inOrder() {
 		r.order = ordering{} // nothing to tidy

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mrql/mrql/expr"
+	"github.com/mrql/mrql/formats/source"
 	"github.com/mrql/mrql/functions"
 	"github.com/mrql/mrql/operators"
 	"github.com/mrql/mrql/plan"
@@ -99,16 +100,23 @@ func (s *splitter) build(n *node) *draft {
 }
 
 func (s *splitter) scan(op scan, wanted columnSet) *draft {
-	input := &plan.Input{Scan: &plan.Scan{Table: op.table.Where(op.files, op.conditions), Files: op.files}}
+	input := &plan.Input{Scan: &plan.Scan{Table: op.table.Where(op.files, op.conditions), Used: []int{}, Files: op.files}}
 	s.scans = append(s.scans, input.Scan)
 	var fields []*expr.Expr
 	for i, column := range op.columns {
 		if wanted.has(column) {
-			op.table.used = append(op.table.used, i)
+			input.Scan.Used = append(input.Scan.Used, i)
 		}
 		if c := op.table.Columns[i]; wanted.has(column) || !c.Hidden {
 			fields, input.Scan.Columns = append(fields, column), append(input.Scan.Columns, i)
 		}
+	}
+	if s.allColumnsOf[op.table] {
+		input.Scan.Used = append(input.Scan.Used, source.LateColumns)
+	}
+	op.table.used = append(op.table.used, input.Scan.Used...)
+	for _, path := range only(op.paths, func(path pushedPath) bool { return wanted.has(path.column) }) {
+		fields, input.Scan.Paths, op.table.used = append(fields, path.column), append(input.Scan.Paths, path.Path), append(op.table.used, path.From)
 	}
 	d := newDraft(input, fields)
 	s.arrange(d, only(fields, wanted.has))

@@ -69,7 +69,7 @@ func (b *binder) checkBound(at parser.Node, doc functions.Doc, args []*expr.Expr
 	case doc.Name == "+" && args[0].Type == varchar && args[1].Type == varchar:
 		b.mismatch(at, args, "+ cannot add VARCHAR to VARCHAR: || joins text, and a cast makes it a number")
 	case isComparison(doc.Name):
-		b.mismatch(at, args, "cannot compare %s with %s: quote or cast one of them", args[0].Type.Kind, args[1].Type.Kind)
+		b.mismatch(at, args, "cannot compare %s with %s: quote or cast one of them", typeName(args[0].Type), typeName(args[1].Type))
 	case len(args) == 0:
 		fail(at, "%s needs arguments", doc.Signature)
 	default:
@@ -100,7 +100,7 @@ func (b *binder) convertEach(at parser.Node, exprs []*expr.Expr, types []vector.
 
 func (b *binder) cast(at parser.Node, e *expr.Expr, to vector.Type, options functions.CastOptions) *expr.Expr {
 	if _, ok := functions.Cast(e.Type, to, options); !ok {
-		b.mismatch(at, []*expr.Expr{e}, "cannot cast %s to %s", e.Type.Kind, to.Kind)
+		b.mismatch(at, []*expr.Expr{e}, "cannot cast %s to %s", typeName(e.Type), typeName(to))
 	}
 	return fold(&expr.Expr{Op: expr.Cast, Type: to, Cast: options, Args: []*expr.Expr{e}})
 }
@@ -132,7 +132,7 @@ func misfit(exprs []*expr.Expr, t vector.Type) *expr.Expr {
 // condition returns e as a BOOLEAN. A number is true unless it is zero.
 func (b *binder) condition(at parser.Node, e *expr.Expr) *expr.Expr {
 	if kind := e.Type.Kind; kind != vector.Boolean && kind != vector.Null && !kind.IsNumber() && !isConstant(e) {
-		b.mismatch(at, []*expr.Expr{e}, "a condition must be BOOLEAN, but this is %s", kind)
+		b.mismatch(at, []*expr.Expr{e}, "a condition must be BOOLEAN, but this is %s", typeName(e.Type))
 	}
 	return b.convert(at, e, boolean)
 }

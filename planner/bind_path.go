@@ -1,0 +1,228 @@
+package planner
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/mrql/mrql/expr"
+	"github.com/mrql/mrql/formats/format"
+	"github.com/mrql/mrql/formats/source"
+	"github.com/mrql/mrql/functions"
+	"github.com/mrql/mrql/internal/nested"
+	"github.com/mrql/mrql/internal/suggest"
+	"github.com/mrql/mrql/parser"
+	"github.com/mrql/mrql/vector"
+)
+
+// dottedName binds a.b.c: a column of the table a if there is one, and else a path into the column a.
+func (s *selection) dottedName(e *parser.Name) *expr.Expr {
+	n := s.columnParts(e)
+	value := s.name(&parser.Name{Pos: e.Pos, Parts: e.Parts[:n]})
+	for _, key := range e.Parts[n:] {
+		value = s.member(e, value, text(key))
+	}
+	return value
+}
+
+// columnParts returns how many parts of a name are its table's and column's.
+func (s *selection) columnParts(e *parser.Name) int {
+	if len(e.Parts) == 1 {
+		return 1
+	}
+	first, isColumn, isTable := e.Parts[0], false, false
+	for owner := s; owner != nil; owner = owner.env.outer {
+		if _, found := owner.scope.find(e, first, e.Parts[1]); found {
+			return 2
+		}
+		if owner.alias("", first) != nil && !isTable {
+			isColumn = true
+		}
+		for _, f := range owner.scope.fields {
+			isTable = isTable || strings.EqualFold(f.table, first)
+			if f.column.Type.JSON && strings.EqualFold(f.name, first) {
+				return 1
+			}
+		}
+		isColumn = isColumn || len(owner.scope.byName[strings.ToLower(first)]) > 0
+	}
+	if isTable {
+		return 2
+	}
+	// A slip in the name of a JSON column is reported as one.
+	objects := only(s.scope.fields, func(f field) bool { return f.column.Type.JSON })
+	if isColumn || suggest.Nearest(first, each(objects, func(f field) string { return f.name })) != "" {
+		return 1
+	}
+	return 2
+}
+
+func (s *selection) pathExpr(e *parser.Path) *expr.Expr {
+	operand := s.expr(e.Operand)
+	if e.Index == nil {
+		return s.member(e, operand, text(e.Key))
+	}
+	switch index := s.expr(e.Index); {
+	case index.Type == varchar:
+		return s.member(e, operand, index)
+	case !index.Type.IsInteger() && index.Type.Kind != vector.Null:
+		s.mismatch(e.Index, []*expr.Expr{index}, "a subscript must be a whole number or a key, but this is %s", typeNames([]*expr.Expr{index}))
+	case expr.Equal(index, integer(0)):
+		fail(e.Index, "elements are counted from 1, and from -1 at the end")
+	default:
+		s.checkArray(e, operand)
+		return s.typed(e, s.call(e, functions.JSONElement, operand, index))
+	}
+	return nil
+}
+
+// wrongShape fails because of what an expression holds, which may be a guess.
+func (b *binder) wrongShape(at parser.Node, e *expr.Expr, format string, args ...any) {
+	b.failOnTypes(parser.Errorf(at, format, args...), e)
+}
+
+// checkArray fails unless some value of an expression is an array.
+func (b *binder) checkArray(at parser.Node, e *expr.Expr) {
+	switch shape := b.shapeOf(e); {
+	case shape.Element != nil || shape.Type.Kind == vector.Null:
+	case shape.Objects:
+		b.wrongShape(at, e, "%s holds objects and no array%s", e, listKeys("", shape))
+	case e.Type == varchar:
+		b.wrongShape(at, e, "%s is VARCHAR, not an array; ::JSON parses a text, and substr and pieces cut it", e)
+	default:
+		b.wrongShape(at, e, "%s is %s, not an array", e, shape.Type)
+	}
+}
+
+// member returns the value of a key, which must be one that some object has.
+func (b *binder) member(at parser.Node, object, key *expr.Expr) *expr.Expr {
+	shape, exact := b.shapeOf(object), true
+	switch {
+	case !shape.Objects && shape.Element != nil:
+		b.wrongShape(at, object, "%s holds arrays, which have no keys; take an element with %[1]s[1] or unnest(%[1]s)", object)
+	case !shape.Objects && object.Type == varchar:
+		b.wrongShape(at, object, "%s is VARCHAR, which has no keys; ::JSON parses a text", object)
+	case !shape.Objects:
+		b.wrongShape(at, object, "%s is %s, which has no keys", object, shape.Type)
+	case isConstant(key) && !key.Value.Null && shape.Values == nil:
+		i := shape.Find(key.Value.Text)
+		if i < 0 {
+			b.wrongShape(at, object, "%s has no key named %s in any row%s", object, showKey(key.Value.Text), listKeys(key.Value.Text, shape))
+		}
+		key, exact = text(shape.Fields[i].Name), shape.Fields[i].Exact
+	}
+	return b.typed(at, b.call(at, functions.JSONMember, object, key, expr.NewConstant(vector.BoolValue(exact))))
+}
+
+func showKey(name string) string { return format.Printable(parser.QuoteName(name)) }
+
+func listKeys(wanted string, shape *nested.Shape) string {
+	names := each(shape.Fields, func(f nested.Field) string { return f.Name })
+	switch nearest := suggest.Nearest(wanted, names); {
+	case wanted != "" && nearest != "":
+		return "; did you mean " + showKey(nearest) + "?"
+	case len(names) > maxNamesListed:
+		return "; its keys start with " + strings.Join(each(names[:maxNamesListed], showKey), ", ")
+	case len(names) > 0:
+		return "; its keys are " + strings.Join(each(names, showKey), ", ")
+	}
+	return ""
+}
+
+// typed gives JSON values their SQL type, if they are all scalars.
+func (b *binder) typed(at parser.Node, e *expr.Expr) *expr.Expr {
+	shape := b.shapeOf(e)
+	if shape.Type.JSON {
+		return e
+	}
+	return b.call(at, functions.JSONScalar, e, integer(int(shape.Type.Kind)), integer(int(shape.Type.Scale)), expr.NewConstant(vector.BoolValue(shape.Guessed)))
+}
+
+func isCall(e *expr.Expr, name string) bool { return e.Op == expr.Call && e.Name == name }
+
+// anything is the shape of JSON that no reader has seen, as from a cast. Its parts stay JSON.
+var anything = func() *nested.Shape {
+	shape := &nested.Shape{Type: vector.JSONType(), Objects: true, Mixed: true}
+	shape.Values, shape.Element = shape, shape
+	return shape
+}()
+
+var nothing = nested.Scalar(vector.Null.Type())
+
+// shapeOf returns what an expression's values are known to hold.
+func (b *binder) shapeOf(e *expr.Expr) *nested.Shape {
+	switch {
+	case !e.Type.JSON:
+		return nested.Scalar(e.Type)
+	case isColumn(e):
+		if b.shapes[e.Column] == nil {
+			b.shapes[e.Column] = b.unionOfShapes(b.lineage[e.Column])
+			if o, ok := b.origins[e.Column]; ok {
+				b.shapes[e.Column] = cmp.Or(o.table.Columns[o.column].Shape, anything)
+			}
+		}
+		return b.shapes[e.Column]
+	case isConstant(e):
+		var survey nested.Survey
+		if !e.Value.Null {
+			check(survey.Add([]byte(e.Value.Text)))
+		}
+		return survey.Shape(true)
+	case isCall(e, functions.JSONElement):
+		return b.elementShape(e.Args[0])
+	case isCall(e, functions.JSONMember):
+		return memberShape(b.shapeOf(e.Args[0]), e.Args[1])
+	case e.Op == expr.Cast && e.Args[0].Type.Kind == vector.Null:
+		return nothing
+	}
+	return b.unionOfShapes(e.Args)
+}
+
+func (b *binder) elementShape(array *expr.Expr) *nested.Shape {
+	shape := b.shapeOf(array)
+	return cmp.Or(shape.Element, &nested.Shape{Guessed: shape.Guessed})
+}
+
+func memberShape(object *nested.Shape, key *expr.Expr) *nested.Shape {
+	if i := object.Find(key.Value.Text); isConstant(key) && i >= 0 {
+		return object.Fields[i].Shape
+	}
+	shape := cmp.Or(object.Values, &nested.Shape{Guessed: object.Guessed})
+	for _, f := range object.Fields {
+		shape = nested.Union(shape, f.Shape)
+	}
+	return shape
+}
+
+// unionOfShapes returns the shape of a value that is one of the JSON among some expressions.
+func (b *binder) unionOfShapes(exprs []*expr.Expr) (union *nested.Shape) {
+	shapes := each(only(exprs, func(e *expr.Expr) bool { return e.Type.JSON }), b.shapeOf)
+	if len(shapes) == 0 || slices.Contains(shapes, anything) {
+		return anything
+	}
+	for _, shape := range shapes {
+		union = nested.Union(union, shape)
+	}
+	return union
+}
+
+// lookForLateColumns gives up on this plan if a name that is missing may be a key that a sample lacks.
+func (b *binder) lookForLateColumns() {
+	m := &typeMismatch{errors.New("a name is missing"), map[*table][]int{}}
+	for _, t := range only(b.tables, func(t *table) bool { return t.MayGrow() }) {
+		m.columns[t] = []int{source.LateColumns}
+	}
+	if len(m.columns) > 0 {
+		panic(failure{m})
+	}
+}
+
+// needAllColumns notes that the answer depends on which columns the fields' files have.
+func (b *binder) needAllColumns(fields []field) {
+	for _, f := range fields {
+		if f.from != nil && f.from.MayGrow() {
+			b.allColumnsOf[f.from] = true
+		}
+	}
+}
