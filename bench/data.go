@@ -42,6 +42,7 @@ var (
 	weatherCSV = dataset{name: "weather.csv", header: "station;temp\n", rows: 40_000_000, shape: weatherRows}
 	wordsTXT   = dataset{name: "words.txt", rows: 4_000_000, shape: wordRows}
 	accessLog  = dataset{name: "access.log", rows: 2_000_000, shape: accessRows}
+	eventsJSON = dataset{name: "events.jsonl", rows: 2_000_000, shape: eventRows}
 	ordersCSV  = dataset{name: "orders.csv", header: ordersHeader, rows: 4_000_000, shape: orderRows}
 	ordersGzip = dataset{name: "orders.csv.gz", header: ordersHeader, rows: 4_000_000, shape: orderRows}
 

@@ -103,6 +103,24 @@ func accessRows(r *rand.Rand) appendRow {
 	}
 }
 
+// eventRows makes JSON objects of 160 bytes on average. One note in four has escapes.
+func eventRows(r *rand.Rand) appendRow {
+	kinds := []string{"click", "view", "search", "purchase", "signup", "error"}
+	countries := distinct(40, func(int) string { return string([]byte{byte('A' + r.IntN(26)), byte('A' + r.IntN(26))}) })
+	words := distinct(200, func(int) string { return word(r, 3+r.IntN(6)) })
+	start := time.Date(2025, time.March, 1, 0, 0, 0, 0, time.UTC)
+	return func(b []byte, i int) []byte {
+		b = start.Add(time.Duration(i)*time.Second).AppendFormat(fmt.Appendf(b, `{"id":%d,"ts":"`, i+1), time.RFC3339)
+		b = fmt.Appendf(b, `","kind":"%s","account":{"id":%d,"country":"%s"},"ms":%d,"tags":[`,
+			pick(r, kinds), 1+r.IntN(manyKeys), pick(r, countries), r.IntN(5000))
+		for tag := range r.IntN(4) {
+			b = fmt.Appendf(b, `%s"%s"`, ","[:min(tag, 1)], pick(r, words))
+		}
+		note := pick(r, []string{`%s %s %s`, `%s %s %s`, `%s, %s %s`, `%s \"%s\"\n%s\u00e9`})
+		return fmt.Appendf(b, `],"note":"`+note+"\"}\n", pick(r, words), pick(r, words), pick(r, words))
+	}
+}
+
 // orderRows makes CRLF rows dated 2022 to 2025. Both quoted fields hold a
 // comma, and one note in twenty also holds a line break and quotes.
 func orderRows(r *rand.Rand) appendRow {

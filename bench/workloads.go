@@ -112,6 +112,15 @@ var workloads = []workload{
 			.group_by('path').agg(n=pl.len())`),
 		answer: shape{keys: 1},
 	},
+	{
+		name:   "json",
+		inputs: []dataset{eventsJSON},
+		sql: `SELECT kind, account.country AS country, COUNT(*) AS n, AVG(ms) AS ms FROM 'events.jsonl'
+			GROUP BY kind, account.country`,
+		polars: []string{`pl.scan_ndjson('events.jsonl').group_by('kind', pl.col('account').struct.field('country'))
+			.agg(n=pl.len(), ms=pl.mean('ms'))`},
+		answer: shape{keys: 2},
+	},
 	topCustomers("quoted", ordersCSV),
 	topCustomers("gzip", ordersGzip),
 	{
