@@ -3,21 +3,22 @@ package render
 import (
 	"slices"
 
-	"github.com/olekukonko/tablewriter/pkg/twwidth"
-
 	"github.com/mrql/mrql/vector"
 )
 
 // page holds printable rows until the widths of their columns are known.
 type page struct {
-	text  []byte
-	cells []cell // row after row
-	rows  int
+	null   string                        // how NULL is shown
+	escape func(dst, text []byte) []byte // how text is shown
+	text   []byte
+	cells  []cell // row after row
+	rows   int
 }
 
 type cell struct {
-	start, end int // in the page's text
-	width      int // on a terminal
+	start, end int  // in the page's text
+	width      int  // on a terminal
+	isMark     bool // it is NULL or a gap, not a value
 }
 
 // The size at which a page is printed.
@@ -26,6 +27,9 @@ const (
 	pageCells = 200_000
 	pageBytes = 4 << 20
 )
+
+// gapMark stands in each column for rows that are left out.
+const gapMark = "⋮"
 
 func (p *page) isFull() bool {
 	return p.rows >= pageRows || len(p.cells) >= pageCells || len(p.text) >= pageBytes
@@ -36,19 +40,33 @@ func (p *page) clear() { p.text, p.cells, p.rows = p.text[:0], p.cells[:0], 0 }
 func (p *page) add(columns []*vector.Vector, row int) {
 	for _, v := range columns {
 		start := len(p.text)
-		if v.IsNull(row) {
-			p.text = append(p.text, "NULL"...)
-		} else {
+		switch {
+		case v.IsNull(row):
+			p.text = append(p.text, p.null...)
+		case v.Type.Kind == vector.Varchar:
+			p.text = p.escape(p.text, v.Text(row))
+		default:
 			p.text = v.AppendText(p.text, row)
 		}
-		width := len(p.text) - start
-		if slices.ContainsFunc(p.text[start:], func(b byte) bool { return !isPlain(b) }) {
-			p.text = appendPrintable(p.text[:start], v.Text(row))
-			width = twwidth.WidthNoCache(string(p.text[start:]))
-		}
-		p.cells = append(p.cells, cell{start, len(p.text), width})
+		p.endCell(start, v.IsNull(row))
 	}
 	p.rows++
+}
+
+func (p *page) addGap(columns int) {
+	for range columns {
+		p.text = append(p.text, gapMark...)
+		p.endCell(len(p.text)-len(gapMark), true)
+	}
+	p.rows++
+}
+
+func (p *page) endCell(start int, isMark bool) {
+	c := cell{start, len(p.text), len(p.text) - start, isMark}
+	if slices.ContainsFunc(p.text[start:], isNotPlain) {
+		c.width = widthOf(string(p.text[start:]))
+	}
+	p.cells = append(p.cells, c)
 }
 
 func (p *page) row(i int) []cell {
@@ -57,3 +75,18 @@ func (p *page) row(i int) []cell {
 }
 
 func (p *page) textOf(c cell) []byte { return p.text[c.start:c.end] }
+
+// widen raises widths to hold each of the page's cells that is no wider than
+// limit, and reports whether any is wider.
+func (p *page) widen(widths []int, limit int) (overflows bool) {
+	for row := range p.rows {
+		for i, c := range p.row(row) {
+			if c.width > limit {
+				overflows = true
+			} else {
+				widths[i] = max(widths[i], c.width)
+			}
+		}
+	}
+	return overflows
+}

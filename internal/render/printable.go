@@ -1,8 +1,8 @@
-// Package render shows results to people.
 package render
 
 import (
 	"fmt"
+	"slices"
 	"unicode"
 	"unicode/utf8"
 )
@@ -15,6 +15,9 @@ func Printable(text string) string {
 }
 
 func appendPrintable(dst, text []byte) []byte {
+	if !slices.ContainsFunc(text, isNotPlain) {
+		return append(dst, text...)
+	}
 	for len(text) > 0 {
 		r, size := utf8.DecodeRune(text)
 		switch {
@@ -24,7 +27,7 @@ func appendPrintable(dst, text []byte) []byte {
 			dst = append(dst, `\r`...)
 		case r == '\t':
 			dst = append(dst, `\t`...)
-		case size == 1 && !isPlain(text[0]):
+		case size == 1 && isNotPlain(text[0]):
 			dst = fmt.Appendf(dst, `\x%02x`, text[0])
 		case size > 1 && isDisruptive(r):
 			dst = fmt.Appendf(dst, `\u%04x`, r)
@@ -36,8 +39,8 @@ func appendPrintable(dst, text []byte) []byte {
 	return dst
 }
 
-// isPlain reports whether b is a character that takes one cell of a terminal.
-func isPlain(b byte) bool { return ' ' <= b && b <= '~' }
+// isNotPlain reports whether b is anything but a character that takes one cell of a terminal.
+func isNotPlain(b byte) bool { return b < ' ' || b > '~' }
 
 func isDisruptive(r rune) bool {
 	const lineSeparator, paragraphSeparator, byteOrderMark = 0x2028, 0x2029, 0xfeff
