@@ -18,7 +18,7 @@ type Style struct {
 }
 
 // A format writes the blocks of a document. It is given raw text, and escapes it.
-// It leaves write errors to its bufio.Writer, which keeps the first.
+// It leaves write errors to its output.
 type format interface {
 	title(text string, level int)
 	heading(partition string)
@@ -28,6 +28,17 @@ type format interface {
 	barChart(*barChart)
 	lineChart(*lineChart)
 	end()
+}
+
+// output keeps its first error, which Flush returns.
+type output struct{ *bufio.Writer }
+
+// Write passes text on in one piece, so that no character is split on its way to a terminal.
+func (o output) Write(text []byte) (int, error) {
+	if len(text) > o.Available() {
+		_ = o.Flush()
+	}
+	return o.Writer.Write(text)
 }
 
 // A section takes the rows of one partition, or of a result that has none.
@@ -41,7 +52,7 @@ type section interface {
 // Document is a sequence of titles, paragraphs, tables and charts. It is an mrql.Output.
 // A result that was started but not finished is dropped by whatever comes next.
 type Document struct {
-	out       *bufio.Writer
+	out       output
 	format    format
 	maxRows   int
 	titled    bool
@@ -59,7 +70,7 @@ type result struct {
 
 // NewDocument returns a document in the format table, markdown or html.
 func NewDocument(w io.Writer, format string, style Style) *Document {
-	d := &Document{out: bufio.NewWriterSize(w, 64<<10), maxRows: style.MaxRows}
+	d := &Document{out: output{bufio.NewWriterSize(w, 64<<10)}, maxRows: style.MaxRows}
 	switch format {
 	case "markdown":
 		d.format = &markdown{blocks: blocks{out: d.out}}

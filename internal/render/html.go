@@ -1,7 +1,6 @@
 package render
 
 import (
-	"bufio"
 	"bytes"
 	_ "embed" // for the style sheet
 	"fmt"
@@ -33,7 +32,7 @@ const pageHead = `<!DOCTYPE html>
 
 // webPage is one HTML page that needs nothing else.
 type webPage struct {
-	out   *bufio.Writer
+	out   output
 	begun bool
 }
 

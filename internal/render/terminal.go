@@ -1,13 +1,10 @@
 package render
 
-import (
-	"bufio"
-	"strings"
-)
+import "strings"
 
 // blocks writes plain text in blocks that blank lines keep apart.
 type blocks struct {
-	out   *bufio.Writer
+	out   output
 	begun bool
 }
 
@@ -21,7 +18,7 @@ func (b *blocks) block(lines ...string) {
 
 func (b *blocks) lines(lines ...string) {
 	for _, line := range lines {
-		_, _ = b.out.WriteString(line + "\n")
+		b.write([]byte(line + "\n"))
 	}
 }
 
