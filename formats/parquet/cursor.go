@@ -110,7 +110,7 @@ func (c *cursor) openPage(count int) error {
 	if data, err = openLevels(data); err != nil {
 		return err
 	}
-	c.left, c.indexed = count, encoding == meta.PlainDictionary || encoding == meta.RLEDictionary
+	c.left, c.indexed = count, encoding == meta.PlainDictionary || encoding == meta.RLEDictionary //nolint:staticcheck // files still have it
 	switch {
 	case len(data) == 0: // only NULLs
 		c.indexed, c.values = false, values{width: c.leaf.width}

@@ -1,10 +1,12 @@
 package parquet
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -31,7 +33,8 @@ var codecs = map[string]compress.Codec{"": &pq.Snappy, "snappy": &pq.Snappy, "zs
 
 // Writer writes one file.
 type Writer struct {
-	file    *pq.Writer
+	out     *redirect
+	file    *pq.GenericWriter[any]
 	columns []*columnWriter
 	workers int
 
@@ -45,7 +48,8 @@ func (l *Layout) NewWriter(w io.Writer, compression string, workers int) *Writer
 	// The first version of pages, and plain text, are what every reader knows.
 	options = append(options, pq.Compression(codecs[compression]), pq.DataPageVersion(1), pq.DataPageStatistics(false),
 		pq.DefaultEncoding(&pq.Plain), pq.DictionaryMaxBytes(dictionaryBytes))
-	return &Writer{file: pq.NewWriter(w, options...), columns: columns, workers: max(workers, 1)}
+	out := &redirect{w}
+	return &Writer{out: out, file: pq.NewGenericWriter[any](out, options...), columns: columns, workers: max(workers, 1)}
 }
 
 // Write adds rows to the file.
@@ -91,7 +95,30 @@ func (w *Writer) Close() error {
 	if err := w.writePending(); err != nil {
 		return err
 	}
-	return w.file.Close()
+	var withNaN []int
+	for _, column := range w.columns {
+		for i, l := range column.leaves {
+			if l.hasNaN {
+				withNaN = append(withNaN, column.first+i)
+			}
+		}
+	}
+	if withNaN == nil {
+		return w.file.Close()
+	}
+	if err := w.file.Flush(); err != nil {
+		return err
+	}
+	out, tail := w.out.Writer, new(bytes.Buffer)
+	w.out.Writer = tail
+	if err := w.file.Close(); err != nil {
+		return err
+	}
+	mended, err := dropBounds(tail.Bytes(), withNaN)
+	if err == nil {
+		_, err = out.Write(mended)
+	}
+	return err
 }
 
 // columnWriter writes one column of the result, which has a leaf for each path to a scalar.
@@ -111,6 +138,7 @@ type columnWriter struct {
 type leafWriter struct {
 	converter nested.Converter
 	defined   int32
+	hasNaN    bool
 	levels    []levels
 	spans     []vector.Span // of the values that are not NULL
 }
@@ -136,7 +164,7 @@ func (w *columnWriter) writeFlat(out *pq.ColumnWriter, v *vector.Vector) error {
 		}
 		w.scalars.Nulls, v = append(w.scalars.Nulls, v.Nulls...), &w.scalars
 	}
-	if err := w.begin(v, v.Len()); err != nil {
+	if err := w.begin(w.leaves[0], v, v.Len()); err != nil {
 		return err
 	}
 	for i := range w.values {
@@ -162,7 +190,7 @@ func (w *columnWriter) writeNested(out []*pq.ColumnWriter, v *vector.Vector) err
 			value := v.Data[l.spans[misfit].Start:l.spans[misfit].End]
 			return fmt.Errorf("column %s has the value %s, which is not a %s", format.Printable(w.name), format.Quote(string(value)), l.converter.Type)
 		}
-		if err := w.begin(&w.scalars, len(l.levels)); err != nil {
+		if err := w.begin(l, &w.scalars, len(l.levels)); err != nil {
 			return err
 		}
 		next := 0
@@ -182,7 +210,8 @@ func (w *columnWriter) writeNested(out []*pq.ColumnWriter, v *vector.Vector) err
 }
 
 // begin makes room for n values, and checks that the ones in v can be written.
-func (w *columnWriter) begin(v *vector.Vector, n int) error {
+func (w *columnWriter) begin(l *leafWriter, v *vector.Vector, n int) error {
+	l.hasNaN = l.hasNaN || slices.ContainsFunc(v.Floats, math.IsNaN)
 	w.values, w.bytes = slices.Grow(w.values[:0], n)[:n], w.bytes[:0]
 	for i := range v.Spans {
 		if !v.IsNull(i) && !utf8.Valid(v.Text(i)) {

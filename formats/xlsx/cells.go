@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -176,12 +175,15 @@ func (w *workbook) readRows(ctx context.Context, data []byte) (rows [][]csv.Grid
 		}
 		return err
 	})
-	for i, row := range rows {
-		if !slices.ContainsFunc(row, func(cell csv.GridCell) bool { return strings.TrimSpace(cell.Text) != "" }) {
-			rows[i] = nil
-		}
-	}
 	return rows, err
+}
+
+// textOf trims a text as in CSV, where the format Text plays the part of quotes.
+func (w *workbook) textOf(c *storedCell, text string) csv.GridCell {
+	if trimmed := strings.Trim(text, " "); trimmed != text && w.trim && w.displayOf(c.style) != asText {
+		text = trimmed
+	}
+	return csv.GridCell{Text: text, IsText: true}
 }
 
 // valueOf spells what a cell holds.
@@ -192,9 +194,9 @@ func (w *workbook) valueOf(c *storedCell) (csv.GridCell, error) {
 		if err != nil || index < 0 || index >= len(w.shared) {
 			return csv.GridCell{}, damaged(errors.New("a cell refers to a text that is not there"))
 		}
-		return csv.GridCell{Text: w.shared[index], IsText: true}, nil
+		return w.textOf(c, w.shared[index]), nil
 	case "str", "inlineStr":
-		return csv.GridCell{Text: c.value, IsText: true}, nil
+		return w.textOf(c, c.value), nil
 	}
 	switch {
 	case c.value == "":

@@ -14,6 +14,7 @@ type display uint8
 
 const (
 	asNumber display = iota
+	asText
 	asDate
 	asTimestamp
 	asClock   // a time of day
@@ -23,6 +24,8 @@ const (
 func builtInDisplay(id int) display {
 	within := func(first, last int) bool { return id >= first && id <= last }
 	switch {
+	case id == 49:
+		return asText
 	case id == 22 || id == 77:
 		return asTimestamp
 	case id == 46 || id == 79:
@@ -57,6 +60,8 @@ func customDisplay(code string) display {
 	}
 	has := func(some string) bool { return strings.ContainsAny(string(letters), some) }
 	switch clock := has("hs"); {
+	case code == "@":
+		return asText
 	case has("#?") || has("0") && !strings.Contains(string(letters), "s.0"): // digits, beside a unit that lacks its quotes
 		return asNumber
 	case has("yd") && clock:
@@ -87,7 +92,7 @@ func spellNumber(stored string, d display, is1904 bool) string {
 	if err != nil || math.IsInf(x, 0) || math.IsNaN(x) {
 		return stored
 	}
-	if d != asNumber {
+	if d > asText {
 		if text, ok := spellMoment(x, d, is1904); ok {
 			return text
 		}

@@ -34,13 +34,14 @@ type sheet struct {
 type workbook struct {
 	*excelize.File
 	is1904   bool
+	trim     bool
 	sheets   map[string][]byte // the XML of those that have cells
 	shared   []string
 	displays map[int]display // by style
 }
 
 // readSheet reads the sheet that an option names, or the only one if it is nil.
-func readSheet(ctx context.Context, file *input.File, choice *vector.Value) (s *sheet, err error) {
+func readSheet(ctx context.Context, file *input.File, choice *vector.Value, trim bool) (s *sheet, err error) {
 	r, err := file.OpenRandom(ctx)
 	if err != nil {
 		return nil, err
@@ -59,7 +60,7 @@ func readSheet(ctx context.Context, file *input.File, choice *vector.Value) (s *
 		return nil, err
 	}
 	defer w.Close() //nolint:errcheck // it is only read
-	if choice == nil {
+	if w.trim = trim; choice == nil {
 		s, err = w.onlySheet()
 	} else {
 		s, err = w.chosenSheet(*choice)

@@ -31,6 +31,7 @@ type table struct {
 // Open returns a sheet of each workbook as one dataset, with their columns matched by name.
 func Open(ctx context.Context, call format.Call) (format.Dataset, error) {
 	grid, rules, choice, names := csv.NewGrid(call.Options), cells.NewRules(call.Options), sheetOption(call.Options), call.Options.Texts("names")
+	trim, hasTrim := call.Options.Bool("trim")
 	for _, name := range []string{"decimal_separator", "thousands"} {
 		if _, given := call.Options.Get(name); given {
 			call.Options.Reject(name, "is for text files; a workbook's numbers have no separators")
@@ -43,7 +44,7 @@ func Open(ctx context.Context, call format.Call) (format.Dataset, error) {
 	d := new(dataset)
 	var set format.ColumnSet
 	for _, file := range call.Files {
-		s, err := readSheet(ctx, file, choice)
+		s, err := readSheet(ctx, file, choice, trim || !hasTrim)
 		if err != nil {
 			return nil, err
 		}

@@ -90,7 +90,7 @@ func TestValuesInBothDateSystems(t *testing.T) {
 	for _, name := range []string{"values", "values1904"} {
 		wantLines(t, read(t, nil, fixture(t, name)),
 			"day DATE|at TIMESTAMP|clock VARCHAR|elapsed VARCHAR|price DECIMAL(38,3)|share DECIMAL(38,2)|third DOUBLE|zip VARCHAR|code VARCHAR|ok BOOLEAN|name VARCHAR",
-			"2026-01-31|2026-01-31 09:30:00.25|09:30:00|36:00:00|1234.567|0.25|0.5|00501|12|true| Ann",
+			"2026-01-31|2026-01-31 09:30:00.25|09:30:00|36:00:00|1234.567|0.25|0.5|00501|12|true|Ann",
 			"1904-01-02|1999-12-31 23:59:59|00:00:01|00:01:00|0.300|1.00|0.3333333333333333|10001|34|false|NA")
 	}
 }
@@ -111,6 +111,8 @@ func TestWorkbooks(t *testing.T) {
 		{"formulas", []format.Field{option("nullstr", text("#DIV/0!")), types("label", "BIGINT")},
 			[]string{"n BIGINT|double BIGINT|label BIGINT|ratio DECIMAL(38,1)|found BIGINT", "2|4|7|0.5|5", "0|0|NULL|NULL|NULL", "1|2|8|1.0|6"}},
 		{"formulas", []format.Field{types("ratio", "DOUBLE")}, []string{`stdin, line 3, column ratio: "#DIV/0!"...`}},
+		{"values", []format.Field{option("trim", vector.BoolValue(false)), option("footer", number(1))},
+			[]string{"day DATE...", "2026-01-31|2026-01-31 09:30:00.25|09:30:00|36:00:00|1234.567|0.25|0.5|00501|12|true| Ann"}},
 		{"uncalculated", nil, []string{fault + `the formula "=A2*2" in cell B2 has no saved value...`}},
 		{"report", nil, []string{"stdin, row 8: the last row is labelled as a total..."}},
 		{"report", []format.Field{option("footer", number(1))}, []string{title, reportColumns, "north|1|10|20", "south|2|30|40"}},
