@@ -133,14 +133,18 @@ func appendMarkdown(dst, text []byte) []byte {
 }
 
 func appendMarkdownLine(dst, line []byte) []byte {
-	for len(line) > 0 {
+	for afterSpace := true; len(line) > 0; {
 		end := slices.IndexFunc(line, func(b byte) bool { return !isAlphanumeric(b) && strings.IndexByte("@.+-_", b) < 0 })
 		if end < 0 {
 			end = len(line)
 		}
 		// No escape keeps an address or a mention from becoming a link, but a code span does.
 		if word := line[:end]; len(word) > 1 && bytes.IndexByte(word, '@') >= 0 {
-			dst = append(append(append(dst, '`'), word...), '`')
+			before, after := "`", "`"
+			if !afterSpace { // an address may hold a backtick, but not the spaces that a span drops
+				before, after = "` ", " `"
+			}
+			dst = append(append(append(dst, before...), word...), after...)
 		} else {
 			end = max(end, 1)
 			for i := range end {
@@ -150,7 +154,7 @@ func appendMarkdownLine(dst, line []byte) []byte {
 				dst = append(dst, line[i])
 			}
 		}
-		line = line[end:]
+		line, afterSpace = line[end:], line[0] == ' '
 	}
 	return dst
 }
