@@ -2,6 +2,7 @@ package render
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"time"
 )
@@ -116,6 +117,7 @@ const (
 	day    = 24 * hour
 	week   = 7 * day
 	year   = 365.25 * day
+	month  = year / 12
 )
 
 // maxTimeTicks is about the most ticks on an axis of time.
@@ -126,24 +128,35 @@ func timeAt(seconds float64) time.Time {
 	return time.Unix(int64(whole), int64(math.Round((seconds-whole)*1e6))*1e3).UTC()
 }
 
-// timeAxis returns an axis with ticks where the clock or the calendar is round.
-func timeAxis(xs extent, isDate bool) axis {
-	least := (xs.high - xs.low) / maxTimeTicks
-	switch {
-	case isDate:
-		least = max(least, day)
-	case xs.high-xs.low < 2:
+// grainOf returns the longest of a year, a month and a day that starts at a time, or 0.
+func grainOf(seconds float64) float64 {
+	switch at := timeAt(seconds); {
+	case math.Mod(seconds, day) != 0:
+		return 0
+	case at.Day() > 1:
+		return day
+	case at.Month() > time.January:
+		return month
+	}
+	return year
+}
+
+// timeAxis returns an axis with ticks where the clock or the calendar is round,
+// and no closer than the grain of its times.
+func timeAxis(xs extent, grain float64) axis {
+	least := max((xs.high-xs.low)/maxTimeTicks, grain)
+	if grain == 0 && xs.high-xs.low < 2 {
 		const layout = "15:04:05.999999"
 		return axis{xs, []tick{{xs.low, timeAt(xs.low).Format(layout)}, {xs.high, timeAt(xs.high).Format(layout)}}}
 	}
 	for _, step := range []float64{1, 2, 5, 15, 30, minute, 2 * minute, 5 * minute, 15 * minute, 30 * minute,
-		hour, 2 * hour, 3 * hour, 6 * hour, 12 * hour, day, 2 * day, week, 2 * week} {
+		hour, 2 * hour, 3 * hour, 6 * hour, 12 * hour, day, 2 * day, week} {
 		if step >= least {
 			return clockAxis(xs, step)
 		}
 	}
 	for _, months := range []int{1, 2, 3, 6} {
-		if float64(months)*year/12 >= least {
+		if float64(months)*month >= least {
 			return monthAxis(xs, months, "Jan 2006")
 		}
 	}
@@ -187,6 +200,7 @@ func period(xs extent) string {
 }
 
 // spaced returns evenly spaced ticks whose labels stay apart on an axis that is some characters long.
+// Zero is always among them, if it has a tick.
 func (a axis) spaced(length float64) axis {
 	room := float64(a.widestLabel() + 2)
 	stride := 1
@@ -194,7 +208,8 @@ func (a axis) spaced(length float64) axis {
 		stride++
 	}
 	kept := axis{extent: a.extent}
-	for i := 0; i < len(a.ticks); i += stride {
+	zero := max(slices.IndexFunc(a.ticks, func(t tick) bool { return t.value == 0 }), 0)
+	for i := zero % stride; i < len(a.ticks); i += stride {
 		kept.ticks = append(kept.ticks, a.ticks[i])
 	}
 	return kept

@@ -85,13 +85,24 @@ func TestTicks(t *testing.T) {
 		"0|1e+20|2e+20|3e+20":              valueAxis(between(0, 3e20), false),
 		"2020|2021|2022":                   numberAxis(between(2020, 2022), false),
 		"7.5":                              numberAxis(between(7.5, 7.5), true),
-		"Mar 2|Mar 9|Mar 16|Mar 23|Mar 30": timeAxis(times("2026-03-01 00:00:00", "2026-03-31 00:00:00"), true),
-		"Mar 1":                            timeAxis(times("2026-03-01 00:00:00", "2026-03-01 00:00:00"), true),
-		"22:00|23:00|Mar 2|01:00|02:00|03:00|04:00":             timeAxis(times("2026-03-01 21:30:00", "2026-03-02 04:10:00"), false),
-		"Dec 2025|Jan 2026|Feb 2026|Mar 2026|Apr 2026|May 2026": timeAxis(times("2025-11-02 00:00:00", "2026-05-20 00:00:00"), true),
-		"1940|1950|1960|1970|1980|1990|2000":                    timeAxis(times("1931-01-01 00:00:00", "2001-01-01 00:00:00"), true),
+		"Mar 2|Mar 9|Mar 16|Mar 23|Mar 30": timeAxis(times("2026-03-01 00:00:00", "2026-03-31 00:00:00"), day),
+		"Mar 1":                            timeAxis(times("2026-03-01 00:00:00", "2026-03-01 00:00:00"), day),
+		"22:00|23:00|Mar 2|01:00|02:00|03:00|04:00":             timeAxis(times("2026-03-01 21:30:00", "2026-03-02 04:10:00"), 0),
+		"Dec 2025|Jan 2026|Feb 2026|Mar 2026|Apr 2026|May 2026": timeAxis(times("2025-11-02 00:00:00", "2026-05-20 00:00:00"), day),
+		"1940|1950|1960|1970|1980|1990|2000":                    timeAxis(times("1931-01-01 00:00:00", "2001-01-01 00:00:00"), day),
+		"-4000|0|4000":                                          valueAxis(between(-6000, 4000), false).spaced(20),
 	} {
 		expect(t, labelsOf(got), want)
+	}
+}
+
+func TestTicksAreNoFinerThanTheDates(t *testing.T) {
+	for last, want := range map[date]string{"2026-01-03": "Jan 1|Jan 2|Jan 3", "2026-03-01": "Jan 2026|Feb 2026|Mar 2026", "2027-01-01": "2026|2027"} {
+		s := sheetOf("x;y", row(date("2026-01-01"), 1), row(last, 2))
+		c := newLineChart(nil, s.columns)
+		noError(t, c.add(s.batch(s.rows)))
+		x, _ := c.xAxis()
+		expect(t, labelsOf(x), want)
 	}
 }
 

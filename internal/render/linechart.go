@@ -25,6 +25,7 @@ type lineChart struct {
 	xKind             vector.Kind
 	xs                extent
 	xFractional       bool
+	grain             float64  // of the xs, if they are times
 	labels            []string // of every stride-th row, if evenly spaced
 	stride            int
 	lines             [][]point
@@ -35,7 +36,7 @@ type lineChart struct {
 type point struct{ x, y float64 }
 
 func newLineChart(f format, columns []vector.Column) *lineChart {
-	c := &lineChart{chart: newChart(f, columns), xKind: columns[0].Type.Kind, stride: 1}
+	c := &lineChart{chart: newChart(f, columns), xKind: columns[0].Type.Kind, grain: year, stride: 1}
 	c.lines = make([][]point, len(c.series))
 	return c
 }
@@ -51,6 +52,9 @@ func (c *lineChart) add(batch *vector.Batch) error {
 		}
 		c.xs.include(x)
 		c.xFractional = c.xFractional || x != math.Trunc(x)
+		if c.isOverTime() && c.grain > 0 {
+			c.grain = min(c.grain, grainOf(x))
+		}
 		for i, column := range c.series {
 			y := c.take(batch.Columns[column], row)
 			if math.IsNaN(y) {
@@ -158,20 +162,23 @@ func (c *lineChart) yAxis() axis {
 	return valueAxis(values, c.fractional)
 }
 
-// maxTickLabel is the width to which text under a line chart is cut.
-const maxTickLabel = 16
+// Text under a line chart is cut to maxTickLabel, or shorter if a few labels can then all be shown.
+const maxTickLabel, fewLabels, axisCharacters = 16, 6, 60
 
 // xAxis returns the axis along the bottom, and its title.
 func (c *lineChart) xAxis() (axis, string) {
 	switch {
 	case c.isOverTime():
-		return timeAxis(c.xs, c.xKind == vector.Date), c.xName + " (" + period(c.xs) + ")"
+		return timeAxis(c.xs, c.grain), c.xName + " (" + period(c.xs) + ")"
 	case c.xKind.IsNumber():
 		return numberAxis(c.xs, c.xFractional), c.xName
 	}
-	x := axis{extent: c.xs}
+	x, width := axis{extent: c.xs}, maxTickLabel
+	if len(c.labels) <= fewLabels {
+		width = min(width, axisCharacters/len(c.labels))
+	}
 	for i, label := range c.labels {
-		x.ticks = append(x.ticks, tick{float64(i * c.stride), cut(label, maxTickLabel)})
+		x.ticks = append(x.ticks, tick{float64(i * c.stride), cut(label, width)})
 	}
 	return x, c.xName
 }

@@ -91,6 +91,9 @@ func (p *webPage) barChart(c *barChart) {
 		} else {
 			p.labelAbove(label, y-labelHeight/2)
 		}
+		if above > 0 && zero > 0 { // the label may be far from its bar
+			p.printf(`<line x2="100%%" y1="%d" y2="%[1]d"/>`, y-above-space/2)
+		}
 		for i, b := range c.bars[row] {
 			end := zero
 			if !math.IsNaN(b.value) {
