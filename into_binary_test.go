@@ -57,6 +57,25 @@ func TestParquetNanosecondsAreNotDropped(t *testing.T) {
 	}
 }
 
+func TestPathsIntoParquet(t *testing.T) {
+	underEveryTuning(t, func(t *testing.T, tuning mrql.Tuning) {
+		files := []string{
+			`{"id":1,"a":{"b":{"n":1,"s":"x"},"list":[1,2],"any":{"k":1}}}` + "\n" + `{"id":2,"a":{"b":null,"list":[],"any":[2]}}` + "\n" + `{"id":3}`,
+			`{"id":4,"a":{"B":{"n":2.5,"s":7,"day":"2026-01-31"},"any":{"k":3}}}`,
+			`{"id":5}`,
+		}
+		for i, lines := range files {
+			name := "in/" + string(rune('a'+i))
+			putFile(t, name+".jsonl", lines)
+			mustPrint(t, tuning, "SELECT * FROM '"+name+".jsonl' INTO '"+name+".parquet'")
+		}
+		const query = `SELECT id, a.b.n + 1 AS n, a.b.s AS s, a.b.day + 1 AS day, a.list[2] AS second, a."any".k AS k, a.b IS NULL AS none FROM 'in/*.parquet'`
+		const want = "id,n,s,day,second,k,none\n1,2.0,x,,2,1,false\n2,,,,,,true\n3,,,,,,true\n4,3.5,7,2026-02-01,,3,false\n5,,,,,,true\n"
+		wantText(t, mustPrint(t, tuning, query), want)
+		wantText(t, mustPrint(t, tuning, query+" WHERE id <> 0 AND id <> 2"), strings.Replace(want, "2,,,,,,true\n", "", 1))
+	})
+}
+
 func TestBinaryFormatsOnAPipe(t *testing.T) {
 	underEveryTuning(t, func(t *testing.T, tuning mrql.Tuning) {
 		for _, format := range []string{"parquet", "xlsx"} {

@@ -154,8 +154,11 @@ func (b *binder) textSource(e *expr.Expr) *textColumn {
 	}
 	if o, ok := b.origins[e.Column]; ok && o.table.Columns[o.column].Example != nil {
 		reader := "read_csv"
-		if o.table.ReadsPaths() {
+		switch o.table.Format {
+		case "json", "xlsx":
 			reader = "read_" + o.table.Format
+		case "parquet":
+			reader = ""
 		}
 		return &textColumn{o.table.Columns[o.column], parser.QuoteName(o.table.Columns[o.column].Name), reader}
 	}

@@ -95,8 +95,7 @@ func (c *converter) convertOwn(dst *vector.Vector, v values) {
 	case isText:
 		borrow(dst, v)
 	case isJSON:
-		borrow(dst, v)
-		refuseBrokenJSON(dst)
+		readJSON(dst, v)
 	case isBinary, isUUID, isClock:
 		c.spellEach(dst, v)
 	case isNothing:
@@ -263,10 +262,12 @@ func borrow(dst *vector.Vector, v values) {
 	}
 }
 
-// refuseBrokenJSON guards the functions on JSON, which take its syntax on trust.
-func refuseBrokenJSON(dst *vector.Vector) {
+// readJSON guards the functions on JSON, which take its syntax on trust.
+func readJSON(dst *vector.Vector, v values) {
 	for i := range dst.Spans {
-		if nested.Check(dst.Text(i)) != nil {
+		if nested.Check(v.at(i)) == nil {
+			dst.EndText(i, nested.AppendCompact(dst.Data, v.at(i)))
+		} else {
 			dst.SetNull(i)
 		}
 	}

@@ -30,6 +30,7 @@ type scan struct {
 	*dataset
 	ctx       context.Context
 	readings  []reading
+	paths     []format.Path
 	splitRows int64
 	batchSize int
 	claims    []claim
@@ -42,7 +43,7 @@ func (d *dataset) Scan(ctx context.Context, options format.ScanOptions) (format.
 }
 
 func (d *dataset) newScan(ctx context.Context, options format.ScanOptions) *scan {
-	s := &scan{dataset: d, ctx: ctx, readings: d.currentReadings(), batchSize: cmp.Or(options.BatchSize, defaultBatchSize)}
+	s := &scan{dataset: d, ctx: ctx, readings: d.currentReadings(), paths: options.Paths, batchSize: cmp.Or(options.BatchSize, defaultBatchSize)}
 	// A split's size in bytes depends on the columns, so it is taken for a number of rows.
 	s.splitRows = int64(cmp.Or(options.SplitSize, defaultSplitRows))
 	d.eachGroup(options, func(file int, g *group, wanted bool) {
@@ -65,7 +66,7 @@ func (s *scan) Splits() int {
 func (s *scan) Close() error { return nil }
 
 func (s *scan) NewReader() format.Reader {
-	return &reader{scan: s, columns: make([]*columnReader, len(s.readings))}
+	return &reader{scan: s, columns: make([]*columnReader, len(s.readings)), paths: make([]pathReader, len(s.paths))}
 }
 
 // reader reads splits for one goroutine. It reads a column only when a batch asks for it.
@@ -79,6 +80,7 @@ type reader struct {
 	rows     int   // in the batch
 	bytes    int64
 	columns  []*columnReader
+	paths    []pathReader
 }
 
 func (r *reader) Next() (split, file int, ok bool) {
@@ -137,94 +139,36 @@ func (r *reader) ReadAt(p []byte, offset int64) (n int, err error) {
 }
 
 func (r *reader) Load(column int, rows []int32, scratch *vector.Vector) (*vector.Vector, error) {
+	if path := column - len(r.columns); path >= 0 {
+		return r.paths[path].loadPath(r, &r.scan.paths[path], rows, scratch)
+	}
 	if r.columns[column] == nil {
 		r.columns[column] = new(columnReader)
 	}
 	c := r.columns[column]
-	if err := c.load(r, column, r.scan.readings[column]); err != nil {
-		return nil, r.file.Fault(fmt.Errorf("%w, in column %s", err, format.Printable(r.scan.names[column])))
+	if err := c.load(r, r.file.columns[column], r.scan.readings[column]); err != nil {
+		return nil, r.fault(err, column)
 	}
-	for _, row := range c.misfits {
-		if rows == nil || slices.Contains(rows, row) {
-			return nil, r.misfit(column, int(row))
-		}
+	if row, found := c.firstMisfit(rows); found {
+		return nil, r.misfit(column, row)
 	}
-	if rows == nil {
-		return &c.values, nil
-	}
-	scratch.Gather(&c.values, rows)
-	return scratch, nil
+	return c.selected(rows, scratch), nil
+}
+
+func (r *reader) fault(err error, column int) error {
+	return r.file.Fault(fmt.Errorf("%w, in column %s", err, format.Printable(r.scan.names[column])))
 }
 
 // misfit returns the error for a value that the column's type cannot hold.
 func (r *reader) misfit(column, row int) error {
 	var c columnReader
-	if err := c.load(r, column, reading{Type: vector.Varchar.Type()}); err != nil {
-		return r.file.Fault(err)
+	if err := c.load(r, r.file.columns[column], reading{Type: vector.Varchar.Type()}); err != nil {
+		return r.fault(err, column)
 	}
 	cell := format.Cell{File: r.file.Path, Column: r.scan.names[column], Text: string(c.values.Text(row))}
-	if !r.scan.Columns()[column].Guessed {
+	if as := r.scan.Columns()[column]; !as.Guessed || as.Type.JSON {
 		return fmt.Errorf("%s, in row %d, is not a %s; types => {%s: 'VARCHAR'} reads it as text",
 			cell, r.rowNumber(row), r.scan.readings[column].Type, format.Literal(cell.Column))
 	}
 	return &format.TypeError{Cell: cell, Guess: r.scan.readings[column].Type}
-}
-
-// columnReader reads one column, and holds its values in the latest batch that needed them.
-type columnReader struct {
-	group     *group
-	row       int64
-	loaded    bool
-	values    vector.Vector
-	misfits   []int32
-	cursors   []cursor
-	assembler assembler
-}
-
-func (c *columnReader) load(r *reader, column int, as reading) (err error) {
-	if c.loaded && c.group == r.group && c.row == r.row {
-		return nil
-	}
-	n := r.file.columns[column]
-	c.misfits = c.misfits[:0]
-	if n == nil {
-		c.values.Fill(vector.NullValue(as.Type), r.rows)
-	} else {
-		err = c.read(r, n, as)
-	}
-	c.group, c.row, c.loaded = r.group, r.row, err == nil
-	return err
-}
-
-func (c *columnReader) read(r *reader, n *node, as reading) (err error) {
-	if !c.loaded || c.group != r.group {
-		c.start(r, n, as)
-	}
-	for i := range c.cursors {
-		cursor := &c.cursors[i]
-		if err := cursor.seek(r.row); err != nil {
-			return err
-		}
-		if n.form == scalar {
-			c.misfits, err = cursor.readRows(&c.values, r.rows, c.misfits)
-			return err
-		}
-		if err := cursor.readRecords(&c.assembler.streams[i].records, r.rows); err != nil {
-			return err
-		}
-	}
-	c.values.Reset(as.Type, r.rows)
-	return c.assembler.assemble(&c.values, n, r.rows)
-}
-
-func (c *columnReader) start(r *reader, n *node, as reading) {
-	if len(c.cursors) != len(n.leaves) {
-		c.cursors, c.assembler.streams = make([]cursor, len(n.leaves)), make([]stream, len(n.leaves))
-	}
-	if n.form != scalar {
-		as = reading{Type: vector.JSONType()}
-	}
-	for i, l := range n.leaves {
-		c.cursors[i].start(r, &r.group.chunks[l.index], l, as)
-	}
 }

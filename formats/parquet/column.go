@@ -1,0 +1,84 @@
+package parquet
+
+import (
+	"slices"
+
+	"github.com/mrql/mrql/vector"
+)
+
+// columnReader reads one column, and holds its values in the latest batch that needed them.
+type columnReader struct {
+	group     *group
+	row       int64
+	loaded    bool
+	values    vector.Vector
+	misfits   []int32
+	cursors   []cursor
+	assembler assembler
+}
+
+// load reads the batch's rows of a node that lies in no list, or NULLs if it is nil.
+func (c *columnReader) load(r *reader, n *node, as reading) (err error) {
+	if c.loaded && c.group == r.group && c.row == r.row {
+		return nil
+	}
+	c.misfits = c.misfits[:0]
+	if n == nil {
+		c.values.Fill(vector.NullValue(as.Type), r.rows)
+	} else {
+		err = c.read(r, n, as)
+	}
+	c.group, c.row, c.loaded = r.group, r.row, err == nil
+	return err
+}
+
+func (c *columnReader) read(r *reader, n *node, as reading) (err error) {
+	if !c.loaded || c.group != r.group {
+		c.start(r, n, as)
+	}
+	for i := range c.cursors {
+		cursor := &c.cursors[i]
+		if err := cursor.seek(r.row); err != nil {
+			return err
+		}
+		if n.form == scalar {
+			c.misfits, err = cursor.readRows(&c.values, r.rows, c.misfits)
+			return err
+		}
+		if err := cursor.readRecords(&c.assembler.streams[i].records, r.rows); err != nil {
+			return err
+		}
+	}
+	c.values.Reset(as.Type, r.rows)
+	return c.assembler.assemble(&c.values, n, r.rows)
+}
+
+func (c *columnReader) start(r *reader, n *node, as reading) {
+	if len(c.cursors) != len(n.leaves) {
+		c.cursors, c.assembler.streams = make([]cursor, len(n.leaves)), make([]stream, len(n.leaves))
+	}
+	if n.form != scalar {
+		as = reading{Type: vector.JSONType()}
+	}
+	for i, l := range n.leaves {
+		c.cursors[i].start(r, &r.group.chunks[l.index], l, as)
+	}
+}
+
+// firstMisfit returns the first of some rows, or of all if nil, whose value the type cannot hold.
+func (c *columnReader) firstMisfit(rows []int32) (row int, found bool) {
+	for _, row := range c.misfits {
+		if rows == nil || slices.Contains(rows, row) {
+			return int(row), true
+		}
+	}
+	return 0, false
+}
+
+func (c *columnReader) selected(rows []int32, scratch *vector.Vector) *vector.Vector {
+	if rows == nil {
+		return &c.values
+	}
+	scratch.Gather(&c.values, rows)
+	return scratch
+}
