@@ -5,7 +5,6 @@ import (
 	_ "embed" // for the style sheet
 	"fmt"
 	"html"
-	"slices"
 	"strings"
 
 	"github.com/mrql/mrql/vector"
@@ -56,7 +55,7 @@ func (p *webPage) printf(markup string, args ...any) {
 
 // appendHTML appends text for an element or a quoted attribute. Line breaks and tabs are kept.
 func appendHTML(dst, text []byte) []byte {
-	if !slices.ContainsFunc(text, func(b byte) bool { return isNotPlain(b) || strings.IndexByte(`<>&'"`, b) >= 0 }) {
+	if isPrintable(text) && !bytes.ContainsAny(text, `<>&'"`) {
 		return append(dst, text...)
 	}
 	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))

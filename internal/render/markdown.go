@@ -122,7 +122,7 @@ func markdownProse(text string) string {
 func appendMarkdown(dst, text []byte) []byte {
 	for {
 		line, rest, more := cutLine(text)
-		if slices.ContainsFunc(line, isNotPlain) {
+		if !isPrintable(line) {
 			line = appendPrintable(nil, line)
 		}
 		if dst = appendMarkdownLine(dst, line); !more {

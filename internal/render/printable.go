@@ -1,6 +1,7 @@
 package render
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"unicode"
@@ -15,7 +16,7 @@ func Printable(text string) string {
 }
 
 func appendPrintable(dst, text []byte) []byte {
-	if !slices.ContainsFunc(text, isNotPlain) {
+	if isPrintable(text) {
 		return append(dst, text...)
 	}
 	for len(text) > 0 {
@@ -39,11 +40,15 @@ func appendPrintable(dst, text []byte) []byte {
 	return dst
 }
 
+func isPrintable(text []byte) bool {
+	return !slices.ContainsFunc(text, isNotPlain) || utf8.Valid(text) && !bytes.ContainsFunc(text, isDisruptive)
+}
+
 // isNotPlain reports whether b is anything but a character that takes one cell of a terminal.
 func isNotPlain(b byte) bool { return b < ' ' || b > '~' }
 
 func isDisruptive(r rune) bool {
 	const lineSeparator, paragraphSeparator, byteOrderMark = 0x2028, 0x2029, 0xfeff
-	return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) ||
-		r == lineSeparator || r == paragraphSeparator || r == byteOrderMark
+	return unicode.IsControl(r) || r > unicode.MaxLatin1 &&
+		(unicode.Is(unicode.Bidi_Control, r) || r == lineSeparator || r == paragraphSeparator || r == byteOrderMark)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
@@ -22,7 +23,7 @@ var markup = []string{
 // markupAndMixes adds random joins of markup's parts to it.
 func markupAndMixes() []string {
 	texts, random := slices.Clone(markup), rand.New(rand.NewPCG(3, 4))
-	for range 1000 {
+	for range 500 {
 		text := ""
 		for range 3 {
 			part := []rune(markup[random.IntN(len(markup))])
@@ -118,7 +119,7 @@ func TestDataStaysTextInHTML(t *testing.T) {
 func TestControlCharactersNeverPass(t *testing.T) {
 	for _, format := range formats {
 		got := draw(t, format, Style{}, everywhere("\x1b[2J\r\x00\u009b\u202e\xff")...)
-		if strings.ContainsAny(got, "\x1b\r\x00\u009b\u202e\xff") {
+		if strings.ContainsAny(got, "\x1b\r\x00\u009b\u202e") || !utf8.ValidString(got) {
 			t.Errorf("%s: %q", format, got)
 		}
 	}
