@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -18,7 +19,19 @@ import (
 )
 
 // longDisk makes spill files in memory, and counts their use.
-type longDisk struct{ open, reads int }
+type longDisk struct {
+	open, reads int
+	untilFault  int // reads and writes, or 0 for no fault
+}
+
+var errLongDisk = errors.New("the disk failed")
+
+func (d *longDisk) fault() error {
+	if d.untilFault--; d.untilFault == 0 {
+		return errLongDisk
+	}
+	return nil
+}
 
 type longFile struct {
 	*longDisk
@@ -27,11 +40,14 @@ type longFile struct {
 
 func (f *longFile) WriteAt(p []byte, _ int64) (int, error) {
 	f.data = append(f.data, p...)
-	return len(p), nil
+	return len(p), f.fault()
 }
 
 func (f *longFile) ReadAt(p []byte, offset int64) (int, error) {
 	f.reads++
+	if err := f.fault(); err != nil {
+		return 0, err
+	}
 	return io.ReadFull(bytes.NewReader(f.data[offset:]), p)
 }
 
@@ -207,6 +223,32 @@ func TestLongWindowsReadEachPageAFewTimes(t *testing.T) {
 		aggMust(t, err)
 		if disk.reads > 24*n/pageLen {
 			t.Errorf("%s over %+v reads %d pages of %d", name, in.Frame, disk.reads, n/pageLen)
+		}
+	}
+}
+
+func TestLongWindowsReportEveryDiskFault(t *testing.T) {
+	r := rand.New(rand.NewPCG(15, 16))
+	windows := map[string]BoundWindow{"sum": longIntegerWindow(t, "sum"), "median": longIntegerWindow(t, "median"), "mode": longIntegerWindow(t, "mode")}
+	for name, args := range map[string][]Arg{"rank": nil, "lag": {{Type: vector.BigInt.Type()}}, "last_value": {{Type: vector.BigInt.Type()}}} {
+		window, err := WindowNamed(name).Bind(args)
+		aggMust(t, err)
+		windows[name] = window
+	}
+	for _, name := range slices.Sorted(maps.Keys(windows)) {
+		for range 10 {
+			in := longPartitionInput(r, 14, 1, 5)
+			in.Args, in.Distinct = []*vector.Vector{aggPositions(in.Len)}, r.IntN(2) == 0
+			for step := 1; ; step++ {
+				disk := &longDisk{untilFault: step}
+				_, err := longEvaluate(windows[name], in, disk.sorter(0, 3), 4)
+				if disk.untilFault > 0 {
+					break
+				}
+				if !errors.Is(err, errLongDisk) {
+					t.Fatalf("%s over %+v, with a fault at step %d: %v", name, in.Frame, step, err)
+				}
+			}
 		}
 	}
 }
