@@ -25,6 +25,7 @@ func TestJSONWidens(t *testing.T) {
 		{`{"k":"v"}`, "SELECT * EXCLUDE (a, e, padding) FROM %s WHERE o IS NULL", "o,k\n,v\n"},
 		{`{"k":1}`, "SELECT COUNT(*) AS n FROM %s JOIN (SELECT 1 AS k) USING (k)", "n\n1\n"},
 		{`{"o":{"k":true}}`, "SELECT COUNT(o.k) AS n FROM %s", "n\n1\n"},
+		{`{"o":{"k":true}}`, "SELECT o.* FROM %s WHERE a IS NULL", "n,k\n,true\n"},
 		{`{"o":{"n":0.25}}`, "SELECT SUM(o.n) AS s FROM %s", "s\n4501500.25\n"},
 		{`{"o":{"N":1}}`, "SELECT SUM(o.n) AS s FROM %s", "s\n4501501\n"},
 		{`{"o":{"n":1,"N":7}}`, "SELECT SUM(o.n) AS s FROM %s", "s\n4501501\n"},
@@ -50,7 +51,7 @@ func TestLateKeyAfterOutputIsAnError(t *testing.T) {
 	t.Chdir(t.TempDir())
 	putFile(t, "late.jsonl", lateJSON(`{"k":1}`))
 	_, err := printCSV(t, mrql.Options{}, mrql.Tuning{SplitSize: 1000, HoldBack: 1}, "FROM 'late.jsonl'")
-	wantError(t, err, "late.jsonl, line 3001", `"k"`, "types")
+	wantError(t, err, "late.jsonl, line 3001", `"k"`, "types", "its column is missing")
 }
 
 func TestWritingJSONLosesNothing(t *testing.T) {

@@ -41,6 +41,9 @@ func (q *query) reviseAfter(rows int, disproof error) error {
 	if err != nil || slices.EqualFunc(before, after, (*columnPrint).matches) {
 		return err
 	}
+	if len(before) != len(after) {
+		return fmt.Errorf("%w\nits column is missing from the %s written so far", disproof, render.Count(rows, "row"))
+	}
 	return fmt.Errorf("%w\nthe %s written so far would change with a wider type", disproof, render.Count(rows, "row"))
 }
 

@@ -62,8 +62,13 @@ func bindArrayLength(args []Arg) (Bound, error) {
 	return takesJSON(vector.BigInt.Type(), func(args []*vector.Vector, out *vector.Vector) error {
 		in := args[0]
 		for i, value := range in.Spans {
-			if out.Ints[i] = nested.Length(in.Data, value); in.Data[value.Start] != '[' {
+			switch {
+			case in.Data[value.Start] != '[':
 				out.SetNull(i)
+			case nested.Repeats(in.Spans, i):
+				out.Ints[i] = out.Ints[i-1]
+			default:
+				out.Ints[i] = nested.Length(in.Data, value)
 			}
 		}
 		return nil
@@ -93,6 +98,9 @@ func memberKernel(args []*vector.Vector, out *vector.Vector) error {
 	for i, object := range args[0].Spans {
 		if name := args[1].Text(i); string(name) != key.Name {
 			key.Name = string(name)
+		} else if nested.Repeats(args[0].Spans, i) {
+			setPart(out, i, out.Spans[i-1])
+			continue
 		}
 		key.Exact = args[2].Ints[i] != 0
 		part, err := nested.Member(out.Data, object, key, &scratch)
@@ -107,7 +115,11 @@ func memberKernel(args []*vector.Vector, out *vector.Vector) error {
 func elementKernel(args []*vector.Vector, out *vector.Vector) error {
 	out.Borrow(args[0].Data)
 	for i, array := range args[0].Spans {
-		setPart(out, i, nested.Element(out.Data, array, args[1].Ints[i]))
+		if nested.Repeats(args[0].Spans, i) && args[1].Ints[i] == args[1].Ints[i-1] {
+			setPart(out, i, out.Spans[i-1])
+		} else {
+			setPart(out, i, nested.Element(out.Data, array, args[1].Ints[i]))
+		}
 	}
 	return nil
 }

@@ -19,6 +19,9 @@ import (
 // dottedName binds a.b.c: a column of the table a if there is one, and else a path into the column a.
 func (s *selection) dottedName(e *parser.Name) *expr.Expr {
 	n := s.columnParts(e)
+	if len(e.Parts)-n > nested.MaxDepth {
+		fail(e, "this path is too long: JSON nests at most %d deep", nested.MaxDepth)
+	}
 	value := s.name(&parser.Name{Pos: e.Pos, Parts: e.Parts[:n]})
 	for _, key := range e.Parts[n:] {
 		value = s.member(e, value, text(key))
@@ -75,6 +78,25 @@ func (s *selection) pathExpr(e *parser.Path) *expr.Expr {
 		return s.typed(e, s.call(e, functions.JSONElement, operand, index))
 	}
 	return nil
+}
+
+// keysOf returns a field for each key if the name before .* is a JSON column's.
+func (s *selection) keysOf(e *parser.Star) (fields []field) {
+	f, found := s.scope.find(e, "", e.Table)
+	if !found {
+		return nil
+	}
+	object := s.refer(e, f.column)
+	shape := s.shapeOf(object)
+	// A guess is not enough, since a late key would be left out. This fails only until the files are surveyed.
+	if shape.Guessed || len(shape.Fields) == 0 {
+		s.wrongShape(e, object, "%s has no known keys for * to stand for", object)
+	}
+	names := format.DistinctNames(each(shape.Fields, func(key nested.Field) string { return key.Name }))
+	for i, key := range shape.Fields {
+		fields = append(fields, field{table: e.Table, name: names[i], column: s.member(e, object, text(key.Name))})
+	}
+	return fields
 }
 
 // wrongShape fails because of what an expression holds, which may be a guess.

@@ -12,9 +12,13 @@ func (s *selection) star(e *parser.Star) []*item {
 	fields := only(s.scope.fields, func(f field) bool {
 		return !f.hidden && (e.Table == "" && !f.merged || e.Table != "" && strings.EqualFold(f.table, e.Table))
 	})
+	if len(fields) == 0 && e.Table != "" {
+		fields = s.keysOf(e)
+	}
 	switch {
 	case len(fields) > 0:
 	case e.Table != "":
+		s.lookForLateColumns()
 		failOnTable(e, e.Table, s.scope.fields)
 	default:
 		fail(e, "* needs a FROM with columns")

@@ -77,12 +77,13 @@ func (b *binder) readablePath(e *expr.Expr) (path pushedPath, ok bool) {
 		if !isConstant(key) || key.Value.Null {
 			return path, false
 		}
-		path.Keys = slices.Insert(path.Keys, 0, nested.Key{Name: key.Value.Text, Exact: exact.Value.Int != 0})
+		path.Keys = append(path.Keys, nested.Key{Name: key.Value.Text, Exact: exact.Value.Int != 0})
 	}
 	o, scanned := b.origins[path.root.Column]
 	if path.Keys == nil || !isColumn(path.root) || !scanned || !o.table.ReadsPaths() {
 		return path, false
 	}
+	slices.Reverse(path.Keys)
 	path.From, path.Column = o.column, source.Column{Name: e.String(), Type: e.Type, Guessed: b.shapeOf(value).Guessed}
 	return path, true
 }

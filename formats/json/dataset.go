@@ -141,6 +141,11 @@ func (d *dataset) Scan(ctx context.Context, options format.ScanOptions) (format.
 	for _, path := range options.Paths {
 		s.places = append(s.places, give(slices.Concat(d.columns[path.From].path, path.Keys), path.Column))
 	}
+	if options.SplitSize == 0 {
+		// Every row has every slot, however few keys it holds, so many slots need few rows.
+		const usualSlots, smallestSplit = 256, 8 << 10
+		options.SplitSize = max(records.DefaultSplitSize*usualSlots/max(r.wants.slots, usualSlots), smallestSplit)
+	}
 	s.Scan = d.text.ScanWith(ctx, options, r.newParser)
 	return s, nil
 }

@@ -121,10 +121,12 @@ func (s *surveyor) Parse(w records.Window) records.Result {
 
 func (s *surveyor) run(r format.Reader) {
 	defer r.Close()
-	for ok := true; s.err == nil; _, s.err = r.Read(func(int, vector.Loader) error { return nil }) {
+	for s.err == nil {
+		var ok bool
 		if s.split, _, ok = r.Next(); !ok {
 			return
 		}
+		_, s.err = r.Read(func(int, vector.Loader) error { return nil })
 	}
 }
 

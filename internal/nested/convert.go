@@ -52,12 +52,17 @@ func (c *Converter) Convert(dst *vector.Vector, data []byte, spans []vector.Span
 	for _, row := range c.rows {
 		if value := spans[row]; IsNull(data, value) {
 			dst.SetNull(int(row))
+		} else if c.Type.Kind == vector.Varchar && Repeats(spans, int(row)) {
+			dst.Spans[row] = dst.Spans[row-1]
 		} else if !c.set(dst, int(row), data[value.Start:value.End]) {
 			return int(row)
 		}
 	}
 	return -1
 }
+
+// Repeats reports whether a value is the very one before it, as a large value is beside each element that unnest gives.
+func Repeats(spans []vector.Span, i int) bool { return i > 0 && spans[i] == spans[i-1] }
 
 // borrowTexts points dst at the texts of scalars, and reports whether they all stand in data as they are.
 func borrowTexts(dst *vector.Vector, data []byte, spans []vector.Span) bool {
@@ -157,7 +162,8 @@ func (c *Converter) setDouble(dst *vector.Vector, row int, value []byte) (ok boo
 		return true
 	}
 	dst.Floats[row], ok = decimal.ParseFloat(value)
-	return ok && !(c.Guessed && !float && scale == 0)
+	longInteger := !float && scale == 0
+	return ok && (!longInteger || !c.Guessed)
 }
 
 func (c *Converter) setMoment(dst *vector.Vector, row int, text []byte) bool {
