@@ -78,11 +78,11 @@ func TestPathsIntoParquet(t *testing.T) {
 
 func TestBinaryFormatsOnAPipe(t *testing.T) {
 	underEveryTuning(t, func(t *testing.T, tuning mrql.Tuning) {
-		for _, format := range []string{"parquet", "xlsx"} {
+		for format, source := range map[string]string{"parquet": "stdin", "xlsx": "read_xlsx('-')"} {
 			mustPrint(t, tuning, "SELECT id, note FROM "+typedRows+" INTO 'out."+format+"'")
 			data, err := os.ReadFile("out." + format)
 			noError(t, err)
-			got, err := printCSV(t, mrql.Options{Stdin: bytes.NewReader(data)}, tuning, "SELECT * FROM read_"+format+"('-') WHERE id <> 2")
+			got, err := printCSV(t, mrql.Options{Stdin: bytes.NewReader(data)}, tuning, "SELECT * FROM "+source+" WHERE id <> 2")
 			noError(t, err)
 			wantText(t, got, "id,note\n1,=1+1\n3,007\n")
 		}

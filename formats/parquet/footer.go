@@ -51,6 +51,13 @@ type chunk struct {
 	statistics meta.Statistics
 }
 
+// Recognize reports whether a file starts as Parquet does. It leaves any error for a reader to find.
+func Recognize(ctx context.Context, in *input.File) bool {
+	const start = magic + "\x15" // the first field of a page's header, which no text would have
+	head, _, _ := in.Head(ctx, len(start))
+	return string(head) == start
+}
+
 func openFile(ctx context.Context, in *input.File) (*file, error) {
 	r, err := in.OpenRandom(ctx)
 	if err != nil {

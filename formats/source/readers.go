@@ -78,10 +78,13 @@ func chooseReader(name string, files []entry) (*reader, error) {
 	return chosen, nil
 }
 
-// byContent returns the reader of JSON instead of the chosen one if no name tells the format and the first file holds JSON.
+// byContent returns the reader of Parquet or JSON instead of the chosen one if no name tells the format and the first file holds that.
 func byContent(ctx context.Context, chosen *reader, files []*input.File) (*reader, error) {
 	if slices.ContainsFunc(files, func(file *input.File) bool { return extensionOf(file.Path) != "" }) {
 		return chosen, nil
+	}
+	if parquet.Recognize(ctx, files[0]) {
+		return chooseReader("read_parquet", nil)
 	}
 	if isJSON, err := json.Recognize(ctx, files[0]); !isJSON {
 		return chosen, err
