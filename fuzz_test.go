@@ -212,7 +212,9 @@ func (w *fuzzWorld) try(t *testing.T, script string) {
 		return
 	}
 	read, written := fuzzPaths(reflect.ValueOf(statements))
-	if slices.ContainsFunc(append(read, written...), func(path string) bool { return !filepath.IsLocal(path) || strings.Contains(path, "..") || path[0] == '~' }) {
+	if slices.ContainsFunc(append(read, written...), func(path string) bool {
+		return !filepath.IsLocal(path) || strings.Contains(path, "..") || path[0] == '~'
+	}) {
 		return
 	}
 	leavesNoGoroutine(t)

@@ -89,6 +89,7 @@ func (q *query) inputs() []string {
 }
 
 func (q *query) writeParts(p *plan.Plan, w *partWriter, target commit.Target) (err error) {
+	target.Fault = q.outputFault
 	if w.job, err = commit.Begin(target); err != nil {
 		return err
 	}

@@ -44,6 +44,8 @@ type Session struct {
 	planning planner.Options
 	running  exec.Options
 	options  Options
+
+	outputFault func(operation, path string) error // nil outside tests
 }
 
 // SyntaxError is a fault at a place in the SQL: in its grammar, names or types.
@@ -61,7 +63,7 @@ func Open(options Options) *Session {
 		running:  exec.Options{Memory: exec.NewMemory(options.Memory, options.TempDir), Workers: workers, BatchSize: batchSize, HoldBack: holdBack},
 		options:  options,
 	}
-	s.catalog.Env = source.Env{Pipes: new(source.Pipes), TempDir: options.TempDir, Notice: options.Notice}
+	s.catalog.Env = source.Env{Pipes: new(source.Pipes), Memory: options.Memory, TempDir: options.TempDir, Notice: options.Notice}
 	if options.Stdin != nil {
 		s.catalog.Env.Stdin = source.NewStream(options.Stdin, options.TempDir)
 	}

@@ -74,6 +74,7 @@ var errTooComplex = errors.New("the query is too complex: with its views, aliase
 
 // New returns a Planner.
 func New(ctx context.Context, catalog Catalog, options Options) *Planner {
+	catalog.Env.Snapshots = new(source.Snapshots)
 	return &Planner{Options: options, ctx: ctx, catalog: catalog, now: time.Now()}
 }
 

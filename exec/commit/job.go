@@ -48,6 +48,8 @@ type Target struct {
 	Path   string // a folder if it ends in a slash
 	Mode   Mode
 	Inputs []string // the files that the query reads
+	// Fault, if set, may fail each change to the file system. Tests inject faults with it.
+	Fault func(operation, path string) error
 }
 
 // Job is output on its way to a target. Its methods may be called concurrently.
@@ -70,7 +72,7 @@ var errEnded = errors.New("the output was already committed or abandoned")
 
 // Begin starts a job, unless it is already clear that Commit would refuse it.
 // The caller must end it with Commit or Abort.
-func Begin(target Target) (*Job, error) { return begin(target, disk{}) }
+func Begin(target Target) (*Job, error) { return begin(target, disk{fault: target.Fault}) }
 
 func begin(target Target, d disk) (*Job, error) {
 	j := &Job{target: target, disk: d, folders: map[string]bool{".": true}, open: map[*file]bool{}}

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -23,8 +22,13 @@ import (
 // File is a file or a pipe.
 type File struct {
 	Path string
-	Size int64 // when it was listed; -1 for a pipe
+	Size int64 // when the statement first saw it; -1 for a pipe
+	// Memory is the query's limit, of which one record may take a part; 0 for none.
+	Memory int64
+	// BeforeRead, if set, may fail a read from disk. Tests inject faults with it.
+	BeforeRead func() error
 
+	snapshot *snapshot // nil for a pipe
 	stream   *Stream
 	pipe     *namedPipe
 	codec    *codec
@@ -38,18 +42,11 @@ func Stdin(stream *Stream) *File { return &File{Path: "stdin", Size: -1, stream:
 func New(path string, info fs.FileInfo, tempDir string, pipes *Pipes) (*File, error) {
 	f := &File{Path: path, Size: info.Size()}
 	if info.Mode().IsRegular() {
-		file, err := os.Open(path)
+		sized, err := f.takeSnapshot(info)
 		if err != nil {
 			return nil, f.Fault(err)
 		}
-		defer file.Close() //nolint:errcheck // it is only read
-		var magic [longestMagic]byte
-		n, err := file.Read(magic[:])
-		if err != nil && !errors.Is(err, io.EOF) {
-			return nil, f.Fault(err)
-		}
-		// The files of /proc claim to be empty, and can only be read through.
-		if f.codec = codecOf(path, magic[:n]); f.Size > 0 || n == 0 {
+		if sized {
 			return f, nil
 		}
 	}
@@ -113,10 +110,10 @@ func (f *File) open(pipe *cursor) (_ *reader, err error) {
 		}
 		r.text, r.codec = buffered, codecOf("", magic)
 	} else {
-		if r.disk, err = os.Open(f.Path); err != nil {
+		if r.disk, err = f.OpenDisk(); err != nil {
 			return nil, f.Fault(err)
 		}
-		r.text = io.LimitReader(r.disk, f.Size)
+		r.text = io.NewSectionReader(r.disk, 0, f.Size)
 	}
 	if r.codec != nil {
 		if r.decompressor, err = r.codec.open(r.text); err != nil {
@@ -134,7 +131,7 @@ func (f *File) open(pipe *cursor) (_ *reader, err error) {
 type reader struct {
 	file         *File
 	codec        *codec
-	disk         *os.File
+	disk         *Disk
 	decompressor io.ReadCloser
 	text         io.Reader
 }
@@ -148,8 +145,10 @@ func (r *reader) Read(p []byte) (int, error) {
 }
 
 func (r *reader) fault(err error) error {
+	_, changed := errors.AsType[change](err)
+	_, unreadable := errors.AsType[*fs.PathError](err)
 	switch {
-	case r.codec == nil || errors.Is(err, errConsumed):
+	case r.codec == nil || changed || unreadable || errors.Is(err, errConsumed) || errors.Is(err, errSpoolDamaged):
 	case errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF):
 		err = fmt.Errorf("the %s data is truncated", r.codec.name)
 	default:
@@ -163,7 +162,7 @@ func (r *reader) Close() error {
 		_ = r.decompressor.Close() // it would only repeat an error of Read's
 	}
 	if r.disk != nil {
-		return r.disk.Close()
+		r.disk.Close()
 	}
 	return nil
 }

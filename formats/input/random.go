@@ -5,20 +5,19 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 )
 
 // Random is a file's bytes as they lie, to be read in any order by one goroutine.
 type Random struct {
 	*io.SectionReader
-	disk *os.File // nil for a pipe
+	disk *Disk // nil for a pipe
 }
 
 // OpenRandom opens a file of a binary format, which takes care of its own
 // compression. A pipe is first read to its end, and kept.
 func (f *File) OpenRandom(ctx context.Context) (*Random, error) {
 	if !f.IsPipe() {
-		disk, err := os.Open(f.Path)
+		disk, err := f.OpenDisk()
 		if err != nil {
 			return nil, f.Fault(err)
 		}
@@ -34,7 +33,7 @@ func (f *File) OpenRandom(ctx context.Context) (*Random, error) {
 // Close releases the file.
 func (r *Random) Close() {
 	if r.disk != nil {
-		_ = r.disk.Close() // it was only read
+		r.disk.Close()
 	}
 }
 

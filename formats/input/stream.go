@@ -3,7 +3,6 @@ package input
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"sync"
@@ -30,7 +29,7 @@ type Stream struct {
 
 	mu       sync.Mutex
 	head     []byte        // the first bytes
-	spool    *os.File      // the bytes after head, up to kept
+	spool    spool         // the bytes after head, up to kept
 	kept     int64         // the length of head and spool
 	latest   []byte        // the last bytes that arrived
 	spare    []byte        // where the next will land
@@ -49,14 +48,8 @@ func NewStream(r io.Reader, tempDir string) *Stream {
 func (s *Stream) Close() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	spool := s.spool
-	s.closed, s.spool, s.head = true, nil, nil
-	if spool == nil {
-		return nil
-	}
-	err := spool.Close()
-	_ = os.Remove(spool.Name()) // needed only where an open file cannot be unlinked
-	return err
+	s.closed, s.head = true, nil
+	return s.spool.close()
 }
 
 // fetch reads once from the source. It runs on its own goroutine because a
@@ -75,20 +68,12 @@ func (s *Stream) fetch(buffer []byte) {
 }
 
 // keepLatest adds the latest bytes to the copy, unless it has them or has a gap.
-func (s *Stream) keepLatest() (err error) {
+func (s *Stream) keepLatest() error {
 	if s.kept == s.arrived || s.kept+int64(len(s.latest)) != s.arrived {
 		return nil
 	}
-	if s.spool == nil {
-		if s.spool, err = os.CreateTemp(s.tempDir, "mrql-pipe-"); err == nil {
-			_ = os.Remove(s.spool.Name()) // Close tries again
-		}
-	}
-	if err == nil {
-		_, err = s.spool.WriteAt(s.latest, s.kept-int64(len(s.head)))
-	}
-	if err != nil {
-		return fmt.Errorf("cannot keep a copy of the pipe: %w", err)
+	if err := s.spool.add(s.latest, s.tempDir); err != nil {
+		return err
 	}
 	s.kept = s.arrived
 	return nil
@@ -113,7 +98,7 @@ func (s *Stream) read(p []byte, offset int64, keep bool) (n int, wait <-chan str
 	case offset >= latestAt && offset < s.arrived:
 		return copy(p, s.latest[offset-latestAt:]), nil, nil
 	case offset < s.kept:
-		n, err = s.spool.ReadAt(p[:min(int64(len(p)), s.kept-offset)], offset-int64(len(s.head)))
+		n, err = s.spool.read(p, offset-int64(len(s.head)))
 		return n, nil, err
 	case offset < s.arrived:
 		return 0, nil, errConsumed

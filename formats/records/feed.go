@@ -42,7 +42,8 @@ func (s *scan) cutChunks(part *Part, send func(chunk) bool) error {
 	}
 	size := s.options.SplitSize
 	w := Window{Data: s.takeBuffer(), Offset: part.Start, line: part.Lines + 1}
-	for cut := part.Cutter(); len(w.Data) <= longestLine; {
+	longest, tooLong := part.longest()
+	for cut := part.Cutter(); len(w.Data) <= longest; {
 		have, want := len(w.Data), size-len(w.Data)%size
 		w.Data = withRoom(w.Data, want+1+cells.Spare)
 		n, err := text.Read(w.Data[have : have+want])
@@ -68,7 +69,7 @@ func (s *scan) cutChunks(part *Part, send func(chunk) bool) error {
 			return err
 		}
 	}
-	return part.Fault(errLongLine)
+	return part.Fault(tooLong())
 }
 
 func (s *scan) takeBuffer() []byte {

@@ -1,37 +1,48 @@
 package records
 
 import (
-	"errors"
-	"io"
-	"os"
+	"fmt"
 
 	"github.com/mrql/mrql/formats/cells"
 	"github.com/mrql/mrql/formats/input"
 )
 
 const (
-	// longestLine keeps a window well within the reach of a vector.Span.
-	longestLine = 1 << 30
+	longestLine = 128 << 20
+	// longestDocument is for records that a Cutter finds, which may be whole files. It keeps
+	// a window well within the reach of a vector.Span.
+	longestDocument = 1 << 30
+	// However little memory there is, a record may be this long.
+	longestAlways = 8 << 20
 	// lookAhead is read beyond a range, in the hope that its last line ends there.
 	lookAhead = 1 << 10
 )
 
-var (
-	errShrunk   = errors.New("it got shorter while it was being read")
-	errLongLine = errors.New("it has a line or record of over 1 GB")
-)
+// longest returns the most bytes that a record may have, and the error for more.
+func (p *Part) longest() (int, func() error) {
+	limit, advice := int64(longestLine), ""
+	if p.NewCutter != nil {
+		limit = longestDocument
+	}
+	if share := max(p.Memory/3, longestAlways); p.Memory > 0 && share < limit {
+		limit, advice = share, "; a larger --memory allows more"
+	}
+	return int(limit), func() error {
+		return fmt.Errorf("a line or record is longer than the limit of %d MB%s", limit>>20, advice)
+	}
+}
 
 // rangeReader reads ranges of files into one buffer, with one file open at a time.
 type rangeReader struct {
 	file   *input.File
-	disk   *os.File
+	disk   *input.Disk
 	offset int64 // of the buffer
 	buffer []byte
 }
 
 func (r *rangeReader) close() {
 	if r.disk != nil {
-		_ = r.disk.Close() // it was only read
+		r.disk.Close()
 	}
 	r.file, r.disk = nil, nil
 }
@@ -40,7 +51,7 @@ func (r *rangeReader) close() {
 func (r *rangeReader) read(file *input.File, from, to int64) (err error) {
 	if r.file != file {
 		r.close()
-		if r.disk, err = os.Open(file.Path); err != nil {
+		if r.disk, err = file.OpenDisk(); err != nil {
 			return file.Fault(err)
 		}
 		r.file = file
@@ -53,11 +64,7 @@ func (r *rangeReader) extend(to int64) error {
 	have := len(r.buffer)
 	want := int(min(to, r.file.Size) - r.offset)
 	r.buffer = withRoom(r.buffer, want-have+1+cells.Spare)[:want]
-	_, err := r.disk.ReadAt(r.buffer[have:], r.offset+int64(have))
-	if errors.Is(err, io.EOF) {
-		err = errShrunk
-	}
-	if err != nil {
+	if _, err := r.disk.ReadAt(r.buffer[have:], r.offset+int64(have)); err != nil {
 		return r.file.Fault(err)
 	}
 	return nil
@@ -86,11 +93,40 @@ func (r *rangeReader) window(part *Part, from, to int64) (Window, error) {
 		if end < len(r.buffer) || r.atEnd() {
 			return Window{Data: r.buffer[first:end], Offset: r.offset + int64(first), Final: end == len(r.buffer)}, nil
 		}
-		if searched = len(r.buffer) - 1; searched > longestLine {
-			return Window{}, part.Fault(errLongLine)
+		searched = len(r.buffer) - 1
+		reach, err := r.offset+2*int64(len(r.buffer)), error(nil)
+		if len(r.buffer) > 2*DefaultSplitSize && next < 0 {
+			reach, err = r.lineEnd(part, r.offset+int64(WholeLines(r.buffer[:limit])))
 		}
-		if err := r.extend(r.offset + 2*int64(len(r.buffer))); err != nil {
+		if err == nil {
+			err = r.extend(reach)
+		}
+		if err != nil {
 			return Window{}, err
+		}
+	}
+}
+
+// lineEnd returns a place just past the end of a line that runs off the buffer. It
+// keeps nothing that it reads, so that a line that is too long takes no memory.
+func (r *rangeReader) lineEnd(part *Part, start int64) (int64, error) {
+	longest, tooLong := part.longest()
+	piece := make([]byte, DefaultSplitSize)
+	for at := r.offset + int64(len(r.buffer)); ; {
+		piece = piece[:min(int64(len(piece)), part.Size-at)]
+		if _, err := r.disk.ReadAt(piece, at); err != nil {
+			return 0, part.Fault(err)
+		}
+		length, _ := CutLine(piece)
+		ends := length >= 0 || len(piece) == 0
+		if length < 0 {
+			length = len(piece)
+		}
+		if at += int64(length); at-start > int64(longest) {
+			return 0, part.Fault(tooLong())
+		}
+		if ends {
+			return at + lookAhead, nil
 		}
 	}
 }

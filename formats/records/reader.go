@@ -69,9 +69,13 @@ func (r *reader) Read(emit func(int, vector.Loader) error) (size int64, err erro
 
 // parse cuts the split into rows, and fills in its handover.
 func (r *reader) parse() (result Result, err error) {
+	part := &r.spec.Parts[r.split.file]
 	r.window, err = r.split.window, r.split.err
 	if r.split.to > 0 {
-		r.window, err = r.ranges.window(&r.spec.Parts[r.split.file], r.split.from, r.split.to)
+		r.window, err = r.ranges.window(part, r.split.from, r.split.to)
+	}
+	if data := r.window.Data; r.window.Final && len(data) > 0 && !IsLineEnd(data[len(data)-1]) && part.Unfinished() {
+		r.window.Data = data[:WholeLines(data)]
 	}
 	r.window.File = r.split.file
 	r.window.prepare()
@@ -93,6 +97,10 @@ func (r *reader) parse() (result Result, err error) {
 		return Result{}, err
 	}
 	if before != nil && len(before.rest.Data) > 0 {
+		if longest, tooLong := part.longest(); len(before.rest.Data) > longest {
+			start := cells.Place{File: r.split.file, Offset: before.rest.Offset, Line: before.rest.line}
+			return Result{}, r.located(r.ctx, start, fmt.Errorf("a quote may never be closed: %w", tooLong()))
+		}
 		if parsed = false; !r.join(before) {
 			return Result{}, nil
 		}

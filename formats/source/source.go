@@ -35,6 +35,8 @@ type (
 	Stream = input.Stream
 	// Pipes lets several tables read one <(command). The zero value is ready.
 	Pipes = input.Pipes
+	// Snapshots makes all the tables of one statement see a file alike. The zero value is ready.
+	Snapshots = input.Snapshots
 )
 
 // LateColumns stands in a list of columns for any that the sample lacks.
@@ -57,6 +59,10 @@ type Env struct {
 	Pipes   *Pipes // nil if no two tables will name the same pipe
 	TempDir string
 	Notice  func(string) // tells the user of lines that were passed over
+
+	Snapshots  *Snapshots   // nil if no two tables will name the same file
+	Memory     int64        // the query's limit, of which one record may take a part; 0 for none
+	BeforeRead func() error // lets tests fail a read from disk
 }
 
 // File is a file of a table.
@@ -107,6 +113,8 @@ func Open(ctx context.Context, request Request, env Env) (_ *Table, err error) {
 		if err != nil {
 			return nil, err
 		}
+		env.Snapshots.Share(file)
+		file.Memory, file.BeforeRead = env.Memory, env.BeforeRead
 		t.inputs, t.Files = append(t.inputs, file), append(t.Files, File{file.Path, file.Size})
 	}
 	if request.Reader == "" {
