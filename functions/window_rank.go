@@ -8,7 +8,7 @@ var rankWindows = []Window{
 			Name: "row_number", Signature: "row_number()", Help: "The row's number in its partition, from 1.",
 			Example: "row_number() OVER (PARTITION BY region ORDER BY price)", Result: "1, 2, 2, 1",
 		},
-		Bind: rankingWindow(vector.BigInt, func(out *vector.Vector, run peerRun) {
+		Bind: rankingWindow(vector.BigInt, func(out *vector.Vector, run *peerRun) {
 			for row := run.start; row < run.end; row++ {
 				out.Ints[row] = int64(run.index + int(row-run.start) + 1)
 			}
@@ -19,7 +19,7 @@ var rankWindows = []Window{
 			Name: "rank", Signature: "rank()", Help: "The row's rank, from 1. Ties share a rank and leave a gap after it.",
 			Example: "rank() OVER (ORDER BY qty)", Result: "2, 1, 2, 4",
 		},
-		Bind: rankingWindow(vector.BigInt, func(out *vector.Vector, run peerRun) {
+		Bind: rankingWindow(vector.BigInt, func(out *vector.Vector, run *peerRun) {
 			fillRowRange(out.Ints, run.rowRange, int64(run.peers.start+1))
 		}),
 	},
@@ -28,7 +28,7 @@ var rankWindows = []Window{
 			Name: "dense_rank", Aliases: []string{"rank_dense"}, Signature: "dense_rank()", Help: "The row's rank, from 1, without gaps.",
 			Example: "dense_rank() OVER (ORDER BY qty)", Result: "2, 1, 2, 3",
 		},
-		Bind: rankingWindow(vector.BigInt, func(out *vector.Vector, run peerRun) {
+		Bind: rankingWindow(vector.BigInt, func(out *vector.Vector, run *peerRun) {
 			fillRowRange(out.Ints, run.rowRange, run.number)
 		}),
 	},
@@ -37,7 +37,7 @@ var rankWindows = []Window{
 			Name: "percent_rank", Signature: "percent_rank()", Help: "The share of the partition's other rows that rank before this one.",
 			Example: "percent_rank() OVER (PARTITION BY region ORDER BY qty)", Result: "1.0, 0.0, 0.0, 1.0",
 		},
-		Bind: rankingWindow(vector.Double, func(out *vector.Vector, run peerRun) {
+		Bind: rankingWindow(vector.Double, func(out *vector.Vector, run *peerRun) {
 			fillRowRange(out.Floats, run.rowRange, float64(run.peers.start)/float64(max(run.partitionLen-1, 1)))
 		}),
 	},
@@ -46,7 +46,7 @@ var rankWindows = []Window{
 			Name: "cume_dist", Signature: "cume_dist()", Help: "The share of the partition's rows that rank before this one or tie with it.",
 			Example: "cume_dist() OVER (ORDER BY qty)", Result: "0.75, 0.25, 0.75, 1.0",
 		},
-		Bind: rankingWindow(vector.Double, func(out *vector.Vector, run peerRun) {
+		Bind: rankingWindow(vector.Double, func(out *vector.Vector, run *peerRun) {
 			fillRowRange(out.Floats, run.rowRange, float64(run.peers.end)/float64(run.partitionLen))
 		}),
 	},
@@ -74,12 +74,12 @@ func fillRowRange[T any](values []T, rows rowRange, value T) {
 	}
 }
 
-func rankingWindow(result vector.Kind, set func(out *vector.Vector, run peerRun)) func([]Arg) (BoundWindow, error) {
+func rankingWindow(result vector.Kind, set func(out *vector.Vector, run *peerRun)) func([]Arg) (BoundWindow, error) {
 	return func(args []Arg) (BoundWindow, error) {
 		if len(args) != 0 {
 			return BoundWindow{}, ErrArguments
 		}
-		out := new(vector.Vector)
+		out, run := new(vector.Vector), new(peerRun)
 		long := func(c *longCall) (pageEvaluator, error) {
 			peers := c.peers()
 			return func(from, to int) (*vector.Vector, error) {
@@ -89,7 +89,8 @@ func rankingWindow(result vector.Kind, set func(out *vector.Vector, run peerRun)
 						return nil, err
 					}
 					rows := rowRange{int32(row - from), int32(min(peers.end, to) - from)}
-					set(out, peerRun{rows, row, peers.longRange, int64(peers.number), c.rows.Len})
+					*run = peerRun{rows, row, peers.longRange, int64(peers.number), c.rows.Len}
+					set(out, run)
 				}
 				return out, nil
 			}, nil
@@ -99,9 +100,10 @@ func rankingWindow(result vector.Kind, set func(out *vector.Vector, run peerRun)
 			peers := in.Peers
 			for p := 1; p < len(in.Partitions); p++ {
 				start, end := in.Partitions[p-1], in.Partitions[p]
-				for number := int64(1); peers[0] < end; peers, number = peers[1:], number+1 {
-					within := longRange{int(peers[0] - start), int(peers[1] - start)}
-					set(out, peerRun{rowRange{peers[0], peers[1]}, within.start, within, number, int(end - start)})
+				for run.number, run.partitionLen = 1, int(end-start); peers[0] < end; peers, run.number = peers[1:], run.number+1 {
+					run.rowRange, run.index = rowRange{peers[0], peers[1]}, int(peers[0]-start)
+					run.peers = longRange{run.index, int(peers[1] - start)}
+					set(out, run)
 				}
 			}
 			return out, nil
