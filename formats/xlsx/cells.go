@@ -24,6 +24,8 @@ import (
 // maxCells bounds the memory for a sheet whose few values lie far apart.
 const maxCells = 1 << 27
 
+var errOutside = damaged(errors.New("a cell lies outside the sheet"))
+
 // storedCell is a cell as its sheet's XML has it.
 type storedCell struct {
 	row, column int // from 1
@@ -47,7 +49,7 @@ func newWalker(data []byte) *walker { return &walker{Decoder: xml.NewDecoder(byt
 // walk calls open and end for each element, up to the end of one that must be there.
 func (w *walker) walk(last string, open func(xml.StartElement) error, end func(name string) error) error {
 	for {
-		token, err := w.RawToken()
+		token, err := w.Token()
 		if errors.Is(err, io.EOF) {
 			err = io.ErrUnexpectedEOF
 		}
@@ -113,6 +115,9 @@ func eachCell(data []byte, visit func(*storedCell) error) error {
 		case "v", "is":
 			c.value += w.take()
 		case "c":
+			if c.column == 0 {
+				return errOutside
+			}
 			if c.value != "" || c.hasFormula {
 				return visit(c)
 			}
@@ -148,7 +153,7 @@ func (c *storedCell) open(e xml.StartElement) (err error) {
 		}
 	}
 	if c.row < 1 || c.row > maxRows || c.column > maxColumns {
-		return damaged(errors.New("a cell lies outside the sheet"))
+		return errOutside
 	}
 	return nil
 }
