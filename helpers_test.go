@@ -26,7 +26,7 @@ func underEveryTuning(t *testing.T, test func(t *testing.T, tuning mrql.Tuning))
 func runInto(ctx context.Context, out mrql.Output, options mrql.Options, tuning mrql.Tuning, script string) error {
 	session := mrql.OpenTuned(options, tuning)
 	defer func() { _ = session.Close() }()
-	return session.Run(ctx, out, script)
+	return session.Exec(ctx, out, script)
 }
 
 // printCSV returns what a script prints, also if it then fails.

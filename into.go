@@ -33,6 +33,9 @@ func (q *query) writeInto(statement *parser.QueryStatement) error {
 	if err != nil {
 		return err
 	}
+	if into.Path, err = q.planner.Path(into.Path, into.Parameter); err != nil {
+		return err
+	}
 	path, err := localPath(into.Path)
 	if err != nil {
 		return parser.Errorf(into, "%v", err)
@@ -90,6 +93,9 @@ func (q *query) inputs() []string {
 
 func (q *query) writeParts(p *plan.Plan, w *partWriter, target commit.Target) (err error) {
 	target.Fault = q.outputFault
+	if err := q.files.refuse([]string{target.Path}, "writes"); err != nil {
+		return err
+	}
 	if w.job, err = commit.Begin(target); err != nil {
 		return err
 	}

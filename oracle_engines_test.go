@@ -76,7 +76,7 @@ func oracleAskMrql(session *mrql.Session, sql string) (answer oracleAnswer) {
 			answer.err = fmt.Errorf("panic: %v", fault)
 		}
 	}()
-	answer.err = session.Run(context.Background(), &answer, sql)
+	answer.err = session.Exec(context.Background(), &answer, sql)
 	return answer
 }
 

@@ -32,6 +32,15 @@ func NewTextOutput(w io.Writer, format string) (Output, error) {
 	return &textOutput{w: w, format: chosen}, err
 }
 
+// TextFormatOf returns the format for NewTextOutput that a file's name asks for, or "" if it asks for none.
+func TextFormatOf(path string) (string, error) {
+	named, err := sink.NamedBy(path)
+	if named.IsBinary() {
+		return "", fmt.Errorf("%s is not text: end the query with INTO '%s'", named.Name, path)
+	}
+	return named.Name, err
+}
+
 type textOutput struct {
 	w       io.Writer
 	format  sink.Format

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/mrql/mrql/exec"
@@ -21,7 +22,8 @@ type query struct {
 	ctx      context.Context
 	planner  *planner.Planner
 	plan     func() (*plan.Plan, error)
-	analysis []string // the last run's plan, with its counters
+	latest   atomic.Pointer[plan.Plan] // the one that is running, or ran last
+	analysis []string                  // the last run's plan, with its counters
 }
 
 func (q *query) run(statement *parser.QueryStatement, out Output) error {
@@ -55,6 +57,10 @@ func printable(lines []string) []string {
 }
 
 func (q *query) execute(p *plan.Plan, options exec.Options, sink exec.Sink) error {
+	if err := q.files.refuse(q.inputs(), "reads"); err != nil {
+		return err
+	}
+	q.latest.Store(p)
 	start := time.Now()
 	stats, err := exec.Run(q.ctx, p, options, sink)
 	if err == nil && q.planner.Counted {

@@ -16,7 +16,7 @@ func (p Pos) Position() Pos { return p }
 // or of its operator where one stands between operands.
 type Node interface{ Position() Pos }
 
-// Statement is a *QueryStatement, *Explain, *Describe, *CreateView or *DropView.
+// Statement is a *QueryStatement, *Explain, *Describe, *CreateView, *DropView or *SetVariable.
 type Statement interface {
 	Node
 	statement()
@@ -60,6 +60,13 @@ type DropView struct {
 	Name     string
 }
 
+// SetVariable is SET VARIABLE name = value.
+type SetVariable struct {
+	Pos
+	Name  string
+	Value Expr
+}
+
 // PartitionBy is PARTITION BY keys [PARTITIONS count]. HASH(...) and
 // RANGE(...) arrive as a single key that is a *Call.
 type PartitionBy struct {
@@ -83,6 +90,7 @@ const (
 type Into struct {
 	Pos
 	Path      string
+	Parameter *Parameter // in place of Path
 	Options   []Option
 	Overwrite Overwrite
 }
@@ -210,8 +218,9 @@ type TableName struct {
 // TablePath is a path in single quotes.
 type TablePath struct {
 	Pos
-	Path  string
-	Alias Alias
+	Path      string
+	Parameter *Parameter // in place of Path
+	Alias     Alias
 }
 
 // TableCall is a reader such as read_csv(...). `option = value` arrives as an Option too.
@@ -245,6 +254,7 @@ func (*Explain) statement()        {}
 func (*Describe) statement()       {}
 func (*CreateView) statement()     {}
 func (*DropView) statement()       {}
+func (*SetVariable) statement()    {}
 
 func (*Select) body()       {}
 func (*SetOperation) body() {}

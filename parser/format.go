@@ -90,11 +90,13 @@ func (p *printer) statement(s Statement) {
 		p.text("DROP VIEW ")
 		p.textIf(s.IfExists, "IF EXISTS ")
 		p.name(s.Name)
+	case *SetVariable:
+		p.clause("SET VARIABLE "+QuoteName(s.Name)+" = ", s.Value)
 	}
 }
 
 func (p *printer) into(into *Into) {
-	p.text(" INTO ", quote(into.Path, "'"))
+	p.text(" INTO ", formatPath(into.Path, into.Parameter))
 	list(p, " (", into.Options, p.option)
 	p.textIf(len(into.Options) > 0, ")")
 	p.textIf(into.Overwrite != NoOverwrite, " OVERWRITE")
@@ -212,7 +214,7 @@ func (p *printer) table(t Table) {
 		p.name(t.Name)
 		p.alias(t.Alias)
 	case *TablePath:
-		p.text(quote(t.Path, "'"))
+		p.text(formatPath(t.Path, t.Parameter))
 		p.alias(t.Alias)
 	case *TableCall:
 		p.text(quoteBeforeParenthesis(t.Name), "(")

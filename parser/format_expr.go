@@ -52,6 +52,8 @@ func (p *printer) expr(e Expr) {
 	switch e := e.(type) {
 	case *Literal:
 		p.literal(e)
+	case *Parameter:
+		p.text("$", e.Name)
 	case *Name:
 		for i, part := range e.Parts {
 			p.textIf(i > 0, ".")
@@ -81,7 +83,8 @@ func (p *printer) expr(e Expr) {
 	case *Interval:
 		literal, ok := e.Value.(*Literal)
 		p.text("INTERVAL ")
-		p.parenthesise(e.Value, !ok || literal.Kind != NumberLiteral && literal.Kind != StringLiteral)
+		_, isParameter := e.Value.(*Parameter)
+		p.parenthesise(e.Value, !isParameter && (!ok || literal.Kind != NumberLiteral && literal.Kind != StringLiteral))
 		p.textIf(e.Unit != "", " ", strings.ToUpper(e.Unit))
 	case *Call:
 		p.call(e)

@@ -176,7 +176,7 @@ func describeTerm(term string) []string {
 		return []string{"("}
 	case "overrule":
 		return []string{"(", "the name of a window"}
-	case "<string>":
+	case "pathrule":
 		return []string{"a path in single quotes"}
 	case "<number>":
 		return []string{"a number"}

@@ -17,6 +17,8 @@ func parseOperand(lex *lexer.PeekingLexer) Expr {
 		return &Literal{Pos: pos, Kind: NumberLiteral, Text: strings.ReplaceAll(lex.Next().Value, "_", "")}
 	case t.Type == stringToken:
 		return &Literal{Pos: pos, Kind: StringLiteral, Text: unquote(lex.Next().Value)}
+	case t.Type == parameterToken:
+		return newParameter(lex.Next())
 	case t.Type == queryOpenToken:
 		return &Subquery{Pos: pos, Query: parseSubquery(lex)}
 	case isName(t):
@@ -91,7 +93,7 @@ func parseNamed(lex *lexer.PeekingLexer) Expr {
 		return &Call{Pos: position(first.Pos), Name: strings.ToLower(lex.Next().Value)}
 	case startsTypedLiteral(lex):
 		cast := &Cast{Pos: position(first.Pos), Type: match[typeRule](lex).node()}
-		if lex.Peek().Type != stringToken {
+		if lex.Peek().Type != stringToken && lex.Peek().Type != parameterToken {
 			panic(mismatch{found: lex.Peek().Pos, expected: []string{"a string"}})
 		}
 		cast.Operand = parseOperand(lex)
@@ -116,10 +118,10 @@ func parseName(lex *lexer.PeekingLexer) *Name {
 func startsTypedLiteral(lex *lexer.PeekingLexer) bool {
 	switch next := ahead(lex, 1); spelling(lex.Peek()) {
 	case "TIMESTAMP", "TIME":
-		return next.Type == stringToken || strings.HasPrefix(spelling(next), "WITH") && spelling(ahead(lex, 2)) == "TIME"
+		return next.Type == stringToken || next.Type == parameterToken || strings.HasPrefix(spelling(next), "WITH") && spelling(ahead(lex, 2)) == "TIME"
 	case "DATE", "DATETIME", "TIMESTAMPTZ", "BOOL", "BOOLEAN", "INT", "INTEGER", "BIGINT", "DECIMAL", "NUMERIC",
 		"DOUBLE", "FLOAT", "REAL", "VARCHAR", "TEXT", "JSON":
-		return next.Type == stringToken
+		return next.Type == stringToken || next.Type == parameterToken
 	}
 	return false
 }
@@ -133,7 +135,7 @@ func startsInterval(lex *lexer.PeekingLexer) bool {
 	if isName(value) && intervalUnit(ahead(lex, 2)) != "" {
 		fail(value.Pos, "a column after INTERVAL needs parentheses, as in INTERVAL (n) DAY")
 	}
-	return value.Type == stringToken || value.Type == numberToken || value.Value == "("
+	return value.Type == stringToken || value.Type == numberToken || value.Type == parameterToken || value.Value == "("
 }
 
 func parseInterval(lex *lexer.PeekingLexer) *Interval {
@@ -146,7 +148,7 @@ func parseInterval(lex *lexer.PeekingLexer) *Interval {
 	}
 	if interval.Unit = intervalUnit(lex.Peek()); interval.Unit != "" {
 		lex.Next()
-	} else if value.Type != stringToken {
+	} else if value.Type != stringToken && value.Type != parameterToken {
 		panic(mismatch{found: lex.Peek().Pos, expected: []string{"a unit such as DAY"}})
 	}
 	return interval

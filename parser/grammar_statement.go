@@ -16,6 +16,10 @@ func parseStatement(lex *lexer.PeekingLexer) Statement {
 		return match[createViewRule](lex).node()
 	case "DROP":
 		return match[dropViewRule](lex).node()
+	case "SET":
+		if spelling(ahead(lex, 1)) == "VARIABLE" {
+			return match[setVariableRule](lex).node()
+		}
 	}
 	return match[queryRule](lex).statement()
 }
@@ -75,7 +79,7 @@ func (r *partitionRule) node() *PartitionBy {
 
 type intoRule struct {
 	Pos        lexer.Position
-	Path       string       `parser:"'INTO' @String"`
+	Path       pathRule     `parser:"'INTO' @@"`
 	Options    []optionRule `parser:"('(' @@ (',' @@)* ')')?"`
 	Overwrite  bool         `parser:"(@'OVERWRITE'"`
 	Partitions bool         `parser:"  (@'PARTITIONS'"`
@@ -92,7 +96,7 @@ func (r *intoRule) node() *Into {
 	if r == nil {
 		return nil
 	}
-	into := &Into{Pos: position(r.Pos), Path: unquote(r.Path)}
+	into := &Into{Pos: position(r.Pos), Path: r.Path.text, Parameter: r.Path.parameter}
 	into.Options = convert(r.Options, func(o *optionRule) Option {
 		return Option{Pos: position(o.Pos), Name: string(o.Name), Value: o.Value}
 	})

@@ -61,7 +61,7 @@ func crossJoin(items []joinsRule) Table {
 
 type tableRule struct {
 	Pos       lexer.Position
-	Path      string              `parser:"( @String"`
+	Path      *pathRule           `parser:"( @@"`
 	Query     lazy[queryRule]     `parser:"| QueryOpen @@ ')'"`
 	Joins     *joinsRule          `parser:"| '(' @@ ')'"`
 	Name      identifier          `parser:"| @@"`
@@ -75,8 +75,8 @@ func (r *tableRule) node() Table {
 	pos := position(r.Pos)
 	alias := Alias{Name: string(r.Alias) + unquote(r.BareAlias), Columns: columns(r.Columns)}
 	switch {
-	case r.Path != "":
-		return &TablePath{Pos: pos, Path: unquote(r.Path), Alias: alias}
+	case r.Path != nil:
+		return &TablePath{Pos: pos, Path: r.Path.text, Parameter: r.Path.parameter, Alias: alias}
 	case r.Query.rule != nil:
 		return &TableQuery{Pos: pos, Query: r.Query.rule.node(), Alias: alias}
 	case r.Joins != nil:

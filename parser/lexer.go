@@ -143,6 +143,8 @@ func scanToken(text string) (kind lexer.TokenType, length int, problem string) {
 		return scanQuoted(text)
 	case digitAt(text, 0) || text[0] == '.' && digitAt(text, 1):
 		return scanNumber(text)
+	case parameterLength(text) > 0:
+		return parameterToken, parameterLength(text), ""
 	case strings.HasPrefix(text, "/*"):
 		return invalidToken, 0, "this comment is never closed"
 	}
@@ -165,7 +167,7 @@ func strayCharacter(text string) string {
 	case strings.HasPrefix(text, "$$"):
 		return "dollar-quoted strings are not supported; put text in single quotes (')"
 	case r == '$' || r == '?':
-		return "parameters ($name, $1 and ?) are not supported"
+		return "a parameter is written $name, $1 or ?"
 	default:
 		return fmt.Sprintf("unexpected character %q", text[:size])
 	}

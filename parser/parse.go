@@ -10,6 +10,9 @@ const (
 	maxDepth   = 10_000 // levels of the tree; each link in a chain of +, JOIN or UNION is one
 )
 
+// MaxText is the most bytes of SQL that Parse takes at once.
+const MaxText = 16 << 20
+
 const tooNested = "this is nested too deeply: the limit is %d levels"
 
 // Parse returns the statements in text, which semicolons separate. Its error is an *Error.
@@ -17,6 +20,9 @@ const tooNested = "this is nested too deeply: the limit is %d levels"
 // A statement may have 1,000,000 tokens and 500 levels of brackets, and its
 // tree is at most 10,000 nodes deep, so callers may walk it by recursion.
 func Parse(text string) ([]Statement, error) {
+	if len(text) > MaxText {
+		return nil, Errorf(Pos{Line: 1, Column: 1}, "this SQL is too long: the limit is %d MB; put long lists of values in a file", MaxText>>20)
+	}
 	var statements []Statement
 	for s := newScanner(text); s.rest() != ""; {
 		lex, tokens, err := s.statement()
@@ -31,6 +37,9 @@ func Parse(text string) ([]Statement, error) {
 			return nil, err
 		}
 		statements = append(statements, statement)
+	}
+	if err := numberParameters(statements); err != nil {
+		return nil, err
 	}
 	return statements, nil
 }

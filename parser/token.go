@@ -16,6 +16,7 @@ const (
 	quotedToken
 	stringToken
 	numberToken
+	parameterToken
 	symbolToken
 	queryOpenToken // a ( around a query
 	listOpenToken  // a ( around nothing, or around a comma

@@ -60,7 +60,7 @@ func (d *diagnosis) unsupported() *Error {
 	case word == "GROUPS" && d.expects(")"):
 		return d.errorAt(0, "GROUPS frames are not supported; use ROWS or RANGE")
 	case word == ":" && d.expects(anExpression) && isName(d.token(1)):
-		return d.errorAt(0, "parameters such as :name are not supported")
+		return d.errorAt(0, "a parameter is written $name, not :name")
 	case d.token(0).Type == stringToken && d.word(-1) == "E" && d.touches(0):
 		return d.errorAt(-1, "E'...' strings are not supported; use chr(n) for a special character")
 	}
@@ -85,9 +85,11 @@ func (d *diagnosis) unsupportedStatement() *Error {
 		return nil
 	}
 	switch word {
+	case "SET":
+		return d.errorAt(0, "SET is not supported, only SET VARIABLE name = value")
 	case "COPY", "EXPORT":
 		return d.errorAt(0, "%s is not supported; end a query with INTO 'path' to write a file", word)
-	case "INSERT", "UPDATE", "DELETE", "MERGE", "TRUNCATE", "ALTER", "ATTACH", "DETACH", "USE", "SET", "RESET", "PRAGMA",
+	case "INSERT", "UPDATE", "DELETE", "MERGE", "TRUNCATE", "ALTER", "ATTACH", "DETACH", "USE", "RESET", "PRAGMA",
 		"SHOW", "CALL", "INSTALL", "LOAD", "IMPORT", "BEGIN", "COMMIT", "ROLLBACK", "PREPARE", "EXECUTE", "VACUUM",
 		"CHECKPOINT", "GRANT", "REVOKE", "COMMENT", "TABLE":
 		return d.errorAt(0, "%s is not supported", word)

@@ -26,8 +26,13 @@ func (w walker) children(n Node) {
 			w.exprs(n.Partition.Count)
 		}
 		if n.Into != nil {
+			w.parameter(n.Into.Parameter)
 			w.options(n.Into.Options)
 		}
+	case *SetVariable:
+		w(n.Value)
+	case *TablePath:
+		w.parameter(n.Parameter)
 	case *Explain:
 		w(n.Statement)
 	case *Describe:

@@ -79,6 +79,7 @@ func (s *selection) bindAggregate(e *parser.Call) (aggregateCall, functions.Boun
 
 // aggregateOf returns a call, as yet without a column, with its arguments cast as needed.
 func (b *binder) aggregateOf(at parser.Node, name string, args ...*expr.Expr) (aggregateCall, functions.BoundAggregate) {
+	args = b.fitted(args, false, func(args []*expr.Expr) { b.aggregateOf(at, name, args...) })
 	function := functions.AggregateNamed(name)
 	bound, err := function.Bind(expr.Arguments(args))
 	b.checkBound(at, function.Doc, args, err)

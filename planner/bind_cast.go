@@ -13,7 +13,7 @@ import (
 )
 
 func (s *selection) castExpr(e *parser.Cast) *expr.Expr {
-	operand := s.expr(e.Operand)
+	operand := s.asWritten(s.expr(e.Operand))
 	to, options := castTarget(e)
 	bareDecimal := to.Kind == vector.Decimal && len(e.Type.Args) == 0
 	switch from := operand.Type; {

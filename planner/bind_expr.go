@@ -16,6 +16,8 @@ func (s *selection) expr(syntax parser.Expr) *expr.Expr {
 	switch e := syntax.(type) {
 	case *parser.Literal:
 		return expr.NewConstant(literal(e))
+	case *parser.Parameter:
+		return s.parameter(e)
 	case *parser.Name:
 		return s.dottedName(e)
 	case *parser.Path:
@@ -52,7 +54,7 @@ func (s *selection) expr(syntax parser.Expr) *expr.Expr {
 		return s.castExpr(e)
 	case *parser.Interval:
 		if e.Unit == "" {
-			return s.convert(e, s.expr(e.Value), vector.Interval.Type())
+			return s.convert(e, s.asWritten(s.expr(e.Value)), vector.Interval.Type())
 		}
 		return s.call(e, "to_interval", s.expr(e.Value), text(e.Unit))
 	case *parser.Call:
@@ -180,6 +182,11 @@ func (b *binder) constant(syntax parser.Expr, what string) vector.Value {
 // count binds a constant that is a whole number, at least 0.
 func (b *binder) count(syntax parser.Expr, what string) int64 {
 	value := b.constant(syntax, what)
+	if written, ok := untypedText(syntax); ok {
+		if number, ok := functions.ParseNumber(written); ok {
+			value = number
+		}
+	}
 	if value.Null || value.Type != bigint || value.Int < 0 {
 		fail(syntax, "%s must be a whole number, 0 or more, but is %s", what, value)
 	}

@@ -123,6 +123,9 @@ func (g generator) mapper(args []*expr.Expr) operators.Mapper {
 }
 
 func (b *binder) constantText(syntax parser.Expr, what string) string {
+	if written, ok := untypedText(syntax); ok {
+		return written
+	}
 	value := b.constant(syntax, what)
 	if value.Null || value.Type != varchar {
 		fail(syntax, "%s must be text in single quotes", what)

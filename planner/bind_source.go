@@ -56,7 +56,12 @@ func (b *binder) reader(call *parser.TableCall) relation {
 	if name == "read_fields" {
 		return b.readFields(call, request.Paths)
 	}
-	request.Args = each(call.Args[1:], func(e parser.Expr) vector.Value { return b.constant(e, "a reader's argument") })
+	request.Args = each(call.Args[1:], func(e parser.Expr) vector.Value {
+		if written, ok := untypedText(e); ok {
+			return vector.TextValue(written)
+		}
+		return b.constant(e, "a reader's argument")
+	})
 	request.Options = each(call.Options, b.option)
 	return b.open(request)
 }
@@ -70,7 +75,8 @@ func (b *binder) option(syntax parser.Option) source.Field {
 		case *parser.Struct:
 			return source.Option{Fields: each(e.Fields, b.option)}
 		}
-		return source.Option{Value: b.constant(e, "the value of "+syntax.Name)}
+		_, untyped := untypedText(e)
+		return source.Option{Value: b.constant(e, "the value of "+syntax.Name), Untyped: untyped}
 	}
 	return source.Field{Name: syntax.Name, Value: value(syntax.Value)}
 }

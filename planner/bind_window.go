@@ -22,7 +22,10 @@ func (s *selection) windowExpr(e *parser.Call) *expr.Expr {
 	case len(e.OrderBy) > 0:
 		fail(e, "ORDER BY inside a window function's arguments is not supported: put it in OVER (...)")
 	case function != nil:
-		args := each(e.Args, s.expr)
+		args := s.fitted(each(e.Args, s.expr), false, func(args []*expr.Expr) {
+			_, err := function.Bind(expr.Arguments(args))
+			check(err)
+		})
 		bound, err := function.Bind(expr.Arguments(args))
 		s.checkBound(e, function.Doc, args, err)
 		call.Function, call.Args, result = function.Name, s.convertEach(e, args, bound.Params), bound.Result

@@ -24,6 +24,7 @@ type binder struct {
 	places                  map[*expr.Expr]parser.Node // where a column was referred to
 	shapes                  map[int]*nested.Shape      // of JSON columns, as far as they were needed
 	allColumnsOf            map[*table]bool            // a key that the sample lacks would change the answer
+	untyped                 map[*expr.Expr]string      // the constants that are Untypeds, as written
 	openViews               []*parser.CreateView
 	castsExactly            bool
 }
@@ -36,7 +37,7 @@ type origin struct {
 func newBinder(p *Planner) *binder {
 	return &binder{
 		Planner: p, origins: map[int]origin{}, lineage: map[int][]*expr.Expr{}, places: map[*expr.Expr]parser.Node{},
-		shapes: map[int]*nested.Shape{}, allColumnsOf: map[*table]bool{},
+		shapes: map[int]*nested.Shape{}, allColumnsOf: map[*table]bool{}, untyped: map[*expr.Expr]string{},
 	}
 }
 

@@ -23,6 +23,15 @@ func (b *binder) describe(syntax *parser.Describe) relation {
 	}))
 }
 
+// Columns returns the columns of a query, as its files' samples suggest them. It gives no notices and reads no pipe.
+func (p *Planner) Columns(syntax *parser.Query) (columns []vector.Column, err error) {
+	p.catalog.Env.Notice, p.catalog.Env.NoPipes = nil, true
+	err = attempt(func() {
+		columns = each(newBinder(p).query(syntax, env{}).fields, func(f field) vector.Column { return vector.Column{Name: f.name, Type: f.column.Type} })
+	})
+	return columns, err
+}
+
 // tellGuesses shows the options that a reader chose, as a query would write them.
 func (b *binder) tellGuesses(t *table) {
 	guesses := each(t.Guesses(), func(f source.Field) string { return f.Name + " => " + f.Value.String() })

@@ -41,6 +41,7 @@ func fold(e *expr.Expr) *expr.Expr {
 
 // call returns a scalar function or operator of arguments, which it casts as needed.
 func (b *binder) call(at parser.Node, name string, args ...*expr.Expr) *expr.Expr {
+	args = b.fitted(args, isComparison(name), func(args []*expr.Expr) { b.call(at, name, args...) })
 	function := functions.ScalarNamed(name)
 	if function.AtStart != nil {
 		if len(args) > 0 {
@@ -107,6 +108,7 @@ func (b *binder) cast(at parser.Node, e *expr.Expr, to vector.Type, options func
 
 // unify converts expressions to the type in which they meet.
 func (b *binder) unify(at parser.Node, what string, exprs ...*expr.Expr) []*expr.Expr {
+	exprs = b.fitted(exprs, true, func(exprs []*expr.Expr) { b.unify(at, what, exprs...) })
 	common, ok := functions.Unify(expr.Arguments(exprs))
 	if !ok {
 		kinds := only(exprs, func(e *expr.Expr) bool { return e.Type.Kind != vector.Null })

@@ -66,8 +66,15 @@ func run(ctx context.Context, args []string, std streams) int {
 		return std.wrongCall(err)
 	}
 	scripts, err := c.scripts(ctx, std)
-	if err == nil {
-		err = session.Run(ctx, out, scripts...)
+	for i := 0; i < len(scripts) && err == nil; i++ {
+		err = session.Check(scripts[i])
+	}
+	for i := 0; i < len(scripts) && err == nil; i++ {
+		running := ctx
+		if i+1 < len(scripts) {
+			running = mrql.WithMoreToCome(ctx)
+		}
+		err = session.Exec(running, out, scripts[i])
 	}
 	failure, ran := errors.AsType[*mrql.ScriptError](err)
 	switch {

@@ -15,6 +15,8 @@ type Option struct {
 	Value  vector.Value
 	List   []Option
 	Fields []Field
+	// Untyped says that Value was typed on a command line, and serves as text too.
+	Untyped bool
 }
 
 // Field is a named option, or one member of a struct.
@@ -43,6 +45,9 @@ func (o Option) String() string {
 
 // Text returns the option if it is a string.
 func (o Option) Text() (string, bool) {
+	if o.Untyped {
+		return string(o.Value.Repeat(1).AppendText(nil, 0)), true
+	}
 	return o.Value.Text, o.Value.Type.Kind == vector.Varchar && !o.Value.Null
 }
 

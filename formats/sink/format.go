@@ -55,7 +55,7 @@ func Choose(path, format, compression string) (Format, error) {
 	if err := checkOption("format", format, formats); err != nil {
 		return Format{}, err
 	}
-	named, err := namedBy(path)
+	named, err := NamedBy(path)
 	if err != nil {
 		return Format{}, err
 	}
@@ -99,8 +99,8 @@ func checkOption(option, value string, choices []string) error {
 	return fmt.Errorf("cannot write the %s '%s'; the choices are '%s'", option, value, strings.Join(choices, "', '"))
 }
 
-// namedBy returns what a path's extensions say, leaving the rest empty.
-func namedBy(path string) (Format, error) {
+// NamedBy returns what a path's extensions say, leaving the rest empty.
+func NamedBy(path string) (Format, error) {
 	name := strings.ToLower(filepath.Base(path))
 	named := Format{Compression: compressionOf(filepath.Ext(name))}
 	if named.Compression != "" {

@@ -57,6 +57,7 @@ type Request struct {
 type Env struct {
 	Stdin   *Stream
 	Pipes   *Pipes // nil if no two tables will name the same pipe
+	NoPipes bool   // refuse them, since reading one may wait, and uses it up
 	TempDir string
 	Notice  func(string) // tells the user of lines that were passed over
 
@@ -126,7 +127,9 @@ func Open(ctx context.Context, request Request, env Env) (_ *Table, err error) {
 	if t.dataset, err = reader.open(ctx, call); err != nil {
 		return nil, err
 	}
-	t.listColumns()
+	if t.listColumns(); t.ownColumns > format.MaxColumns {
+		return nil, fmt.Errorf("%s: %w", t.Name, format.ErrTooManyColumns)
+	}
 	return t, nil
 }
 
@@ -141,6 +144,8 @@ func (e entry) open(ctx context.Context, env Env) (*input.File, error) {
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
+	case env.NoPipes && (e.info == nil || !e.info.Mode().IsRegular()):
+		return nil, fmt.Errorf("%s is not an ordinary file", format.Literal(e.path))
 	case e.path != stdinPath:
 		return input.New(e.path, e.info, env.TempDir, env.Pipes)
 	case env.Stdin == nil:

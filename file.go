@@ -1,0 +1,115 @@
+package mrql
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/mrql/mrql/exec/commit"
+	"github.com/mrql/mrql/formats/sink"
+)
+
+// File is a file that appears whole or not at all. The caller must end it with Commit or Abort.
+type File struct {
+	list       *openFiles
+	path       string
+	job        *commit.Job
+	staged     io.WriteCloser
+	buffer     *bufio.Writer
+	compressor io.WriteCloser
+	refusal    error // guarded by the list
+}
+
+// CreateFile starts a file for the results of statements, compressed if its name
+// ends in .gz or .zst. Until it ends, a statement that reads or writes that path
+// fails, and then Commit does too, so that a result never replaces its own input.
+func (s *Session) CreateFile(path string) (_ *File, err error) {
+	if path != "" && os.IsPathSeparator(path[len(path)-1]) {
+		return nil, fmt.Errorf("'%s' is a folder: name a file, or end the query with INTO '%[1]s'", path)
+	}
+	f := &File{list: &s.files}
+	if f.path, err = localPath(path); err != nil {
+		return nil, err
+	}
+	if f.job, err = commit.Begin(commit.Target{Path: f.path, Mode: commit.Overwrite}); err != nil {
+		return nil, err
+	}
+	if f.staged, err = f.job.Create(""); err == nil {
+		named, _ := sink.NamedBy(path) // a name that INTO would refuse, such as a.html, says nothing of compression
+		f.buffer = bufio.NewWriter(f.staged)
+		f.compressor, err = named.Compress(f.buffer)
+	}
+	if err != nil {
+		f.job.Abort()
+		return nil, err
+	}
+	s.files.add(f)
+	return f, nil
+}
+
+func (f *File) Write(p []byte) (int, error) { return f.compressor.Write(p) }
+
+// Commit puts the file in the place of any old one.
+func (f *File) Commit() error {
+	defer f.job.Abort()
+	if err := cmp.Or(f.list.remove(f), f.compressor.Close(), f.buffer.Flush(), f.staged.Close()); err != nil {
+		return err
+	}
+	return f.job.Commit()
+}
+
+// Abort leaves any old file as it was. After Commit it does nothing.
+func (f *File) Abort() {
+	_ = f.list.remove(f) // nothing is published anyway
+	f.job.Abort()
+}
+
+// openFiles are a session's Files that have not ended.
+type openFiles struct {
+	mutex sync.Mutex
+	files []*File
+}
+
+func (o *openFiles) add(f *File) {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	o.files = append(o.files, f)
+}
+
+func (o *openFiles) remove(f *File) (refusal error) {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	o.files = slices.DeleteFunc(o.files, func(other *File) bool { return other == f })
+	return f.refusal
+}
+
+// refuse fails if a File would replace one of the paths that a query reads or writes.
+func (o *openFiles) refuse(paths []string, verb string) error {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	for _, f := range o.files {
+		if i := slices.IndexFunc(paths, f.replaces); i >= 0 {
+			f.refusal = fmt.Errorf("writing '%s' would replace '%s', which the query %s; choose another path", f.path, paths[i], verb)
+			return f.refusal
+		}
+	}
+	return nil
+}
+
+func (f *File) replaces(path string) bool {
+	same := func(a, b string) (same, ordinary bool) {
+		x, errX := os.Stat(a)
+		y, errY := os.Stat(b)
+		return errX == nil && errY == nil && os.SameFile(x, y), errX == nil && x.Mode().IsRegular()
+	}
+	if same, ordinary := same(f.path, path); same {
+		return ordinary
+	}
+	sameFolder, _ := same(filepath.Dir(f.path), filepath.Dir(path))
+	return sameFolder && filepath.Base(f.path) == filepath.Base(path)
+}

@@ -1,0 +1,86 @@
+package parser
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// TokenKind tells the pieces of a text apart.
+type TokenKind uint8
+
+// The kinds of Token. A semicolon, a bracket and any stray character are operators.
+const (
+	KeywordToken TokenKind = iota
+	NameToken
+	StringToken
+	NumberToken
+	ParameterToken
+	CommentToken
+	OperatorToken
+)
+
+// Token is a piece of a text, from byte Start up to End.
+type Token struct {
+	Kind       TokenKind
+	Start, End int
+	Open       bool // a string, name or comment that the text does not close
+}
+
+const keywords = `ALL ANALYZE AND ANTI ANY AS ASC BETWEEN BOTH BY CASE CAST CREATE CROSS CUBE CURRENT DESC DESCRIBE DISTINCT DROP
+	ELSE END ESCAPE EXCEPT EXCLUDE EXISTS EXPLAIN FALSE FETCH FILTER FOLLOWING FOR FROM FULL GROUP GROUPING HAVING ILIKE IN INNER
+	INTERSECT INTERVAL INTO IS JOIN LEADING LEFT LIKE LIMIT NATURAL NOT NULL NULLS OFFSET ON OR ORDER OUTER OVER OVERWRITE
+	PARTITION PARTITIONS PRECEDING QUALIFY RANGE RENAME REPLACE RIGHT ROLLUP ROW ROWS SELECT SEMI SET SETS SUMMARIZE THEN
+	TRAILING TRUE TRY_CAST UNBOUNDED UNION USING VALUES VARIABLE VIEW WHEN WHERE WINDOW WITH WITHIN`
+
+// Keywords returns the words of the grammar, reserved or not, in order.
+func Keywords() []string { return strings.Fields(keywords) }
+
+// Tokens cuts any text, however wrong or unfinished, into everything but its spaces.
+func Tokens(text string) (tokens []Token) {
+	words, afterDot := Keywords(), false
+	for rest := strings.TrimPrefix(text, byteOrderMark); ; {
+		if rest = strings.TrimLeftFunc(rest, unicode.IsSpace); rest == "" {
+			return tokens
+		}
+		kind, length, open := measure(rest)
+		if _, listed := slices.BinarySearch(words, upperASCII(rest[:length])); listed && !afterDot {
+			kind = KeywordToken
+		}
+		start := len(text) - len(rest)
+		tokens = append(tokens, Token{kind, start, start + length, open})
+		afterDot, rest = rest[:length] == ".", rest[length:]
+	}
+}
+
+func measure(text string) (kind TokenKind, length int, open bool) {
+	if length := commentLength(text); length > 0 {
+		return CommentToken, length, false
+	}
+	scanned, length, problem := scanToken(text)
+	switch {
+	case scanned == wordToken || scanned == quotedToken:
+		return NameToken, length, false
+	case scanned == stringToken:
+		return StringToken, length, false
+	case scanned == numberToken:
+		return NumberToken, length, false
+	case scanned == parameterToken:
+		return ParameterToken, length, false
+	case problem == "":
+		return OperatorToken, length, false
+	case strings.HasPrefix(text, `""`) && !strings.HasPrefix(text, `"""`):
+		return NameToken, 2, false
+	case text[0] == '"':
+		return NameToken, len(text), true
+	case text[0] == '\'':
+		return StringToken, len(text), true
+	case strings.HasPrefix(text, "/*"):
+		return CommentToken, len(text), true
+	case digitAt(text, 0):
+		return NumberToken, skipDigits(text, 0), false
+	}
+	_, length = utf8.DecodeRuneInString(text)
+	return OperatorToken, length, false
+}
