@@ -103,7 +103,9 @@ func Open(ctx context.Context, call format.Call) (format.Dataset, error) {
 				rules.Commas = cells.DoubtfulComma
 			}
 		}
-		l.fields = columns.Add(l.names)
+		if l.fields = columns.Add(l.names); len(l.fields) > format.MaxColumns {
+			return nil, fmt.Errorf("with those of %s, %w", format.Printable(file.Path), format.ErrTooManyColumns)
+		}
 		part.Start, part.Lines = l.start, l.lines
 		spec.Parts, layouts = append(spec.Parts, part), append(layouts, l)
 	}

@@ -15,6 +15,8 @@ func (l *layout) widthFault(record []field, body []byte, at, next int) *records.
 	text := format.Quote(string(bytes.TrimRight(body[at:next], "\r\n")))
 	fault := &records.Fault{At: at, Err: fmt.Errorf("expected %s but found %d in %s", records.Plural(l.stride, "field"), len(record), text)}
 	switch _, reach := filled(record); {
+	case len(record) > format.MaxColumns:
+		fault.Err = format.ErrTooManyColumns
 	case reach > l.width && len(record) <= l.widest:
 		fault.Err = fmt.Errorf("field %d of %s has a value, where the first rows have neither a name nor a value", reach, text)
 		fault.Advice = "the option names can name that column"

@@ -80,12 +80,15 @@ func (s *settings) sniff(path string, head records.Window, sibling *layout) (*la
 			return nil, fault(shape.flaw.fault(data, shape.flawAt))
 		}
 		if !head.Final {
-			return nil, fmt.Errorf("%s: no row was found near the start of the file", format.Printable(path))
+			return nil, fmt.Errorf("%s: no row ends within the first %d MB of the file", format.Printable(path), records.LongestHead>>20)
 		}
 		l.start = head.Offset + int64(len(data))
 		return l, nil
 	}
 	top := shape.rows[shape.top]
+	if len(top.fields) > format.MaxColumns {
+		return nil, fault(&records.Fault{At: top.start, Err: format.ErrTooManyColumns})
+	}
 	if text := data[top.start:top.next]; !utf8.Valid(text) && (shape.header || !s.ignoreErrors) {
 		return nil, fault(records.EncodingFault(data, top.start))
 	} else if 3*bytes.Count(text, []byte{0}) > len(text) {

@@ -65,6 +65,9 @@ func (g *grid) find(data []byte, d *dialect, stride int) (rows int, ok bool) {
 			g.doubles = simd.AppendPositions(g.doubles, doubled, uint32(at+done*simd.BlockSize))
 		}
 		g.ends, ascii = simd.AppendPositions(g.ends, separators, uint32(at)), ascii && tileIsASCII
+		if len(g.ends) > (g.lines+1)*stride+1 { // a row of countless fields is not worth holding
+			return 0, false
+		}
 	}
 	if g.odd|g.cr != 0 || len(g.ends) <= g.lines*stride || !ascii && !simd.ValidUTF8(data) {
 		return 0, false

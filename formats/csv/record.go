@@ -3,6 +3,7 @@ package csv
 import (
 	"bytes"
 
+	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/formats/records"
 	"github.com/mrql/mrql/vector"
 )
@@ -41,7 +42,7 @@ const (
 // lines, a byte at a time. It returns where the next record starts, or for a
 // flawed one, where the flawed field does.
 func (d *dialect) cut(fields []field, data []byte, at int) (_ []field, next int, _ flaw) {
-	delimiter := d.delimiter[0]
+	delimiter, enough := d.delimiter[0], len(fields)+format.MaxColumns+1
 	for {
 		at = d.skipSpaces(data, at)
 		f := field{Span: vector.Span{Start: uint32(at)}}
@@ -69,7 +70,9 @@ func (d *dialect) cut(fields []field, data []byte, at int) (_ []field, next int,
 				f.End--
 			}
 		}
-		fields = append(fields, f)
+		if len(fields) < enough { // to show that there are too many
+			fields = append(fields, f)
+		}
 		switch {
 		case !records.IsLineEnd(data[at]):
 			at += len(d.delimiter)

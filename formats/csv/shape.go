@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mrql/mrql/formats/cells"
+	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/formats/input"
 )
 
@@ -127,7 +128,7 @@ func newShape(d dialect, data []byte, at int, whole bool) *shape {
 		if widths[len(fields)]++; widths[len(fields)] >= widths[s.width] {
 			s.width = len(fields)
 		}
-		return len(s.rows) < shapeRows
+		return len(s.rows) < shapeRows && len(fields) <= format.MaxColumns
 	})
 	if s.flaw == unclosedQuote && !whole && len(s.rows) > 0 {
 		s.flaw = sound

@@ -1,9 +1,16 @@
 package format
 
 import (
+	"errors"
 	"strconv"
 	"strings"
 )
+
+// MaxColumns is the most columns that a table may have.
+const MaxColumns = 100_000
+
+// ErrTooManyColumns is the error for more.
+var ErrTooManyColumns = errors.New("there are more columns than the limit of " + strconv.Itoa(MaxColumns))
 
 // PositionalName returns the name of a column that has none.
 func PositionalName(i int) string { return "column" + strconv.Itoa(i) }

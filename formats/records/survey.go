@@ -16,8 +16,9 @@ const (
 	sampleSize   = 128 << 10
 	sampleBudget = 512 << 10
 	// glanceSize is enough to find the header of most files.
-	glanceSize  = 8 << 10
-	longestHead = 32 << 20
+	glanceSize = 8 << 10
+	// LongestHead is how far a sample grows in search of the first rows.
+	LongestHead = 32 << 20
 )
 
 // Sampler reads the starts of a dataset's files, in order.
@@ -43,7 +44,7 @@ func (s *Sampler) Sample(ctx context.Context, file *input.File, enough func(head
 		}
 		w := Window{Data: head, Final: whole}
 		w.prepare()
-		if whole || stalled || size >= longestHead || enough(w.Data) {
+		if whole || stalled || size >= LongestHead || enough(w.Data) {
 			if s.spent += len(head); !keep {
 				return Part{File: file}, w, nil
 			}
