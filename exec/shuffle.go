@@ -21,11 +21,15 @@ type shuffle struct {
 	partitioner operators.Partitioner
 	stats       *Stats
 	observe     func(*vector.Batch) // if set, sees every batch, one at a time
+	limit       operators.Emit      // if set as well, may refuse it
 }
 
 // mapStage runs a stage's map tasks and returns their output by partition.
 func (j *job) mapStage(stage *plan.Stage, stats *Stats, sides [2][]flow) ([]partition, error) {
 	s := shuffle{combiner: stage.Combiner, partitioner: stage.Partitioner, stats: stats}
+	if byValue, ok := stage.Partitioner.(operators.ValuePartitioner); ok {
+		s.limit = byValue.OpenLimit()
+	}
 	if ranged, ok := stage.Partitioner.(interface {
 		Ranges() operators.RangePartitioner
 	}); ok {
@@ -43,9 +47,14 @@ func (j *job) runShuffle(s shuffle, sides [2][]flow) ([]partition, error) {
 			write := sendTo(scatter, s.partitioner)
 			if send := write; s.observe != nil {
 				write = func(b *vector.Batch) error {
+					var err error
 					mu.Lock()
-					s.observe(b)
-					mu.Unlock()
+					if s.observe(b); s.limit != nil {
+						err = s.limit(b)
+					}
+					if mu.Unlock(); err != nil {
+						return err
+					}
 					return send(b)
 				}
 			}

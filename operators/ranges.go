@@ -3,6 +3,7 @@ package operators
 import (
 	"fmt"
 
+	"github.com/mrql/mrql/internal/keytable"
 	"github.com/mrql/mrql/internal/rowsort"
 	"github.com/mrql/mrql/vector"
 )
@@ -43,10 +44,29 @@ func (p RangePartitioner) OpenPartitioner() Assign {
 // ValuePartitioner makes one partition for each distinct value of the first
 // Values keys. It does so by sorting all rows, in ranges that need not end
 // where a value does: the output is then cut wherever the value changes. So
-// neither a million values nor one huge one costs any parallelism.
+// neither many values nor one huge one costs any parallelism.
 type ValuePartitioner struct {
 	RangePartitioner
 	Values int
+}
+
+// MaxPartitions is as many as part-r-NNNNN can number.
+const MaxPartitions = 100_000
+
+// OpenLimit returns a check of the rows bound for the partitions, which fails
+// once they have too many values, and so before any is sorted or written.
+func (p ValuePartitioner) OpenLimit() Emit {
+	var seen keytable.Table
+	values := make([]*vector.Vector, p.Values)
+	return func(b *vector.Batch) error {
+		for i := range values {
+			values[i] = b.Columns[p.Keys[i].Column]
+		}
+		if seen.Insert(values, b.Len); seen.Len() > MaxPartitions {
+			return fmt.Errorf("PARTITION BY would make more than the limit of %d partitions; choose a column with fewer values, or write PARTITION BY HASH(...) PARTITIONS n", MaxPartitions)
+		}
+		return nil
+	}
 }
 
 func (p ValuePartitioner) String() string {

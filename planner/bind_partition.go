@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/mrql/mrql/expr"
+	"github.com/mrql/mrql/operators"
 	"github.com/mrql/mrql/parser"
 	"github.com/mrql/mrql/vector"
 )
@@ -30,9 +31,6 @@ type partitioning struct {
 	names []string // of the keys, byValue
 	count int      // in the other forms
 }
-
-// maxPartitions is as many as part-r-NNNNN can number.
-const maxPartitions = 100_000
 
 // reads returns all that the last stage must have.
 func (r result) reads() []*expr.Expr {
@@ -91,8 +89,8 @@ func (b *binder) partitionForm(syntax *parser.PartitionBy) (*partitioning, []par
 		}
 	}
 	count := b.count(syntax.Count, "PARTITIONS")
-	if count < 1 || count > maxPartitions {
-		fail(syntax.Count, "PARTITIONS must be from 1 to %d", maxPartitions)
+	if count < 1 || count > operators.MaxPartitions {
+		fail(syntax.Count, "PARTITIONS must be from 1 to %d", operators.MaxPartitions)
 	}
 	p.count = int(count)
 	return p, keys

@@ -100,7 +100,8 @@ func (s *splitter) partition(d *draft, r result) *plan.Partitioning {
 	}
 	place := placing(d.groupKeys)
 	// A combiner repeats keys unpredictably, and RANGE's cuts must depend only on the data.
-	if p.form == byRange || !d.sortsInPlace(order, p.keys...) {
+	// Values are counted in the shuffle, so no filter may follow it.
+	if p.form == byRange || p.form == byValue && d.filtered || !d.sortsInPlace(order, p.keys...) {
 		place = s.newSort(d, order, r.columns(), carried)
 	}
 	result := &plan.Partitioning{Count: p.count}
