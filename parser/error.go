@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/clipperhouse/displaywidth"
 )
@@ -43,7 +44,8 @@ func (e *Error) Excerpt(text string) string {
 	if end := strings.IndexAny(tail, "\r\n"); end >= 0 {
 		tail = tail[:end]
 	}
-	before, after := []rune(head), []rune(tail)
+	const enough = (excerptBefore + excerptAfter + 2) * utf8.UTFMax
+	before, after := []rune(head[max(len(head)-enough, 0):]), []rune(tail[:min(len(tail), enough)])
 	if keep := excerptBefore + max(0, excerptAfter-len(after)); len(before) > keep {
 		before = append([]rune("..."), before[len(before)-keep:]...)
 	}
