@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/mrql/mrql/internal/shell"
 )
 
 var updateDocs = flag.Bool("update", false, "rewrite the output shown in the README and docs")
@@ -87,7 +89,7 @@ func runShown(t *testing.T, command string) (output string, ran bool) {
 	switch program, argument, _ := strings.Cut(command, " "); program {
 	case "mrql":
 		var printed strings.Builder
-		run(t.Context(), splitWords(t, argument), streams{out: &printed, err: &printed, inIsTerminal: true, outIsTerminal: true})
+		run(t.Context(), splitWords(t, argument), streams{in: strings.NewReader(""), out: shell.Stream{Writer: &printed, Kind: shell.Terminal}, err: shell.Stream{Writer: &printed}})
 		return printed.String(), true
 	case "cat":
 		return readText(t, argument), true

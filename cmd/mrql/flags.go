@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strconv"
@@ -13,76 +14,92 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/mrql/mrql"
+	"github.com/mrql/mrql/internal/shell"
 )
 
-const usage = `mrql answers SQL questions about files.
-
-Usage:
-  mrql -e SQL [FILE...]      run the statements; -e may repeat
-  mrql -f SCRIPT [FILE...]   run a script, up to its first error
-  mrql [FILE...] < SCRIPT    the same, from standard input
-
-Each FILE is a table named by its base name up to the first dot, or as
-name=path. A query can also name a file, glob or folder in quotes, or stdin.
-
-Flags:
-      --format FORMAT   table, csv, tsv, json or jsonl (default: table on a
-                        terminal, else csv)
-      --workers N       how many workers to use (default: the CPUs)
-      --memory SIZE     what queries may hold, such as 500MB (default: half of all)
-      --temp-dir DIR    where the rest goes (default: the system's folder)
-      --stats           print each stage's counters and times on standard error
-  -h, --help            print this help
-      --version         print the version
+const examples = `mrql answers SQL questions about files.
 
 Examples:
   mrql -e "SELECT region, SUM(n) FROM 'sales.csv' GROUP BY region"
-  mrql -e "DESCRIBE sales" sales.csv
-  mrql -e "SELECT tokens(line) AS word, COUNT(*) AS n FROM read_lines('books/')
-           GROUP BY word ORDER BY n DESC LIMIT 10"
+  mrql sales.csv                          explore it at a prompt, as sales
+  mrql -e "DESCRIBE sales" sales.csv      show its columns and their types
+  mrql -e "FROM 'logs/*.jsonl' WHERE status >= 500" -o errors.csv
+  cat sales.csv | mrql -e "FROM stdin LIMIT 5" --format markdown
+  mrql -f report.mrql -p month=2026-03 -o report.html
 
-Exit status: 0; 1 for a failed query; 2 for a wrong call; 130 when interrupted.
+Usage:
+  mrql [FILE...]             start the REPL, or run a script on standard input
+  mrql -e SQL [FILE...]      run the statements
+  mrql -f SCRIPT [FILE...]   run a script, up to its first error
+
+Each FILE is a table named by its base name up to the first dot, or as
+name=path. A query can also name a file, glob or folder in quotes, or stdin.
 `
+
+func usage() string {
+	const clutter = "[=true|false]"
+	return examples + "\nFlags:\n" + strings.ReplaceAll(new(call).flags().FlagUsagesWrapped(80), clutter, strings.Repeat(" ", len(clutter))) +
+		"\nExit status: 0; 1 for a failed query; 2 for a wrong call; 130 when interrupted.\n"
+}
 
 // maxWorkers is far above any machine's cores. Each worker has its own buffers.
 const maxWorkers = 4096
 
-var formats = []string{"table", "csv", "tsv", "json", "jsonl"}
-
 // A call is the command line.
 type call struct {
+	shell.Options
 	statements, files    []string
-	script               string
-	format, tempDir      string
+	script, tempDir      string
+	completion           string
 	workers              int
 	memory               int64
 	stats, help, version bool
 }
 
-func parseCall(args []string, std streams) (call, error) {
-	c := call{format: "csv"}
-	if std.outIsTerminal {
-		c.format = "table"
-	}
+// flags serves the help and the completion scripts too. A word in backquotes names the flag's value.
+func (c *call) flags() *pflag.FlagSet {
 	flags := pflag.NewFlagSet("mrql", pflag.ContinueOnError)
 	flags.SetOutput(io.Discard)
-	flags.StringArrayVarP(&c.statements, "execute", "e", nil, "")
-	flags.StringVarP(&c.script, "file", "f", "", "")
-	flags.StringVar(&c.format, "format", c.format, "")
-	flags.StringVar(&c.tempDir, "temp-dir", "", "")
-	flags.Func("workers", "", func(text string) (err error) {
+	flags.SortFlags = false
+	flags.StringArrayVarP(&c.statements, "execute", "e", nil, "run this `SQL`; may repeat")
+	flags.StringVarP(&c.script, "file", "f", "", "run this `SCRIPT`")
+	flags.FuncP("param", "p", "set $NAME, as `NAME=VALUE`; may repeat", c.addParameter)
+	flags.StringVarP(&c.Output, "output", "o", "", "write results to `FILE`, whole or not at all")
+	flags.StringVar(&c.Format, "format", "", "print as this `FORMAT`: "+strings.Join(shell.Formats, ", ")+
+		" (default: by the extension of -o, else table on a terminal, else csv)")
+	flags.Func("workers", "use `N` workers (default: the CPUs)", func(text string) (err error) {
 		if c.workers, err = strconv.Atoi(text); err != nil || c.workers < 1 || c.workers > maxWorkers {
 			return fmt.Errorf("it takes a number from 1 to %d", maxWorkers)
 		}
 		return nil
 	})
-	flags.Func("memory", "", func(text string) (err error) {
+	flags.Func("memory", "let queries hold this `SIZE`, such as 500MB (default: half of all memory)", func(text string) (err error) {
 		c.memory, err = parseMemory(text)
 		return err
 	})
-	flags.BoolVar(&c.stats, "stats", false, "")
-	flags.BoolVarP(&c.help, "help", "h", false, "")
-	flags.BoolVar(&c.version, "version", false, "")
+	flags.StringVar(&c.tempDir, "temp-dir", "", "put the rest in `DIR` (default: the system's)")
+	flags.BoolVar(&c.stats, "stats", false, "print counters and times on standard error")
+	flags.StringVar(&c.completion, "completion", "", "print the completion script for this `SHELL`: "+strings.Join(shells, ", "))
+	flags.BoolVarP(&c.help, "help", "h", false, "print this help")
+	flags.BoolVar(&c.version, "version", false, "print the version")
+	return flags
+}
+
+func (c *call) addParameter(text string) error {
+	name, value, found := strings.Cut(text, "=")
+	name = strings.ToLower(name)
+	if tokens := mrql.Tokens("$" + name); !found || name == "" || name[0] <= '9' || len(tokens) != 1 || tokens[0].End <= len(name) {
+		return errors.New("it takes name=value, as in month=2026-03, for $month")
+	}
+	if c.Parameters == nil {
+		c.Parameters = map[string]string{}
+	}
+	c.Parameters[name] = value
+	return nil
+}
+
+func parseCall(args []string) (c call, err error) {
+	flags := c.flags()
 	for _, argument := range args { // or -format would be -f ormat
 		if name, _, _ := strings.Cut(argument, "="); strings.HasPrefix(name, "-") && flags.Lookup(name[1:]) != nil {
 			return c, fmt.Errorf("%s needs two dashes: -%[1]s", name)
@@ -91,14 +108,20 @@ func parseCall(args []string, std streams) (call, error) {
 	if err := flags.Parse(args); err != nil {
 		return c, err
 	}
-	c.files, c.format = flags.Args(), strings.ToLower(c.format)
+	c.files, c.Format = flags.Args(), strings.ToLower(c.Format)
 	switch {
-	case !slices.Contains(formats, c.format):
-		return c, fmt.Errorf("--format takes %s, not %q", strings.Join(formats, ", "), c.format)
+	case flags.Changed("format") && !slices.Contains(shell.Formats, c.Format):
+		return c, fmt.Errorf("--format takes %s, not %q", strings.Join(shell.Formats, ", "), c.Format)
+	case flags.Changed("completion") && !slices.Contains(shells, c.completion):
+		return c, fmt.Errorf("--completion takes %s, not %q", strings.Join(shells, ", "), c.completion)
 	case len(c.statements) > 0 && c.script != "":
 		return c, errors.New("give either -e or -f, not both")
 	case flags.Changed("file") && c.script == "":
 		return c, errors.New("-f needs the path of a script")
+	case len(c.statements) == 0 && c.script == "" && len(c.files) > 0 && slices.Contains([]string{".sql", ".mrql"}, filepath.Ext(c.files[0])):
+		return c, errors.New("a script goes after -f")
+	case flags.Changed("output") && c.Output == "":
+		return c, errors.New("-o needs the path of a file")
 	case slices.ContainsFunc(c.files, looksLikeSQL):
 		return c, errors.New("SQL goes after -e")
 	case c.tempDir != "" && !isFolder(c.tempDir):

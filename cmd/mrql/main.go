@@ -4,17 +4,14 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
-
-	"golang.org/x/term"
 
 	"github.com/mrql/mrql"
 	"github.com/mrql/mrql/internal/render"
+	"github.com/mrql/mrql/internal/shell"
 )
 
 // The exit statuses.
@@ -26,123 +23,113 @@ const (
 	statusClosedPipe  = 141 // as a shell reports SIGPIPE
 )
 
-// streams are the standard streams, and whether a person is at them.
-type streams struct {
-	in                          io.Reader
-	out, err                    io.Writer
-	inIsTerminal, outIsTerminal bool
-}
-
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	os.Exit(run(ctx, os.Args[1:], streams{
-		in: os.Stdin, out: interruptible{ctx, os.Stdout}, err: os.Stderr,
-		inIsTerminal: term.IsTerminal(int(os.Stdin.Fd())), outIsTerminal: term.IsTerminal(int(os.Stdout.Fd())),
-	}))
+	os.Exit(run(context.Background(), os.Args[1:], standardStreams()))
 }
 
 func run(ctx context.Context, args []string, std streams) int {
-	c, err := parseCall(args, std)
+	c, err := parseCall(args)
+	interactive := std.inIsTerminal && len(c.statements) == 0 && c.script == ""
+	ending := []os.Signal{syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		ending = append(ending, syscall.SIGHUP)
+	}
+	if !interactive { // the REPL answers Ctrl-C itself
+		ending = append(ending, os.Interrupt)
+	}
+	ctx, stop := signal.NotifyContext(ctx, ending...)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	console := std.console(ctx)
 	switch {
 	case err != nil:
-		return std.wrongCall(err)
+		return wrongCall(console, err)
 	case c.help:
-		return std.print(usage)
+		_, err = io.WriteString(console, usage())
 	case c.version:
-		return std.print("mrql " + version() + "\n")
+		_, err = io.WriteString(console, "mrql "+version()+"\n")
+	case c.completion != "":
+		_, err = io.WriteString(console, completionScript(c.completion))
+	default:
+		err = c.run(ctx, interactive, std.in, console)
 	}
+	switch wrong, isWrong := errors.AsType[callError](err); {
+	case err == nil:
+		return statusOK
+	case ctx.Err() != nil:
+		console.Tell("interrupted")
+		return statusInterrupted
+	case isClosedPipe(err):
+		return statusClosedPipe
+	case isWrong:
+		return wrongCall(console, wrong)
+	}
+	console.Tell(err.Error())
+	return statusFailed
+}
+
+// A callError is a fault in the command line, found after the flags were read.
+type callError struct{ error }
+
+func wrongCall(console *shell.Console, err error) int {
+	console.Tell(err.Error() + "\nmrql --help shows how to call it")
+	return statusWrongCall
+}
+
+func (c call) run(ctx context.Context, interactive bool, in io.Reader, console *shell.Console) (err error) {
 	if c.memory == 0 {
 		c.memory = mrql.DefaultMemory()
 	}
 	limitGarbage(c.memory)
-	session := mrql.Open(c.options(std))
+	options := c.sessionOptions(in, console)
+	var scripts []shell.Script
+	switch {
+	case interactive:
+		options.Stdin = takenStdin("it is the REPL's keyboard, so it cannot be a table too; give piped data's SQL with -e or -f")
+	case len(c.statements) > 0:
+		for _, text := range c.statements {
+			scripts = append(scripts, shell.Script{Text: text})
+		}
+	case c.script == "" || c.script == "-":
+		options.Stdin = takenStdin("it holds the script, so it cannot be a table too; give the SQL with -e or -f")
+		scripts = make([]shell.Script, 1)
+		scripts[0], err = shell.ReadStdin(ctx, in)
+	default:
+		scripts = make([]shell.Script, 1)
+		scripts[0], err = shell.ReadScript(ctx, c.script)
+	}
+	if err != nil {
+		return callError{err}
+	}
+	session := mrql.Open(options)
 	defer func() { _ = session.Close() }()
 	if err := c.addTables(session); err != nil {
-		return std.wrongCall(err)
+		return callError{err}
 	}
-	out, err := c.output(std)
+	if err := shell.CheckOutput(c.Output); err != nil {
+		return callError{err}
+	}
+	sh, err := shell.New(session, console, c.Options)
 	if err != nil {
-		return std.wrongCall(err)
+		return err
 	}
-	scripts, err := c.scripts(ctx, std)
-	for i := 0; i < len(scripts) && err == nil; i++ {
-		err = session.Check(scripts[i])
+	if interactive {
+		return sh.Interact(ctx, version())
 	}
-	for i := 0; i < len(scripts) && err == nil; i++ {
-		running := ctx
-		if i+1 < len(scripts) {
-			running = mrql.WithMoreToCome(ctx)
-		}
-		err = session.Exec(running, out, scripts[i])
-	}
-	failure, ran := errors.AsType[*mrql.ScriptError](err)
-	switch {
-	case err == nil:
-		return statusOK
-	case ctx.Err() != nil:
-		std.tell("interrupted")
-		return statusInterrupted
-	case isClosedPipe(err):
-		return statusClosedPipe
-	case !ran:
-		return std.wrongCall(err)
-	}
-	if _, inSQL := errors.AsType[*mrql.SyntaxError](err); inSQL && c.script != "" && !c.scriptIsStdin() {
-		std.tell(c.script + ", " + failure.Report())
-	} else {
-		std.tell(failure.Report())
-	}
-	return statusFailed
+	return sh.Run(ctx, scripts...)
 }
 
-func (c call) output(std streams) (mrql.Output, error) {
-	switch {
-	case c.format == "table":
-		return &tableOutput{w: std.out}, nil
-	case std.outIsTerminal:
-		return mrql.NewTextOutput(terminal{std.out}, c.format)
-	}
-	return mrql.NewTextOutput(std.out, c.format)
-}
-
-func (c call) options(std streams) mrql.Options {
-	options := mrql.Options{Workers: c.workers, Memory: c.memory, TempDir: c.tempDir, Stdin: std.in, Notice: std.tell}
-	if c.scriptIsStdin() {
-		options.Stdin = takenStdin{}
-	}
+func (c call) sessionOptions(in io.Reader, console *shell.Console) mrql.Options {
+	options := mrql.Options{Workers: c.workers, Memory: c.memory, TempDir: c.tempDir, Stdin: in, Notice: console.Tell}
 	if c.stats {
-		options.Stats = func(lines []string) { _, _ = fmt.Fprintln(std.err, strings.Join(lines, "\n")) }
+		options.Stats = console.Note
 	}
-	if std.outIsTerminal {
+	if console.Out.Kind == shell.Terminal {
 		options.Wrote = func(path string, rows, files int) {
 			if os.IsPathSeparator(path[len(path)-1]) {
 				path = render.Count(files, "file") + " in " + path
 			}
-			std.tell("wrote " + render.Count(rows, "row") + " to " + path)
+			console.Tell("wrote " + render.Count(rows, "row") + " to " + path)
 		}
 	}
 	return options
-}
-
-func (std streams) print(text string) int {
-	if _, err := io.WriteString(std.out, text); err != nil {
-		std.tell(err.Error())
-		return statusFailed
-	}
-	return statusOK
-}
-
-// tell prints a message, which may quote a file's contents, on standard error.
-func (std streams) tell(message string) {
-	prefix := "mrql: "
-	for line := range strings.SplitSeq(message, "\n") {
-		_, _ = fmt.Fprintln(std.err, prefix+render.Printable(line))
-		prefix = "  "
-	}
-}
-
-func (std streams) wrongCall(err error) int {
-	std.tell(err.Error() + "\nmrql --help shows how to call it")
-	return statusWrongCall
 }

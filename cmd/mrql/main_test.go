@@ -7,6 +7,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/mrql/mrql/internal/shell"
 )
 
 // asCommand makes the test binary behave as mrql.
@@ -26,10 +28,12 @@ type outcome struct {
 	status   int
 }
 
+var atATerminal = streams{out: shell.Stream{Kind: shell.Terminal}}
+
 func invoke(ctx context.Context, std streams, args ...string) outcome {
 	var out, err strings.Builder
-	if std.err = &err; std.out == nil {
-		std.out = &out
+	if std.err.Writer = &err; std.out.Writer == nil {
+		std.out.Writer = &out
 	}
 	status := run(ctx, args, std)
 	return outcome{out.String(), err.String(), status}
@@ -74,7 +78,7 @@ func TestCallsThatSucceed(t *testing.T) {
 		{[]string{"sales.2026.csv"}, "SELECT COUNT(*) AS c FROM sales", "c\n3\n"},
 		{[]string{"-f", "-"}, "SELECT 1 AS a", "a\n1\n"},
 		{[]string{"-e", "SELECT 1 AS a INTO 'quiet.csv'"}, "", ""},
-		{[]string{"--help"}, "", usage},
+		{[]string{"--help"}, "", usage()},
 		{[]string{"--version"}, "", "mrql " + version() + "\n"},
 	} {
 		if got := invoke(t.Context(), streams{in: strings.NewReader(c.stdin)}, c.args...); got != (outcome{out: c.want}) {
@@ -93,13 +97,19 @@ func TestCallsThatFail(t *testing.T) {
 		{[]string{"--bogus"}, 2, "unknown flag: --bogus\n  mrql --help shows how to call it\n"},
 		{[]string{"-e"}, 2, "needs an argument"},
 		{[]string{"-format", "csv"}, 2, "-format needs two dashes: --format"},
-		{[]string{"--format", "xml"}, 2, `--format takes table, csv, tsv, json, jsonl, not "xml"`},
+		{[]string{"--format", "xml"}, 2, `--format takes table, csv, tsv, json, jsonl, markdown, html, not "xml"`},
 		{[]string{"--workers", "0"}, 2, "a number from 1 to"},
 		{[]string{"--workers", "many"}, 2, "a number from 1 to"},
 		{[]string{"--temp-dir", "nowhere"}, 2, "--temp-dir takes a folder that exists"},
 		{[]string{"-e", "SELECT 1", "-f", "bad.sql"}, 2, "either -e or -f"},
 		{[]string{"-f", "missing.sql"}, 2, "missing.sql"},
 		{[]string{"-f", ""}, 2, "-f needs the path"},
+		{[]string{"bad.sql"}, 2, "a script goes after -f"},
+		{[]string{"-p", "month"}, 2, "it takes name=value"},
+		{[]string{"-p", "a b=1"}, 2, "it takes name=value"},
+		{[]string{"-o", ""}, 2, "-o needs the path"},
+		{[]string{"-e", "SELECT 1", "-o", "a.pdf"}, 2, "cannot write"},
+		{[]string{"--completion", "csh"}, 2, "--completion takes bash, zsh, fish"},
 		{[]string{"SELECT 1"}, 2, "SQL goes after -e"},
 		{[]string{"-e", "SELECT 1", "SELECT 2"}, 2, "SQL goes after -e"},
 		{[]string{"-e", "SELECT 1", "t="}, 2, "names no file"},
@@ -130,40 +140,39 @@ func TestErrorInAViewShowsNoWrongPlace(t *testing.T) {
 func TestAtATerminal(t *testing.T) {
 	inFolderWith(t, "sales.csv", sales)
 	const sections = `region = north
-┌───┐
-│ n │
-├───┤
-│ 2 │
-└───┘
+┌────────┐
+│      n │
+│ BIGINT │
+├────────┤
+│      2 │
+└────────┘
 1 row
 
 region = south
-┌───┐
-│ n │
-├───┤
-│ 1 │
-│ 3 │
-└───┘
+┌────────┐
+│      n │
+│ BIGINT │
+├────────┤
+│      1 │
+│      3 │
+└────────┘
 2 rows
 
 3 rows in 2 partitions
 `
-	const one = "┌───┐\n│ a │\n├───┤\n│ 1 │\n└───┘\n1 row\n"
+	const one = "┌────────┐\n│      a │\n│ BIGINT │\n├────────┤\n│      1 │\n└────────┘\n1 row\n"
 	for query, want := range map[string]outcome{
 		"SELECT n FROM sales PARTITION BY region":    {out: sections},
 		"SELECT 1 AS a; SELECT 1 AS a":               {out: one + "\n" + one},
 		"FROM sales PARTITION BY region INTO 'out/'": {err: "mrql: wrote 3 rows to 2 files in out/\n"},
 		"FROM sales LIMIT 1 INTO 'one.csv'":          {err: "mrql: wrote 1 row to one.csv\n"},
 	} {
-		if got := invoke(t.Context(), streams{outIsTerminal: true}, "-e", query, "sales.csv"); got != want {
+		if got := invoke(t.Context(), atATerminal, "-e", query, "sales.csv"); got != want {
 			t.Errorf("%s gives %+v, want %+v", query, got, want)
 		}
 	}
-	if got := invoke(t.Context(), streams{outIsTerminal: true}, "-e", "SELECT 'é' AS a, chr(7) AS b", "--format", "tsv"); got.out != "a\tb\né\t\"\\x07\"\n" {
+	if got := invoke(t.Context(), atATerminal, "-e", "SELECT 'é' AS a, chr(7) AS b", "--format", "tsv"); got.out != "a\tb\né\t\"\\x07\"\n" {
 		t.Errorf("tsv gives %+v", got)
-	}
-	if got := invoke(t.Context(), streams{inIsTerminal: true}); got.status != statusWrongCall || !strings.Contains(got.err, "nothing to run") {
-		t.Errorf("no arguments give %+v", got)
 	}
 }
 
@@ -193,7 +202,7 @@ func TestNothingDrivesTheTerminal(t *testing.T) {
 		{"-e", `SELECT "` + clear + `"`},
 		{"--" + clear},
 	} {
-		got := invoke(t.Context(), streams{outIsTerminal: true}, args...)
+		got := invoke(t.Context(), atATerminal, args...)
 		if printed := got.out + got.err; strings.ContainsAny(printed, "\x1b\u202e") || !strings.Contains(printed, "[2J") {
 			t.Errorf("%q prints %q", args, printed)
 		}
@@ -205,9 +214,9 @@ type fullDisk struct{}
 func (fullDisk) Write([]byte) (int, error) { return 0, errors.New("no space left") }
 
 func TestFailedWriteIsAnError(t *testing.T) {
-	for _, format := range formats {
+	for _, format := range shell.Formats {
 		for _, args := range [][]string{{"-e", "SELECT 1"}, {"-e", "SELECT 1 LIMIT 0"}, {"-e", "EXPLAIN SELECT 1"}, {"--help"}} {
-			got := invoke(t.Context(), streams{out: fullDisk{}}, append(args, "--format", format)...)
+			got := invoke(t.Context(), streams{out: shell.Stream{Writer: fullDisk{}}}, append(args, "--format", format)...)
 			if got != (outcome{err: "mrql: no space left\n", status: statusFailed}) {
 				t.Errorf("%q as %s gives %+v", args, format, got)
 			}

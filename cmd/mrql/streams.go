@@ -5,52 +5,59 @@ import (
 	"errors"
 	"io"
 	"os"
-	"regexp"
 	"runtime"
 	"syscall"
 	"time"
 
-	"github.com/mrql/mrql/internal/render"
+	"golang.org/x/term"
+
+	"github.com/mrql/mrql/internal/shell"
 )
 
-func (c call) scriptIsStdin() bool {
-	return len(c.statements) == 0 && (c.script == "" || c.script == "-")
+// streams are the standard streams, and what is at their other ends.
+type streams struct {
+	in           io.Reader
+	inIsTerminal bool
+	out, err     shell.Stream
+	colour, dumb bool
 }
 
-// scripts returns the SQL to run.
-func (c call) scripts(ctx context.Context, std streams) ([]string, error) {
-	read := func() ([]byte, error) { return os.ReadFile(c.script) }
-	switch {
-	case len(c.statements) > 0:
-		return c.statements, nil
-	case c.script == "" && std.inIsTerminal:
-		return nil, errors.New("there is nothing to run: give SQL with -e, or a script with -f")
-	case c.scriptIsStdin():
-		read = func() ([]byte, error) { return io.ReadAll(std.in) }
-	}
-	var text []byte
-	done := make(chan error, 1)
-	go func() { // a read from a pipe cannot be cancelled
-		var err error
-		text, err = read()
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return []string{string(text)}, err
-	case <-ctx.Done():
-		return nil, ctx.Err()
+func standardStreams() streams {
+	dumb := os.Getenv("TERM") == "dumb"
+	return streams{
+		in: os.Stdin, inIsTerminal: term.IsTerminal(int(os.Stdin.Fd())),
+		out: streamOf(os.Stdout), err: streamOf(os.Stderr),
+		colour: !dumb && os.Getenv("NO_COLOR") == "", dumb: dumb,
 	}
 }
 
-// takenStdin is the table stdin when standard input holds the script.
-type takenStdin struct{}
-
-func (takenStdin) Read([]byte) (int, error) {
-	return 0, errors.New("it holds the script, so it cannot be a table too; give the SQL with -e or -f")
+func streamOf(file *os.File) shell.Stream {
+	stream := shell.Stream{Writer: file, Kind: shell.Pipe}
+	if fd := int(file.Fd()); term.IsTerminal(fd) {
+		enableEscapes(file)
+		stream.Kind, stream.Size = shell.Terminal, func() (width, height int) {
+			width, height, _ = term.GetSize(fd) // zeros if it has none
+			return width, height
+		}
+	} else if info, err := file.Stat(); err == nil && info.Mode()&(os.ModeNamedPipe|os.ModeSocket) == 0 {
+		stream.Kind = shell.File
+	}
+	return stream
 }
 
-// interruptible is standard output, for which an interrupted run does not wait.
+func (std streams) console(ctx context.Context) *shell.Console {
+	if _, mayWait := std.out.Writer.(*os.File); mayWait && std.out.Kind == shell.Pipe {
+		std.out.Writer = interruptible{ctx, std.out.Writer}
+	}
+	return &shell.Console{Out: std.out, Err: std.err, Colour: std.colour, Dumb: std.dumb}
+}
+
+// takenStdin is the table stdin when standard input is put to another use. It says which.
+type takenStdin string
+
+func (why takenStdin) Read([]byte) (int, error) { return 0, errors.New(string(why)) }
+
+// interruptible is a pipe, for whose reader an interrupted run does not wait.
 // No file is staged while a result is printed, so there is nothing to clean up.
 type interruptible struct {
 	ctx context.Context
@@ -71,15 +78,6 @@ func (i interruptible) Write(p []byte) (int, error) {
 		}
 	})()
 	return i.w.Write(p)
-}
-
-// terminal escapes the control characters in whole rows, other than the tabs and line ends that part them.
-type terminal struct{ w io.Writer }
-
-func (t terminal) Write(p []byte) (int, error) {
-	field := regexp.MustCompile(`[^\t\n]+`)
-	_, err := io.WriteString(t.w, field.ReplaceAllStringFunc(string(p), render.Printable))
-	return len(p), err
 }
 
 // isClosedPipe reports whether an error says that the reader of the output has gone.

@@ -46,6 +46,10 @@ func (e *Editor) edit(key rune) bool {
 		return !e.recalled && start > 0 && e.moveToLine(start-1, e.cursor-start)
 	case readline.CharNext:
 		return end < len(e.text) && e.moveToLine(end+1, e.cursor-start)
+	case readline.MetaBackward:
+		e.cursor = e.pastWord(-1)
+	case readline.MetaForward:
+		e.cursor = e.pastWord(1)
 	case readline.CharKill:
 		e.kill(e.cursor, min(max(end, e.cursor+1), len(e.text)))
 	case readline.CharCtrlU:
@@ -62,8 +66,7 @@ func (e *Editor) edit(key rune) bool {
 		e.suspend()
 	case readline.CharBckSearch, readline.CharFwdSearch:
 		return !e.hasHistory // readline cannot leave the search of an empty one
-	case readline.CharBackward, readline.CharForward, readline.MetaBackward, readline.MetaForward,
-		readline.CharDelete, readline.CharCtrlH, readline.CharBell:
+	case readline.CharBackward, readline.CharForward, readline.CharDelete, readline.CharCtrlH, readline.CharBell:
 		return false
 	default:
 		return key < ' ' || isOwnKey(key) // which readline would insert

@@ -1,0 +1,197 @@
+package shell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/mrql/mrql"
+)
+
+// A Script is SQL statements and dot commands.
+type Script struct {
+	Name string // for errors; empty if the text is at hand, as it is after -e
+	Text string
+	file os.FileInfo
+}
+
+// ReadScript reads the script at a path.
+func ReadScript(ctx context.Context, path string) (Script, error) {
+	text, err := unlessCancelled(ctx, func() ([]byte, error) { return os.ReadFile(path) })
+	if err != nil {
+		return Script{}, err
+	}
+	info, err := os.Stat(path)
+	return Script{path, text, info}, err
+}
+
+// ReadStdin reads the script on standard input.
+func ReadStdin(ctx context.Context, in io.Reader) (script Script, err error) {
+	script.Name = "standard input"
+	if file, ok := in.(*os.File); ok {
+		script.file, _ = file.Stat() // if it fails, so does the read
+	}
+	script.Text, err = unlessCancelled(ctx, func() ([]byte, error) { return io.ReadAll(in) })
+	return script, err
+}
+
+// unlessCancelled leaves a read from a pipe behind, since that cannot be cancelled.
+func unlessCancelled(ctx context.Context, read func() ([]byte, error)) (string, error) {
+	var text []byte
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		text, err = read()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return string(text), err
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+}
+
+// A step is one statement, with its semicolon, or one line that starts with a dot.
+type step struct {
+	*Script
+	start, end int
+	line       int
+	tokens     []mrql.Token // of a statement, from its start and without comments; nil for a command
+	open       bool         // it ends with the script, not with a semicolon
+	err        error
+}
+
+func (s *step) text() string    { return s.Text[s.start:s.end] }
+func (s *step) isCommand() bool { return s.tokens == nil }
+
+// word returns the i-th token in upper case, or nothing if there is none.
+func (s *step) word(i int) string { return strings.ToUpper(s.token(i)) }
+
+func (s *step) token(i int) string {
+	if i < 0 || i >= len(s.tokens) {
+		return ""
+	}
+	return s.text()[s.tokens[i].Start:s.tokens[i].End]
+}
+
+// steps cuts a script up. It does not check the steps.
+func (s *Script) steps() (steps []*step) {
+	at := len(s.Text) - len(strings.TrimPrefix(s.Text, "\uFEFF"))
+	if strings.HasPrefix(s.Text[at:], "#!") {
+		at = s.lineEnd(at)
+	}
+	for at < len(s.Text) {
+		steps, at = s.upToCommand(steps, at)
+	}
+	line, counted := 1, 0
+	for _, step := range steps {
+		line += strings.Count(s.Text[counted:step.start], "\n")
+		step.line, counted = line, step.start
+	}
+	return steps
+}
+
+// upToCommand adds the statements from an offset on, and the command after them. It returns where it stopped.
+// The tokens past a command are of no use, since its text may hold a lone quote.
+func (s *Script) upToCommand(steps []*step, from int) ([]*step, int) {
+	var current *step
+	for _, token := range mrql.Tokens(s.Text[from:]) {
+		start, end := from+token.Start, from+token.End
+		switch {
+		case token.Kind == mrql.CommentToken && !token.Open:
+			continue
+		case s.Text[start] == '.' && (current == nil || s.isCommandLine(start)):
+			if current != nil {
+				current.err = errors.New("this statement needs a ; before the dot command that follows it")
+			}
+			end = s.lineEnd(start)
+			return append(steps, &step{Script: s, start: start, end: end}), end
+		case current == nil && s.Text[start] == ';':
+			continue
+		case current == nil:
+			current = &step{Script: s, start: start, open: true}
+			steps = append(steps, current)
+		}
+		token.Start, token.End = start-current.start, end-current.start
+		current.tokens, current.end = append(current.tokens, token), end
+		if s.Text[start] == ';' {
+			current.open, current = false, nil
+		}
+	}
+	return steps, len(s.Text)
+}
+
+func (s *Script) lineEnd(at int) int {
+	if n := strings.IndexAny(s.Text[at:], "\r\n"); n >= 0 {
+		return at + n
+	}
+	return len(s.Text)
+}
+
+// isCommandLine reports whether a dot within a statement is surely not the dot of table.column.
+func (s *Script) isCommandLine(at int) bool {
+	if s.Text[at-1] != '\n' {
+		return false
+	}
+	name, _ := cutWord(s.Text[at+1 : s.lineEnd(at)])
+	return findCommand(name) != nil
+}
+
+func cutWord(text string) (word, rest string) {
+	if end := strings.IndexFunc(text, unicode.IsSpace); end >= 0 {
+		return text[:end], strings.TrimSpace(text[end:])
+	}
+	return text, ""
+}
+
+// placed returns the statement behind blanks, so that errors give its lines and columns in the script.
+func (s *step) placed() string {
+	before := strings.TrimPrefix(s.Text[strings.LastIndexByte(s.Text[:s.start], '\n')+1:s.start], "\uFEFF")
+	return strings.Repeat("\n", s.line-1) + strings.Repeat(" ", utf8.RuneCountInString(before)) + s.text()
+}
+
+// A Failure is the error of a step.
+type Failure struct {
+	step *step
+	err  error
+}
+
+func (s *step) failure(err error) error {
+	if _, placed := errors.AsType[*Failure](err); placed || err == nil {
+		return err
+	}
+	return &Failure{s, err}
+}
+
+func (f *Failure) Unwrap() error { return f.err }
+
+// Error gives the script's name, the line, the message and, if the fault is in the SQL, a caret under the place.
+func (f *Failure) Error() string {
+	s, message := f.step, f.err.Error()
+	at, inSQL := errors.AsType[*mrql.SyntaxError](f.err)
+	switch {
+	case inSQL && !s.isCommand():
+		inScript := *at
+		inScript.Offset += s.end - len(s.placed())
+		if excerpt := inScript.Excerpt(s.Text); excerpt != "" {
+			first, rest, _ := strings.Cut(message, "\n")
+			message = strings.TrimSuffix(first+"\n"+excerpt+"\n"+rest, "\n")
+		}
+		if s.Name != "" {
+			return s.Name + ", " + message
+		}
+		return message
+	case inSQL: // in SQL that the command made up
+		message = at.Message
+	}
+	if s.Name != "" {
+		return fmt.Sprintf("%s, line %d: %s", s.Name, s.line, message)
+	}
+	return message
+}
