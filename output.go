@@ -35,10 +35,13 @@ func NewTextOutput(w io.Writer, format string) (Output, error) {
 // TextFormatOf returns the format for NewTextOutput that a file's name asks for, or "" if it asks for none.
 func TextFormatOf(path string) (string, error) {
 	named, err := sink.NamedBy(path)
+	if err != nil { // whose advice is for INTO
+		return "", fmt.Errorf("cannot write the kind of file that the name '%s' promises", path)
+	}
 	if named.IsBinary() {
 		return "", fmt.Errorf("%s is not text: end the query with INTO '%s'", named.Name, path)
 	}
-	return named.Name, err
+	return named.Name, nil
 }
 
 type textOutput struct {

@@ -58,7 +58,7 @@ type takenStdin string
 func (why takenStdin) Read([]byte) (int, error) { return 0, errors.New(string(why)) }
 
 // interruptible is a pipe, for whose reader an interrupted run does not wait.
-// No file is staged while a result is printed, so there is nothing to clean up.
+// No file is staged while results go to it, so there is nothing to clean up.
 type interruptible struct {
 	ctx context.Context
 	w   io.Writer

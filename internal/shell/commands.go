@@ -145,7 +145,7 @@ func (c *checker) outputCommand(argument string) (func() error, error) {
 	}
 	c.outputs = append(c.outputs, path)
 	return func() error {
-		if err := c.endRedirection(); err != nil || path == "" || path == "stdout" || path == "-" {
+		if err := c.endRedirection(); err != nil || isStdout(path) || path == "stdout" {
 			return err
 		}
 		d, err := c.createFile(path, "")

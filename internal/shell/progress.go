@@ -53,11 +53,15 @@ func (c *Console) watch(ctx context.Context) (_ context.Context, stop func()) {
 type meter struct {
 	mrql.Progress
 	started, seen time.Time // the stage's start, and the last report
+	moved         time.Time // the last report of more bytes
 }
 
 func (m *meter) update(p mrql.Progress, now time.Time) {
 	if p.Stage != m.Stage || p.Bytes < m.Bytes { // the next stage, or this one again with a wider type
 		m.started = m.seen
+	}
+	if p.Bytes != m.Bytes {
+		m.moved = now
 	}
 	m.Progress, m.seen = p, now
 }
@@ -68,12 +72,13 @@ func (m *meter) line(width int) string {
 	rate := float64(m.Bytes) / elapsed.Seconds()
 	size := func(bytes int64) string { return humanize.Bytes(uint64(bytes)) }
 	parts := []string{fmt.Sprintf("stage %d/%d", m.Stage, m.Stages)}
-	switch {
-	case m.Bytes > 0 && m.Bytes < m.TotalBytes:
+	// Headers and skipped columns are never counted, so the end of reading shows only as a standstill.
+	switch reading := m.Bytes > 0 && m.seen.Sub(m.moved) < barDelay; {
+	case reading && m.Bytes < m.TotalBytes:
 		left := time.Duration(float64(m.TotalBytes-m.Bytes)/rate+1) * time.Second
 		parts = append(parts, bar(m.Bytes, m.TotalBytes, width-62),
 			size(m.Bytes)+" of "+size(m.TotalBytes), size(int64(rate))+"/s", left.String()+" left")
-	case m.Bytes > 0 && m.TotalBytes == 0:
+	case reading && m.TotalBytes == 0:
 		parts = append(parts, size(m.Bytes), size(int64(rate))+"/s", elapsed.Truncate(time.Second).String())
 	default: // the input is read, or not yet begun, and only time shows that work goes on
 		if m.Bytes > 0 {

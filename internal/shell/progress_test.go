@@ -18,7 +18,8 @@ func TestMeter(t *testing.T) {
 		want          string
 	}{
 		{mrql.Progress{Stage: 1, Stages: 2, Bytes: 200e6, TotalBytes: 950e6}, `^stage 1/2 +21% \|█+ +\|  200 MB of 950 MB  100 MB/s  8s left$`},
-		{mrql.Progress{Stage: 1, Stages: 2, Bytes: 950e6, TotalBytes: 950e6, Rows: 5000}, `^stage 1/2  950 MB read  5,000 rows  working for 4s$`},
+		{mrql.Progress{Stage: 1, Stages: 2, Bytes: 200e6, TotalBytes: 950e6}, `^stage 1/2  200 MB read  working for 4s$`},
+		{mrql.Progress{Stage: 1, Stages: 2, Bytes: 950e6, TotalBytes: 950e6, Rows: 5000}, `^stage 1/2  950 MB read  5,000 rows  working for 6s$`},
 		{mrql.Progress{Stage: 2, Stages: 2, Bytes: 60e6}, `^stage 2/2  60 MB  30 MB/s  2s$`},
 		{mrql.Progress{Stage: 2, Stages: 2, Bytes: 40e6}, `  20 MB/s  2s$`}, // it has started again
 	} {

@@ -22,7 +22,14 @@ type Script struct {
 
 // ReadScript reads the script at a path.
 func ReadScript(ctx context.Context, path string) (Script, error) {
-	text, err := unlessCancelled(ctx, func() ([]byte, error) { return os.ReadFile(path) })
+	text, err := unlessCancelled(ctx, func() ([]byte, error) {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close() //nolint:errcheck // it is only read
+		return readSQL(file)
+	})
 	if err != nil {
 		return Script{}, err
 	}
@@ -36,8 +43,17 @@ func ReadStdin(ctx context.Context, in io.Reader) (script Script, err error) {
 	if file, ok := in.(*os.File); ok {
 		script.file, _ = file.Stat() // if it fails, so does the read
 	}
-	script.Text, err = unlessCancelled(ctx, func() ([]byte, error) { return io.ReadAll(in) })
+	script.Text, err = unlessCancelled(ctx, func() ([]byte, error) { return readSQL(in) })
 	return script, err
+}
+
+// readSQL reads no further than the limit, which a data file given as a script may be far beyond.
+func readSQL(in io.Reader) ([]byte, error) {
+	text, err := io.ReadAll(io.LimitReader(in, mrql.MaxSQL+1))
+	if len(text) > mrql.MaxSQL {
+		return nil, fmt.Errorf("the script is too long: the limit is %d MB; put long lists of values in a file", mrql.MaxSQL>>20)
+	}
+	return text, err
 }
 
 // unlessCancelled leaves a read from a pipe behind, since that cannot be cancelled.
@@ -87,7 +103,7 @@ func (s *Script) steps() (steps []*step) {
 		at = s.lineEnd(at)
 	}
 	for at < len(s.Text) {
-		steps, at = s.upToCommand(steps, at)
+		steps, at = s.cut(steps, at)
 	}
 	line, counted := 1, 0
 	for _, step := range steps {
@@ -97,21 +113,25 @@ func (s *Script) steps() (steps []*step) {
 	return steps
 }
 
-// upToCommand adds the statements from an offset on, and the command after them. It returns where it stopped.
-// The tokens past a command are of no use, since its text may hold a lone quote.
-func (s *Script) upToCommand(steps []*step, from int) ([]*step, int) {
+// cut adds the steps from an offset on. It stops, and says where, at a command
+// whose text spoils the tokens after it, as a lone quote does.
+func (s *Script) cut(steps []*step, from int) ([]*step, int) {
 	var current *step
+	commandEnd := 0
 	for _, token := range mrql.Tokens(s.Text[from:]) {
 		start, end := from+token.Start, from+token.End
 		switch {
-		case token.Kind == mrql.CommentToken && !token.Open:
+		case start < commandEnd && end > commandEnd:
+			return steps, commandEnd
+		case start < commandEnd, token.Kind == mrql.CommentToken && !token.Open:
 			continue
 		case s.Text[start] == '.' && (current == nil || s.isCommandLine(start)):
 			if current != nil {
 				current.err = errors.New("this statement needs a ; before the dot command that follows it")
 			}
-			end = s.lineEnd(start)
-			return append(steps, &step{Script: s, start: start, end: end}), end
+			current, commandEnd = nil, s.lineEnd(start)
+			steps = append(steps, &step{Script: s, start: start, end: commandEnd})
+			continue
 		case current == nil && s.Text[start] == ';':
 			continue
 		case current == nil:

@@ -42,11 +42,13 @@ const defaultMaxRows = 40
 func New(session *mrql.Session, console *Console, options Options) (s *Shell, err error) {
 	s = &Shell{session: session, console: console, parameters: options.Parameters, mode: options.Format, maxRows: defaultMaxRows}
 	s.main = &destination{shell: s}
-	if options.Output != "" && options.Output != "-" {
+	if !isStdout(options.Output) {
 		s.main, err = s.createFile(options.Output, options.Format)
 	}
 	return s, err
 }
+
+func isStdout(path string) bool { return path == "" || path == "-" || path == "/dev/stdout" }
 
 // Run runs scripts up to their first error. Files appear only if there is none.
 func (s *Shell) Run(ctx context.Context, scripts ...Script) error {
@@ -180,8 +182,12 @@ func (s *Shell) exec(sql string) error {
 	if _, draws := out.(document); !draws {
 		s.chart = ""
 	}
-	ctx, stop := s.console.watch(s.running)
-	defer stop()
+	ctx := s.running
+	if d := s.destination(); d.file == nil || !d.isTerminal() { // else the console cannot make way for results
+		watched, stop := s.console.watch(ctx)
+		defer stop()
+		ctx = watched
+	}
 	return s.session.Exec(ctx, out, sql, s.arguments()...)
 }
 
