@@ -5,8 +5,21 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mrql/mrql/formats/format"
+	"github.com/mrql/mrql/internal/files"
 	"github.com/mrql/mrql/parser"
 )
+
+// Errors to test for with errors.Is.
+var (
+	ErrClosed   = errors.New("the session is closed")
+	ErrReadOnly = errors.New("this session is read-only")
+	ErrOutside  = files.ErrOutside // a path leads out of Options.Root
+)
+
+// DataError is a fault at a place in a file. It has the fields File and Err, and
+// Line or, in a format without lines, Row. They count from 1, and are 0 if unknown.
+type DataError = format.DataError
 
 // SyntaxError is a fault at a place in the SQL: in its grammar, names, types or
 // parameters. It has the fields Line, Column, Offset and Message.

@@ -3,20 +3,48 @@ package mrql
 import (
 	"bufio"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/mrql/mrql/exec/commit"
 	"github.com/mrql/mrql/formats/sink"
+	"github.com/mrql/mrql/internal/files"
 )
+
+// outputPath reads ~/ as FROM does, and refuses what may not be written, or would become a file of an unintended name.
+func (s *Session) outputPath(path string) (string, error) {
+	s.mutex.Lock()
+	env := s.catalog.Env
+	s.mutex.Unlock()
+	mount, _ := env.Tree.Mounted(path)
+	scheme, _, isURL := strings.Cut(path, "://")
+	expanded, err := env.Tree.Expand(path)
+	switch {
+	case s.options.ReadOnly:
+		err = ErrReadOnly
+	case path == "-":
+		return "", errors.New("INTO names a file or folder: leave it out to write to standard output")
+	case isURL && len(scheme) > 1 && !strings.Contains(scheme, "/"): // one letter is a drive
+		return "", fmt.Errorf("INTO writes to this machine's files: %s:// is not supported", scheme)
+	case mount != nil || env.Streams[path] != nil:
+		err = errors.New("the program provides that path, and it can only be read")
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot write '%s': %w", path, err)
+	}
+	return expanded, nil
+}
 
 // File is a file that appears whole or not at all. The caller must end it with Commit or Abort.
 type File struct {
 	list       *openFiles
+	system     files.System
 	path       string
 	job        *commit.Job
 	staged     io.WriteCloser
@@ -32,11 +60,11 @@ func (s *Session) CreateFile(path string) (_ *File, err error) {
 	if path != "" && os.IsPathSeparator(path[len(path)-1]) {
 		return nil, fmt.Errorf("'%s' is a folder: name a file, or end the query with INTO '%[1]s'", path)
 	}
-	f := &File{list: &s.files}
-	if f.path, err = localPath(path); err != nil {
+	f := &File{list: &s.files, system: files.Under(s.options.Root)}
+	if f.path, err = s.outputPath(path); err != nil {
 		return nil, err
 	}
-	if f.job, err = commit.Begin(commit.Target{Path: f.path, Mode: commit.Overwrite}); err != nil {
+	if f.job, err = commit.Begin(commit.Target{Path: f.path, Mode: commit.Overwrite, Root: s.options.Root}); err != nil {
 		return nil, err
 	}
 	if f.staged, err = f.job.Create(""); err == nil {
@@ -103,8 +131,8 @@ func (o *openFiles) refuse(paths []string, verb string) error {
 
 func (f *File) replaces(path string) bool {
 	same := func(a, b string) (same, ordinary bool) {
-		x, errX := os.Stat(a)
-		y, errY := os.Stat(b)
+		x, errX := f.system.Stat(a)
+		y, errY := f.system.Stat(b)
 		return errX == nil && errY == nil && os.SameFile(x, y), errX == nil && x.Mode().IsRegular()
 	}
 	if same, ordinary := same(f.path, path); same {

@@ -36,7 +36,10 @@ func (q *query) writeInto(statement *parser.QueryStatement) error {
 	if into.Path, err = q.planner.Path(into.Path, into.Parameter); err != nil {
 		return err
 	}
-	path, err := localPath(into.Path)
+	path, err := q.outputPath(into.Path)
+	if errors.Is(err, ErrReadOnly) || errors.Is(err, ErrOutside) {
+		return err
+	}
 	if err != nil {
 		return parser.Errorf(into, "%v", err)
 	}
@@ -57,7 +60,7 @@ func (q *query) writeInto(statement *parser.QueryStatement) error {
 		if w.chooseColumns(p.Columns); len(w.columns) == 0 {
 			return parser.Errorf(statement.Partition, "every column would go into the folders' names, leaving none for the files: select one more")
 		}
-		err = q.writeParts(p, w, commit.Target{Path: path, Mode: commitModes[into.Overwrite], Inputs: q.inputs()})
+		err = q.writeParts(p, w, commit.Target{Path: path, Mode: commitModes[into.Overwrite], Inputs: q.inputs(), Root: q.options.Root})
 		if !planner.Disproves(err) {
 			return err
 		}
@@ -65,21 +68,6 @@ func (q *query) writeInto(statement *parser.QueryStatement) error {
 			return err
 		}
 	}
-}
-
-// localPath reads ~/ as FROM does, and refuses what would become a file of an unintended name.
-func localPath(path string) (string, error) {
-	scheme, _, isURL := strings.Cut(path, "://")
-	switch {
-	case path == "-":
-		return "", errors.New("INTO names a file or folder: leave it out to write to standard output")
-	case isURL && len(scheme) > 1 && !strings.Contains(scheme, "/"): // one letter is a drive
-		return "", fmt.Errorf("INTO writes to this machine's files: %s:// is not supported", scheme)
-	case strings.HasPrefix(path, "~/"):
-		home, err := os.UserHomeDir()
-		return home + path[1:], err
-	}
-	return path, nil
 }
 
 // inputs returns the files that the query reads, among them one that standard input is redirected from.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
 	"runtime"
 	"sync"
 
@@ -21,6 +22,11 @@ type Options struct {
 	Memory  int64     // the bytes that queries may hold before they spill to TempDir; by default, DefaultMemory
 	TempDir string    // by default, the system's
 	Stdin   io.Reader // what the table stdin reads
+	// Root, if set, confines all reading and writing to one folder: paths start
+	// there, and neither links nor .. lead out. The caller closes it, after the session.
+	Root *os.Root
+	// ReadOnly forbids INTO and every other way to write a file, other than spilling to TempDir.
+	ReadOnly bool
 	// Notice, if set, is told of what a reader passed over, such as a title above a header.
 	Notice func(message string)
 	// Stats, if set, gets each query's plan with its counters and times.
@@ -54,8 +60,8 @@ type Session struct {
 	variables map[string]vector.Value
 }
 
-// ErrClosed is the error of work in a session that has been closed.
-var ErrClosed = errors.New("the session is closed")
+// MaxSQL is the most bytes that a script may have.
+const MaxSQL = parser.MaxText
 
 // Open returns a new session, which the caller must Close.
 func Open(options Options) *Session {
@@ -71,6 +77,7 @@ func Open(options Options) *Session {
 	}
 	s.life, s.end = context.WithCancelCause(context.Background())
 	s.catalog.Env = source.Env{Pipes: new(source.Pipes), Memory: options.Memory, TempDir: options.TempDir, Notice: options.Notice}
+	s.catalog.Env.Tree.Root = options.Root
 	if options.Stdin != nil {
 		s.catalog.Env.Stdin = source.NewStream(options.Stdin, options.TempDir)
 	}
@@ -87,6 +94,9 @@ func (s *Session) Close() error {
 	err := env.Pipes.Close()
 	if env.Stdin != nil {
 		err = errors.Join(err, env.Stdin.Close())
+	}
+	for _, stream := range env.Streams {
+		err = errors.Join(err, stream.Close())
 	}
 	return err
 }

@@ -10,12 +10,14 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/mrql/mrql/internal/files"
 )
 
 // checkTarget returns what is at the target, or nil, if the job may replace its kind.
 func (j *Job) checkTarget() (fs.FileInfo, error) {
 	path := j.target.Path
-	info, err := os.Lstat(j.path)
+	info, err := j.disk.system().Lstat(j.path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, nil
@@ -51,10 +53,10 @@ type input struct {
 	info fs.FileInfo
 }
 
-func statInputs(paths []string) inputs {
+func (d disk) statInputs(paths []string) inputs {
 	known := inputs{}
 	for _, path := range paths {
-		if info, err := os.Stat(path); err == nil {
+		if info, err := d.system().Stat(path); err == nil {
 			known[identityHash(info)] = append(known[identityHash(info)], input{path, info})
 		}
 	}
@@ -102,7 +104,7 @@ func (j *Job) surveyTarget() ([]entry, error) {
 }
 
 func (j *Job) survey(found []entry, folder string) ([]entry, error) {
-	children, err := os.ReadDir(filepath.Join(j.path, folder))
+	children, err := files.ReadDir(j.disk.root, filepath.Join(j.path, folder))
 	if err != nil {
 		return nil, err
 	}

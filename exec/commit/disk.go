@@ -11,6 +11,7 @@ import (
 // disk makes every change to the file system, so that tests can fail each one.
 type disk struct {
 	fault func(operation, path string) error // nil outside tests
+	root  *os.Root                           // nil for the whole machine
 }
 
 func (d disk) do(operation, path string, change func() error) error {
@@ -23,16 +24,16 @@ func (d disk) do(operation, path string, change func() error) error {
 }
 
 func (d disk) mkdir(path string, mode fs.FileMode) error {
-	return d.do("mkdir", path, func() error { return os.Mkdir(path, mode) })
+	return d.do("mkdir", path, func() error { return d.system().Mkdir(path, mode) })
 }
 
 func (d disk) mkdirAll(path string) error {
-	return d.do("mkdir", path, func() error { return os.MkdirAll(path, 0o777) })
+	return d.do("mkdir", path, func() error { return d.system().MkdirAll(path, 0o777) })
 }
 
 func (d disk) create(path string) (f *os.File, err error) {
 	err = d.do("create", path, func() error {
-		f, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		f, err = d.system().OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 		return err
 	})
 	return f, err
@@ -52,36 +53,36 @@ func (d disk) close(f *os.File) error {
 }
 
 func (d disk) writeFile(path string, content []byte) error {
-	return d.do("write", path, func() error { return os.WriteFile(path, content, 0o666) })
+	return d.do("write", path, func() error { return d.system().WriteFile(path, content, 0o666) })
 }
 
 func (d disk) link(from, to string) error {
-	return d.do("link", to, func() error { return os.Link(from, to) })
+	return d.do("link", to, func() error { return d.system().Link(from, to) })
 }
 
 func (d disk) rename(from, to string) error {
-	return d.do("rename", to, func() error { return os.Rename(from, to) })
+	return d.do("rename", to, func() error { return d.system().Rename(from, to) })
 }
 
 // renameNew renames onto a name that must be free.
 func (d disk) renameNew(from, to string) error {
-	err := d.do("renameNew", to, func() error { return renameNoReplace(from, to) })
+	err := d.do("renameNew", to, func() error { return d.renameWith(renameNoReplace, from, to) })
 	if !isUnsupported(err) {
 		return err
 	}
-	if _, err := os.Lstat(to); !errors.Is(err, fs.ErrNotExist) {
+	if _, err := d.system().Lstat(to); !errors.Is(err, fs.ErrNotExist) {
 		return cmp.Or(err, fs.ErrExist)
 	}
 	return d.rename(from, to)
 }
 
 func (d disk) exchange(from, to string) error {
-	return d.do("exchange", to, func() error { return renameExchange(from, to) })
+	return d.do("exchange", to, func() error { return d.renameWith(renameExchange, from, to) })
 }
 
 // remove deletes a file or an empty folder, if it is there.
 func (d disk) remove(path string) error {
-	err := d.do("remove", path, func() error { return os.Remove(path) })
+	err := d.do("remove", path, func() error { return d.system().Remove(path) })
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
@@ -89,25 +90,25 @@ func (d disk) remove(path string) error {
 }
 
 func (d disk) removeAll(path string) error {
-	return d.do("remove", path, func() error { return os.RemoveAll(path) })
+	return d.do("remove", path, func() error { return d.system().RemoveAll(path) })
 }
 
 // keepAccess gives path the owner and permissions of what it replaces.
 func (d disk) keepAccess(path string, old fs.FileInfo) error {
 	return d.do("chmod", path, func() error {
-		info, err := os.Lstat(path)
+		info, err := d.system().Lstat(path)
 		if err != nil {
 			return err
 		}
 		mode := old.Mode()
-		if !keepOwner(path, info, old) {
+		if !d.keepOwner(path, info, old) {
 			// The old group's rights must not pass to another group.
 			mode = mode&^0o070 | mode&0o007<<3
 		}
 		if mode == info.Mode() {
 			return nil
 		}
-		return os.Chmod(path, mode)
+		return d.system().Chmod(path, mode)
 	})
 }
 
@@ -119,16 +120,16 @@ const manyFiles = 64
 func (d disk) flush(root string, relatives ...string) error {
 	err := d.do("flush", root, func() error {
 		if len(relatives) > manyFiles {
-			if err := syncFileSystem(root); !isUnsupported(err) {
+			if err := d.syncFileSystem(root); !isUnsupported(err) {
 				return err
 			}
 		}
 		for _, relative := range relatives {
-			if err := syncPath(filepath.Join(root, relative), syncToDevice); err != nil {
+			if err := d.syncPath(filepath.Join(root, relative), syncToDevice); err != nil {
 				return err
 			}
 		}
-		return syncPath(root, (*os.File).Sync)
+		return d.syncPath(root, (*os.File).Sync)
 	})
 	if isUnsupported(err) {
 		return nil
@@ -136,12 +137,12 @@ func (d disk) flush(root string, relatives ...string) error {
 	return err
 }
 
-func syncPath(path string, sync func(*os.File) error) error {
-	f, err := os.OpenFile(path, syncAccess, 0)
+func (d disk) syncPath(path string, sync func(*os.File) error) error {
+	f, err := d.system().OpenFile(path, syncAccess, 0)
 	if err == nil {
 		err = cmp.Or(sync(f), f.Close())
 	}
-	if err != nil && (isUnsupported(err) || cannotSync(path)) {
+	if err != nil && (isUnsupported(err) || d.cannotSync(path)) {
 		return nil
 	}
 	return err

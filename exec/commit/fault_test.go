@@ -16,7 +16,7 @@ var errInjected = errors.New("injected failure")
 // either, as when the process dies there.
 func failing(d disk, n int, killed bool) (faulty disk, reached *bool) {
 	reached = new(bool)
-	return disk{func(operation, path string) error {
+	return disk{fault: func(operation, path string) error {
 		if n--; n == 0 || n < 0 && killed {
 			*reached = true
 			return errInjected
@@ -29,7 +29,7 @@ func failing(d disk, n int, killed bool) (faulty disk, reached *bool) {
 func readOnly(t *testing.T, folder string, d disk) disk {
 	folder, err := resolve(folder)
 	check(t, err)
-	return disk{func(operation, path string) error {
+	return disk{fault: func(operation, path string) error {
 		if filepath.Dir(path) == folder && isWorkName(filepath.Base(path)) {
 			return syscall.EROFS
 		}
@@ -103,7 +103,7 @@ func TestDeathWhileRestoring(t *testing.T) {
 		root := plant(t, week)
 		target := Target{Path: root + "/out/", Mode: OverwriteAll}
 		dead := false
-		err := run(disk{func(operation, path string) error {
+		err := run(disk{fault: func(operation, path string) error {
 			if dead = dead || operation == "remove" && filepath.Base(path) == Unfinished; dead {
 				return errInjected
 			}

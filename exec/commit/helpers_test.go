@@ -113,7 +113,7 @@ func started(t *testing.T, target Target, files tree) *Job {
 
 // lacking imitates a file system without some operations.
 func lacking(operations ...string) disk {
-	return disk{func(operation, _ string) error {
+	return disk{fault: func(operation, _ string) error {
 		if slices.Contains(operations, operation) {
 			return errors.ErrUnsupported
 		}

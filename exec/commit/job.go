@@ -48,6 +48,7 @@ type Target struct {
 	Path   string // a folder if it ends in a slash
 	Mode   Mode
 	Inputs []string // the files that the query reads
+	Root   *os.Root // if set, all paths start here and cannot leave
 	// Fault, if set, may fail each change to the file system. Tests inject faults with it.
 	Fault func(operation, path string) error
 }
@@ -72,7 +73,7 @@ var errEnded = errors.New("the output was already committed or abandoned")
 
 // Begin starts a job, unless it is already clear that Commit would refuse it.
 // The caller must end it with Commit or Abort.
-func Begin(target Target) (*Job, error) { return begin(target, disk{fault: target.Fault}) }
+func Begin(target Target) (*Job, error) { return begin(target, disk{target.Fault, target.Root}) }
 
 func begin(target Target, d disk) (*Job, error) {
 	j := &Job{target: target, disk: d, folders: map[string]bool{".": true}, open: map[*file]bool{}}
@@ -89,14 +90,14 @@ func (j *Job) prepare() (err error) {
 		return refusal("the output path is empty")
 	case j.target.Mode == OverwritePartitions && !j.isFolder():
 		return refusef("OVERWRITE PARTITIONS needs a folder; write INTO '%s/', or OVERWRITE to replace one file", j.target.Path)
-	case !j.isFolder() && isStream(j.target.Path):
+	case !j.isFolder() && j.disk.root == nil && isStream(j.target.Path):
 		j.path = j.target.Path
 		return nil
 	}
-	if j.path, err = resolve(j.target.Path); err != nil {
+	if j.path, err = j.disk.resolve(j.target.Path); err != nil {
 		return err
 	}
-	j.inputs = statInputs(j.target.Inputs)
+	j.inputs = j.disk.statInputs(j.target.Inputs)
 	existing, err := j.checkTarget()
 	if err != nil {
 		return err

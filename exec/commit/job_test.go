@@ -113,7 +113,7 @@ func TestIncompleteOutputIsNotCommitted(t *testing.T) {
 
 // ignoringCase imitates a file system on which two spellings name one folder.
 func ignoringCase(d disk) disk {
-	return disk{func(operation, path string) error {
+	return disk{fault: func(operation, path string) error {
 		siblings, _ := os.ReadDir(filepath.Dir(path))
 		for _, sibling := range siblings {
 			if name := filepath.Base(path); operation == "mkdir" && sibling.Name() != name && strings.EqualFold(sibling.Name(), name) {

@@ -10,6 +10,7 @@ import (
 // lock is a locked file. The system unlocks it when its process dies.
 type lock struct {
 	disk disk
+	path string
 	file *os.File
 }
 
@@ -20,17 +21,17 @@ func acquire(d disk, path string, wait bool) (*lock, error) {
 	for {
 		var f *os.File
 		err := d.do("lock", path, func() (err error) {
-			f, err = os.OpenFile(path, os.O_RDWR|os.O_CREATE|noFollow, 0o666)
+			f, err = d.system().OpenFile(path, os.O_RDWR|os.O_CREATE|noFollow, 0o666)
 			return err
 		})
 		if err != nil {
 			return nil, err
 		}
 		if err = lockFile(f, wait); err == nil || wait && isUnsupported(err) {
-			err = checkStillNamed(f)
+			err = d.checkStillNamed(f, path)
 		}
 		if err == nil {
-			return &lock{d, f}, nil
+			return &lock{d, path, f}, nil
 		}
 		_ = f.Close()
 		if !errors.Is(err, fs.ErrNotExist) {
@@ -40,12 +41,15 @@ func acquire(d disk, path string, wait bool) (*lock, error) {
 }
 
 // checkStillNamed fails if the last holder removed the file before letting go.
-func checkStillNamed(f *os.File) error {
+func (d disk) checkStillNamed(f *os.File, path string) error {
 	held, err := f.Stat()
 	if err != nil {
 		return err
 	}
-	named, err := os.Lstat(f.Name())
+	named, err := d.system().Lstat(path)
+	if err == nil && !named.Mode().IsRegular() { // a root follows links within itself, whatever the flags
+		return fs.ErrInvalid
+	}
 	if err == nil && !os.SameFile(held, named) {
 		return fs.ErrNotExist
 	}
@@ -54,10 +58,10 @@ func checkStillNamed(f *os.File) error {
 
 // release removes the file and unlocks it.
 func (l *lock) release() {
-	err := l.disk.remove(l.file.Name())
+	err := l.disk.remove(l.path)
 	_ = l.file.Close()
 	if err != nil && runtime.GOOS == "windows" {
 		// Windows removes no open file, which also protects the next holder's.
-		_ = l.disk.remove(l.file.Name())
+		_ = l.disk.remove(l.path)
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -121,12 +120,12 @@ func (j *Job) copyFolder(relative, from, to string, done map[string]bool) error 
 	if err := j.copyFolder(filepath.Dir(relative), from, to, done); err != nil {
 		return err
 	}
-	info, err := os.Lstat(filepath.Join(from, relative))
+	info, err := j.disk.system().Lstat(filepath.Join(from, relative))
 	if err != nil {
 		return err
 	}
 	path := filepath.Join(to, relative)
-	if existing, err := os.Lstat(path); err == nil && existing.IsDir() {
+	if existing, err := j.disk.system().Lstat(path); err == nil && existing.IsDir() {
 		return nil
 	}
 	if err := j.disk.mkdir(path, info.Mode().Perm()); err != nil {
@@ -138,7 +137,7 @@ func (j *Job) copyFolder(relative, from, to string, done map[string]bool) error 
 // undoMoves restores a target that moveFiles left Unfinished, now or in a killed run.
 func (j *Job) undoMoves() error {
 	marker, replaced := filepath.Join(j.path, Unfinished), filepath.Join(j.path, replacedFolder)
-	content, err := os.ReadFile(marker)
+	content, err := j.disk.system().ReadFile(marker)
 	if errors.Is(err, fs.ErrNotExist) {
 		return j.disk.removeAll(replaced)
 	}
@@ -162,7 +161,7 @@ func (j *Job) undoMoves() error {
 	if err := j.mark(nil); err != nil {
 		return err
 	}
-	outgoing, err := listFiles(replaced)
+	outgoing, err := j.disk.listFiles(replaced)
 	if err != nil {
 		return err
 	}
@@ -189,24 +188,10 @@ func (j *Job) readMarker(content string) (incoming []string, ok bool) {
 			return nil, false
 		}
 		path := filepath.Join(j.path, relative)
-		if resolved, err := resolve(path); err != nil || !strings.EqualFold(resolved, path) {
+		if resolved, err := j.disk.resolve(path); err != nil || !strings.EqualFold(resolved, path) {
 			return nil, false
 		}
 		incoming = append(incoming, relative)
 	}
 	return incoming, true
-}
-
-// listFiles returns the files below root, which may be missing.
-func listFiles(root string) (files []string, err error) {
-	err = filepath.WalkDir(root, func(path string, child fs.DirEntry, err error) error {
-		if err == nil && path != root && !child.IsDir() {
-			files = append(files, path[len(root)+1:])
-		}
-		if path == root && errors.Is(err, fs.ErrNotExist) {
-			return nil
-		}
-		return err
-	})
-	return files, err
 }

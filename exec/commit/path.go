@@ -55,10 +55,10 @@ func resolve(path string) (string, error) {
 }
 
 // missingFolders lists the folders to make so that path exists, outermost first.
-func missingFolders(path string) []string {
+func (d disk) missingFolders(path string) []string {
 	var missing []string
 	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
-		if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+		if _, err := d.system().Lstat(path); !errors.Is(err, fs.ErrNotExist) {
 			break
 		}
 		missing = append(missing, path)

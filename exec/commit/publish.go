@@ -84,7 +84,7 @@ func (j *Job) replaceFolder(root fs.FileInfo) error {
 		}
 	}
 	// An exchange would leave the user's shell in a deleted folder.
-	if !j.staging.inside && !holdsWorkingFolder(j.path) {
+	if !j.staging.inside && !j.disk.holdsWorkingFolder(j.path) {
 		err := j.exchangeFolder(append([]entry{{".", root}}, old...), kept)
 		if !cannotExchange(err) {
 			return err

@@ -6,11 +6,12 @@ import (
 	"hash/fnv"
 	"io/fs"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/mrql/mrql/internal/files"
 )
 
 // Our own names start with a dot, so readers skip them.
@@ -35,7 +36,7 @@ func (s *staging) output() string { return filepath.Join(s.path, "output") }
 // newStaging stages beside the target. Where an old folder has no usable
 // sibling, as a container's volume has not, it stages inside it.
 func newStaging(d disk, target string, replacesFolder bool) (*staging, error) {
-	if !replacesFolder || !isMountPoint(target) {
+	if !replacesFolder || !d.standsAlone(target) {
 		s, err := stageIn(d, filepath.Dir(target))
 		if !replacesFolder || !errors.Is(err, fs.ErrPermission) && !errors.Is(err, syscall.EROFS) {
 			return s, err
@@ -55,7 +56,7 @@ const stagingAttempts = 10
 func stageIn(d disk, home string) (*staging, error) {
 	sweep(d, home)
 	for attempt := 1; ; attempt++ {
-		s := &staging{disk: d, parents: missingFolders(home)}
+		s := &staging{disk: d, parents: d.missingFolders(home)}
 		s.path = filepath.Join(home, fmt.Sprintf("%s%016x", stagingPrefix, rand.Uint64()))
 		err := s.make()
 		if err == nil {
@@ -96,7 +97,7 @@ func (s *staging) removeFolders() {
 
 // sweep removes what killed jobs left in a folder.
 func sweep(d disk, folder string) {
-	entries, _ := os.ReadDir(folder)
+	entries, _ := files.ReadDir(d.root, folder)
 	for _, entry := range entries {
 		if isWorkFile(entry) {
 			removeIfAbandoned(d, filepath.Join(folder, entry.Name()), entry.IsDir())
@@ -114,7 +115,7 @@ func removeIfAbandoned(d disk, path string, isStaging bool) bool {
 	lockPath := path
 	if isStaging {
 		// Another user could swap a folder of theirs for a link while it is emptied.
-		if info, err := os.Lstat(path); err != nil || !isOwn(info) {
+		if info, err := d.system().Lstat(path); err != nil || !isOwn(info) {
 			return errors.Is(err, fs.ErrNotExist)
 		}
 		lockPath = filepath.Join(path, stagingLock)

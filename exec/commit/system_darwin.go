@@ -8,8 +8,14 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func renameNoReplace(from, to string) error { return unix.RenamexNp(from, to, unix.RENAME_EXCL) }
-func renameExchange(from, to string) error  { return unix.RenamexNp(from, to, unix.RENAME_SWAP) }
-func syncFileSystem(string) error           { return errors.ErrUnsupported }
-func startWriteback(*os.File)               {}
-func isMountPoint(path string) bool         { return onOtherDevices(path, filepath.Dir(path)) }
+func renameNoReplace(fromFolder int, from string, toFolder int, to string) error {
+	return unix.RenameatxNp(fromFolder, from, toFolder, to, unix.RENAME_EXCL)
+}
+
+func renameExchange(fromFolder int, from string, toFolder int, to string) error {
+	return unix.RenameatxNp(fromFolder, from, toFolder, to, unix.RENAME_SWAP)
+}
+
+func (disk) syncFileSystem(string) error { return errors.ErrUnsupported }
+func startWriteback(*os.File)            {}
+func isMountPoint(path string) bool      { return onOtherDevices(path, filepath.Dir(path)) }

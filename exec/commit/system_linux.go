@@ -8,16 +8,16 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func renameNoReplace(from, to string) error {
-	return unix.Renameat2(unix.AT_FDCWD, from, unix.AT_FDCWD, to, unix.RENAME_NOREPLACE)
+func renameNoReplace(fromFolder int, from string, toFolder int, to string) error {
+	return unix.Renameat2(fromFolder, from, toFolder, to, unix.RENAME_NOREPLACE)
 }
 
-func renameExchange(from, to string) error {
-	return unix.Renameat2(unix.AT_FDCWD, from, unix.AT_FDCWD, to, unix.RENAME_EXCHANGE)
+func renameExchange(fromFolder int, from string, toFolder int, to string) error {
+	return unix.Renameat2(fromFolder, from, toFolder, to, unix.RENAME_EXCHANGE)
 }
 
-func syncFileSystem(path string) error {
-	f, err := os.Open(path)
+func (d disk) syncFileSystem(path string) error {
+	f, err := d.system().OpenFile(path, os.O_RDONLY, 0)
 	if err != nil {
 		return err
 	}

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 )
 
-func renameNoReplace(_, _ string) error { return errors.ErrUnsupported }
-func renameExchange(_, _ string) error  { return errors.ErrUnsupported }
-func syncFileSystem(string) error       { return errors.ErrUnsupported }
-func startWriteback(*os.File)           {}
-func isMountPoint(path string) bool     { return onOtherDevices(path, filepath.Dir(path)) }
+func renameNoReplace(int, string, int, string) error { return errors.ErrUnsupported }
+func renameExchange(int, string, int, string) error  { return errors.ErrUnsupported }
+func (disk) syncFileSystem(string) error             { return errors.ErrUnsupported }
+func startWriteback(*os.File)                        {}
+func isMountPoint(path string) bool                  { return onOtherDevices(path, filepath.Dir(path)) }

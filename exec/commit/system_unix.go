@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	syncAccess = os.O_RDONLY
-	noFollow   = unix.O_NOFOLLOW
+	syncAccess    = os.O_RDONLY
+	noFollow      = unix.O_NOFOLLOW
+	workingFolder = unix.AT_FDCWD
 )
 
 func isUnsupported(err error) bool {
@@ -26,7 +27,7 @@ func syncToDevice(f *os.File) error {
 	return uninterrupted(func() error { return unix.Fsync(int(f.Fd())) })
 }
 
-func cannotSync(string) bool { return false }
+func (disk) cannotSync(string) bool { return false }
 
 func lockFile(f *os.File, wait bool) error {
 	how := unix.LOCK_EX
@@ -45,12 +46,12 @@ func uninterrupted(call func() error) error {
 }
 
 // keepOwner gives path old's owner if it may, and reports whether it has old's group.
-func keepOwner(path string, info, old fs.FileInfo) bool {
+func (d disk) keepOwner(path string, info, old fs.FileInfo) bool {
 	has, wants := info.Sys().(*syscall.Stat_t), old.Sys().(*syscall.Stat_t)
-	if has.Uid != wants.Uid && os.Chown(path, int(wants.Uid), int(wants.Gid)) == nil {
+	if has.Uid != wants.Uid && d.system().Chown(path, int(wants.Uid), int(wants.Gid)) == nil {
 		return true
 	}
-	return has.Gid == wants.Gid || os.Chown(path, -1, int(wants.Gid)) == nil
+	return has.Gid == wants.Gid || d.system().Chown(path, -1, int(wants.Gid)) == nil
 }
 
 func onOtherDevices(a, b string) bool {

@@ -9,8 +9,9 @@ import (
 )
 
 const (
-	syncAccess = os.O_WRONLY
-	noFollow   = 0
+	syncAccess    = os.O_WRONLY
+	noFollow      = 0
+	workingFolder = 0
 )
 
 func isUnsupported(err error) bool {
@@ -20,8 +21,8 @@ func isUnsupported(err error) bool {
 func syncToDevice(f *os.File) error { return f.Sync() }
 
 // cannotSync reports whether path is a folder or read-only: Windows flushes neither.
-func cannotSync(path string) bool {
-	info, err := os.Stat(path)
+func (d disk) cannotSync(path string) bool {
+	info, err := d.system().Stat(path)
 	return err == nil && (info.IsDir() || info.Mode()&0o200 == 0)
 }
 
@@ -33,7 +34,7 @@ func lockFile(f *os.File, wait bool) error {
 	return windows.LockFileEx(windows.Handle(f.Fd()), flags, 0, 1, 0, new(windows.Overlapped))
 }
 
-func keepOwner(string, fs.FileInfo, fs.FileInfo) bool { return true }
+func (disk) keepOwner(string, fs.FileInfo, fs.FileInfo) bool { return true }
 
 func onOtherDevices(_, _ string) bool { return false }
 

@@ -73,7 +73,7 @@ func (s *settings) sniff(path string, head records.Window, sibling *layout) (*la
 		footer: s.footer, nullPadding: s.nullPadding, ignoreErrors: s.ignoreErrors,
 	}
 	fault := func(f *records.Fault) error {
-		return fmt.Errorf("%s: %w", format.Place(path, 1+records.CountLines(data[:f.At])), f.Advised())
+		return &format.DataError{File: path, Line: 1 + records.CountLines(data[:f.At]), Err: f.Advised()}
 	}
 	if len(shape.rows) == 0 {
 		if shape.flaw != sound {

@@ -17,6 +17,8 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/mrql/mrql/internal/files"
 )
 
 // File is a file or a pipe.
@@ -28,6 +30,7 @@ type File struct {
 	// BeforeRead, if set, may fail a read from disk. Tests inject faults with it.
 	BeforeRead func() error
 
+	tree     files.Tree
 	snapshot *snapshot // nil for a pipe
 	stream   *Stream
 	pipe     *namedPipe
@@ -35,12 +38,15 @@ type File struct {
 	encoding encoding.Encoding // nil to take the bytes as they are
 }
 
-// Stdin returns a stream as a file.
-func Stdin(stream *Stream) *File { return &File{Path: "stdin", Size: -1, stream: stream} }
+// Stdin returns a stream as the file stdin.
+func Stdin(stream *Stream) *File { return Named("stdin", stream) }
+
+// Named returns a stream as a file.
+func Named(name string, stream *Stream) *File { return &File{Path: name, Size: -1, stream: stream} }
 
 // New returns the file or named pipe at a path. pipes may be nil.
-func New(path string, info fs.FileInfo, tempDir string, pipes *Pipes) (*File, error) {
-	f := &File{Path: path, Size: info.Size()}
+func New(tree files.Tree, path string, info fs.FileInfo, tempDir string, pipes *Pipes) (*File, error) {
+	f := &File{Path: path, Size: info.Size(), tree: tree}
 	if info.Mode().IsRegular() {
 		sized, err := f.takeSnapshot(info)
 		if err != nil {
@@ -50,7 +56,7 @@ func New(path string, info fs.FileInfo, tempDir string, pipes *Pipes) (*File, er
 			return f, nil
 		}
 	}
-	f.Size, f.pipe = -1, &namedPipe{path: path}
+	f.Size, f.pipe = -1, &namedPipe{tree: tree, path: path}
 	f.stream = NewStream(f.pipe, tempDir)
 	return pipes.share(f), nil
 }
@@ -192,8 +198,10 @@ func (f *File) Head(ctx context.Context, size int) (head []byte, whole bool, err
 		switch {
 		case f.encoding == nil && (bytes.HasPrefix(head, []byte{0xFF, 0xFE}) || bytes.HasPrefix(head, []byte{0xFE, 0xFF})):
 			f.encoding = unicode.UTF8 // the mark overrides it
+		case whole:
+			return f.finished(head), true, nil
 		case !errors.Is(err, errStalled):
-			return head, whole, err
+			return head, false, err
 		case bytes.Count(head, []byte{'\n'}) >= 2:
 			return head, false, nil
 		}

@@ -2,9 +2,11 @@ package input
 
 import (
 	"errors"
-	"os"
+	"io/fs"
 	"strings"
 	"sync"
+
+	"github.com/mrql/mrql/internal/files"
 )
 
 // Pipes lets the tables of a session share the pipes that the process was
@@ -44,16 +46,17 @@ func (p *Pipes) Close() (err error) {
 
 // namedPipe opens its path on the first read, since that waits for a writer.
 type namedPipe struct {
+	tree files.Tree
 	path string
 
 	mu     sync.Mutex
-	file   *os.File
+	file   fs.File
 	closed bool
 }
 
 func (p *namedPipe) Read(buffer []byte) (int, error) {
 	if p.file == nil {
-		file, err := os.Open(p.path)
+		file, err := p.tree.Open(p.path)
 		if err != nil {
 			return 0, err
 		}

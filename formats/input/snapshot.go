@@ -1,6 +1,7 @@
 package input
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"io/fs"
@@ -10,6 +11,8 @@ import (
 	"time"
 
 	"github.com/cespare/xxhash/v2"
+
+	"github.com/mrql/mrql/internal/files"
 )
 
 // A change is how a file has ceased to be the one that a query started on.
@@ -27,8 +30,8 @@ const (
 const (
 	// markSize bytes at each end of a file tell one that has grown from one that was written anew.
 	markSize = 4 << 10
-	// An append sets the time before the length, which gets this long to follow.
-	appendPatience = 100 * time.Millisecond
+	// An append sets the time before the length, which gets about this long to follow.
+	appendPatience = 50 * time.Millisecond
 )
 
 // A snapshot is a file as a statement first found it.
@@ -43,6 +46,9 @@ type snapshot struct {
 // takeSnapshot fixes the identity and length of a file that was listed, and reports whether it has a length.
 func (f *File) takeSnapshot(listed fs.FileInfo) (sized bool, err error) {
 	disk, err := f.OpenDisk()
+	if errors.Is(err, errSequential) {
+		return false, nil
+	}
 	if err != nil {
 		return false, err
 	}
@@ -51,7 +57,7 @@ func (f *File) takeSnapshot(listed fs.FileInfo) (sized bool, err error) {
 	switch {
 	case err != nil:
 		return false, err
-	case !os.SameFile(listed, info):
+	case !files.Same(listed, info):
 		return false, errReplaced
 	case info.Size() == 0:
 		// The files of /proc claim to be empty, and can only be read through.
@@ -69,16 +75,24 @@ func (f *File) takeSnapshot(listed fs.FileInfo) (sized bool, err error) {
 	return true, err
 }
 
+// readAt fills p. A file of an fs.FS may report its end along with its last byte.
+func readAt(file io.ReaderAt, p []byte, offset int64) error {
+	if n, err := file.ReadAt(p, offset); n < len(p) {
+		return err
+	}
+	return nil
+}
+
 // markOf returns a hash of both ends of a file's first bytes, and the start itself.
 func markOf(file io.ReaderAt, size int64) (mark uint64, start []byte, err error) {
 	ends := make([]byte, min(size, 2*markSize))
 	half := len(ends)
 	if size > 2*markSize {
 		half = markSize
-		_, err = file.ReadAt(ends[half:], size-markSize)
+		err = readAt(file, ends[half:], size-markSize)
 	}
 	if err == nil {
-		_, err = file.ReadAt(ends[:half], 0)
+		err = readAt(file, ends[:half], 0)
 	}
 	return xxhash.Sum64(ends), ends[:half], err
 }
@@ -112,17 +126,29 @@ func (s *Snapshots) Share(f *File) {
 // Disk is an open file that gives the bytes of its snapshot, or else an error.
 type Disk struct {
 	file   *File
-	handle *os.File
+	handle randomFile
 }
+
+type randomFile interface {
+	fs.File
+	io.ReaderAt
+}
+
+// errSequential marks a file of an fs.FS, such as a zip archive, that must be read like a pipe.
+var errSequential = errors.New("it can only be read from start to end")
 
 // OpenDisk opens a file that is no pipe. The caller names the file in any error, with Fault.
 func (f *File) OpenDisk() (*Disk, error) {
-	handle, err := os.Open(f.Path)
+	opened, err := f.tree.Open(f.Path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, errVanished
 	}
 	if err != nil {
 		return nil, err
+	}
+	handle, ok := opened.(randomFile)
+	if !ok {
+		return nil, errors.Join(errSequential, opened.Close())
 	}
 	return &Disk{f, handle}, nil
 }
@@ -139,7 +165,7 @@ func (d *Disk) ReadAt(p []byte, offset int64) (int, error) {
 			return 0, err
 		}
 	}
-	_, err := d.handle.ReadAt(p, offset)
+	err := readAt(d.handle, p, offset)
 	// Only a check after the read vouches for it.
 	if err == nil || errors.Is(err, io.EOF) {
 		err = d.check(err != nil)
@@ -153,12 +179,12 @@ func (d *Disk) ReadAt(p []byte, offset int64) (int, error) {
 // check returns an error unless the file is as it was, or has only grown.
 func (d *Disk) check(fellShort bool) error {
 	was := d.file.snapshot
-	for waited := time.Duration(0); ; waited += time.Millisecond {
+	for pause := time.Millisecond; ; pause *= 2 {
 		now, err := d.handle.Stat()
 		switch {
 		case err != nil:
 			return err
-		case !os.SameFile(was.info, now):
+		case !files.Same(was.info, now):
 			return errReplaced
 		case fellShort || now.Size() < d.file.Size:
 			return errShrunk
@@ -166,10 +192,10 @@ func (d *Disk) check(fellShort bool) error {
 			return d.checkMark()
 		case now.ModTime().Equal(was.info.ModTime()):
 			return nil
-		case waited >= appendPatience:
+		case pause > appendPatience:
 			return errRewritten
 		}
-		time.Sleep(time.Millisecond)
+		time.Sleep(pause)
 	}
 }
 
@@ -187,15 +213,26 @@ func (f *File) Unfinished() bool {
 	if f.IsPipe() {
 		return false
 	}
-	f.snapshot.deciding.Do(func() {
-		var next [1]byte
-		disk, err := f.OpenDisk()
-		if err != nil {
-			return
-		}
-		defer disk.Close()
-		n, _ := disk.handle.ReadAt(next[:], f.Size)
-		f.snapshot.unfinished = n == 1 && next[0] != '\n' && next[0] != '\r'
-	})
+	f.snapshot.deciding.Do(func() { f.snapshot.unfinished = f.lineGoesOn() })
 	return f.snapshot.unfinished
+}
+
+func (f *File) lineGoesOn() bool {
+	disk, err := f.OpenDisk()
+	if err != nil {
+		return false
+	}
+	defer disk.Close()
+	var next [1]byte
+	n, _ := disk.handle.ReadAt(next[:], f.Size)
+	return n == 1 && next[0] != '\n' && next[0] != '\r'
+}
+
+// finished returns the file's whole text without a line that is still being
+// written. If none is yet, it leaves the question open for the first scan.
+func (f *File) finished(text []byte) []byte {
+	if end := bytes.LastIndexAny(text, "\r\n") + 1; end < len(text) && !f.IsPipe() && f.lineGoesOn() && f.Unfinished() {
+		return text[:end]
+	}
+	return text
 }

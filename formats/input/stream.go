@@ -24,6 +24,9 @@ var (
 // Stream is input that arrives once, such as a pipe. It can be read again, and
 // by several readers at a time, as far as they asked for a copy to be kept.
 type Stream struct {
+	// KeepAll, set before the first read, keeps a copy whether or not readers ask.
+	KeepAll bool
+
 	tempDir string
 	source  io.Reader // only the one running fetch touches it
 
@@ -87,7 +90,7 @@ func (s *Stream) read(p []byte, offset int64, keep bool) (n int, wait <-chan str
 	if s.closed {
 		return 0, nil, os.ErrClosed
 	}
-	if keep {
+	if keep || s.KeepAll {
 		if err := s.keepLatest(); err != nil {
 			return 0, nil, err
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/formats/input"
+	"github.com/mrql/mrql/internal/files"
 	"github.com/mrql/mrql/internal/nested"
 	"github.com/mrql/mrql/vector"
 )
@@ -61,7 +62,7 @@ func (q request) open(t testing.TB, notice func(string)) (format.Dataset, error)
 		if err := errors.Join(written, err); err != nil {
 			t.Fatal(err)
 		}
-		file, err := input.New(path, info, ".", nil)
+		file, err := input.New(files.Tree{}, path, info, ".", nil)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -107,7 +107,7 @@ func (r *reader) Read(emit func(rows int, loader vector.Loader) error) (bytes in
 			err = emit(r.rows, r)
 		}
 		if e, ok := errors.AsType[*vector.RowError](err); ok && e.Row >= 0 && e.Row < r.rows {
-			err = fmt.Errorf("%s, row %d: %w", format.Printable(r.file.Path), r.rowNumber(e.Row), e.Err)
+			err = &format.DataError{File: r.file.Path, Row: r.rowNumber(e.Row), Err: e.Err}
 		}
 	}
 	if err != nil {
@@ -167,8 +167,8 @@ func (r *reader) misfit(column, row int) error {
 	}
 	cell := format.Cell{File: r.file.Path, Column: r.scan.names[column], Text: string(c.values.Text(row))}
 	if as := r.scan.Columns()[column]; !as.Guessed || as.Type.JSON {
-		return fmt.Errorf("%s, in row %d, is not a %s; types => {%s: 'VARCHAR'} reads it as text",
-			cell, r.rowNumber(row), r.scan.readings[column].Type, format.Literal(cell.Column))
+		return cell.Errorf(", in row %d, is not a %s; types => {%s: 'VARCHAR'} reads it as text",
+			r.rowNumber(row), r.scan.readings[column].Type, format.Literal(cell.Column))
 	}
 	return &format.TypeError{Cell: cell, Guess: r.scan.readings[column].Type}
 }

@@ -2,7 +2,6 @@ package records
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 
@@ -190,7 +189,7 @@ func (d *dataset) line(ctx context.Context, place cells.Place) int64 {
 
 // located returns an error about a place.
 func (d *dataset) located(ctx context.Context, place cells.Place, err error) error {
-	return fmt.Errorf("%s: %w", format.Place(d.spec.Parts[place.File].Path, d.line(ctx, place)), err)
+	return &format.DataError{File: d.spec.Parts[place.File].Path, Line: d.line(ctx, place), Err: err}
 }
 
 // place returns the place of a byte of the window.

@@ -249,7 +249,7 @@ func (r *reader) refusal(column int, row int32, text []byte) error {
 		r.tally.update(func() { r.tally.disproved = true })
 		return &format.TypeError{Cell: cell, Guess: c.Type}
 	case r.converts[column].Declared:
-		return fmt.Errorf("%s is not a %s; %s", cell, c.Type, r.converts[column].Advice())
+		return cell.Errorf(" is not a %s; %s", c.Type, r.converts[column].Advice())
 	}
-	return fmt.Errorf("%s is not a %s, so the file has changed since it was first read", cell, c.Type)
+	return cell.Errorf(" is not a %s, so the file has changed since it was first read", c.Type)
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/mrql/mrql/formats/format"
+	"github.com/mrql/mrql/internal/files"
 	"github.com/mrql/mrql/internal/suggest"
 )
 
@@ -17,6 +18,8 @@ const (
 	stdinPath = "-"
 	// unfinishedMarker is the file that marks a folder whose output is not complete.
 	unfinishedMarker = "_UNFINISHED"
+	// A rotation while a folder is listed could hide a file, so one that changes is listed again.
+	listAttempts = 3
 )
 
 // entry is a file that a path led to.
@@ -27,17 +30,27 @@ type entry struct {
 }
 
 // list returns the files of each path in turn, those of one path in name order.
-func list(paths []string) (entries []entry, err error) {
+func list(paths []string, env Env) (entries []entry, err error) {
 	if len(paths) == 0 {
 		return nil, errors.New("the list of paths is empty")
 	}
 	for _, path := range paths {
-		if path == stdinPath {
+		if path == stdinPath || env.Streams[path] != nil {
 			entries = append(entries, entry{path: path})
 			continue
 		}
-		l := lister{seen: map[string]bool{}}
-		if err := l.addPath(expandHome(path)); err != nil {
+		expanded, err := env.Tree.Expand(path)
+		if err != nil {
+			return nil, fmt.Errorf("cannot read %s: %w", format.Literal(path), err)
+		}
+		var l lister
+		for range listAttempts {
+			l = lister{Tree: env.Tree, seen: map[string]bool{}}
+			if err = l.addPath(expanded); !l.unsettled {
+				break
+			}
+		}
+		if err != nil {
 			return nil, err
 		}
 		entries = append(entries, l.entries...)
@@ -45,25 +58,19 @@ func list(paths []string) (entries []entry, err error) {
 	return entries, nil
 }
 
-func expandHome(path string) string {
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		if home, err := os.UserHomeDir(); err == nil {
-			return filepath.Join(home, rest)
-		}
-	}
-	return path
-}
-
 type lister struct {
+	files.Tree
 	entries []entry
 	seen    map[string]bool
 	above   []fs.FileInfo // the folders being walked, to which a link may lead back
+
+	unsettled bool // a folder changed meanwhile
 }
 
 func isPattern(path string) bool { return strings.ContainsAny(path, "*?[") }
 
 func (l *lister) addPath(path string) error {
-	info, err := os.Stat(path)
+	info, err := l.Stat(path)
 	switch {
 	case err == nil && !info.IsDir():
 		l.entries = append(l.entries, entry{path: path, info: info})
@@ -74,10 +81,10 @@ func (l *lister) addPath(path string) error {
 		}
 		return err
 	case !isPattern(path):
-		return missing(path, err)
+		return l.missing(path, err)
 	}
-	root, pattern := splitPattern(path)
-	if info, err = os.Stat(root); err == nil && info.IsDir() {
+	root, pattern := l.splitPattern(path)
+	if info, err = l.Stat(root); err == nil && info.IsDir() {
 		if err := l.walk(root, info, []string{filepath.Base(root)}, pattern); err != nil {
 			return err
 		}
@@ -93,9 +100,9 @@ func (l *lister) addPath(path string) error {
 
 // splitPattern returns the folder that a glob starts from, and its remaining elements.
 // A folder that exists is taken by its name, even if that has brackets.
-func splitPattern(path string) (root string, pattern []string) {
+func (l *lister) splitPattern(path string) (root string, pattern []string) {
 	for root = filepath.Clean(path); isPattern(root); root = filepath.Dir(root) {
-		if _, err := os.Stat(root); err == nil {
+		if _, err := l.Stat(root); err == nil {
 			break
 		}
 		pattern = slices.Insert(pattern, 0, filepath.Base(root))
@@ -110,9 +117,14 @@ func (l *lister) walk(dir string, info fs.FileInfo, folders, pattern []string) e
 	}
 	l.above = append(l.above, info)
 	defer func() { l.above = l.above[:len(l.above)-1] }()
-	children, err := os.ReadDir(dir)
+	defer func() {
+		if now, err := l.Stat(dir); err != nil || !now.ModTime().Equal(info.ModTime()) {
+			l.unsettled = true
+		}
+	}()
+	children, err := l.ReadDir(dir)
 	if err != nil {
-		return missing(dir, err)
+		return l.missing(dir, err)
 	}
 	if slices.ContainsFunc(children, func(child fs.DirEntry) bool { return child.Name() == unfinishedMarker }) {
 		return fmt.Errorf("the folder %s is marked %s: a job is still writing it, or was stopped", format.Literal(dir), unfinishedMarker)
@@ -156,10 +168,10 @@ func match(pattern []string, name string) (rests [][]string, err error) {
 }
 
 func (l *lister) addChild(path string, folders, pattern []string) error {
-	info, err := os.Stat(path)
+	info, err := l.Stat(path)
 	switch {
 	case err != nil && len(pattern) == 0:
-		return missing(path, err)
+		return l.missing(path, err)
 	case err != nil:
 		// A broken link is no folder to look in.
 	case info.IsDir():
@@ -171,7 +183,7 @@ func (l *lister) addChild(path string, folders, pattern []string) error {
 }
 
 // missing explains why a path cannot be read.
-func missing(path string, err error) error {
+func (l *lister) missing(path string, err error) error {
 	if !errors.Is(err, fs.ErrNotExist) {
 		if e, ok := errors.AsType[*fs.PathError](err); ok {
 			err = e.Err
@@ -179,7 +191,7 @@ func missing(path string, err error) error {
 		return fmt.Errorf("cannot read %s: %w", format.Literal(path), err)
 	}
 	dir, name := filepath.Split(strings.TrimRight(path, "/"))
-	neighbours, _ := os.ReadDir(dir + ".")
+	neighbours, _ := l.ReadDir(dir + ".")
 	var names []string
 	for _, neighbour := range neighbours {
 		if neighbour.Name() != name {

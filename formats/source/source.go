@@ -13,6 +13,7 @@ import (
 
 	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/formats/input"
+	"github.com/mrql/mrql/internal/files"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -51,10 +52,15 @@ type Request struct {
 	Paths   []string       // files, globs and folders; "-" is standard input
 	Args    []vector.Value // the arguments after the path
 	Options []Field
+	Own     string // in place of all these, a key of Env.Own
 }
 
 // Env is what a table needs from its session.
 type Env struct {
+	Tree    files.Tree
+	Streams map[string]*Stream  // each stands in for the file of its name
+	Own     map[string]OwnTable // by lower-case name
+
 	Stdin   *Stream
 	Pipes   *Pipes // nil if no two tables will name the same pipe
 	NoPipes bool   // refuse them, since reading one may wait, and uses it up
@@ -91,7 +97,10 @@ type Table struct {
 
 // Open lists the files of a request, and guesses their shape and types from a sample.
 func Open(ctx context.Context, request Request, env Env) (_ *Table, err error) {
-	found, err := list(request.Paths)
+	if request.Own != "" {
+		return openOwn(ctx, request.Own, env), nil
+	}
+	found, err := list(request.Paths, env)
 	if err != nil {
 		return nil, err
 	}
@@ -146,8 +155,10 @@ func (e entry) open(ctx context.Context, env Env) (*input.File, error) {
 		return nil, ctx.Err()
 	case env.NoPipes && (e.info == nil || !e.info.Mode().IsRegular()):
 		return nil, fmt.Errorf("%s is not an ordinary file", format.Literal(e.path))
+	case env.Streams[e.path] != nil:
+		return input.Named(e.path, env.Streams[e.path]), nil
 	case e.path != stdinPath:
-		return input.New(e.path, e.info, env.TempDir, env.Pipes)
+		return input.New(env.Tree, e.path, e.info, env.TempDir, env.Pipes)
 	case env.Stdin == nil:
 		return nil, errors.New("standard input is not available as a table here")
 	}
@@ -183,6 +194,9 @@ func once(notice func(string)) func(string) {
 
 // Close releases the table's named pipes.
 func (t *Table) Close() error {
+	if own, ok := t.dataset.(OwnDataset); ok {
+		return own.Close()
+	}
 	var err error
 	for _, file := range t.inputs {
 		err = errors.Join(err, file.Close())
@@ -192,7 +206,7 @@ func (t *Table) Close() error {
 
 // Splittable is false if some input is a pipe, compressed or not UTF-8, so that one reader feeds every core.
 func (t *Table) Splittable() bool {
-	if dataset, ok := t.dataset.(format.Nested); ok {
+	if dataset, ok := t.dataset.(interface{ Splittable() bool }); ok {
 		return dataset.Splittable()
 	}
 	return !slices.ContainsFunc(t.inputs, func(file *input.File) bool { return !file.Seekable() })

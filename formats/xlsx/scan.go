@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"sync/atomic"
 
@@ -81,7 +80,7 @@ func (r *reader) Read(emit func(rows int, loader vector.Loader) error) (bytes in
 		err = emit(r.to-r.from, r)
 	}
 	if e, ok := errors.AsType[*vector.RowError](err); ok && e.Row >= 0 && e.Row < r.to-r.from {
-		err = fmt.Errorf("%s, row %d: %w", format.Printable(t.path), t.numbers[r.from+e.Row], e.Err)
+		err = &format.DataError{File: t.path, Row: t.numbers[r.from+e.Row], Err: e.Err}
 	}
 	if err != nil {
 		r.scan.failed.Store(true)

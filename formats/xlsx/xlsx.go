@@ -6,7 +6,6 @@ package xlsx
 
 import (
 	"context"
-	"fmt"
 	"iter"
 	"slices"
 	"strings"
@@ -243,7 +242,7 @@ func (d *dataset) convertColumn(column int, verdict cells.Verdict) (err error) {
 		}
 		verdict.Convert(values, texts, func(row int) bool {
 			cell := format.Cell{File: t.path, Line: t.numbers[row], Column: c.Name, Text: string(texts.Text(row)), Advice: verdict.Advice()}
-			err = fmt.Errorf("%s is not a %s", cell, c.Type)
+			err = cell.Errorf(" is not a %s", c.Type)
 			return false
 		})
 		if t.values = append(t.values, values); err != nil {

@@ -1,0 +1,31 @@
+package source
+
+import (
+	"context"
+	"slices"
+
+	"github.com/mrql/mrql/formats/format"
+)
+
+// OwnTable opens, for one statement, rows that the program holds.
+type OwnTable func(ctx context.Context, tempDir string) OwnDataset
+
+// OwnDataset is a Dataset without files.
+type OwnDataset interface {
+	format.Dataset
+	Splittable() bool
+	Close() error
+}
+
+func openOwn(ctx context.Context, name string, env Env) *Table {
+	dataset := env.Own[name](ctx, env.TempDir)
+	return &Table{Name: name, Format: "Go values", Columns: dataset.Columns(), dataset: dataset, ownColumns: len(dataset.Columns())}
+}
+
+// Waits reports whether reading may have to wait, for any time, on whatever produces the rows.
+func (t *Table) Waits() bool {
+	if own, ok := t.dataset.(OwnDataset); ok {
+		return !own.Splittable()
+	}
+	return slices.ContainsFunc(t.Files, func(f File) bool { return f.Size < 0 })
+}
