@@ -35,6 +35,7 @@ type Vector struct {
 	Floats []float64
 	Spans  []Span
 	Data   []byte
+	Coding *Coding // usually nil
 
 	borrowed bool   // Data belongs to someone else
 	spare    []byte // the vector's own buffer while Data is borrowed
@@ -59,7 +60,7 @@ func (v *Vector) Reset(t Type, n int) {
 	if v.borrowed {
 		v.Data, v.spare, v.borrowed = v.spare, nil, false
 	}
-	v.Type = t
+	v.Type, v.Coding = t, nil
 	v.Nulls, v.Ints, v.High, v.Floats, v.Spans, v.Data = v.Nulls[:0], v.Ints[:0], v.High[:0], v.Floats[:0], v.Spans[:0], v.Data[:0]
 	switch t.Kind {
 	case Double:

@@ -30,6 +30,7 @@ type Table struct {
 	long      texts
 	intervals map[int]*vector.Vector // as first written, since a cell keeps only the length
 	probe     Probe
+	coded     codedKeys
 }
 
 // Len returns the number of groups.
@@ -46,11 +47,19 @@ func (t *Table) Clear() {
 	clear(t.slots)
 	clear(t.intervals)
 	t.long.clear()
+	t.coded.dictionaries = t.coded.dictionaries[:0]
 }
 
 // Insert returns the group of each of n rows, adding the keys that are new.
 // The result is valid until the next Insert.
 func (t *Table) Insert(keys []*vector.Vector, n int) []uint32 {
+	if n > 0 && t.coded.prepare(keys) {
+		return t.insertCoded(keys, n)
+	}
+	return t.insert(keys, n)
+}
+
+func (t *Table) insert(keys []*vector.Vector, n int) []uint32 {
 	if t.slots == nil {
 		t.start(keys)
 	}

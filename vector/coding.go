@@ -1,0 +1,18 @@
+package vector
+
+import "sync/atomic"
+
+// Coding tells that a vector's rows were looked up in a small dictionary, so
+// that work on a value can be done once for its code. A reader sets it on a
+// vector that others only read, and Reset and Append drop it.
+type Coding struct {
+	Dictionary uint64  // under one number, equal codes are equal values
+	Size       int     // every code is below it
+	Rows       int64   // about how many rows share the dictionary
+	Codes      []int32 // for each row
+}
+
+var dictionaries atomic.Uint64
+
+// NewDictionary returns a number that no other dictionary has.
+func NewDictionary() uint64 { return dictionaries.Add(1) }
