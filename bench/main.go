@@ -8,6 +8,7 @@
 // of the table and makes the exit status 1.
 //
 // With -tpch it instead shows how mrql's time grows with the data, on queries of TPC-H's shapes.
+// With -memory it shows what a memory limit costs.
 package main
 
 import (
@@ -27,7 +28,7 @@ import (
 const minRuns = 3
 
 type options struct {
-	data                 string
+	data, memory         string
 	scale                float64
 	runs                 int
 	generateOnly, tpch   bool
@@ -51,7 +52,10 @@ func main() {
 	case err != nil:
 	case opts.tpch:
 		err = benchmarkGrowth(ctx, opts, data)
-	case !opts.generateOnly:
+	case opts.generateOnly:
+	case opts.memory != "":
+		err = benchmarkMemory(ctx, opts, data)
+	default:
 		err = benchmark(ctx, opts, data)
 	}
 	stop()
@@ -67,6 +71,7 @@ func parseFlags() (options, error) {
 	flag.IntVar(&opts.runs, "runs", minRuns, "timed runs of each engine")
 	flag.BoolVar(&opts.generateOnly, "generate", false, "generate the inputs and stop")
 	flag.BoolVar(&opts.tpch, "tpch", false, "in place of the workloads, time mrql on TPC-H's shapes at -scale and at a tenth of it")
+	flag.StringVar(&opts.memory, "memory", "", "time the workloads that spill, and a self-join, under this `limit`, such as 200MB")
 	flag.StringVar(&opts.mrql, "mrql", "", "mrql `program` to time (default: build this checkout)")
 	flag.StringVar(&opts.duckdb, "duckdb", "duckdb", "DuckDB's shell `program`")
 	flag.StringVar(&opts.python, "python", "python3", "Python `program` that has Polars")
@@ -75,8 +80,8 @@ func parseFlags() (options, error) {
 		flag.PrintDefaults()
 	}
 	flag.Parse()
-	if opts.runs < minRuns {
-		return opts, fmt.Errorf("-runs must be at least %d", minRuns)
+	if opts.runs < 1 || opts.runs < minRuns && opts.memory == "" {
+		return opts, fmt.Errorf("-runs must be at least %d, or 1 with -memory", minRuns)
 	}
 	if !(opts.scale > 0) || math.IsInf(opts.scale, 0) {
 		return opts, errors.New("-scale must be a number above 0")
@@ -88,6 +93,11 @@ func parseFlags() (options, error) {
 		return opts, nil
 	}
 	var err error
+	if opts.memory != "" && flag.NArg() == 0 {
+		opts.workloads, err = chooseWorkloads(memoryWorkloads)
+		opts.workloads = append(opts.workloads, selfJoin)
+		return opts, err
+	}
 	opts.workloads, err = chooseWorkloads(flag.Args())
 	return opts, err
 }
