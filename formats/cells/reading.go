@@ -1,6 +1,9 @@
 package cells
 
 import (
+	"bytes"
+	"slices"
+
 	"github.com/mrql/mrql/internal/calendar"
 	"github.com/mrql/mrql/internal/decimal"
 	"github.com/mrql/mrql/internal/simd"
@@ -82,7 +85,7 @@ func (r *Reading) convert(dst *vector.Vector, i int, text []byte, n *numeral) bo
 	case r.unsettled || kind == vector.Null:
 		return false
 	case kind.IsNumber():
-		return n.parse(text, *r.style) && r.setNumber(dst, i, n)
+		return (r.Declared || !r.isCodeInAnyStyle(text, n)) && n.parse(text, *r.style) && r.setNumber(dst, i, n)
 	case kind == vector.Boolean:
 		value, ok := parseBool(text)
 		if !ok && r.Declared {
@@ -93,6 +96,12 @@ func (r *Reading) convert(dst *vector.Vector, i int, text []byte, n *numeral) bo
 		return ok
 	}
 	return r.setMoment(dst, i, r.rules.moment(text))
+}
+
+// isCodeInAnyStyle reports whether Observe would take a cell for a code, as it does +1.000 where that may be a thousand.
+func (r *Reading) isCodeInAnyStyle(text []byte, n *numeral) bool {
+	return bytes.IndexByte(text, '+') >= 0 &&
+		slices.ContainsFunc(r.rules.styles(), func(s *style) bool { return n.parse(text, *s) && n.code })
 }
 
 func (r *Reading) setNumber(dst *vector.Vector, i int, n *numeral) (ok bool) {
