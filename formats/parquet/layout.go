@@ -118,7 +118,7 @@ func (w *columnWriter) newPart(shape *nested.Shape, at levels) (*part, pq.Node) 
 		}
 		p.form, n = object, fields
 	default:
-		w.leaves, n = append(w.leaves, &leafWriter{converter: nested.Converter{Type: shape.Type}, defined: at.definition}), leafNode(shape.Type)
+		w.leaves, n = append(w.leaves, &leafWriter{converter: nested.Converter{Type: shape.Type}, defined: at.definition}), leafNode(shape.Type, w.first+len(w.leaves))
 	}
 	p.leaves = w.leaves[first:]
 	return p, pq.Optional(n)
@@ -126,7 +126,10 @@ func (w *columnWriter) newPart(shape *nested.Shape, at levels) (*part, pq.Node) 
 
 const decimalWidth = 16
 
-func leafNode(t vector.Type) pq.Node {
+// maxDictionaries bounds the memory of a very wide table, since each takes tens of kilobytes at least.
+const maxDictionaries = 1000
+
+func leafNode(t vector.Type, index int) pq.Node {
 	var n pq.Node
 	switch t.Kind {
 	case vector.Null:
@@ -149,6 +152,9 @@ func leafNode(t vector.Type) pq.Node {
 		if n = pq.String(); t.JSON {
 			n = pq.JSON()
 		}
+	}
+	if index >= maxDictionaries {
+		return pq.Encoded(n, &pq.Plain)
 	}
 	return pq.Encoded(n, &pq.RLEDictionary)
 }
