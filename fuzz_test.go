@@ -63,6 +63,7 @@ func FuzzScript(f *testing.F) {
 			f.Add(uint8(i), query)
 		}
 	}
+	f.Add(uint8(0), "SELECT 1 AS k, 2 AS n PARTITION BY k INTO '\xffarts/'; FROM '\xffarts/'")
 	f.Fuzz(func(t *testing.T, world uint8, script string) { worlds[int(world)%len(worlds)].try(t, script) })
 }
 
@@ -247,7 +248,7 @@ func (w *fuzzWorld) try(t *testing.T, script string) {
 			got = strings.Join(slices.Sorted(strings.Lines(printed.String())), "")
 		}
 		if err == nil && len(written) > 0 {
-			noError(t, fs.WalkDir(os.DirFS("."), ".", func(path string, _ fs.DirEntry, err error) error {
+			noError(t, filepath.WalkDir(".", func(path string, _ fs.DirEntry, err error) error {
 				got += path + "\n"
 				return err
 			}))

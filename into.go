@@ -80,7 +80,7 @@ func (q *query) inputs() []string {
 }
 
 func (q *query) writeParts(p *plan.Plan, w *partWriter, target commit.Target) (err error) {
-	target.Fault = q.outputFault
+	target.Stopped, target.Fault = q.ctx.Err, q.outputFault
 	if err := q.files.refuse([]string{target.Path}, "writes"); err != nil {
 		return err
 	}

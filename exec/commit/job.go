@@ -49,6 +49,8 @@ type Target struct {
 	Mode   Mode
 	Inputs []string // the files that the query reads
 	Root   *os.Root // if set, all paths start here and cannot leave
+	// Stopped, if set, is asked once the slow flush is over. Its error keeps the output from being published.
+	Stopped func() error
 	// Fault, if set, may fail each change to the file system. Tests inject faults with it.
 	Fault func(operation, path string) error
 }

@@ -20,6 +20,9 @@ func (j *Job) publish() (err error) {
 	} else {
 		err = j.disk.flush(output)
 	}
+	if err == nil && j.target.Stopped != nil {
+		err = j.target.Stopped()
+	}
 	if err != nil {
 		return err
 	}

@@ -62,9 +62,12 @@ func (s *Shell) Run(ctx context.Context, scripts ...Script) error {
 func (s *Shell) end(ctx context.Context, err error) error {
 	s.running = ctx
 	for _, d := range []*destination{s.redirected, s.main} {
-		if err = cmp.Or(err, ctx.Err()); d != nil && err == nil {
+		if d == nil { // an interrupt after the last INTO is in place comes too late to count
+			continue
+		}
+		if err = cmp.Or(err, ctx.Err()); err == nil {
 			err = d.commit()
-		} else if d != nil {
+		} else {
 			d.abort()
 		}
 	}
