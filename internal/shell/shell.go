@@ -62,12 +62,13 @@ func (s *Shell) Run(ctx context.Context, scripts ...Script) error {
 func (s *Shell) end(ctx context.Context, err error) error {
 	s.running = ctx
 	for _, d := range []*destination{s.redirected, s.main} {
-		if d == nil { // an interrupt after the last INTO is in place comes too late to count
-			continue
+		// With no file left to publish, the work is done, and an interrupt comes too late to count.
+		if d != nil && d.file != nil {
+			err = cmp.Or(err, ctx.Err())
 		}
-		if err = cmp.Or(err, ctx.Err()); err == nil {
+		if d != nil && err == nil {
 			err = d.commit()
-		} else {
+		} else if d != nil {
 			d.abort()
 		}
 	}
