@@ -31,8 +31,20 @@ func (s *Session) AddTable(name, path string) error {
 	if other, taken := s.catalog.Paths[strings.ToLower(name)]; taken {
 		return fmt.Errorf("%s and %s would both be the table %s: name them as a=FILE b=FILE, or read them as one table with %[3]s='GLOB'", other, path, name)
 	}
+	if err := s.checkFree(name); err != nil {
+		return err
+	}
 	s.catalog.Paths = with(s.catalog.Paths, strings.ToLower(name), path)
 	return nil
+}
+
+// checkFree returns an error if a table or view has a name. The caller holds the mutex.
+func (s *Session) checkFree(name string) error {
+	key := strings.ToLower(name)
+	if _, isFile := s.catalog.Paths[key]; isFile || s.catalog.Views[key] != nil || s.catalog.Env.Own[key] != nil {
+		return fmt.Errorf("there is already a table or view named %s", parser.QuoteName(name))
+	}
+	return context.Cause(s.life)
 }
 
 // TableInfo describes a name that FROM can use.
@@ -49,6 +61,9 @@ func (s *Session) Tables() []TableInfo {
 	var tables []TableInfo
 	for name, path := range s.catalog.Paths {
 		tables = append(tables, TableInfo{Name: name, Path: path})
+	}
+	for name := range s.catalog.Env.Own {
+		tables = append(tables, TableInfo{Name: name})
 	}
 	for _, view := range s.catalog.Views {
 		tables = append(tables, TableInfo{Name: view.Name, View: true})
@@ -86,6 +101,9 @@ func (q *query) createView(view *parser.CreateView) error {
 	}
 	if path, taken := q.catalog.Paths[name]; taken {
 		return parser.Errorf(view, "%s is already the name of the file %s", parser.QuoteName(view.Name), path)
+	}
+	if q.catalog.Env.Own[name] != nil {
+		return parser.Errorf(view, "%s is already the name of a table", parser.QuoteName(view.Name))
 	}
 	if checked == nil {
 		q.catalog.Views = with(q.catalog.Views, name, view)

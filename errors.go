@@ -7,6 +7,7 @@ import (
 
 	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/internal/files"
+	"github.com/mrql/mrql/internal/gofunc"
 	"github.com/mrql/mrql/parser"
 )
 
@@ -20,6 +21,9 @@ var (
 // DataError is a fault at a place in a file. It has the fields File and Err, and
 // Line or, in a format without lines, Row. They count from 1, and are 0 if unknown.
 type DataError = format.DataError
+
+// PanicError is a panic in one of the program's own functions or iterators. It has the fields Function, Value and Stack.
+type PanicError = gofunc.PanicError
 
 // SyntaxError is a fault at a place in the SQL: in its grammar, names, types or
 // parameters. It has the fields Line, Column, Offset and Message.

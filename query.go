@@ -24,6 +24,7 @@ type query struct {
 	plan     func() (*plan.Plan, error)
 	latest   atomic.Pointer[plan.Plan] // the one that is running, or ran last
 	analysis []string                  // the last run's plan, with its counters
+	stats    Stats
 }
 
 func (q *query) run(statement *parser.QueryStatement, out Output) error {
@@ -66,6 +67,7 @@ func (q *query) execute(p *plan.Plan, options exec.Options, sink exec.Sink) erro
 	if err == nil && q.planner.Counted {
 		q.analysis = printable(p.Explain(func(stage *plan.Stage) []plan.Line { return stats[stage.Number-1].Lines() }))
 		q.analysis = append(q.analysis, fmt.Sprintf("Ran in %.3f s on up to %s", time.Since(start).Seconds(), render.Count(options.Workers, "worker")))
+		q.stats = statsOf(p, q.analysis)
 	}
 	return err
 }
@@ -109,6 +111,7 @@ func (d *delivery) sink(p *plan.Plan) (sink exec.Sink) {
 		sink.Encode = func(dst []byte, rows *vector.Batch) ([]byte, error) { return text.format.Rows(dst, p.Columns, rows) }
 	}
 	skip := d.rows
+	sink.Waits = true
 	sink.Write = func(c *exec.Chunk) error {
 		from := min(skip, c.Len)
 		if skip -= from; from == c.Len {

@@ -54,11 +54,16 @@ func (s *Session) parse(sql string, args []any) (parsed script, err error) {
 func (s *Session) runStatement(ctx context.Context, parsed script, i int, out Output) error {
 	statement, options := parsed.statements[i], s.planning
 	options.KeepInput = i+1 < len(parsed.statements) || ctx.Value(moreToComeKey{}) != nil
-	if explain, ok := statement.(*parser.Explain); ok && explain.Analyze {
+	if explain, ok := statement.(*parser.Explain); ok {
+		options.Counted = options.Counted || explain.Analyze
+	} else if _, ok := out.(*cursor); ok {
 		options.Counted = true
 	}
 	parsed.arguments.bind(statement)
 	return s.perform(ctx, options, func(q *query) error {
+		if c, ok := out.(*cursor); ok {
+			defer func() { c.stats = q.stats }()
+		}
 		switch statement := statement.(type) {
 		case *parser.CreateView:
 			return q.createView(statement)

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync/atomic"
 
 	"github.com/mrql/mrql/internal/spill"
 	"github.com/mrql/mrql/operators"
@@ -18,6 +19,7 @@ import (
 // Options say how work is cut up. They never change an answer.
 type Options struct {
 	Memory    *Memory
+	Crew      *Crew
 	Workers   int
 	BatchSize int   // rows
 	SplitSize int   // bytes; 0 lets each reader choose
@@ -28,6 +30,7 @@ type job struct {
 	Options
 	ctx        context.Context
 	shares     shares
+	held       atomic.Int64 // its part of Memory.held
 	store      *spill.Store
 	stats      []*Stats
 	outputs    map[*plan.Stage][]flow
@@ -40,8 +43,12 @@ var errEnough = errors.New("enough rows")
 // Run runs a plan and passes its result to sink. It returns each stage's statistics.
 func Run(ctx context.Context, p *plan.Plan, options Options, sink Sink) ([]*Stats, error) {
 	j := &job{Options: options, ctx: ctx, outputs: map[*plan.Stage][]flow{}, broadcasts: map[int]*operators.JoinTable{}}
-	j.shares, j.store = options.Memory.shares(options.Workers), spill.NewStore(options.Memory.stored, options.Memory.NewFile)
+	j.shares, j.store = j.sharesNow(), spill.NewStore(options.Memory.stored, options.Memory.NewFile)
 	defer j.store.Close()
+	defer func() { j.hold(int(-j.held.Load())) }()
+	if sink.Waits {
+		sink.Write = j.unseated(sink.Write)
+	}
 	last := p.Stages[len(p.Stages)-1]
 	for _, stage := range p.Stages {
 		stats := &Stats{Counters: &stage.Counters}
@@ -97,9 +104,11 @@ func (j *job) inputFlows(input *plan.Input, stats *Stats) []flow {
 // broadcast builds the table of a join from the rows of flows.
 func (j *job) broadcast(flows []flow, stage *plan.Stage) error {
 	table := operators.NewJoinTable(stage.Broadcast.Join)
-	rows := 0
+	rows, held := 0, 0
 	err := j.collect(flows, stage.Limit, func(b *vector.Batch) error {
-		if rows += b.Len; rows > j.BatchSize && table.Size() > j.shares.broadcasts {
+		size := table.Size()
+		j.hold(size - held)
+		if rows, held = rows+b.Len, size; rows > j.BatchSize && (size > j.shares.broadcasts || j.crowded()) {
 			return &plan.BroadcastError{Site: stage.Broadcast.Site}
 		}
 		return table.Add(b)
@@ -110,6 +119,7 @@ func (j *job) broadcast(flows []flow, stage *plan.Stage) error {
 	table.Index()
 	j.broadcasts[stage.Number] = table
 	j.shares.broadcasts -= table.Size()
+	j.hold(table.Size() - held)
 	return nil
 }
 

@@ -25,7 +25,8 @@ type step struct {
 }
 
 type tasks struct {
-	workers int // the most that can be of use; 0 for any number
+	waits   bool // claiming one may block for any time
+	workers int  // the most that can be of use; 0 for any number
 	open    func(w *worker, emit operators.Emit) cursor
 	close   func() error // may be nil
 }
@@ -86,7 +87,7 @@ func (j *job) scanFlow(input *plan.Input, stats *Stats) flow {
 		if err != nil {
 			return nil, err
 		}
-		t := &tasks{workers: max(scan.Splits(), 0), close: scan.Close}
+		t := &tasks{workers: max(scan.Splits(), 0), close: scan.Close, waits: table.Waits()}
 		if spread, ok := input.Mapper.(operators.MultithreadedMapper); ok {
 			t.workers = spread.Threads
 		} else if !table.Splittable() {

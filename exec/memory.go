@@ -1,6 +1,8 @@
 package exec
 
 import (
+	"sync/atomic"
+
 	"github.com/mrql/mrql/internal/spill"
 	"github.com/mrql/mrql/internal/tempfile"
 )
@@ -9,6 +11,7 @@ import (
 type Memory struct {
 	limit  int64
 	stored *spill.Budget
+	held   atomic.Int64 // by all jobs, outside their seats' shares and stored
 	// NewFile makes a spill file. Tests replace it to inject faults.
 	NewFile func() (spill.File, error)
 }

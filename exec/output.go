@@ -17,6 +17,8 @@ type Sink struct {
 	Encode func(dst []byte, rows *vector.Batch) ([]byte, error)
 	// Write gets the chunks in order, one at a time, and only borrows them.
 	Write func(*Chunk) error
+	// Waits says that Write may block for any time, in which other jobs get its worker.
+	Waits bool
 }
 
 // Chunk is some rows of one partition of the result.
@@ -75,7 +77,7 @@ func (j *job) write(flows []flow, p *plan.Plan, sink Sink, stats *Stats) error {
 	if err != nil && !errors.Is(err, errEnough) {
 		return err
 	}
-	return safely(o.finish)
+	return j.seated(o.finish)
 }
 
 func (o *output) open(w *worker, put func(*Chunk) error) (operators.Emit, func() error) {

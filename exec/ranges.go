@@ -29,7 +29,7 @@ func (j *job) shuffleByRange(s shuffle, ranges operators.RangePartitioner, flows
 	case ranges.Count == 1 || len(blocks) == 0:
 		return gathered, nil
 	case exact:
-		err = safely(func() (err error) {
+		err = j.seated(func() (err error) {
 			ranges.Bounds, err = j.exactBounds(blocks, ranges, s.stats)
 			return err
 		})

@@ -17,6 +17,7 @@ type sequencer struct {
 	ahead   int // tasks
 	memory  int // bytes of chunks
 	cancel  func()
+	crowded func() bool // other jobs need the memory
 
 	mu         sync.Mutex
 	changed    sync.Cond
@@ -36,6 +37,7 @@ type pendingTask struct {
 
 func newSequencer(deliver func(*Chunk) error, workers, memory int, cancel func()) *sequencer {
 	s := &sequencer{deliver: deliver, ahead: tasksAheadPerWorker * workers, memory: memory, cancel: cancel, pending: map[int]*pendingTask{}}
+	s.crowded = func() bool { return false }
 	s.changed.L = &s.mu
 	return s
 }
@@ -55,7 +57,7 @@ func (s *sequencer) put(task int, chunk *Chunk) error {
 	defer s.mu.Unlock()
 	p := s.task(task)
 	// The head task must get on, since only that frees memory.
-	for (len(p.chunks) >= chunksPerTask || s.held > s.memory && (task != s.head || len(p.chunks) > 0)) && s.err == nil {
+	for (len(p.chunks) >= chunksPerTask || (s.held > s.memory || s.crowded()) && (task != s.head || len(p.chunks) > 0)) && s.err == nil {
 		s.changed.Wait()
 	}
 	p.chunks, s.held = append(p.chunks, chunk), s.held+chunk.size()

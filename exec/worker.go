@@ -28,6 +28,8 @@ type worker struct {
 	operators.Context
 	stage *Stats // whose work it is doing
 	since time.Time
+
+	declared int // bytes
 }
 
 // turnTo charges the time so far to the stage that the worker was in, and returns that stage.
@@ -58,12 +60,22 @@ func (j *job) runFlow(f flow, c consumer) error {
 		return err
 	}
 	workers := min(j.Workers, cmp.Or(t.workers, j.Workers))
-	order := newSequencer(c.deliver, workers, j.shares.output, cancel)
+	order := newSequencer(j.holding(c).deliver, workers, j.sharesNow().output, cancel)
+	order.changed.L, order.crowded = restingLock{ctx, j.Crew, &order.mu}, j.crowded
+	wanted, drained := context.WithCancel(ctx)
+	defer drained()
+	takeTurns := func() {
+		for s := (seat{crew: j.Crew}); wanted.Err() == nil; s.give() {
+			if s.take(wanted); wanted.Err() == nil && !j.work(ctx, &s, f, t, c, order) {
+				drained()
+			}
+		}
+	}
 	var others sync.WaitGroup
 	for range workers - 1 {
-		others.Go(func() { j.work(ctx, f, t, c, order) })
+		others.Go(takeTurns)
 	}
-	j.work(ctx, f, t, c, order)
+	takeTurns()
 	others.Wait()
 	cancel()
 	if t.close != nil {
@@ -72,12 +84,19 @@ func (j *job) runFlow(f flow, c consumer) error {
 	return cmp.Or(j.ctx.Err(), order.err, err)
 }
 
-func (j *job) work(ctx context.Context, f flow, t *tasks, c consumer, order *sequencer) {
+// work runs tasks for one turn in a seat, and reports whether some may be left.
+func (j *job) work(ctx context.Context, s *seat, f flow, t *tasks, c consumer, order *sequencer) (more bool) {
+	shares := j.sharesNow()
 	w := &worker{Context: operators.Context{
-		Context: ctx, Workspace: j.workspace(j.shares.reducer, f.stats), CombinerMemory: j.shares.combiner, Broadcasts: j.broadcasts,
+		Context: ctx, Workspace: j.workspace(shares.reducer, f.stats), CombinerMemory: shares.combiner, Broadcasts: j.broadcasts,
 		MemoryLimit: j.shares.limit,
 	}}
-	put := func(chunk *Chunk) error { return order.put(w.Task, chunk) }
+	defer func() { j.hold(-w.declared) }()
+	put := func(chunk *Chunk) error {
+		j.declare(w, c)
+		j.hold(chunk.size())
+		return order.put(w.Task, chunk)
+	}
 	order.fail(safely(func() error {
 		emit, finish := c.open(w, put)
 		last := f.stats
@@ -86,33 +105,50 @@ func (j *job) work(ctx context.Context, f flow, t *tasks, c consumer, order *seq
 				last = s.stats
 			}
 		}
-		tasks := t.open(w, emit)
+		tasks := t.open(w, func(b *vector.Batch) error {
+			if s.taken && s.overstays(2) {
+				j.declare(w, c)
+				s.give()
+				more = true
+			}
+			s.take(ctx)
+			return emit(b)
+		})
 		if tasks.close != nil {
 			defer tasks.close()
 		}
 		for order.admit() && ctx.Err() == nil {
 			var ok bool
+			if t.waits { // the seat is taken again once there are rows, since a split may wait for the one before it
+				j.declare(w, c)
+				s.give()
+			}
 			if w.Task, ok = tasks.next(); !ok {
 				break
 			}
 			w.turnTo(f.stats)
 			err := safely(func() error {
 				read, err := tasks.run(w.Task)
-				if err != nil || c.deliver == nil {
+				if s.take(ctx); err != nil || c.deliver == nil {
 					return err
 				}
 				return put(&Chunk{read: read})
 			})
 			w.turnTo(nil)
-			order.finish(w.Task, err)
+			s.take(ctx)
+			if order.finish(w.Task, err); more || s.overstays(1) {
+				more = true
+				break
+			}
 		}
-		if finish == nil || !order.admit() {
+		if s.take(ctx); finish == nil || !order.admit() {
 			return nil
 		}
 		w.turnTo(last)
 		defer w.turnTo(nil)
 		return finish()
 	}))
+	return more
 }
 
 func (w *worker) openStep(s step, emit operators.Emit) operators.Emit {

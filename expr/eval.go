@@ -108,7 +108,7 @@ func bind(e *Expr) (functions.Bound, error) {
 		if bound, ok := functions.Cast(e.Args[0].Type, e.Type, e.Cast); ok {
 			return bound, nil
 		}
-	} else if function := functions.ScalarNamed(e.Name); function != nil {
+	} else if function := e.Function(); function != nil {
 		return function.Bind(Arguments(e.Args))
 	}
 	return functions.Bound{}, fmt.Errorf("cannot evaluate %s", e)

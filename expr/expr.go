@@ -37,7 +37,8 @@ type Expr struct {
 	Value  vector.Value
 	Args   []*Expr
 	Cast   functions.CastOptions
-	Site   int // tells an exact cast from others in a ScaleError
+	Own    *functions.Scalar // the function of a Call, if it is the program's own
+	Site   int               // tells an exact cast from others in a ScaleError
 }
 
 // NewColumn returns a reference to a column.
@@ -48,6 +49,14 @@ func NewColumn(column int, name string, t vector.Type) *Expr {
 // NewConstant returns a constant.
 func NewConstant(value vector.Value) *Expr {
 	return &Expr{Op: Constant, Value: value, Type: value.Type}
+}
+
+// Function returns the function of a Call, or nil.
+func (e *Expr) Function() *functions.Scalar {
+	if e.Own != nil {
+		return e.Own
+	}
+	return functions.ScalarNamed(e.Name)
 }
 
 // Arguments describes expressions to a function's Bind.

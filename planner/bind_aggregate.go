@@ -80,13 +80,13 @@ func (s *selection) bindAggregate(e *parser.Call) (aggregateCall, functions.Boun
 // aggregateOf returns a call, as yet without a column, with its arguments cast as needed.
 func (b *binder) aggregateOf(at parser.Node, name string, args ...*expr.Expr) (aggregateCall, functions.BoundAggregate) {
 	args = b.fitted(args, false, func(args []*expr.Expr) { b.aggregateOf(at, name, args...) })
-	function := functions.AggregateNamed(name)
+	function := b.aggregateNamed(name)
 	bound, err := function.Bind(expr.Arguments(args))
 	b.checkBound(at, function.Doc, args, err)
 	if compared := only(args, func(e *expr.Expr) bool { return !isConstant(e) }); bound.Compares && len(compared) > 0 && at != nowhere {
 		b.checkSortable(at, strings.ToUpper(name), compared[len(compared)-1])
 	}
-	return aggregateCall{Aggregate: operators.Aggregate{Function: function.Name, Args: b.convertEach(at, args, bound.Params)}}, bound
+	return aggregateCall{Aggregate: operators.Aggregate{Function: function.Name, Own: b.catalog.Functions[name].Aggregate, Args: b.convertEach(at, args, bound.Params)}}, bound
 }
 
 // newAggregate returns a call that the planner makes up. The filter may be nil.

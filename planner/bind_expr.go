@@ -125,11 +125,11 @@ func (s *selection) caseExpr(e *parser.Case) *expr.Expr {
 }
 
 func (s *selection) callExpr(e *parser.Call) *expr.Expr {
-	isAggregate := functions.AggregateNamed(e.Name) != nil
+	isAggregate := s.aggregateNamed(e.Name) != nil
 	_, known := slices.BinarySearch(functions.Names(), e.Name)
 	switch {
-	case !known && !isAggregate && functions.WindowNamed(e.Name) == nil:
-		failOnFunction(e)
+	case !known && !isAggregate && s.catalog.Functions[e.Name].Scalar == nil && functions.WindowNamed(e.Name) == nil:
+		s.failOnFunction(e)
 	case e.IgnoreNulls && (e.Over == nil || isAggregate):
 		fail(e, "IGNORE NULLS is for first_value, last_value, lag and lead, with OVER (...)")
 	case len(e.Options) > 0 && e.Name != "unnest":
@@ -154,7 +154,7 @@ func (s *selection) callExpr(e *parser.Call) *expr.Expr {
 	case e.Name == "if" && len(args) == 3:
 		results := s.unify(e, "IF", args[1:]...)
 		return choice(s.condition(e.Args[0], args[0]), results[0], results[1])
-	case functions.ScalarNamed(e.Name) == nil:
+	case s.scalarNamed(e.Name) == nil:
 		fail(e, "%s cannot take %s", functions.DocNamed(e.Name).Signature, plural(len(args), "argument"))
 	}
 	return s.call(e, e.Name, args...)

@@ -87,6 +87,7 @@ func (b *binder) partitionForm(syntax *parser.PartitionBy) (*partitioning, []par
 		if p.form = byNumber; len(keys) > 1 {
 			fail(keys[1], "with PARTITIONS, several keys go inside HASH(...) or RANGE(...)")
 		}
+		keys[0] = b.withPartitionCount(keys[0], syntax.Count)
 	}
 	count := b.count(syntax.Count, "PARTITIONS")
 	if count < 1 || count > operators.MaxPartitions {

@@ -29,8 +29,9 @@ func (s *selection) windowExpr(e *parser.Call) *expr.Expr {
 		bound, err := function.Bind(expr.Arguments(args))
 		s.checkBound(e, function.Doc, args, err)
 		call.Function, call.Args, result = function.Name, s.convertEach(e, args, bound.Params), bound.Result
-	case functions.AggregateNamed(e.Name) != nil:
+	case s.aggregateNamed(e.Name) != nil:
 		a, bound := s.bindAggregate(e)
+		call.Own = a.Own
 		call.Function, call.Args, call.Filter, call.Distinct, result = a.Function, a.Args, a.Filter, a.distinct, bound.Result
 	default:
 		fail(e, "%s is neither an aggregate nor a window function, so it takes no OVER", e.Name)

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/mrql/mrql/expr"
-	"github.com/mrql/mrql/functions"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -121,7 +120,7 @@ func (s columnSet) makesNull(e *expr.Expr) bool {
 		if !slices.ContainsFunc(e.Args, s.makesNull) {
 			return false
 		}
-		bound, err := functions.ScalarNamed(e.Name).Bind(expr.Arguments(e.Args))
+		bound, err := e.Function().Bind(expr.Arguments(e.Args))
 		return err == nil && !bound.SeesNulls
 	}
 	return s.has(e)

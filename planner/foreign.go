@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -29,8 +30,8 @@ var foreignFunctions = []struct{ names, instead string }{
 	{"hash", "write md5(x); HASH(...) is only for PARTITION BY"},
 }
 
-func failOnFunction(e *parser.Call) {
-	hint := didYouMean(e.Name, functions.Names())
+func (b *binder) failOnFunction(e *parser.Call) {
+	hint := didYouMean(e.Name, slices.Concat(functions.Names(), slices.Sorted(maps.Keys(b.catalog.Functions))))
 	for _, foreign := range foreignFunctions {
 		if slices.Contains(strings.Fields(foreign.names), e.Name) {
 			hint = ": " + foreign.instead

@@ -22,9 +22,10 @@ import (
 
 // Catalog is what names in FROM can refer to. Its keys are in lower case.
 type Catalog struct {
-	Paths map[string]string
-	Views map[string]*parser.CreateView
-	Env   source.Env
+	Paths     map[string]string
+	Views     map[string]*parser.CreateView
+	Env       source.Env
+	Functions map[string]OwnFunction
 }
 
 // Options change how a plan works, and never its answer.
@@ -34,6 +35,8 @@ type Options struct {
 	KeepInput   bool // a later statement may read the same pipe
 	NoCombiner  bool
 	NoBroadcast bool // join in the reducers wherever there are keys
+	// Borrow, if set, gives the workers that other statements can spare, until done.
+	Borrow func(context.Context) (workers int, done func())
 }
 
 // Planner plans one statement, as often as its guesses are disproved. It keeps
@@ -175,7 +178,12 @@ func (p *Planner) survey(columns map[*table][]int) (changed bool, _ error) {
 			continue
 		}
 		slices.Sort(guessed)
-		widened, err := t.Survey(p.ctx, slices.Compact(guessed), p.Workers)
+		workers, done := p.Workers, func() {}
+		if p.Borrow != nil && !t.Waits() {
+			workers, done = p.Borrow(p.ctx)
+		}
+		widened, err := t.Survey(p.ctx, slices.Compact(guessed), workers)
+		done()
 		if err != nil {
 			return false, err
 		}

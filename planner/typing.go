@@ -42,7 +42,7 @@ func fold(e *expr.Expr) *expr.Expr {
 // call returns a scalar function or operator of arguments, which it casts as needed.
 func (b *binder) call(at parser.Node, name string, args ...*expr.Expr) *expr.Expr {
 	args = b.fitted(args, isComparison(name), func(args []*expr.Expr) { b.call(at, name, args...) })
-	function := functions.ScalarNamed(name)
+	function := b.scalarNamed(name)
 	if function.AtStart != nil {
 		if len(args) > 0 {
 			fail(at, "%s takes no arguments", name)
@@ -54,7 +54,7 @@ func (b *binder) call(at parser.Node, name string, args ...*expr.Expr) *expr.Exp
 	if slices.Contains([]string{"<", "<=", ">", ">=", "greatest", "least"}, function.Name) {
 		b.checkSortable(at, strings.ToUpper(name), args...)
 	}
-	return fold(&expr.Expr{Op: expr.Call, Name: function.Name, Type: bound.Result, Args: b.convertEach(at, args, bound.Params)})
+	return fold(&expr.Expr{Op: expr.Call, Name: function.Name, Own: b.catalog.Functions[name].Scalar, Type: bound.Result, Args: b.convertEach(at, args, bound.Params)})
 }
 
 func isComparison(name string) bool {

@@ -17,49 +17,33 @@ import (
 
 // A codec reads and writes the variables of one Go type.
 type codec struct {
-	Type vector.Type
-	// Nullable says that the Go type has a value for NULL.
-	Nullable bool
+	Type     vector.Type
+	goType   reflect.Type
+	nullable bool // the Go type has a value for NULL
 	get, set access
 }
 
 type access = func(v *vector.Vector, row int, variable unsafe.Pointer) error
 
-// Codec reads and writes a T, in vectors of its Type.
-type Codec[T any] struct{ codec }
-
-// For returns the Codec of T.
-func For[T any]() (Codec[T], error) {
-	c, err := codecOf(reflect.TypeFor[T]())
-	return Codec[T]{c}, err
-}
-
-// Get copies a row into a variable.
-func (c Codec[T]) Get(v *vector.Vector, row int, variable *T) error {
-	if !c.Nullable && v.IsNull(row) {
-		return fmt.Errorf("a Go %T cannot hold NULL: use a pointer or sql.Null", *variable)
-	}
-	return c.get(v, row, unsafe.Pointer(variable))
-}
-
-// Set copies a variable into a row that has not been set.
-func (c Codec[T]) Set(v *vector.Vector, row int, variable *T) error {
-	return c.set(v, row, unsafe.Pointer(variable))
-}
-
 func codecOf(t reflect.Type) (codec, error) {
+	c, err := chooseCodec(t)
+	c.goType = t
+	return c, err
+}
+
+func chooseCodec(t reflect.Type) (codec, error) {
 	switch t {
 	case reflect.TypeFor[time.Duration]():
 		return typed(vector.Interval.Type(), getDuration, setDuration), nil
 	case reflect.TypeFor[json.RawMessage]():
 		c := typed(vector.JSONType(), getBytes, setJSON)
-		c.Nullable = true
+		c.nullable = true
 		return c, nil
 	}
 	switch kind := t.Kind(); {
 	case kind == reflect.Slice && t.Elem().Kind() == reflect.Uint8:
 		c := typed(vector.Varchar.Type(), getBytes, setBytes)
-		c.Nullable = true
+		c.nullable = true
 		return c, nil
 	case kind == reflect.Pointer && t.Elem().Kind() != reflect.Pointer:
 		return pointerCodec(t.Elem())
@@ -116,7 +100,7 @@ func typed[T any](t vector.Type, get, set func(*vector.Vector, int, *T) error) c
 
 func pointerCodec(element reflect.Type) (codec, error) {
 	inner, err := codecOf(element)
-	c := codec{Type: inner.Type, Nullable: true}
+	c := codec{Type: inner.Type, nullable: true}
 	c.get = func(v *vector.Vector, row int, p unsafe.Pointer) error {
 		pointer := (*unsafe.Pointer)(p)
 		if *pointer = nil; v.IsNull(row) {
@@ -138,7 +122,7 @@ func pointerCodec(element reflect.Type) (codec, error) {
 // nullCodec serves sql.Null and its kin: a value, and then whether it is valid.
 func nullCodec(t reflect.Type) (codec, error) {
 	inner, err := codecOf(t.Field(0).Type)
-	c, validAt, zero := codec{Type: inner.Type, Nullable: true}, t.Field(1).Offset, reflect.Zero(t)
+	c, validAt, zero := codec{Type: inner.Type, nullable: true}, t.Field(1).Offset, reflect.Zero(t)
 	c.get = func(v *vector.Vector, row int, p unsafe.Pointer) error {
 		valid := (*bool)(unsafe.Add(p, validAt))
 		if !v.IsNull(row) {

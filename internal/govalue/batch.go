@@ -1,0 +1,31 @@
+package govalue
+
+import "github.com/mrql/mrql/vector"
+
+// fullText is the bytes of text at which a batch goes on, however few its rows.
+const fullText = 1 << 20
+
+// NewBatch returns an empty batch whose columns have room to Set size rows. Its Len counts those that are set.
+func NewBatch(types []vector.Type, size int) *vector.Batch {
+	b := vector.NewBatch(types)
+	Reset(b, size)
+	return b
+}
+
+// Reset empties a batch from NewBatch.
+func Reset(b *vector.Batch, size int) {
+	b.Len = 0
+	for _, column := range b.Columns {
+		column.Reset(column.Type, size)
+	}
+}
+
+// IsFull reports whether a batch from NewBatch should go on.
+func IsFull(b *vector.Batch, size int) bool {
+	for _, column := range b.Columns {
+		if len(column.Data) > fullText {
+			return true
+		}
+	}
+	return b.Len == size
+}

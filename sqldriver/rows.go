@@ -1,0 +1,71 @@
+package sqldriver
+
+import (
+	"cmp"
+	"database/sql"
+	"database/sql/driver"
+	"io"
+	"reflect"
+
+	"github.com/mrql/mrql"
+	"github.com/mrql/mrql/vector"
+)
+
+type rows struct {
+	result   *mrql.Rows
+	columns  []vector.Column
+	pointers []any
+}
+
+func (r *rows) Close() error { return r.result.Close() }
+
+func (r *rows) Columns() []string {
+	names := make([]string, len(r.columns))
+	for i, column := range r.columns {
+		names[i] = column.Name
+	}
+	return names
+}
+
+func (r *rows) Next(values []driver.Value) error {
+	if !r.result.Next() {
+		return cmp.Or(r.result.Err(), io.EOF)
+	}
+	r.pointers = r.pointers[:0]
+	for i := range values {
+		r.pointers = append(r.pointers, (*any)(&values[i]))
+	}
+	return r.result.Scan(r.pointers...)
+}
+
+func (r *rows) ColumnTypeDatabaseTypeName(column int) string {
+	if t := r.columns[column].Type; !t.JSON {
+		return t.Kind.String()
+	}
+	return "JSON"
+}
+
+func (*rows) ColumnTypeNullable(int) (nullable, ok bool) { return true, true }
+
+func (r *rows) ColumnTypePrecisionScale(column int) (precision, scale int64, ok bool) {
+	if t := r.columns[column].Type; t.Kind == vector.Decimal {
+		return 38, int64(t.Scale), true
+	}
+	return 0, 0, false
+}
+
+func (r *rows) ColumnTypeScanType(column int) reflect.Type {
+	switch r.columns[column].Type.Kind {
+	case vector.Null:
+		return reflect.TypeFor[any]()
+	case vector.Boolean:
+		return reflect.TypeFor[sql.NullBool]()
+	case vector.BigInt:
+		return reflect.TypeFor[sql.NullInt64]()
+	case vector.Double:
+		return reflect.TypeFor[sql.NullFloat64]()
+	case vector.Date, vector.Timestamp:
+		return reflect.TypeFor[sql.NullTime]()
+	}
+	return reflect.TypeFor[sql.NullString]()
+}
