@@ -35,13 +35,13 @@ func (s *Shell) Interact(ctx context.Context, version string) error {
 		case errors.Is(err, editor.ErrInterrupt):
 			continue
 		case errors.Is(err, io.EOF):
-			return s.end(ctx, nil)
+			return s.end(ctx, ctx.Err())
 		case err != nil:
 			return s.end(ctx, err)
 		}
 		s.warnOfHistory(history.Add(strings.TrimSpace(text)))
 		if err = s.respond(ctx, text, interrupts); errors.Is(err, errQuit) {
-			return s.end(ctx, nil)
+			return s.end(ctx, ctx.Err())
 		} else if errors.Is(err, context.Canceled) {
 			lines.DropKeys()
 		}
