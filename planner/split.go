@@ -157,12 +157,15 @@ func (s *splitter) takeInputs(into, d *draft, side int) {
 	into.Inputs, into.before = append(into.Inputs, d.Inputs...), append(into.before, d.before...)
 }
 
-// byKeys returns the partitioner that brings equal keys together.
-func byKeys(keys []*expr.Expr) operators.Partitioner {
+// shuffleVectors bounds the columns of all partitions together, since a worker keeps a vector for each.
+const shuffleVectors = 1 << 15
+
+// byKeys returns the partitioner that brings equal keys together, for rows of some width.
+func byKeys(keys []*expr.Expr, width int) operators.Partitioner {
 	if len(keys) == 0 {
 		return operators.SinglePartitioner{}
 	}
-	return operators.HashPartitioner{Keys: keys, Count: shufflePartitions, Internal: true}
+	return operators.HashPartitioner{Keys: keys, Count: min(shufflePartitions, 2+shuffleVectors/width), Internal: true}
 }
 
 func (s *splitter) aggregate(d *draft, op aggregate) {
@@ -188,7 +191,7 @@ func (s *splitter) aggregate(d *draft, op aggregate) {
 		reducer.Combined, onlySums = reducer.Combined && combines, onlySums && operators.IsLongSum(call.Aggregate)
 		d.aggregates = append(d.aggregates, call.column)
 	}
-	d.Partitioner, d.Reducer = byKeys(placing(keys).list(keys)), reducer
+	d.Partitioner, d.Reducer = byKeys(placing(keys).list(keys), len(keys)+len(op.calls)), reducer
 	if onlySums {
 		d.Reducer = operators.LongSumReducer{Grouping: reducer.Grouping, Sums: reducer.Aggregates}
 	}
@@ -210,7 +213,7 @@ func (s *splitter) window(d *draft, op window, kept []*expr.Expr) {
 	for _, call := range op.calls {
 		reducer.Calls, layout = append(reducer.Calls, place.windowCall(call).WindowCall), append(layout, call.column)
 	}
-	d.Partitioner, d.Reducer, d.layout = byKeys(place.list(op.partition)), reducer, layout
+	d.Partitioner, d.Reducer, d.layout = byKeys(place.list(op.partition), len(layout)), reducer, layout
 	d.Sort, d.TieBreak = slices.Concat(reducer.PartitionBy, reducer.OrderBy), order[op.order.asked:]
 }
 
@@ -259,6 +262,6 @@ func (s *splitter) join(op join, n *node) *draft {
 	for i, key := range leftKeys { // a key may repeat an earlier one on one side only
 		leftKeys[i] = expr.NewColumn(i, key.Name, key.Type)
 	}
-	both.Partitioner, both.Reducer = byKeys(leftKeys), operators.JoinReducer{Join: spec}
+	both.Partitioner, both.Reducer = byKeys(leftKeys, len(left.layout)+len(right.layout)), operators.JoinReducer{Join: spec}
 	return both
 }
