@@ -36,7 +36,7 @@ func (s *subset) moveWhere(taken *subset, v *vector.Vector, value int64) {
 
 func compileLogic(e *Expr) Evaluator {
 	var (
-		operands        = compileEach(e.Args)
+		operands        = compileEach(e.Args, compile)
 		decisive        = vector.Bit(e.Op == Or)
 		undecided, done subset
 		out             vector.Vector
@@ -68,7 +68,7 @@ func compileLogic(e *Expr) Evaluator {
 
 func compileCase(e *Expr) Evaluator {
 	var (
-		args              = compileEach(e.Args)
+		args              = compileEach(e.Args, compile)
 		undecided, chosen subset
 		out               vector.Vector
 	)
@@ -101,7 +101,7 @@ func compileCase(e *Expr) Evaluator {
 
 func compileCoalesce(e *Expr) Evaluator {
 	var (
-		args    = compileEach(e.Args)
+		args    = compileEach(e.Args, compile)
 		missing subset
 		out     vector.Vector
 	)
@@ -134,7 +134,7 @@ type Selector func(b *vector.Batch, rows []int32) ([]int32, error)
 
 // CompileSelector returns a Selector of a BOOLEAN expression.
 func CompileSelector(condition *Expr) Selector {
-	if condition.Op == And {
+	if condition.Op == And && condition.terms() <= manyTerms {
 		return selectAll(condition.Args)
 	}
 	evaluate, selected := Compile(condition), []int32{}

@@ -23,6 +23,13 @@ func (e *ScaleError) Error() string {
 
 // Compile returns an Evaluator of e.
 func Compile(e *Expr) Evaluator {
+	if terms := e.terms(); terms > manyTerms {
+		return inSlices(compile(e), max(maxCells/terms, 1))
+	}
+	return compile(e)
+}
+
+func compile(e *Expr) Evaluator {
 	switch e.Op {
 	case Column:
 		scratch := new(vector.Vector)
@@ -42,7 +49,7 @@ func Compile(e *Expr) Evaluator {
 	if err != nil {
 		return func(*vector.Batch, []int32) (*vector.Vector, error) { return nil, err }
 	}
-	c := &call{Bound: bound, args: CompileList(e.Args), site: e.Site}
+	c := &call{Bound: bound, args: listOf(compileEach(e.Args, compile)), site: e.Site}
 	if e.Op == Cast && e.Args[0].Op == Column {
 		c.castColumn = e.Args[0].Name
 	}
@@ -62,8 +69,10 @@ func Evaluate(e *Expr) (vector.Value, error) {
 type ListEvaluator func(b *vector.Batch, rows []int32) ([]*vector.Vector, error)
 
 // CompileList returns a ListEvaluator of exprs.
-func CompileList(exprs []*Expr) ListEvaluator {
-	evaluators, values := compileEach(exprs), make([]*vector.Vector, len(exprs))
+func CompileList(exprs []*Expr) ListEvaluator { return listOf(compileEach(exprs, Compile)) }
+
+func listOf(evaluators []Evaluator) ListEvaluator {
+	values := make([]*vector.Vector, len(evaluators))
 	return func(b *vector.Batch, rows []int32) (_ []*vector.Vector, err error) {
 		for i, evaluate := range evaluators {
 			if values[i], err = evaluate(b, rows); err != nil {
@@ -74,10 +83,10 @@ func CompileList(exprs []*Expr) ListEvaluator {
 	}
 }
 
-func compileEach(exprs []*Expr) []Evaluator {
+func compileEach(exprs []*Expr, compile func(*Expr) Evaluator) []Evaluator {
 	evaluators := make([]Evaluator, len(exprs))
 	for i, e := range exprs {
-		evaluators[i] = Compile(e)
+		evaluators[i] = compile(e)
 	}
 	return evaluators
 }
@@ -193,7 +202,7 @@ func (c *call) findNulls(args []*vector.Vector, n int) bool {
 
 func compileIn(e *Expr) Evaluator {
 	var (
-		operand = Compile(e.Args[0])
+		operand = compile(e.Args[0])
 		values  keytable.Table
 		probe   keytable.Probe
 		hasNull bool

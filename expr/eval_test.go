@@ -82,6 +82,36 @@ func TestErrorCountsTheRowsOfTheBatch(t *testing.T) {
 	}
 }
 
+func TestLargeExpressionTakesFewRowsAtATime(t *testing.T) {
+	const rows = 1000
+	var multiples []*Expr
+	for i := range 2000 {
+		multiples = append(multiples, function("=", boolean, NewColumn(0, "n", bigint), number(int64(3*i))))
+	}
+	numbers := vector.New(bigint, rows)
+	var want []int32
+	for i := range rows {
+		if numbers.Ints[i] = int64(i); i%3 == 0 {
+			want = append(want, int32(i))
+		}
+	}
+	loader := &longestLoad{source: vectortest.Batch(numbers)}
+	got, err := CompileSelector(form(Or, boolean, multiples...))(&vector.Batch{Columns: make([]*vector.Vector, 1), Len: rows, Loader: loader}, nil)
+	if err != nil || !slices.Equal(got, want) || loader.rows > maxCells/6000 {
+		t.Errorf("selected %v, %v, loading up to %d rows", got, err, loader.rows)
+	}
+}
+
+type longestLoad struct {
+	source *vector.Batch
+	rows   int
+}
+
+func (l *longestLoad) Load(column int, rows []int32, scratch *vector.Vector) (*vector.Vector, error) {
+	l.rows = max(l.rows, count(l.source, rows))
+	return l.source.Load(column, rows, scratch)
+}
+
 func TestReplaceLeavesTheOriginal(t *testing.T) {
 	a, b := NewColumn(0, "a", bigint), NewColumn(1, "b", bigint)
 	sum := function("+", bigint, a, function("neg", bigint, b))
