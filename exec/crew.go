@@ -10,23 +10,41 @@ import (
 
 // Crew is the workers that concurrent jobs share, as seats. A worker computes
 // only while it has a seat, and gives it up for any wait that has no sure end:
-// for a pipe, or for whoever takes the result. Seats go to those who have waited longest.
+// for a pipe, or for whoever takes the result.
 type Crew struct {
-	mu      sync.Mutex
-	free    int
-	queue   []chan struct{}
-	waiting atomic.Int64 // the length of queue
+	mu   sync.Mutex
+	free int
+	// Workers in the middle of a turn come first, or each batch of a result would wait for another job's whole turn.
+	resuming, starting line
+}
+
+// A line is workers that wait for a seat, in order.
+type line struct {
+	seats  []chan struct{}
+	length atomic.Int64
+}
+
+func (l *line) remove(i int) {
+	l.seats = slices.Delete(l.seats, i, i+1)
+	l.length.Add(-1)
 }
 
 // NewCrew returns a crew of some workers.
 func NewCrew(workers int) *Crew { return &Crew{free: workers} }
 
-// turn is how long a worker keeps a seat that others want. It then ends its task and
-// lets go of its tables. One whose task takes as long again moves over in the middle.
-const turn = 50 * time.Millisecond
+const (
+	// turn is how long a worker keeps a seat that others want. It then ends its task and
+	// lets go of its tables. One whose task takes as long again moves over in the middle.
+	turn = 50 * time.Millisecond
+	// moment is how long it keeps a seat from one who is resuming.
+	moment = time.Millisecond
+)
 
-// take waits for a seat. Once ctx ends it takes one that is not there, so that the work can unwind.
-func (c *Crew) take(ctx context.Context) {
+func (c *Crew) take(ctx context.Context)   { c.wait(ctx, &c.starting) }
+func (c *Crew) resume(ctx context.Context) { c.wait(ctx, &c.resuming) }
+
+// wait returns with a seat. Once ctx ends it takes one that is not there, so that the work can unwind.
+func (c *Crew) wait(ctx context.Context, in *line) {
 	c.mu.Lock()
 	if c.free > 0 {
 		c.free--
@@ -34,17 +52,17 @@ func (c *Crew) take(ctx context.Context) {
 		return
 	}
 	seat := make(chan struct{})
-	c.queue = append(c.queue, seat)
-	c.waiting.Add(1)
+	in.seats = append(in.seats, seat)
+	in.length.Add(1)
 	c.mu.Unlock()
 	select {
 	case <-seat:
 	case <-ctx.Done():
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		if i := slices.Index(c.queue, seat); i >= 0 {
-			c.queue, c.free = slices.Delete(c.queue, i, i+1), c.free-1
-			c.waiting.Add(-1)
+		if i := slices.Index(in.seats, seat); i >= 0 {
+			in.remove(i)
+			c.free--
 		}
 	}
 }
@@ -52,13 +70,14 @@ func (c *Crew) take(ctx context.Context) {
 func (c *Crew) give() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.free < 0 || len(c.queue) == 0 {
-		c.free++
-		return
+	for _, next := range []*line{&c.resuming, &c.starting} {
+		if c.free == 0 && len(next.seats) > 0 {
+			close(next.seats[0])
+			next.remove(0)
+			return
+		}
 	}
-	close(c.queue[0])
-	c.queue = c.queue[1:]
-	c.waiting.Add(-1)
+	c.free++
 }
 
 // Borrow waits for one worker, and returns it with all others that are idle, until done is called.
@@ -86,7 +105,7 @@ func (j *job) seated(work func() error) error {
 func (j *job) unseated(write func(*Chunk) error) func(*Chunk) error {
 	return func(c *Chunk) error {
 		j.Crew.give()
-		defer j.Crew.take(j.ctx)
+		defer j.Crew.resume(j.ctx)
 		return write(c)
 	}
 }
@@ -99,19 +118,25 @@ type restingLock struct {
 }
 
 func (l restingLock) Unlock() { l.mu.Unlock(); l.crew.give() }
-func (l restingLock) Lock()   { l.crew.take(l.ctx); l.mu.Lock() }
+func (l restingLock) Lock()   { l.crew.resume(l.ctx); l.mu.Lock() }
 
 // A seat is one worker's hold on its crew.
 type seat struct {
-	crew  *Crew
-	taken bool
-	since time.Time
+	crew           *Crew
+	taken          bool
+	began, resumed time.Time // its turn
 }
 
-func (s *seat) take(ctx context.Context) {
+// begin waits for a new turn.
+func (s *seat) begin(ctx context.Context) {
+	s.crew.take(ctx)
+	s.taken, s.began, s.resumed = true, time.Now(), time.Now()
+}
+
+func (s *seat) resume(ctx context.Context) {
 	if !s.taken {
-		s.crew.take(ctx)
-		s.taken, s.since = true, time.Now()
+		s.crew.resume(ctx)
+		s.taken, s.resumed = true, time.Now()
 	}
 }
 
@@ -122,7 +147,11 @@ func (s *seat) give() {
 	}
 }
 
-// overstays reports whether others wait, and the seat has been held for some turns.
+// overstays reports whether others wait to start, and some turns have passed.
 func (s *seat) overstays(turns time.Duration) bool {
-	return s.crew.waiting.Load() > 0 && time.Since(s.since) > turns*turn
+	return s.crew.starting.length.Load() > 0 && time.Since(s.began) > turns*turn
+}
+
+func (s *seat) blocksResuming() bool {
+	return s.crew.resuming.length.Load() > 0 && time.Since(s.resumed) > moment
 }

@@ -25,7 +25,7 @@ func runTasks(n int, task func(number int, emit func(int) error) error, deliver 
 		}}
 	}
 	f := flow{stats: &Stats{Counters: new(operators.Counters)}, start: func(context.Context) (*tasks, error) { return &tasks{open: open}, nil }}
-	j := &job{Options: Options{Workers: testWorkers}, ctx: context.Background(), shares: shares{output: 1 << 20}}
+	j := &job{Options: Options{Workers: testWorkers, Crew: NewCrew(testWorkers), Memory: NewMemory(8<<20, "")}, ctx: context.Background()}
 	return j.collect([]flow{f}, nil, func(b *vector.Batch) error { return deliver(b.Len) })
 }
 

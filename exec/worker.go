@@ -66,7 +66,7 @@ func (j *job) runFlow(f flow, c consumer) error {
 	defer drained()
 	takeTurns := func() {
 		for s := (seat{crew: j.Crew}); wanted.Err() == nil; s.give() {
-			if s.take(wanted); wanted.Err() == nil && !j.work(ctx, &s, f, t, c, order) {
+			if s.begin(wanted); wanted.Err() == nil && !j.work(ctx, &s, f, t, c, order) {
 				drained()
 			}
 		}
@@ -92,6 +92,18 @@ func (j *job) work(ctx context.Context, s *seat, f flow, t *tasks, c consumer, o
 		MemoryLimit: j.shares.limit,
 	}}
 	defer func() { j.hold(-w.declared) }()
+	w.Pause = func() {
+		overstays := s.overstays(2)
+		if !s.taken || !overstays && !s.blocksResuming() {
+			return
+		}
+		j.declare(w, c)
+		if s.give(); overstays {
+			s.begin(ctx)
+		}
+		s.resume(ctx)
+		more = more || overstays
+	}
 	put := func(chunk *Chunk) error {
 		j.declare(w, c)
 		j.hold(chunk.size())
@@ -106,12 +118,8 @@ func (j *job) work(ctx context.Context, s *seat, f flow, t *tasks, c consumer, o
 			}
 		}
 		tasks := t.open(w, func(b *vector.Batch) error {
-			if s.taken && s.overstays(2) {
-				j.declare(w, c)
-				s.give()
-				more = true
-			}
-			s.take(ctx)
+			s.resume(ctx)
+			w.Pause()
 			return emit(b)
 		})
 		if tasks.close != nil {
@@ -129,19 +137,19 @@ func (j *job) work(ctx context.Context, s *seat, f flow, t *tasks, c consumer, o
 			w.turnTo(f.stats)
 			err := safely(func() error {
 				read, err := tasks.run(w.Task)
-				if s.take(ctx); err != nil || c.deliver == nil {
+				if s.resume(ctx); err != nil || c.deliver == nil {
 					return err
 				}
 				return put(&Chunk{read: read})
 			})
 			w.turnTo(nil)
-			s.take(ctx)
+			s.resume(ctx)
 			if order.finish(w.Task, err); more || s.overstays(1) {
 				more = true
 				break
 			}
 		}
-		if s.take(ctx); finish == nil || !order.admit() {
+		if s.resume(ctx); finish == nil || !order.admit() {
 			return nil
 		}
 		w.turnTo(last)

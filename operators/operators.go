@@ -75,6 +75,16 @@ type Context struct {
 	EmptyShuffle bool
 	Broadcasts   map[int]*JoinTable // by the number of the stage that made each
 	Counters     *Counters
+	// Pause, if set, lets other jobs have a turn. Only the worker's own goroutine may call it.
+	Pause func()
+}
+
+// Err is the context's. Every long loop asks for it, so it is also where a worker pauses.
+func (ctx *Context) Err() error {
+	if ctx.Pause != nil {
+		ctx.Pause()
+	}
+	return ctx.Context.Err()
 }
 
 // Counters are Hadoop's counters for one stage. Workers share them, and they may be read at any time.

@@ -44,10 +44,11 @@ type lane struct {
 
 // OpenMapper implements operators.Mapper. The output keeps the order of the input.
 func (s spreader) OpenMapper(ctx *operators.Context, emit operators.Emit) operators.Emit {
-	lanes := make([]lane, s.Threads)
+	lanes, inLane := make([]lane, s.Threads), *ctx
+	inLane.Pause = nil
 	for i := range lanes {
 		l := &lanes[i]
-		l.apply = s.Mapper.OpenMapper(ctx, operators.Loaded(func(b *vector.Batch) error {
+		l.apply = s.Mapper.OpenMapper(&inLane, operators.Loaded(func(b *vector.Batch) error {
 			l.piece.output = append(l.piece.output, b.Clone())
 			return nil
 		}))

@@ -1,0 +1,36 @@
+package exec
+
+import (
+	"context"
+	"testing"
+)
+
+func TestACancelledWaitLeavesTheSeatsAsTheyWere(t *testing.T) {
+	c := NewCrew(2)
+	workers, done := c.Borrow(t.Context())
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	c.take(cancelled)
+	done()
+	c.give()
+	if again, _ := c.Borrow(t.Context()); workers != 2 || again != 2 || c.starting.length.Load() != 0 {
+		t.Errorf("borrowed %d workers and then %d, with %d waiting", workers, again, c.starting.length.Load())
+	}
+}
+
+func TestWhatOneJobHoldsShrinksTheSharesOfOthers(t *testing.T) {
+	const limit = 64 << 20
+	options := Options{Memory: NewMemory(limit, ""), Workers: 2}
+	first, second := &job{Options: options}, &job{Options: options}
+	alone := second.sharesNow()
+	first.hold(limit / 2)
+	if first.sharesNow() != alone || first.crowded() {
+		t.Error("a job is held back by its own rows")
+	}
+	if got := second.sharesNow(); got.reducer != alone.reducer/2 || !second.crowded() {
+		t.Errorf("with half the memory taken, the shares are %+v, and alone %+v", got, alone)
+	}
+	if first.hold(limit); second.sharesNow().reducer == 0 {
+		t.Error("a job has no memory at all")
+	}
+}

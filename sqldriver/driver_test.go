@@ -1,0 +1,125 @@
+package sqldriver_test
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/mrql/mrql"
+	"github.com/mrql/mrql/sqldriver"
+)
+
+func noError(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func open(t *testing.T, name string) *sql.DB {
+	t.Helper()
+	db, err := sql.Open("mrql", name)
+	noError(t, err)
+	t.Cleanup(func() { noError(t, db.Close()) })
+	return db
+}
+
+func TestTypesAndNulls(t *testing.T) {
+	const exact = "123456789012345678901234567890.12345678"
+	day := time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC)
+	db := open(t, "")
+	for _, c := range []struct {
+		value, name string
+		want        any
+	}{
+		{"true", "BOOLEAN", true}, {"-7", "BIGINT", int64(-7)}, {exact, "DECIMAL(38,8)", exact}, {"1/2", "DOUBLE", 0.5}, {"''", "VARCHAR", ""},
+		{"DATE '2026-03-01'", "DATE", day}, {"TIMESTAMP '2026-03-01 00:00:00.000001'", "TIMESTAMP", day.Add(time.Microsecond)},
+		{"INTERVAL 1 MONTH", "INTERVAL", "1 month"}, {"'[1]'::JSON", "JSON", "[1]"},
+	} {
+		rows, err := db.Query("SELECT " + c.value + " AS x UNION ALL SELECT NULL")
+		noError(t, err)
+		types, err := rows.ColumnTypes()
+		noError(t, err)
+		name := types[0].DatabaseTypeName()
+		if precision, scale, ok := types[0].DecimalSize(); ok {
+			name += fmt.Sprintf("(%d,%d)", precision, scale)
+		}
+		var got []any
+		for rows.Next() {
+			var value any
+			noError(t, errors.Join(rows.Scan(&value), rows.Scan(reflect.New(types[0].ScanType()).Interface())))
+			got = append(got, value)
+		}
+		if want := []any{c.want, nil}; name != c.name || types[0].Name() != "x" || !reflect.DeepEqual(got, want) || rows.Err() != nil {
+			t.Errorf("%s is a %s with %#v (error %v), want a %s with %#v", c.value, name, got, rows.Err(), c.name, want)
+		}
+	}
+}
+
+func TestConnectionsShareASession(t *testing.T) {
+	db := open(t, "workers=1&memory=64MB")
+	db.SetMaxIdleConns(0)
+	_, err := db.Exec("CREATE VIEW v AS FROM (VALUES (1), (2), (3)) t(n) WHERE n > ?", 1)
+	noError(t, err)
+	inner, err := db.Prepare("SELECT sum(n) * $by FROM v WHERE n <= $1")
+	noError(t, err)
+	outer, err := db.Query("FROM v")
+	noError(t, err)
+	var got []int
+	for outer.Next() {
+		var n int
+		noError(t, outer.Scan(&n))
+		noError(t, inner.QueryRow(sql.Named("by", mrql.Untyped("10")), n).Scan(&n))
+		got = append(got, n)
+	}
+	if !reflect.DeepEqual(got, []int{20, 50}) || outer.Err() != nil {
+		t.Errorf("got %v (error %v)", got, outer.Err())
+	}
+}
+
+func TestErrors(t *testing.T) {
+	db := open(t, "readonly=true&root="+url.QueryEscape(t.TempDir()))
+	_, err := db.Prepare("SELECT 1 +")
+	if at, ok := errors.AsType[*mrql.SyntaxError](err); !ok || at.Line != 1 {
+		t.Errorf("got %v, want a SyntaxError", err)
+	}
+	for query, want := range map[string]error{"SELECT 1 INTO 'a.csv'": mrql.ErrReadOnly, "FROM '../a.csv'": mrql.ErrOutside} {
+		if _, err := db.Exec(query); !errors.Is(err, want) {
+			t.Errorf("%s: got %v, want %v", query, err, want)
+		}
+	}
+	if _, err := db.Begin(); err == nil || !strings.Contains(err.Error(), "no transactions") {
+		t.Errorf("Begin gave the error %v", err)
+	}
+	for _, name := range []string{"sales.csv", "workers=many", "read_only=true", "readonly", "root=", "root=missing", "readonly=true&readonly=false"} {
+		if _, err := sql.Open("mrql", name); err == nil {
+			t.Errorf("the name %q was accepted", name)
+		}
+	}
+}
+
+func TestCancellation(t *testing.T) {
+	session := mrql.Open(mrql.Options{})
+	defer func() { noError(t, session.Close()) }()
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	noError(t, mrql.AddSeq(session, "endless", func(yield func(int) bool) {
+		for n := 0; yield(n); n++ {
+			if n == 100_000 {
+				cancel()
+			}
+		}
+	}))
+	db := sqldriver.OpenDB(session)
+	if err := db.QueryRowContext(ctx, "SELECT count(*) FROM endless").Scan(new(int)); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v, want context.Canceled", err)
+	}
+	noError(t, db.Close())
+	noError(t, session.Exec(t.Context(), nil, "SELECT 1"))
+}
