@@ -26,7 +26,16 @@ type generated struct {
 	view
 	cutter cutter
 	from   int // where the batch starts among the cutter's values
+	large  bool
+	widest int // the longest text that was loaded from a large source row
 }
+
+// Each value repeats the columns of its row. Where a row is large, batches start
+// small and grow only while the repeats that are asked for stay within repeatedText.
+const (
+	largeRow     = 64 << 10
+	repeatedText = 16 << 20
+)
 
 func openGenerator(ctx *Context, text *expr.Expr, c cutter, emit Emit) Emit {
 	var values vector.Vector
@@ -37,13 +46,18 @@ func openGenerator(ctx *Context, text *expr.Expr, c cutter, emit Emit) Emit {
 			return err
 		}
 		c.cut(texts, &values)
-		for out.from = 0; out.from < values.Len(); out.from += ctx.BatchSize {
+		size := ctx.BatchSize
+		if out.large = len(texts.Data) > largeRow*b.Len; out.large {
+			size = 1
+		}
+		for out.from, out.widest = 0, 1; out.from < values.Len(); out.from += out.Len {
 			out.show(b, len(b.Columns)+2, nil)
-			out.Loader, out.Len = out, min(ctx.BatchSize, values.Len()-out.from)
+			out.Loader, out.Len = out, min(size, values.Len()-out.from)
 			out.Columns[len(b.Columns)] = values.Slice(out.from, out.from+out.Len)
 			if err := emit(&out.Batch); err != nil {
 				return vector.Renumber(err, c.parents()[out.from:])
 			}
+			size = max(1, min(2*size, ctx.BatchSize, repeatedText/out.widest))
 		}
 		return nil
 	}
@@ -54,7 +68,13 @@ func (g *generated) Load(column int, rows []int32, scratch *vector.Vector) (*vec
 	parents := g.cutter.parents()
 	if column < len(g.source.Columns) {
 		g.rows = parents[g.from : g.from+g.Len]
-		return g.view.Load(column, rows, scratch)
+		v, err := g.view.Load(column, rows, scratch)
+		if g.large && err == nil {
+			for _, span := range v.Spans {
+				g.widest = max(g.widest, int(span.End-span.Start))
+			}
+		}
+		return v, err
 	}
 	if rows == nil {
 		rows = vector.Sequence(nil, 0, g.Len)
