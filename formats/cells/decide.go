@@ -18,6 +18,7 @@ type Verdict struct {
 const (
 	strayAdvice     = "if it stands for a missing value, give it as nullstr"
 	separatorAdvice = "say how numbers are written with decimal_separator => '.' or ','"
+	percentAdvice   = "rtrim(x, '%')::DECIMAL gives the number before the sign"
 	currencyAdvice  = "the column has more than one currency sign"
 	digitsAdvice    = "no type holds all of the column's numbers exactly; types can make them DOUBLE"
 	finerAdvice     = "a TIMESTAMP would drop digits after the microsecond; types can ask for that"
@@ -42,8 +43,11 @@ func (e *Evidence) Decide(rules *Rules, declared *Declaration, complete bool) Ve
 	case e.has(isQuotedMarker) && e.has(isBare):
 		// A writer that leaves values bare quotes NA to say that it is text.
 		v = e.strayText(e.first[isQuotedMarker])
-	case e.count[isNumber] == values:
+	case e.onlyNumbers():
 		v = e.number(rules)
+	case e.count[isNumber] == values:
+		v = e.text()
+		v.unsettled = true // a negative number would show that the plus signs are no codes
 	case e.count[isDate] == values:
 		v = e.date()
 	case e.count[isBool] == values:
@@ -63,7 +67,7 @@ func (e *Evidence) Decide(rules *Rules, declared *Declaration, complete bool) Ve
 func (e *Evidence) text() Verdict {
 	example := earliest(e.first[isOther], e.first[isDate], e.first[isBool])
 	if example == nil {
-		example = advised(e.first[isCode], "a leading zero or plus sign marks a code; types can make the column a number")
+		example = advised(e.code(), "a leading zero or plus sign marks a code; types can make the column a number")
 	}
 	if example == nil {
 		example = e.first[isMissing]
@@ -75,7 +79,11 @@ func (e *Evidence) text() Verdict {
 func (e *Evidence) strayText(stray *Example) Verdict {
 	stray = earliest(stray, e.first[isOther], e.first[isBool])
 	switch {
-	case e.has(isCode):
+	case e.has(isPercent) && 2*(e.count[isNumber]+e.count[isPercent]) > e.values():
+		return nearly(vector.Decimal, e.first[isPercent], percentAdvice)
+	case e.has(hasDecimalComma) && 2*(e.count[isNumber]+e.count[hasDecimalComma]) > e.values():
+		return nearly(vector.Decimal, e.first[hasDecimalComma], separatorAdvice)
+	case e.code() != nil:
 		return e.text()
 	case 2*e.count[isNumber] > e.values():
 		kind := vector.BigInt
@@ -142,7 +150,7 @@ func (e *Evidence) number(rules *Rules) Verdict {
 	case s == nil:
 		s = &wholeStyle
 	}
-	v := Verdict{Reading: Reading{style: s, Dressed: e.has(isDressed)}, Guessed: true}
+	v := Verdict{Reading: Reading{style: s, signed: e.has(hasPlus), Dressed: e.has(isDressed)}, Guessed: true}
 	if len(e.currencies) == 1 {
 		v.currency = e.currencies[0].sign
 	}

@@ -45,6 +45,10 @@ const (
 	isHuge         // an integer of over 64 bits
 	isMarked       // a point or comma in a number
 	hasPoint
+	hasPlus // an integer with a plus sign
+	hasMinus
+	isPercent       // a number but for its percent sign
+	hasDecimalComma // a number, had the table been written in that style
 	isNotFirstStyle // the traits for each of Rules.styles
 	isNotSecondStyle
 	isNotDayFirst // the traits for each order
@@ -76,7 +80,17 @@ func (e *Evidence) values() int64 {
 	return e.count[isNumber] + e.count[isDate] + e.count[isBool] + e.count[isCode] + e.count[isOther]
 }
 
-func (e *Evidence) onlyNumbers() bool { return e.has(isNumber) && e.count[isNumber] == e.values() }
+func (e *Evidence) onlyNumbers() bool {
+	return e.has(isNumber) && e.count[isNumber] == e.values() && e.code() == nil
+}
+
+// code returns the first cell that a number would spoil. Beside negative numbers, +44 is only a number.
+func (e *Evidence) code() *Example {
+	if e.has(hasMinus) {
+		return e.first[isCode]
+	}
+	return earliest(e.first[isCode], e.first[hasPlus])
+}
 
 // observer adds cells to evidence.
 type observer struct {
@@ -115,7 +129,18 @@ func (e *Evidence) Observe(t *Texts, rules *Rules, place func(row int) Place) {
 			_, ok := parseBool(o.text)
 			o.note(isBool, ok)
 			o.note(isOther, !ok)
+			o.nearNumber()
 		}
+	}
+}
+
+// nearNumber notes a text that would sort wrongly by the alphabet.
+func (o *observer) nearNumber() {
+	if digits, ok := bytes.CutSuffix(o.text, []byte("%")); ok {
+		digits = bytes.TrimRight(digits, " "+thinSpaces)
+		o.note(isPercent, o.numeral.parse(digits, pointStyle) || o.numeral.parse(digits, commaStyle))
+	} else if isDigit(o.text[len(o.text)-1]) && bytes.IndexByte(o.text, ',') >= 0 {
+		o.note(hasDecimalComma, o.numeral.parse(o.text, commaStyle))
 	}
 }
 
@@ -131,6 +156,7 @@ func (o *observer) plainNumber(data []byte, span vector.Span) bool {
 	}
 	whole := len(o.text) - int(signAt(data, span.Start)+scale+min(scale, 1))
 	o.whole[0], o.scale[0] = max(o.whole[0], whole), max(o.scale[0], int(scale))
+	o.note(hasMinus, o.text[0] == '-')
 	if o.note(isNumber, true); scale == 0 {
 		o.whole[1] = max(o.whole[1], whole)
 		return true
@@ -177,6 +203,7 @@ func (o *observer) number() bool {
 			o.note(isCode, true)
 			return true
 		}
+		o.note(hasPlus, n.plus)
 		o.whole[i], o.scale[i] = max(o.whole[i], n.whole), max(o.scale[i], n.scale)
 		if i == 0 || !fits[0] {
 			o.noteNumeral(n)
@@ -196,6 +223,7 @@ func (o *observer) noteNumeral(n *numeral) {
 	o.note(isMarked, n.marked)
 	o.note(hasPoint, n.marked && bytes.IndexByte(o.text, '.') >= 0)
 	o.note(isFloat, n.float)
+	o.note(hasMinus, n.plain[0] == '-')
 	if n.whole > exactDigits {
 		o.note(isLong, n.isLongInteger())
 		o.note(isHuge, !n.fitsBigInt())

@@ -29,44 +29,60 @@ var monthNames = [...]string{
 }
 
 // parseMoment reads 2026-01-31, 31/01/2026, 1/31/2026, 31 Jan 2026 and
-// January 31, 2026, each with an optional time.
+// January 31, 2026, each with an optional weekday and time.
 func parseMoment(text []byte) (m moment) {
-	const shortest, longest = len("1/1/26"), 48
+	const shortest, longest = len("1/1/26"), 64
 	if len(text) < shortest || len(text) > longest {
 		return m
 	}
 	s := scanner{text: text}
 	var year, month, day, yearDigits int
 	swappable := false
-	if !isDigit(text[0]) {
+	var clock int64
+	if !s.atDigit() {
 		if bytes.IndexByte(text, ' ') < 0 && bytes.IndexByte(text, '-') < 0 {
 			return m
 		}
+		s.skipWeekday()
+	}
+	if !s.atDigit() {
 		if month = s.month(); s.failed {
 			return m
 		}
-		s.require(s.skipAny(" -") != 0)
+		s.require(s.skipAny(".")|s.skipAny(" -")|s.skipAny(" ") != 0)
 		day, _ = s.number(2)
+		s.skipOrdinal()
 		s.require(s.skipAny(",-")|s.skipAny(" ") != 0)
+		// C's ctime and the date command put the time before the year.
+		if m.clock = len(s.text) > 2 && s.text[2] == ':'; m.clock {
+			clock, m.inexact = s.clock()
+			s.skipAny(" ")
+		}
 		year, yearDigits = s.number(4)
 	} else if first, digits := s.number(4); digits == 4 {
 		if micros, exact, ok := calendar.ParseTimestamp(text); ok {
 			return moment{fits: bothOrders, micros: [2]int64{micros, micros}, clock: bytes.IndexByte(text, ':') >= 0, inexact: !exact}
 		}
-		separator := s.skipAny("-/")
-		month, _ = s.number(2)
-		s.require(separator != 0 && s.skipAny("-/") == separator)
-		day, _ = s.number(2)
+		var monthDigits, dayDigits int
+		separator := s.skipAny("-/.")
+		month, monthDigits = s.number(2)
+		s.require(separator != 0 && s.skipAny("-/.") == separator)
+		day, dayDigits = s.number(2)
+		s.require(separator != '.' || monthDigits+dayDigits == 4) // 2026.1.3 is a version
 		year, yearDigits = first, digits
 	} else {
+		s.skipOrdinal()
 		separator := s.skipAny("/.- ")
 		if day, swappable = first, s.atDigit(); swappable {
 			month, _ = s.number(2)
 		} else {
-			month = s.month()
+			if month = s.month(); separator == ' ' {
+				s.skipAny(".,")
+			}
 		}
-		s.require(digits <= 2 && separator != 0 && s.skipAny("/.- ") == separator)
+		s.require(digits <= 2 && s.skipAny("/.- ") == separator)
 		year, yearDigits = s.number(4)
+		s.require(separator != 0 || !swappable && yearDigits == 4) // as in 31JAN2026
 		// 1.2.10 and 10-20-30 are more often versions and codes.
 		s.require(!swappable || separator == '/' || separator != ' ' && yearDigits == 4)
 	}
@@ -74,8 +90,8 @@ func parseMoment(text []byte) (m moment) {
 	if m.vague {
 		year += 2000
 	}
-	var clock int64
-	if m.clock = len(s.text) > 0; m.clock {
+	if !m.clock && len(s.text) > 0 {
+		m.clock = true
 		s.require(s.skipAny(",T:")|s.skipAny(" ") != 0)
 		clock, m.inexact = s.clock()
 	}
@@ -153,7 +169,25 @@ func (s *scanner) name(names []string) int {
 	return 0
 }
 
-func (s *scanner) month() int { return s.name(monthNames[:]) }
+func (s *scanner) month() int {
+	const september = 9
+	month := s.name(monthNames[:])
+	if month == september {
+		s.skipAny("tT")
+	}
+	return month
+}
+
+func (s *scanner) skipWeekday() {
+	rest := *s
+	if rest.name(dayNames[:]); !rest.failed && rest.skipAny(",")|rest.skipAny(" ") != 0 {
+		*s = rest
+	}
+}
+
+func (s *scanner) skipOrdinal() {
+	_ = s.skipWord("st") || s.skipWord("nd") || s.skipWord("rd") || s.skipWord("th")
+}
 
 // fraction takes the digits after a second's point.
 func (s *scanner) fraction() (micros int64, inexact bool) {

@@ -33,7 +33,8 @@ type numeral struct {
 	dressed  bool // it needed more than SQL's spelling
 	float    bool // it has an exponent, or is named
 	named    bool // NaN or Infinity
-	code     bool // a leading zero or plus sign would be lost
+	code     bool // a leading zero, or the plus sign of a telephone number, would be lost
+	plus     bool // an integer with a plus sign, which may be a gain or a dialling code
 }
 
 // parse reads a cell into n, reusing its memory.
@@ -76,11 +77,13 @@ func (n *numeral) parse(text []byte, s style) bool {
 		}
 		_, ok = decimal.ParseFloat(n.plain)
 	}
-	n.code = n.whole > 1 && digits[0] == '0' || sign == '+' && !hasPoint && !n.float
+	const shortestTelephone = 7
+	n.plus = sign == '+' && !hasPoint && !n.float
+	n.code = n.whole > 1 && digits[0] == '0' || n.plus && n.whole >= shortestTelephone && !n.marked
 	return ok
 }
 
-// undress removes the sign, an accountant's brackets and one currency sign.
+// undress removes the sign, an accountant's brackets and padding, and one currency sign.
 func (n *numeral) undress(text []byte) (digits []byte, sign byte) {
 	for len(text) > 0 && (!isDigit(text[0]) || !isDigit(text[len(text)-1])) {
 		first, firstSize := utf8.DecodeRune(text)
@@ -89,6 +92,8 @@ func (n *numeral) undress(text []byte) (digits []byte, sign byte) {
 		case sign == 0 && (first == '-' || first == '+'):
 			sign, text = byte(first), text[1:]
 			continue
+		case (first == ' ' || last == ' ') && (sign == 0 || n.dressed):
+			text = bytes.Trim(text, " ")
 		case sign == 0 && first == '−':
 			sign, text = '-', text[firstSize:]
 		case sign == 0 && first == '(' && last == ')':

@@ -21,6 +21,7 @@ type Reading struct {
 	currency      rune
 	orders        uint8 // of day and month; with both, only dates that read the same are taken
 	quotedMarkers bool  // "NA" is NULL, as every cell is quoted
+	signed        bool  // +3 is a number
 	openScale     bool
 	unsettled     bool // no value is taken
 }
@@ -101,7 +102,7 @@ func (r *Reading) convert(dst *vector.Vector, i int, text []byte, n *numeral) bo
 // isCodeInAnyStyle reports whether Observe would take a cell for a code, as it does +1.000 where that may be a thousand.
 func (r *Reading) isCodeInAnyStyle(text []byte, n *numeral) bool {
 	return bytes.IndexByte(text, '+') >= 0 &&
-		slices.ContainsFunc(r.rules.styles(), func(s *style) bool { return n.parse(text, *s) && n.code })
+		slices.ContainsFunc(r.rules.styles(), func(s *style) bool { return n.parse(text, *s) && (n.code || n.plus && !r.signed) })
 }
 
 func (r *Reading) setNumber(dst *vector.Vector, i int, n *numeral) (ok bool) {

@@ -49,7 +49,7 @@ func (t *Texts) setNulls(words []string, evenQuoted bool) {
 // isMarker reports whether a cell is a usual way to write a missing number or date.
 func isMarker(text []byte) bool {
 	return len(text) >= 2 && len(text) <= 4 &&
-		(isWord(text, "na") || isWord(text, "n/a") || isWord(text, "null") || string(text) == `\N`)
+		(isWord(text, "na") || isWord(text, "n/a") || isWord(text, "null") || string(text) == `\N` || string(text) == "#N/A")
 }
 
 // isWord compares a text with a lower-case word, ignoring case.

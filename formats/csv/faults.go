@@ -2,14 +2,19 @@ package csv
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 
 	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/formats/records"
 )
 
-var errTotal = errors.New("the last row is labelled Total, and would count every value twice; skip it with footer => 1, or keep it with footer => 0")
+func totalError(notes int) error {
+	row := "the last row"
+	if notes > 0 {
+		row += " above the notes"
+	}
+	return fmt.Errorf("%s is labelled Total, and would count every value twice; skip it with footer => %d, or keep it with footer => 0", row, notes+1)
+}
 
 func (l *layout) widthFault(record []field, body []byte, at, next int) *records.Fault {
 	text := format.Quote(string(bytes.TrimRight(body[at:next], "\r\n")))

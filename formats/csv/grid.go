@@ -63,9 +63,15 @@ func (g *Grid) Find(path string, rows [][]GridCell) (t GridTable, _ error) {
 			footer--
 		}
 	}
-	if t.To > t.From && !g.settings.hasFooter && !l.keepTrailer && l.isTotal(appendGridRow(nil, rows[t.To-1], 0)) {
-		return t, fmt.Errorf("%s, row %d: the last row is labelled as a total, which would double every sum; say footer => 1 to leave it out, or footer => 0 to keep it",
-			format.Printable(path), t.To)
+	if !g.settings.hasFooter && !l.keepTrailer {
+		var tail []byte
+		from := max(t.From, t.To-2*mostNotes)
+		for _, row := range rows[from:t.To] {
+			tail = appendGridRow(tail, row, 0)
+		}
+		if start, notes := l.findTotal(tail); start >= 0 {
+			return t, fmt.Errorf("%s, row %d: %w", format.Printable(path), int64(from)+1+records.CountLines(tail[:start]), totalError(notes))
+		}
 	}
 	return t, l.agreeWith(g.first)
 }

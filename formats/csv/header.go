@@ -17,25 +17,44 @@ func (s *settings) findHeader(shape *shape, sibling *layout, expected bool) {
 	if len(shape.rows) == 0 {
 		return
 	}
-	if !s.hasSkip && (s.header || !s.hasHeader) {
+	// With every type given, the file may be our own output, in which any text can be a name.
+	typed := s.declaredTypes >= shape.width
+	if !s.hasSkip && (s.header || !s.hasHeader) && (!typed || !shape.startsAsWritten()) {
 		shape.top = shape.titleRows(sibling, expected && !s.nullPadding)
 	}
 	if shape.header = s.header; !s.hasHeader {
-		shape.header = shape.top > 0 || shape.repeats(sibling, 0) || !shape.holdsValues(0) || shape.headsValues(0) || shape.quotesAName()
+		shape.header = shape.top > 0 || shape.repeats(sibling, 0) || !shape.holdsValues(0) ||
+			shape.headsValues(0) || shape.quotesAName(typed) || shape.numbersColumns(0)
 	}
+}
+
+// startsAsWritten reports whether the first row names every column, and quotes what could be taken for anything else.
+func (s *shape) startsAsWritten() bool {
+	r := s.rows[0]
+	return r.filled == s.width && (r.fields[0].quoted || !s.isRemark(r)) &&
+		!slices.ContainsFunc(r.fields, func(f field) bool { return s.isValue(f) && !f.quoted })
+}
+
+func (s *shape) isValue(f field) bool {
+	_, isFigure := form(f.in(s.data))
+	return isFigure || s.look(f) > cells.Word
 }
 
 // quotesAName reports whether the first row's values are in quotes that they do
 // not need, and that values below lack. That is how a name such as 1 or 2026 is written.
-func (s *shape) quotesAName() bool {
-	needlessly := func(f field) bool { return f.quoted && !bytes.ContainsAny(f.in(s.data), ", ") }
-	if slices.ContainsFunc(s.rows[0].fields, func(f field) bool { return s.look(f) > cells.Word && !needlessly(f) }) {
+func (s *shape) quotesAName(typed bool) bool {
+	needlessly := func(f field) bool {
+		text := f.in(s.data)
+		return f.quoted && !bytes.ContainsAny(text, ",;|\t\r\n\"#") && len(bytes.TrimSpace(text)) == len(text) &&
+			(typed || bytes.IndexByte(text, ' ') < 0)
+	}
+	if slices.ContainsFunc(s.rows[0].fields, func(f field) bool { return s.isValue(f) && !needlessly(f) }) {
 		return false
 	}
-	unquoted := false
+	unquoted := typed && s.rows[0].next < len(s.data)
 	for _, r := range s.rows[1:] {
 		for _, f := range r.fields {
-			if s.look(f) > cells.Word && needlessly(f) {
+			if s.isValue(f) && needlessly(f) {
 				return false
 			}
 			unquoted = unquoted || !f.quoted && !f.isEmpty()
@@ -71,13 +90,21 @@ func (s *shape) isTitle(top int, expected bool) bool {
 	all := func(is func(row) bool) bool {
 		return !slices.ContainsFunc(s.rows[:top], func(r row) bool { return !is(r) && !s.isRemark(r) })
 	}
+	if s.missesValues(top) {
+		return false
+	}
 	single := all(func(r row) bool { return r.reach <= 1 })
 	sparse := all(func(r row) bool { return r.filled < header.filled && r.filled <= max(2, (header.filled+1)/2) })
 	if s.headsValues(top) {
+		unnamedIndex := above.filled == header.filled-1 && above.filled > 1 && above.fields[0].isEmpty() && above.reach == header.reach
+		if top == 1 && unnamedIndex && !header.afterGap && s.namesOfValues(top) == 1 {
+			return false // one word among numbers is more likely a stray
+		}
 		groupNames := top == 1 && above.filled < header.filled && len(above.fields) == len(header.fields)
 		// Details such as "Exported,2026-01-31" may be as wide as the header.
 		details := header.afterGap && all(func(r row) bool { return r.filled <= max(2, header.filled-1) })
-		return sparse || groupNames || details
+		dated := top == 1 && above.filled == 2 && s.look(above.fields[1]) == cells.Date && s.usualLook(1, top+1) != cells.Date
+		return sparse || groupNames || details || dated
 	}
 	// With only text below, the row may be data, and the one above it the header.
 	if header.afterGap {
@@ -95,7 +122,7 @@ func (s *shape) isRemark(r row) bool {
 // holdsNames reports whether a row could be the header of the file's usual rows.
 func (s *shape) holdsNames(index int) bool {
 	r := s.rows[index]
-	if s.isRemark(r) || len(r.fields) < s.width-1 || r.reach > s.width || r.filled < 2 || s.holdsValues(index) {
+	if s.isRemark(r) || len(r.fields) < s.width-1 || r.reach > s.width || r.filled < 2 || s.holdsValues(index) && !s.numbersColumns(index) {
 		return false
 	}
 	// A fuller row of names just below shows this one to name groups of columns.
@@ -115,6 +142,8 @@ func (s *shape) holdsValues(index int) bool {
 	var periods []int
 	for column, f := range s.rows[index].fields {
 		switch look := s.look(f); {
+		case look == cells.Word && s.sharesForm(index, column):
+			return true
 		case look == cells.Blank || look == cells.Word:
 		case look == cells.Date && s.usualLook(column, index+1) == cells.Number:
 			periods = append(periods, column)
@@ -125,21 +154,7 @@ func (s *shape) holdsValues(index int) bool {
 		}
 	}
 	steady := slices.IsSorted(periods) || slices.IsSortedFunc(periods, func(a, b int) int { return b - a })
-	return len(periods) == 1 || !steady || len(slices.Compact(slices.Clone(periods))) != len(periods)
-}
-
-// doubtfulYear returns the first row's one cell that could name a column as well as be a value, if it has one.
-func (s *shape) doubtfulYear() (year int) {
-	for column, f := range s.rows[0].fields {
-		if s.look(f) <= cells.Word {
-			continue
-		}
-		if year != 0 || column == 0 || s.holdsYears(column, 1) || s.year(f) == 0 {
-			return 0
-		}
-		year = s.year(f)
-	}
-	return year
+	return len(periods) == 1 && s.namesOfValues(index) == 0 || !steady || len(slices.Compact(slices.Clone(periods))) != len(periods)
 }
 
 // year returns the year that a field could be, or 0.
@@ -161,14 +176,24 @@ func (s *shape) holdsYears(column, from int) bool {
 	return 2*years > len(s.rows[from:])
 }
 
-// headsValues reports whether a row has a word above a column of numbers, dates or booleans.
+// headsValues reports whether a row has a cell that can only be the name of the values below it.
 func (s *shape) headsValues(index int) bool {
 	for column, f := range s.rows[index].fields {
-		if s.look(f) == cells.Word && s.usualLook(column, index+1) > cells.Word {
+		if s.look(f) > cells.Number && s.usualLook(column, index+1) == cells.Number {
 			return true
 		}
 	}
-	return false
+	return s.namesOfValues(index) > 0
+}
+
+// namesOfValues counts the words of a row that stand above numbers, dates or booleans.
+func (s *shape) namesOfValues(index int) (count int) {
+	for column, f := range s.rows[index].fields {
+		if s.look(f) == cells.Word && s.usualLook(column, index+1) > cells.Word && !s.isStandIn(index, column) {
+			count++
+		}
+	}
+	return count
 }
 
 // usualLook returns what most of a column's values look like from a row on.

@@ -103,8 +103,8 @@ func (s *settings) sniff(path string, head records.Window, sibling *layout) (*la
 		_, line := lastLine(data[:nextLine(data, shape.rows[0].start)])
 		l.notice = fmt.Sprintf("skipped %s above the header, starting with %s; the option skip sets how many",
 			records.Plural(int(l.skipped), "line"), format.Quote(string(line)))
-	} else if year := shape.doubtfulYear(); year != 0 && !l.header && !s.hasHeader && len(shape.rows) > 1 {
-		l.notice = fmt.Sprintf("the first row was read as values; if %d names a column, say header => true", year)
+	} else {
+		l.notice = s.doubt(shape)
 	}
 	if err := s.measure(l, shape, head.Final); err != nil {
 		return nil, err
@@ -131,6 +131,9 @@ func separatorLine(data []byte) (delimiter string, next int) {
 // measure sets a layout's widths and names.
 func (s *settings) measure(l *layout, shape *shape, whole bool) error {
 	top, body := shape.rows[shape.top], shape.body()
+	if shape.numbersRows() {
+		top.fields, top.reach = append([]field{{}}, top.fields...), top.reach+1
+	}
 	written := len(top.fields)
 	l.width = max(top.reach, 1)
 	if !l.header && !whole {

@@ -32,12 +32,18 @@ func (p *parser) Parse(w records.Window) records.Result {
 	if !w.Final {
 		return p.parseBody(w.Data[:t.heldFrom], false)
 	}
-	result := p.parseBody(w.Data[:t.from], true)
-	isOnlyRow := w.Offset+int64(t.total) == p.start
-	if t.total >= 0 && result.Fault == nil && result.Rows > 0 && p.Start(result.Rows-1) == t.total && !isOnlyRow {
-		result.Rows, result.Fault = result.Rows-1, &records.Fault{At: t.total, Err: errTotal}
+	if isFirstRow := w.Offset+int64(t.total) == p.start; t.total >= 0 && !isFirstRow {
+		// The line may yet be part of a quoted value.
+		result := p.parseBody(w.Data[:nextLine(w.Data, t.total)], true)
+		if result.Fault == nil && result.Rows > 0 && p.Start(result.Rows-1) == t.total {
+			result.Rows, result.Used, result.Fault = result.Rows-1, len(w.Data), &records.Fault{At: t.total, Err: totalError(t.notes)}
+			return result
+		}
 	}
-	if t.bare > 0 {
+	result := p.parseBody(w.Data[:t.from], true)
+	if t.bare > 0 && p.width == 1 {
+		result.Notice = fmt.Sprintf("skipped %s at the end; footer => 0 reads each as NULL", records.Plural(t.bare, "blank line"))
+	} else if t.bare > 0 {
 		result.Notice = fmt.Sprintf("skipped %s of bare separators at the end; footer => 0 keeps them", records.Plural(t.bare, "row"))
 	}
 	result.Used = len(w.Data)

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/mrql/mrql/formats/cells"
 )
 
 const (
@@ -109,6 +111,6 @@ func nameNeedsQuotes(name string) bool {
 	first, _ := utf8.DecodeRuneInString(name)
 	lower := strings.ToLower(name)
 	return !unicode.IsLetter(first) && first != '_' ||
-		strings.HasPrefix(lower, "sep=") || strings.HasSuffix(name, ":") || lower == "true" || lower == "false" ||
+		strings.HasPrefix(lower, "sep=") || strings.HasSuffix(name, ":") || cells.LookOf([]byte(name)) > cells.Word ||
 		len(appendQuotable(nil, []byte(name), &anySeparator)) != len(name)
 }

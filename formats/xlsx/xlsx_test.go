@@ -114,7 +114,7 @@ func TestWorkbooks(t *testing.T) {
 		{"values", []format.Field{option("trim", vector.BoolValue(false)), option("footer", number(1))},
 			[]string{"day DATE...", "2026-01-31|2026-01-31 09:30:00.25|09:30:00|36:00:00|1234.567|0.25|0.5|00501|12|true| Ann"}},
 		{"uncalculated", nil, []string{fault + `the formula "=A2*2" in cell B2 has no saved value...`}},
-		{"report", nil, []string{"stdin, row 8: the last row is labelled as a total..."}},
+		{"report", nil, []string{"stdin, row 8: the last row is labelled Total..."}},
 		{"report", []format.Field{option("footer", number(1))}, []string{title, reportColumns, "north|1|10|20", "south|2|30|40"}},
 		{"report", []format.Field{option("footer", number(0)), option("skip", number(3))}, []string{reportColumns, "north|1|10|20", "south|2|30|40", "Total|3|40|60"}},
 		{"sheets", nil, []string{fault + "it has the sheets 'First', 'Second'; choose one..."}},
