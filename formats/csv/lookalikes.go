@@ -10,6 +10,8 @@ import (
 	"github.com/mrql/mrql/formats/cells"
 )
 
+var wordsForNoValue = []string{"None", "NaN", "nan", "Inf", "inf", "-Inf", "-inf", "Infinity", "-Infinity"}
+
 // isStandIn reports whether a cell stands for a missing value: it is NA, a mark
 // such as - or .., or a word that a later row of values has in the same place.
 func (s *shape) isStandIn(index, column int) bool {
@@ -17,7 +19,7 @@ func (s *shape) isStandIn(index, column int) bool {
 	if len(text) == 0 {
 		return false
 	}
-	if cells.LookOf(text) == cells.Blank || len(bytes.Trim(text, "-–—.:?*")) == 0 || string(text) == "None" {
+	if cells.LookOf(text) == cells.Blank || len(bytes.Trim(text, "-–—.:?*")) == 0 || slices.Contains(wordsForNoValue, string(text)) {
 		return true
 	}
 	return slices.ContainsFunc(s.rows[index+1:], func(r row) bool {

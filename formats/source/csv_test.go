@@ -109,6 +109,7 @@ func TestShapes(t *testing.T) {
 		{"one column", "a\n1\n\n2\n\n", nil, result{rows: "1\nNULL\n2\n", notices: "skipped 1 blank line at the end"}},
 		{"no header, a mark for a value", "1,2.5,?\n2,3.5,4\n3,1.5,5\n", nil, result{rows: "1|2.5|'?'\n2|3.5|'4'\n3|1.5|'5'\n"}},
 		{"no header, a word for a value", "1,ill\n2,4\n3,ill\n4,5\n5,6\n", nil, result{rows: "1|'ill'\n2|'4'\n3|'ill'\n4|'5'\n5|'6'\n"}},
+		{"no header, NaN", "1,NaN\n2,4.5\n", nil, result{rows: "1|nan\n2|4.5\n"}},
 		{"no header, times", "09:30,open\n10:30,shut\n", nil, result{rows: "'09:30'|'open'\n'10:30'|'shut'\n"}},
 		{"no header, percentages", "x,12%\ny,-1.5%\n", nil, result{rows: "'x'|'12%'\n'y'|'-1.5%'\n"}},
 		{"no header, counting", "1,2,3\n4,9,6\n", nil, result{rows: "1|2|3\n4|9|6\n"}},
