@@ -2,11 +2,13 @@ package planner
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/mrql/mrql/expr"
+	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/formats/source"
 	"github.com/mrql/mrql/operators"
 	"github.com/mrql/mrql/parser"
@@ -63,7 +65,19 @@ func (b *binder) reader(call *parser.TableCall) relation {
 		return b.constant(e, "a reader's argument")
 	})
 	request.Options = each(call.Options, b.option)
-	return b.open(request)
+	var r relation
+	err := attempt(func() { r = b.open(request) })
+	if wrong, ok := errors.AsType[*format.OptionError](err); ok {
+		var at parser.Node = call
+		for _, option := range call.Options {
+			if strings.EqualFold(option.Name, wrong.Name) {
+				at = option
+			}
+		}
+		fail(at, "%v", err)
+	}
+	check(err)
+	return r
 }
 
 func (b *binder) option(syntax parser.Option) source.Field {

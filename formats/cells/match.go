@@ -1,7 +1,6 @@
 package cells
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,10 +19,10 @@ func (r *Rules) Match(names []string, path string) ([]*Declaration, error) {
 				if nearest := suggest.Nearest(name, names); nearest != "" {
 					message += "; did you mean " + format.Quote(nearest) + "?"
 				}
-				return nil, errors.New(message)
+				return nil, format.OptionErrorf("types", "%s", message)
 			}
 		} else if i >= len(names) {
-			return nil, fmt.Errorf("the option types lists more types than the %d columns of %s", len(names), format.Printable(path))
+			return nil, format.OptionErrorf("types", "the option types lists more types than the %d columns of %s", len(names), format.Printable(path))
 		}
 		declared[i] = &declaration
 	}

@@ -144,7 +144,7 @@ func (s *settings) measure(l *layout, shape *shape, whole bool) error {
 	}
 	if len(s.names) > l.width {
 		if l.width = len(s.names); l.width > max(written, shape.width) && !s.nullPadding {
-			return fmt.Errorf("the option names lists %d names, but %s has %s", l.width, format.Printable(l.path), records.Plural(written, "column"))
+			return format.OptionErrorf("names", "the option names lists %d names, but %s has %s", l.width, format.Printable(l.path), records.Plural(written, "column"))
 		}
 	}
 	padded := 0

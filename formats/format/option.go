@@ -1,6 +1,7 @@
 package format
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -57,12 +58,27 @@ type Options struct {
 	reader string
 	given  []Field
 	known  []string
-	err    error
+	// written has the given options' names as the query wrote them, by their main names.
+	written map[string]string
+	err     error
+}
+
+// OptionError is a fault in one of a reader's options.
+type OptionError struct {
+	Name    string // as it was given, if it was
+	message string
+}
+
+func (e *OptionError) Error() string { return e.message }
+
+// OptionErrorf returns an OptionError.
+func OptionErrorf(name, format string, args ...any) error {
+	return &OptionError{name, fmt.Sprintf(format, args...)}
 }
 
 // NewOptions returns the options given to the named reader.
 func NewOptions(reader string, given []Field) *Options {
-	return &Options{reader: reader, given: given}
+	return &Options{reader: reader, given: given, written: map[string]string{}}
 }
 
 // Get returns the option given under a name or one of its aliases.
@@ -71,7 +87,7 @@ func (o *Options) Get(name string, aliases ...string) (option Option, given bool
 	o.known = append(o.known, names...)
 	for _, field := range o.given {
 		if slices.Contains(names, strings.ToLower(field.Name)) {
-			if given {
+			if o.written[name] = field.Name; given {
 				o.Reject(name, "is given twice")
 			}
 			option, given = field.Value, true
@@ -82,8 +98,8 @@ func (o *Options) Get(name string, aliases ...string) (option Option, given bool
 
 // Reject records what is wrong with an option.
 func (o *Options) Reject(name, fault string, args ...any) {
-	if o.err == nil {
-		o.err = fmt.Errorf("%s: the option %s %s", o.reader, name, fmt.Sprintf(fault, args...))
+	if name = cmp.Or(o.written[name], name); o.err == nil {
+		o.err = OptionErrorf(name, "%s: the option %s %s", o.reader, name, fmt.Sprintf(fault, args...))
 	}
 }
 
@@ -149,9 +165,9 @@ func (o *Options) Err() error {
 			continue
 		}
 		if nearest := suggest.Nearest(field.Name, o.known); nearest != "" {
-			return fmt.Errorf("%s has no option %s; did you mean %s?", o.reader, Printable(field.Name), nearest)
+			return OptionErrorf(field.Name, "%s has no option %s; did you mean %s?", o.reader, Printable(field.Name), nearest)
 		}
-		return fmt.Errorf("%s has no option %s; it has %s", o.reader, Printable(field.Name), strings.Join(slices.Sorted(slices.Values(o.known)), ", "))
+		return OptionErrorf(field.Name, "%s has no option %s; it has %s", o.reader, Printable(field.Name), strings.Join(slices.Sorted(slices.Values(o.known)), ", "))
 	}
 	return o.err
 }

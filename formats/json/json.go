@@ -4,7 +4,6 @@ package json
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"runtime"
 	"slices"
@@ -121,5 +120,5 @@ func (d *dataset) unknownColumn(name string) error {
 	if nearest := suggest.Nearest(name, d.names); nearest != "" {
 		message += "; did you mean " + format.Quote(nearest) + "?"
 	}
-	return errors.New(message)
+	return format.OptionErrorf("types", "%s", message)
 }

@@ -8,7 +8,6 @@ package parquet
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -134,11 +133,11 @@ func (d *dataset) declare(types []vector.Column) error {
 	for _, declared := range types {
 		column := slices.IndexFunc(d.names, func(name string) bool { return strings.EqualFold(name, declared.Name) })
 		if column < 0 {
-			return fmt.Errorf("the option types names %s, which is not a column of %s", format.Quote(declared.Name), format.Printable(d.files[0].Path))
+			return format.OptionErrorf("types", "the option types names %s, which is not a column of %s", format.Quote(declared.Name), format.Printable(d.files[0].Path))
 		}
 		c := &d.columns[column]
 		if declared.Type.Kind == vector.Timestamp && wider(c.Type, declared.Type) != declared.Type {
-			return fmt.Errorf("the option types cannot make the %s column %s a TIMESTAMP; cast it instead", c.Type, format.Quote(c.Name))
+			return format.OptionErrorf("types", "the option types cannot make the %s column %s a TIMESTAMP; cast it instead", c.Type, format.Quote(c.Name))
 		}
 		*c, d.readings[column] = format.Column{Name: c.Name, Type: declared.Type}, reading{declared.Type, declared.Type.Kind == vector.Timestamp}
 	}
