@@ -26,41 +26,70 @@ var commitModes = [...]commit.Mode{
 	parser.OverwritePartitions: commit.OverwritePartitions, parser.OverwriteAll: commit.OverwriteAll,
 }
 
-// writeInto writes the result where INTO says, whole or not at all.
-func (q *query) writeInto(statement *parser.QueryStatement) error {
+var overwriteWords = [...]string{
+	parser.OverwritePlain: " OVERWRITE", parser.OverwritePartitions: " OVERWRITE PARTITIONS", parser.OverwriteAll: " OVERWRITE ALL",
+}
+
+// A destination is what INTO says, once checked.
+type destination struct {
+	path   string
+	folder bool
+	format sink.Format
+}
+
+func (q *query) destination(statement *parser.QueryStatement) (d destination, _ error) {
 	into := statement.Into
 	name, compression, err := q.planner.IntoOptions(into)
 	if err != nil {
-		return err
+		return d, err
 	}
 	if into.Path, err = q.planner.Path(into.Path, into.Parameter); err != nil {
-		return err
+		return d, err
 	}
-	path, err := q.outputPath(into.Path)
+	d.path, err = q.outputPath(into.Path)
 	if errors.Is(err, ErrReadOnly) || errors.Is(err, ErrOutside) {
+		return d, err
+	}
+	if err != nil {
+		return d, parser.Errorf(into, "%v", err)
+	}
+	d.folder = into.Path != "" && os.IsPathSeparator(into.Path[len(into.Path)-1])
+	if statement.Partition != nil && !d.folder {
+		return d, parser.Errorf(into, "PARTITION BY writes a folder of part files: end the path with a slash, as in 'out/'")
+	}
+	if d.format, err = sink.Choose(into.Path, name, compression); err != nil {
+		return d, parser.Errorf(into, "%v", err)
+	}
+	return d, nil
+}
+
+// planInto returns a plan that shows its destination, and the writer of its result.
+func (q *query) planInto(statement *parser.QueryStatement, d destination) (*plan.Plan, *partWriter, error) {
+	p, err := q.plan()
+	if err != nil {
+		return nil, nil, err
+	}
+	w := &partWriter{format: d.format, folder: d.folder, partitioning: p.Partitioning}
+	if w.chooseColumns(p.Columns); len(w.columns) == 0 {
+		return nil, nil, parser.Errorf(statement.Partition, "every column would go into the folders' names, leaving none for the files: select one more")
+	}
+	details := strings.TrimSuffix(d.format.Name+", "+d.format.Compression, ", ")
+	p.Into = fmt.Sprintf("%s (%s)%s", vector.TextValue(statement.Into.Path), details, overwriteWords[statement.Into.Overwrite])
+	return p, w, nil
+}
+
+// writeInto writes the result where INTO says, whole or not at all.
+func (q *query) writeInto(statement *parser.QueryStatement) error {
+	d, err := q.destination(statement)
+	if err != nil {
 		return err
-	}
-	if err != nil {
-		return parser.Errorf(into, "%v", err)
-	}
-	folder := into.Path != "" && os.IsPathSeparator(into.Path[len(into.Path)-1])
-	if statement.Partition != nil && !folder {
-		return parser.Errorf(into, "PARTITION BY writes a folder of part files: end the path with a slash, as in 'out/'")
-	}
-	format, err := sink.Choose(into.Path, name, compression)
-	if err != nil {
-		return parser.Errorf(into, "%v", err)
 	}
 	for {
-		p, err := q.plan()
+		p, w, err := q.planInto(statement, d)
 		if err != nil {
 			return err
 		}
-		w := &partWriter{format: format, folder: folder, partitioning: p.Partitioning}
-		if w.chooseColumns(p.Columns); len(w.columns) == 0 {
-			return parser.Errorf(statement.Partition, "every column would go into the folders' names, leaving none for the files: select one more")
-		}
-		err = q.writeParts(p, w, commit.Target{Path: path, Mode: commitModes[into.Overwrite], Inputs: q.inputs(), Root: q.options.Root})
+		err = q.writeParts(p, w, commit.Target{Path: d.path, Mode: commitModes[statement.Into.Overwrite], Inputs: q.inputs(), Root: q.options.Root})
 		if !planner.Disproves(err) {
 			return err
 		}

@@ -42,11 +42,25 @@ func (q *query) explain(statement *parser.Explain, out Output) error {
 		}
 		return out.Plan(q.analysis)
 	}
-	p, err := q.planner.Plan(statement.Statement)
+	p, err := q.planOnly(statement.Statement)
 	if err != nil {
 		return err
 	}
 	return out.Plan(printable(p.Explain(nil)))
+}
+
+// planOnly checks a statement as far as it can without looking at what INTO would replace.
+func (q *query) planOnly(statement *parser.QueryStatement) (*plan.Plan, error) {
+	q.plan = func() (*plan.Plan, error) { return q.planner.Plan(statement) }
+	if statement.Into == nil {
+		return q.plan()
+	}
+	d, err := q.destination(statement)
+	if err != nil {
+		return nil, err
+	}
+	p, _, err := q.planInto(statement, d)
+	return p, err
 }
 
 // printable keeps the names and values in a plan from driving a terminal.

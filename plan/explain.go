@@ -17,6 +17,9 @@ func (p *Plan) Explain(notes func(*Stage) []Line) []string {
 		if stage.Number == len(p.Stages) && len(p.Tidy) > 0 {
 			lines = append(lines, Line{"output", fmt.Sprintf("by %s if at most %d rows", operators.ListKeys(p.Tidy), TidyRows)})
 		}
+		if stage.Number == len(p.Stages) && p.Into != "" {
+			lines = append(lines, Line{"into", p.Into})
+		}
 		if notes != nil {
 			lines = append(lines, notes(stage)...)
 		}

@@ -19,6 +19,8 @@ type Plan struct {
 	Partitioning *Partitioning // nil without PARTITION BY
 	// Guesses says that a type in the plan is a guess, which a later row may disprove.
 	Guesses bool
+	// Into describes where the result is written, if the query says.
+	Into string
 }
 
 // TidyRows is the largest result that is put in order without being asked.
