@@ -47,12 +47,7 @@ func (j *job) runShuffle(s shuffle, sides [2][]flow) ([]partition, error) {
 			write := sendTo(scatter, s.partitioner)
 			if send := write; s.observe != nil {
 				write = func(b *vector.Batch) error {
-					var err error
-					mu.Lock()
-					if s.observe(b); s.limit != nil {
-						err = s.limit(b)
-					}
-					if mu.Unlock(); err != nil {
+					if err := s.inspect(&mu, b); err != nil {
 						return err
 					}
 					return send(b)
@@ -79,6 +74,16 @@ func (j *job) runShuffle(s shuffle, sides [2][]flow) ([]partition, error) {
 		}
 	}
 	return partitions, nil
+}
+
+// inspect unlocks even after a panic, which would otherwise hang the other workers.
+func (s shuffle) inspect(mu *sync.Mutex, b *vector.Batch) error {
+	mu.Lock()
+	defer mu.Unlock()
+	if s.observe(b); s.limit == nil {
+		return nil
+	}
+	return s.limit(b)
 }
 
 func sendTo(scatter *spill.Scatter, partitioner operators.Partitioner) operators.Emit {
