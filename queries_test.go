@@ -96,6 +96,11 @@ func replayQueries(t *testing.T, path string, blocks []*queryBlock, tuning mrql.
 func putQueryInput(t *testing.T, b *queryBlock) {
 	name, quoted := strings.CutSuffix(strings.TrimPrefix(b.title, "file "), " quoted")
 	content := b.body
+	if single, count, ok := strings.Cut(name, " times "); ok {
+		n, err := strconv.Atoi(count)
+		noError(t, err)
+		name, content = single, strings.Repeat(content, n)
+	}
 	if quoted {
 		content = ""
 		for line := range strings.Lines(b.body) {

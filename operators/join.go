@@ -6,6 +6,7 @@ import (
 
 	"github.com/mrql/mrql/expr"
 	"github.com/mrql/mrql/internal/keytable"
+	"github.com/mrql/mrql/parser"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -35,6 +36,7 @@ type Join struct {
 	Keys        []JoinKey
 	Condition   *expr.Expr // what else matching rows must satisfy, or nil
 	Left, Right []vector.Type
+	Subquery    parser.Pos // where the SQL has what a SingleJoin stands for; zero without SQL
 }
 
 func (j Join) String() string {

@@ -5,10 +5,18 @@ import (
 
 	"github.com/mrql/mrql/expr"
 	"github.com/mrql/mrql/internal/keytable"
+	"github.com/mrql/mrql/parser"
 	"github.com/mrql/mrql/vector"
 )
 
 var errManyRows = errors.New("a subquery used as a value gave more than one row: add an aggregate, or ORDER BY with LIMIT 1")
+
+func (j Join) manyRows() error {
+	if j.Subquery == (parser.Pos{}) {
+		return errManyRows
+	}
+	return parser.Errorf(j.Subquery, "%v", errManyRows)
+}
 
 // noRow is the right row of a left row that matches none.
 const noRow = -1
@@ -141,7 +149,7 @@ func (p *probe) sift() (err error) {
 		switch {
 		case len(passed) > 0 && int(passed[0]) == i:
 			if p.Kind == SingleJoin && matched[left] != 0 {
-				return errManyRows
+				return p.manyRows()
 			}
 			if passed, matched[left] = passed[1:], 1; p.Kind == FullJoin {
 				p.matchedRight[right] = true

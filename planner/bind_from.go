@@ -26,7 +26,7 @@ func (b *binder) from(syntax parser.Table, e env) relation {
 	case *parser.TableQuery:
 		return b.query(t.Query, e).named(t, "", t.Alias)
 	case *parser.Join:
-		return b.join(t, e)
+		return b.join(t, e, nil)
 	}
 	return oneRow()
 }
@@ -97,7 +97,10 @@ func (b *binder) viewAt(at parser.Node, view *parser.CreateView) (r relation) {
 	if slices.ContainsFunc(b.openViews, func(open *parser.CreateView) bool { return strings.EqualFold(open.Name, view.Name) }) {
 		fail(at, "the view %s refers to itself", parser.QuoteName(view.Name))
 	}
+	outerUse := b.viewUse
+	b.viewUse = b.inStatement(at)
 	err := attempt(func() { r = b.view(view) })
+	b.viewUse = outerUse
 	if inner, ok := errors.AsType[*parser.Error](err); ok {
 		*inner = *parser.Errorf(at, "in the view %s: %s", parser.QuoteName(view.Name), inner.Message)
 	}

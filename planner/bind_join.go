@@ -9,9 +9,25 @@ import (
 	"github.com/mrql/mrql/vector"
 )
 
-func (b *binder) join(syntax *parser.Join, e env) relation {
-	left, right := b.from(syntax.Left, e), b.from(syntax.Right, e)
+// earlierTables are those before a comma, as the joins after it see them.
+type earlierTables struct {
+	*selection
+	joined bool // an ON has read them, so the rows after the comma include theirs
+}
+
+// join binds a chain of joins. earlier is nil unless it follows a comma.
+func (b *binder) join(syntax *parser.Join, e env, earlier *earlierTables) relation {
+	left := b.joinSide(syntax.Left, e, earlier)
+	var beforeRight *earlierTables
+	if _, chain := syntax.Right.(*parser.Join); chain && syntax.Kind == "CROSS" {
+		beforeRight = &earlierTables{selection: b.newSelection(e, left)}
+	}
+	right := b.joinSide(syntax.Right, e, beforeRight)
 	r := relation{fields: slices.Concat(left.fields, right.fields), order: ordering{keys: slices.Concat(left.order.keys, right.order.keys)}}
+	if beforeRight != nil && beforeRight.joined {
+		r.node = right.node
+		return r
+	}
 	kind := map[string]operators.JoinKind{"LEFT": operators.LeftJoin, "RIGHT": operators.LeftJoin, "FULL": operators.FullJoin}[syntax.Kind]
 	var conditions []*expr.Expr
 	var merged []definition
@@ -20,9 +36,15 @@ func (b *binder) join(syntax *parser.Join, e env) relation {
 		condition, r.fields = b.using(syntax, name, left, right, r.fields, &merged)
 		conditions = append(conditions, condition)
 	}
+	if earlier != nil {
+		e.outer = earlier.selection
+	}
 	s := b.newSelection(e, r)
 	conditions = append(conditions, s.conjuncts(syntax.On)...)
 	s.forbid(conditions, "ON", aggregatePhase, groupingPhase, windowPhase)
+	if earlier != nil {
+		left.node = earlier.joinIfRead(syntax, left.node, conditions, s.pending(subqueryPhase))
+	}
 	if syntax.Kind == "INNER" || syntax.Kind == "CROSS" {
 		s.node = newNode(join{}, left.node, right.node)
 		s.keepWhere(conditions)
@@ -40,6 +62,30 @@ func (b *binder) join(syntax *parser.Join, e env) relation {
 	}
 	r.node = newNode(join{kind: kind, conditions: conditions}, sides...).extended(merged...)
 	return r
+}
+
+func (b *binder) joinSide(syntax parser.Table, e env, earlier *earlierTables) relation {
+	if chain, ok := syntax.(*parser.Join); ok {
+		return b.join(chain, e, earlier)
+	}
+	return b.from(syntax, e)
+}
+
+// joinIfRead returns a join's left side, crossed with the earlier tables if its ON is the first to read them.
+func (t *earlierTables) joinIfRead(syntax *parser.Join, left *node, conditions []*expr.Expr, subqueries []*deferred) *node {
+	for _, d := range t.deferred {
+		fail(d.at, "ON cannot use %s", d.phase)
+	}
+	columns := mentioned(t.node.columns...)
+	if !t.joined && (slices.ContainsFunc(conditions, columns.touches) ||
+		slices.ContainsFunc(subqueries, func(d *deferred) bool { return columns.readIn(d.subquery.node) })) {
+		left, t.joined = newNode(join{}, t.node, left), true
+	}
+	// Its unmatched rows could belong to each row of the earlier tables, or to none.
+	if t.joined && (syntax.Kind == "RIGHT" || syntax.Kind == "FULL") {
+		fail(syntax, "a %s JOIN is not supported where ON reads a table before a comma: write CROSS JOIN for the comma", syntax.Kind)
+	}
+	return left
 }
 
 // usingNames returns the names in USING, or for a NATURAL join those that both sides have.

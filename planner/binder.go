@@ -26,6 +26,7 @@ type binder struct {
 	allColumnsOf            map[*table]bool            // a key that the sample lacks would change the answer
 	untyped                 map[*expr.Expr]string      // the constants that are Untypeds, as written
 	openViews               []*parser.CreateView
+	viewUse                 parser.Node // where the statement names the first of openViews
 	castsExactly            bool
 }
 
@@ -86,6 +87,11 @@ func (b *binder) defineEach(values []*expr.Expr) []definition {
 // placeOf returns where the query referred to a column.
 func (b *binder) placeOf(reference *expr.Expr) parser.Node {
 	return cmp.Or[parser.Node](b.places[reference], nowhere)
+}
+
+// inStatement returns a node's place in the statement's own text, which lacks that of views.
+func (b *binder) inStatement(at parser.Node) parser.Pos {
+	return cmp.Or(b.viewUse, at).Position()
 }
 
 func fail(at parser.Node, format string, args ...any) {
@@ -175,7 +181,11 @@ func (b *binder) textSource(e *expr.Expr) *textColumn {
 func (b *binder) whyText(exprs []*expr.Expr) string {
 	for _, e := range exprs {
 		if column := b.textSource(e); column != nil {
-			why := fmt.Sprintf("\n%s is text because of %s\nTRY_CAST(%[1]s AS %[3]s) makes such cells NULL", column.written, column.Example, cmp.Or(column.Mostly, vector.Decimal))
+			why := fmt.Sprintf("\n%s is text because of %s", column.written, column.Example)
+			if column.Mostly == vector.Null || column.Example.Advice != "" { // the cell is no stray word, so making it NULL would lose data
+				return why
+			}
+			why += fmt.Sprintf("\nTRY_CAST(%s AS %s) makes such cells NULL", column.written, column.Mostly)
 			if column.reader != "" {
 				why += "; so does naming them in " + column.reader + "'s nullstr"
 			}

@@ -28,9 +28,9 @@ func (b *binder) joinSubquery(outer, base *node, d *deferred) *node {
 			base = outer
 		}
 		rewriter := &decorrelator{binder: b, source: base, free: free, mayFail: slices.ContainsFunc(read, mayFail)}
-		return rewriter.join(outer, inner, value, conditions, d.column)
+		return rewriter.join(outer, inner, value, conditions, d)
 	}
-	return b.joinValue(outer, inner, value, conditions, d.column)
+	return b.joinValue(outer, inner, value, conditions, d)
 }
 
 // liftTop takes the filters and computed columns off the top of a subquery.
@@ -48,16 +48,16 @@ func liftTop(n *node, value *expr.Expr) (_ *node, _ *expr.Expr, conditions []*ex
 	}
 }
 
-// joinValue gives each outer row a column: the value of its one matching row, or if value is nil whether it has any.
-func (b *binder) joinValue(outer, inner *node, value *expr.Expr, conditions []*expr.Expr, column *expr.Expr) *node {
+// joinValue gives each outer row the column of d: the value of its one matching row, or if value is nil whether it has any.
+func (b *binder) joinValue(outer, inner *node, value *expr.Expr, conditions []*expr.Expr, d *deferred) *node {
 	if value == nil {
-		return newNode(join{kind: operators.MarkJoin, conditions: conditions, mark: column}, outer, inner)
+		return newNode(join{kind: operators.MarkJoin, conditions: conditions, mark: d.column}, outer, inner)
 	}
 	if !mentioned(inner.columns...).has(value) {
 		matched := b.define("matched", trueExpr)
 		inner, value = inner.extended(matched), onlyWhere(matched.column, value)
 	}
-	return newNode(join{kind: operators.SingleJoin, conditions: conditions}, outer, inner).extended(definition{column, value})
+	return newNode(join{kind: operators.SingleJoin, conditions: conditions, subquery: b.inStatement(d.at)}, outer, inner).extended(definition{d.column, value})
 }
 
 // A decorrelator rewrites a tree that reads the free columns of an outer row
@@ -70,7 +70,7 @@ type decorrelator struct {
 	mayFail bool // so the tree must not run for values that no outer row has
 }
 
-func (d *decorrelator) join(outer, inner *node, value *expr.Expr, conditions []*expr.Expr, column *expr.Expr) *node {
+func (d *decorrelator) join(outer, inner *node, value *expr.Expr, conditions []*expr.Expr, result *deferred) *node {
 	if op, ok := inner.op.(aggregate); ok && op.hasOneRow() {
 		holds := logic(expr.And, conditions...)
 		if value == nil {
@@ -78,10 +78,10 @@ func (d *decorrelator) join(outer, inner *node, value *expr.Expr, conditions []*
 		} else if len(conditions) > 0 {
 			value = onlyWhere(holds, value)
 		}
-		return d.joinWholeAggregate(outer, d.free, inner).extended(definition{column, value})
+		return d.joinWholeAggregate(outer, d.free, inner).extended(definition{result.column, value})
 	}
 	inner, bound := d.push(inner)
-	return d.joinValue(outer, inner, value, append(d.pairUp(d.free, bound), conditions...), column)
+	return d.joinValue(outer, inner, value, append(d.pairUp(d.free, bound), conditions...), result)
 }
 
 // push returns the rewritten tree, and its columns for the free ones.

@@ -6,6 +6,7 @@ import (
 	"github.com/mrql/mrql/expr"
 	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/operators"
+	"github.com/mrql/mrql/parser"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -85,6 +86,7 @@ type (
 		kind       operators.JoinKind
 		conditions []*expr.Expr
 		mark       *expr.Expr // a mark join's column
+		subquery   parser.Pos // where a single join's subquery is written
 		broadcast  bool
 		site       int // counts the joins of a plan, in the order in which they are settled
 	}

@@ -239,7 +239,7 @@ func (s *splitter) join(op join, n *node) *draft {
 	}
 	left, right := sides[0], sides[1]
 	typeOf := func(e *expr.Expr) vector.Type { return e.Type }
-	spec := operators.Join{Kind: op.kind, Left: each(left.layout, typeOf), Right: each(right.layout, typeOf)}
+	spec := operators.Join{Kind: op.kind, Left: each(left.layout, typeOf), Right: each(right.layout, typeOf), Subquery: op.subquery}
 	leftKeys, rightKeys := placing(left.layout).list(keys[0]), placing(right.layout).list(keys[1])
 	for i, equality := range equalities {
 		spec.Keys = append(spec.Keys, operators.JoinKey{Left: leftKeys[i], Right: rightKeys[i], NullsMatch: equality.nullsMatch})
