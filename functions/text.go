@@ -29,10 +29,10 @@ func textMeasureScalars() []Scalar {
 	}, {
 		Doc: Doc{
 			Name: "first_letter", Signature: "first_letter(text)",
-			Help:    "1 to 26 if the first character in lower case is a to z, otherwise 0: a partition number for `PARTITIONS 27`.",
+			Help:    "1 to 26 if the first character in lower case is a to z, otherwise 0, for NULL too: a partition number for `PARTITIONS 27`.",
 			Example: "first_letter('Cat')", Result: "3",
 		},
-		Bind: bindTextToInt(firstLetterNumber),
+		Bind: bindFirstLetter,
 	}, {
 		Doc:  Doc{Name: "ascii", Signature: "ascii(text)", Help: "The code point of the first character; 0 for empty text.", Example: "ascii('A')", Result: "65"},
 		Bind: bindTextToInt(firstCodePointOr(0)),
@@ -142,6 +142,20 @@ func bindTextToText(appendChanged func(dst, text []byte) []byte) binder {
 		}
 		return nil
 	}, vector.Varchar)
+}
+
+// bindFirstLetter gives NULL a number too, since every key needs a partition.
+func bindFirstLetter(args []Arg) (Bound, error) {
+	bound, err := takes(vector.BigInt, func(args []*vector.Vector, out *vector.Vector) error {
+		for i := range out.Ints {
+			if out.Ints[i] = 0; !args[0].IsNull(i) {
+				out.Ints[i] = firstLetterNumber(args[0].Text(i))
+			}
+		}
+		return nil
+	}, vector.Varchar)(args)
+	bound.SeesNulls = true
+	return bound, err
 }
 
 func firstLetterNumber(text []byte) int64 {
