@@ -24,9 +24,28 @@ func (e *Expr) terms() int {
 	return terms
 }
 
+// A slice is some rows of a batch. It keeps the columns that it loads, for the many terms that read them.
+type slice struct {
+	vector.Batch
+	source         *vector.Batch
+	rows, composed []int32
+}
+
+func (s *slice) Load(column int, rows []int32, scratch *vector.Vector) (*vector.Vector, error) {
+	if rows == nil {
+		return s.source.Load(column, s.rows, scratch)
+	}
+	s.composed = s.composed[:0]
+	for _, row := range rows {
+		s.composed = append(s.composed, s.rows[row])
+	}
+	return s.source.Load(column, s.composed, scratch)
+}
+
 func inSlices(evaluate Evaluator, size int) Evaluator {
 	var all []int32
 	var out vector.Vector
+	var part slice
 	return func(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 		if count(b, rows) <= size {
 			return evaluate(b, rows)
@@ -37,9 +56,11 @@ func inSlices(evaluate Evaluator, size int) Evaluator {
 		}
 		out.Reset(out.Type, 0)
 		for some := range slices.Chunk(rows, size) {
-			v, err := evaluate(b, some)
+			part.source, part.rows = b, some
+			part.Columns, part.Len, part.Loader = vector.Extend(part.Columns[:0], len(b.Columns)), len(some), &part
+			v, err := evaluate(&part.Batch, nil)
 			if err != nil {
-				return nil, err
+				return nil, vector.Renumber(err, some)
 			}
 			out.Append(v, nil)
 		}
