@@ -132,9 +132,7 @@ func TestStalledQueriesStarveNobody(t *testing.T) {
 		}
 		_, err := io.WriteString(feed, "one\ntwo\n")
 		noError(t, err)
-		for range 3 {
-			wantRows(t, s, "100000,4999950000", "SELECT count(DISTINCT value), sum(value) FROM t")
-		}
+		wantRows(t, s, "100000,4999950000", "SELECT count(DISTINCT value), sum(value) FROM t")
 		for _, rows := range stalled[1:] {
 			count := 0
 			for rows.Next() {

@@ -1,3 +1,4 @@
+//nolint:errcheck // the examples defer Close as programs do
 package mrql_test
 
 import (

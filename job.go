@@ -33,7 +33,7 @@ type Job struct {
 	Overwrite bool   // replace an earlier job's output
 }
 
-// MapOnly, as a Job's Reducers, passes on what the mapper emits, in the order of the input.
+// MapOnly is the Reducers of a Job that passes on what the mapper emits, in the order of the input.
 const MapOnly = job.MapOnly
 
 // Map returns a mapper that calls f for each pair, from every worker at the same time.

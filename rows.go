@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/mrql/mrql/internal/gofunc"
 	"github.com/mrql/mrql/internal/govalue"
 	"github.com/mrql/mrql/internal/render"
 	"github.com/mrql/mrql/vector"
@@ -56,7 +57,8 @@ func (s *Session) stream(ctx context.Context, run func(context.Context, *cursor)
 	c := &cursor{ctx: ctx, batches: make(chan *vector.Batch)}
 	go func() {
 		defer close(c.batches)
-		c.err = run(ctx, c)
+		// The caller could not recover from a panic here, as one in its fs.FS.
+		c.err = gofunc.Guard("the query", func() error { return run(ctx, c) })
 	}()
 	r := &Rows{cursor: c, stop: func() { unhook(); cancel(nil) }}
 	if r.fetch(); r.err != nil {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mrql/mrql/formats/source"
+	"github.com/mrql/mrql/internal/gofunc"
 	"github.com/mrql/mrql/internal/gotable"
 	"github.com/mrql/mrql/planner"
 )
@@ -56,10 +57,21 @@ func (s *Session) addOwn(name string, table source.OwnTable, err error) error {
 // as far as queries need, and the session keeps a copy for later ones.
 func (s *Session) AddReader(name string, r io.Reader) error {
 	return s.mount(name, func(env *source.Env) {
-		stream := source.NewStream(r, s.options.TempDir)
+		stream := source.NewStream(guardedReader{r}, s.options.TempDir)
 		stream.KeepAll = true
 		env.Streams = with(env.Streams, name, stream)
 	})
+}
+
+// A guardedReader is read on a goroutine of the library's, where its panic would end the program.
+type guardedReader struct{ io.Reader }
+
+func (g guardedReader) Read(p []byte) (n int, err error) {
+	err = gofunc.Guard("the reader", func() error {
+		n, err = g.Reader.Read(p)
+		return err
+	})
+	return n, err
 }
 
 // AddFS makes files stand in for the folder of a name, so that a query can read

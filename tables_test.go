@@ -72,6 +72,9 @@ func TestFaultsInGoTables(t *testing.T) {
 		mrql.AddSeq2(s, "fails", func(yield func(int, error) bool) { _ = yield(1, nil) && yield(0, io.ErrNoProgress) })))
 	wantError(t, queryError(t, s, "FROM big"), "big, row 2: the field N: 18446744073709551615 does not fit BIGINT")
 	wantError(t, queryError(t, s, "FROM panics"), "the iterator of panics panicked: no rows today")
+	noError(t, errors.Join(s.AddReader("no_reader.csv", nil), s.AddFS("no_files", struct{ fs.FS }{})))
+	wantError(t, queryError(t, s, "FROM no_reader"), "the reader panicked")
+	wantError(t, queryError(t, s, "FROM no_files"), "the query panicked")
 	wantError(t, queryError(t, s, "FROM fail"), "did you mean fails?")
 	if err := queryError(t, s, "SELECT count(*) FROM fails"); !errors.Is(err, io.ErrNoProgress) {
 		t.Errorf("got %v, want the iterator's error", err)

@@ -148,8 +148,8 @@ func (s *seat) give() {
 }
 
 // overstays reports whether others wait to start, and some turns have passed.
-func (s *seat) overstays(turns time.Duration) bool {
-	return s.crew.starting.length.Load() > 0 && time.Since(s.began) > turns*turn
+func (s *seat) overstays(turns int) bool {
+	return s.crew.starting.length.Load() > 0 && time.Since(s.began) > time.Duration(turns)*turn
 }
 
 func (s *seat) blocksResuming() bool {

@@ -19,18 +19,18 @@ func TestACancelledWaitLeavesTheSeatsAsTheyWere(t *testing.T) {
 }
 
 func TestWhatOneJobHoldsShrinksTheSharesOfOthers(t *testing.T) {
-	const limit = 64 << 20
+	const limit = 48 << 20
 	options := Options{Memory: NewMemory(limit, ""), Workers: 2}
 	first, second := &job{Options: options}, &job{Options: options}
 	alone := second.sharesNow()
-	first.hold(limit / 2)
+	first.hold(limit / 6)
 	if first.sharesNow() != alone || first.crowded() {
 		t.Error("a job is held back by its own rows")
 	}
-	if got := second.sharesNow(); got.reducer != alone.reducer/2 || !second.crowded() {
-		t.Errorf("with half the memory taken, the shares are %+v, and alone %+v", got, alone)
+	if got := second.sharesNow(); got.reducer != alone.reducer/2 || second.crowded() {
+		t.Errorf("with a sixth of the memory taken, the shares are %+v, and alone %+v", got, alone)
 	}
-	if first.hold(limit); second.sharesNow().reducer == 0 {
-		t.Error("a job has no memory at all")
+	if first.hold(limit); second.sharesNow().reducer == 0 || !second.crowded() || first.crowded() {
+		t.Error("with all the memory taken, another job must be held back and still get on")
 	}
 }

@@ -12,13 +12,20 @@ func (j *job) hold(bytes int) {
 
 func (j *job) heldByOthers() int64 { return max(j.Memory.held.Load()-j.held.Load(), 0) }
 
-// leastShare is the part of the limit that a job counts on whatever others hold, so that it gets on.
-const leastShare = 64
+const (
+	// leastShare is the part of the limit that a job counts on whatever others hold, so that it gets on.
+	leastShare = 64
+	// heldWeight makes holdings level off at a third of the limit. Stored rows
+	// take another third, and the spare room of buffers that have doubled the last.
+	heldWeight = 3
+	// heldGrowth is the most that a reducer holds for each byte of narrow rows, with their sort keys.
+	heldGrowth = 8
+)
 
 // sharesNow divides what other jobs have left.
 func (j *job) sharesNow() shares {
 	limit := j.Memory.limit
-	left := Memory{limit: max(limit-j.heldByOthers(), limit/leastShare)}
+	left := Memory{limit: max(limit-heldWeight*j.heldByOthers(), limit/leastShare)}
 	s := left.shares(j.Workers)
 	s.limit = limit
 	return s
@@ -26,7 +33,7 @@ func (j *job) sharesNow() shares {
 
 // crowded reports whether this job and others hold so much together that none should add to it.
 func (j *job) crowded() bool {
-	return j.heldByOthers() > 0 && j.Memory.held.Load() > j.Memory.limit/3
+	return j.heldByOthers() > 0 && heldWeight*j.Memory.held.Load() > j.Memory.limit
 }
 
 // holding returns c, with the chunks that wait for delivery counted.
@@ -42,7 +49,7 @@ func (j *job) holding(c consumer) consumer {
 
 // declare counts what a worker holds, before it may lose its seat.
 func (j *job) declare(w *worker, c consumer) {
-	bytes := min(reducerGrowth*w.InputBytes, w.Memory)
+	bytes := min(heldGrowth*w.InputBytes, w.Memory)
 	if c.deliver == nil { // it feeds a shuffle
 		bytes += w.CombinerMemory + j.shares.blocks
 	}
