@@ -152,6 +152,14 @@ func TestCountersAreThoseOfTheLastRun(t *testing.T) {
 	}
 }
 
+func TestAFilterWithASubqueryKeepsTheOrderOfManyRows(t *testing.T) {
+	underEveryTuning(t, func(t *testing.T, tuning mrql.Tuning) {
+		rows := "n\n" + numberLines("%d", 10_001)
+		putFile(t, "n.csv", rows)
+		wantText(t, mustPrint(t, coarsened(tuning), "SELECT n FROM 'n.csv' WHERE n IN (SELECT n FROM 'n.csv')"), rows)
+	})
+}
+
 func TestTenThousandGroupsComeInKeyOrder(t *testing.T) {
 	var descending strings.Builder
 	for n := 10_000; n > 0; n-- {

@@ -252,6 +252,17 @@ func (n *node) extended(definitions ...definition) *node {
 // emptied returns a node with the same columns and no rows.
 func (n *node) emptied() *node { return newNode(values{columns: n.columns}) }
 
+// onlyFiltersAndProjects reports whether the rows are those of inputs in order, but for the joins of subqueries.
+func (n *node) onlyFiltersAndProjects() bool {
+	switch op := n.op.(type) {
+	case filter, extend, generate:
+		return n.inputs[0].onlyFiltersAndProjects()
+	case join:
+		return (op.kind == operators.MarkJoin || op.kind == operators.SingleJoin) && n.inputs[0].onlyFiltersAndProjects()
+	}
+	return n.inOrder()
+}
+
 // inOrder reports whether the rows come in the same order however the work is cut up.
 func (n *node) inOrder() bool {
 	switch op := n.op.(type) {

@@ -222,6 +222,9 @@ func (b *binder) optimize(r result) result {
 	}
 	root = b.pushPaths(root)
 	root = b.pushDown(root, nil) // also orders joins and chooses how each runs
+	if r.partitioning == nil && !root.inOrder() && root.onlyFiltersAndProjects() {
+		root = newNode(sort{r.order}, root) // a large subquery has shuffled the rows
+	}
 	if r.partitioning == nil && root.inOrder() {
 		r.order = ordering{} // nothing to tidy
 	}
