@@ -100,13 +100,13 @@ func count(b *vector.Batch, rows []int32) int {
 
 func compileConstant(value vector.Value) Evaluator {
 	longest := value.Repeat(0)
-	last := longest
+	last := longest.Slice(0, 0)
 	return func(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 		if n := count(b, rows); n != last.Len() {
 			if n > longest.Len() {
 				longest.Fill(value, n)
 			}
-			last = longest.Slice(0, n)
+			*last = longest.View(0, n)
 		}
 		return last, nil
 	}

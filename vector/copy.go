@@ -139,8 +139,11 @@ func (v *Vector) Grow(rows, text int) {
 }
 
 // Slice returns a view of rows from up to to, which must only be read.
-func (v *Vector) Slice(from, to int) *Vector {
-	return &Vector{
+func (v *Vector) Slice(from, to int) *Vector { return new(v.View(from, to)) }
+
+// View is Slice without an allocation.
+func (v *Vector) View(from, to int) Vector {
+	return Vector{
 		Type: v.Type, Data: v.Data, borrowed: true,
 		Nulls: slice(v.Nulls, from, to), Ints: slice(v.Ints, from, to), High: slice(v.High, from, to),
 		Floats: slice(v.Floats, from, to), Spans: slice(v.Spans, from, to),
