@@ -118,7 +118,8 @@ func TestBelowTheLimitsCostGrowsInStep(t *testing.T) {
 			cost := func(n int) float64 {
 				t.Chdir(t.TempDir())
 				query, want := c.prepare(t, n)
-				return megabytesAllocated(func() { wantText(t, mustPrint(t, mrql.Tuning{Workers: 2, Memory: 200e6}, query), want) })
+				// A second worker allocates only if it starts before the tasks run out.
+				return megabytesAllocated(func() { wantText(t, mustPrint(t, mrql.Tuning{Workers: 1, Memory: 200e6}, query), want) })
 			}
 			if os.Getenv("MRQL_LONG_TESTS") == "" {
 				c.size = c.quick
