@@ -218,7 +218,7 @@ func decodeDeltas(dst []int64, data []byte, limit int) (_ []int64, rest []byte, 
 			dst = vector.Extend(dst, len(dst)+n)
 			deltas := dst[len(dst)-n:]
 			if width > 0 {
-				bitpack.Unpack(deltas, data, uint(width))
+				bitpack.Unpack(deltas, data[:cap(data)], uint(width))
 			}
 			for j, delta := range deltas {
 				last += least + delta

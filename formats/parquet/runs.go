@@ -70,7 +70,7 @@ func (r *runs) read(dst []int32) error {
 func (r *runs) unpack(dst []int32) {
 	groups := len(dst) / len(r.group)
 	size := min(groups*int(r.width), len(r.packed))
-	bitpack.Unpack(dst, r.packed[:groups*int(r.width)], r.width)
+	bitpack.Unpack(dst, r.packed[:cap(r.packed)], r.width) // its portable code reads the padding by index
 	r.packed, r.groups = r.packed[size:], r.groups-groups
 }
 
