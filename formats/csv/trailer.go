@@ -43,7 +43,7 @@ func (l *layout) findTrailer(data []byte) trailer {
 			return t
 		}
 		// Among several columns a blank line is never a row, whatever follows.
-		if t.from = start; t.bare > 0 || l.footer > 0 || l.width == 1 {
+		if t.from = start; t.bare > 0 || l.footer > 0 || l.width == 1 || bytes.IndexByte(line, endOfFile) >= 0 {
 			t.heldFrom = start
 		}
 	}
