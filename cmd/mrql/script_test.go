@@ -188,3 +188,18 @@ func TestCompletionScripts(t *testing.T) {
 		})
 	}
 }
+
+func TestErrorsArePlacedWithAnyLineEnd(t *testing.T) {
+	for script, want := range map[string]string{
+		"SELECT 1; -- one\n.print two\nSELECT 3; SELECT nope;": "line 3, column 18: there is no column",
+		"SELECT 1;\n\nSELECT\n 4 +;":                           "line 4, column 5: expected an expression",
+		"SELECT 1;\nSELECT 2\n.print three":                    "line 2: this statement needs a ;",
+	} {
+		for _, end := range []string{"\n", "\r\n", "\r"} {
+			text := strings.ReplaceAll(script, "\n", end)
+			if got := invoke(t.Context(), streams{in: strings.NewReader(text)}); !strings.Contains(got.err, want) {
+				t.Errorf("%q gives %+v, want %q", text, got, want)
+			}
+		}
+	}
+}

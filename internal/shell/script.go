@@ -107,7 +107,8 @@ func (s *Script) steps() (steps []*step) {
 	}
 	line, counted := 1, 0
 	for _, step := range steps {
-		line += strings.Count(s.Text[counted:step.start], "\n")
+		passed := s.Text[counted:step.start]
+		line += strings.Count(passed, "\n") + strings.Count(passed, "\r") - strings.Count(passed, "\r\n")
 		step.line, counted = line, step.start
 	}
 	return steps
@@ -156,7 +157,7 @@ func (s *Script) lineEnd(at int) int {
 
 // isCommandLine reports whether a dot within a statement is surely not the dot of table.column.
 func (s *Script) isCommandLine(at int) bool {
-	if s.Text[at-1] != '\n' {
+	if s.Text[at-1] != '\n' && s.Text[at-1] != '\r' {
 		return false
 	}
 	name, _ := cutWord(s.Text[at+1 : s.lineEnd(at)])
@@ -172,7 +173,7 @@ func cutWord(text string) (word, rest string) {
 
 // placed returns the statement behind blanks, so that errors give its lines and columns in the script.
 func (s *step) placed() string {
-	before := strings.TrimPrefix(s.Text[strings.LastIndexByte(s.Text[:s.start], '\n')+1:s.start], "\uFEFF")
+	before := strings.TrimPrefix(s.Text[strings.LastIndexAny(s.Text[:s.start], "\r\n")+1:s.start], "\uFEFF")
 	return strings.Repeat("\n", s.line-1) + strings.Repeat(" ", utf8.RuneCountInString(before)) + s.text()
 }
 

@@ -142,8 +142,8 @@ func (c *checker) add(script Script) error {
 }
 
 func (c *checker) statement(step *step) (func() error, error) {
-	if err := c.check(step.placed()); err != nil {
-		return nil, err
+	if c.check(step.text()) != nil {
+		return nil, c.check(step.placed()) // placing takes time, and only an error needs it
 	}
 	if step.word(0) == "SET" && step.word(1) == "VARIABLE" {
 		c.variables = append(c.variables, strings.ToLower(unquote(step.token(2))))
