@@ -139,12 +139,21 @@ func (s *settings) doubt(shape *shape) string {
 		return fmt.Sprintf("the first row was read as values; if %s names a column, say header => true", shape.doubtfulName())
 	case !s.hasHeader && shape.look(top.fields[0]) == cells.Number && !top.fields[0].quoted && shape.numbersColumns(0):
 		return "the first row counts the columns and was read as the header; if it holds values, say header => false"
-	case shape.header && !s.hasSkip && top.reach == 1 && len(shape.rows) > 1 && shape.rows[1].filled > 2 && len(top.fields) > 2:
+	case shape.header && !s.hasSkip && top.reach == 1 && len(shape.rows) > 1 && shape.mayBeHeader(1):
 		return "the first row was read as the header, though it has only one name; if it is a title, say skip => 1"
 	case s.delimiter == "" && shape.width == 1 && shape.hasSpacedNumbers():
 		return "each line was read as one value; if spaces part its fields, say delim => ' '"
 	}
 	return ""
+}
+
+// mayBeHeader reports whether a row below one with a single value could hold the real names.
+func (s *shape) mayBeHeader(index int) bool {
+	r := s.rows[index]
+	if len(s.rows[0].fields) == 1 {
+		return r.filled == 1 && s.headsValues(index)
+	}
+	return r.filled > 2 || r.filled == 2 && !s.holdsValues(index)
 }
 
 // hasSpacedNumbers reports whether every line has the same number of words, and the last is mostly numbers.

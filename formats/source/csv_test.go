@@ -126,6 +126,8 @@ func TestShapes(t *testing.T) {
 		{"a dated title", "Exported,2026-01-31\nk,n\nx,1\n", nil, result{rows: "'x'|1\n", notices: "skipped 1 line"}},
 		{"a title above one year", "Sales,,\nk,2019,all\nx,1,2\n", nil, result{rows: "'x'|1|2\n", notices: "skipped 1 line"}},
 		{"a title or one name", "Sales,,\nk,5,9\n", nil, result{rows: "'k'|5|9\n", notices: "if it is a title, say skip => 1"}},
+		{"a padded title or one name", "Staff,\nname,city\nann,Oslo\n", nil, result{rows: "'name'|'city'\n'ann'|'Oslo'\n", notices: "say skip => 1"}},
+		{"a title or a name above one column", "Sales\nn\n1\n2\n", nil, result{rows: "'n'\n'1'\n'2'\n", notices: "say skip => 1"}},
 		{"spaces between numbers", "a b\n1 2\n", nil, result{rows: "'1 2'\n", notices: "delim => ' '"}},
 		{"a name that starts with Total", "a,b\nx,1\nTotal Recall,2\n", nil, result{rows: "'x'|1\n'Total Recall'|2\n"}},
 		{"Total and notes left out", "a,b\nx,1\nTotal,1\n,\nSource: us,\n", options("footer", 2), result{rows: "'x'|1\n", notices: "bare separators"}},
