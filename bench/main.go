@@ -54,9 +54,9 @@ func main() {
 		err = benchmarkGrowth(ctx, opts, data)
 	case opts.generateOnly:
 	case opts.memory != "":
-		err = benchmarkMemory(ctx, opts, data)
+		err = withRunner(ctx, opts, data, benchmarkMemory)
 	default:
-		err = benchmark(ctx, opts, data)
+		err = withRunner(ctx, opts, data, benchmark)
 	}
 	stop()
 	if err != nil {
@@ -132,7 +132,8 @@ func generate(ctx context.Context, opts options) (string, error) {
 	return filepath.Abs(dir)
 }
 
-func benchmark(ctx context.Context, opts options, data string) error {
+// withRunner runs a benchmark with the engines, and a folder for their results.
+func withRunner(ctx context.Context, opts options, data string, run func(context.Context, options, runner) error) error {
 	scratch, err := os.MkdirTemp(data, ".results-")
 	if err != nil {
 		return err
@@ -142,7 +143,10 @@ func benchmark(ctx context.Context, opts options, data string) error {
 	if err != nil {
 		return err
 	}
-	r := runner{engines: engines, data: data, scratch: scratch, runs: opts.runs}
+	return run(ctx, opts, runner{engines: engines, data: data, scratch: scratch, runs: opts.runs})
+}
+
+func benchmark(ctx context.Context, opts options, r runner) error {
 	var outcomes []outcome
 	var failed []string
 	for _, w := range opts.workloads {
@@ -158,7 +162,7 @@ func benchmark(ctx context.Context, opts options, data string) error {
 		}
 	}
 	if len(outcomes) > 0 {
-		fmt.Print(table(outcomes), "\n", conditions(opts, engines))
+		fmt.Print(table(outcomes), "\n", conditions(opts, r.engines))
 	}
 	if len(failed) > 0 {
 		return fmt.Errorf("failed: %s", strings.Join(failed, " "))

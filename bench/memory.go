@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"log"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,17 +22,7 @@ var selfJoin = workload{
 }
 
 // benchmarkMemory prints what a memory limit costs mrql, beside DuckDB under the same limit.
-func benchmarkMemory(ctx context.Context, opts options, data string) error {
-	scratch, err := os.MkdirTemp(data, ".results-")
-	if err != nil {
-		return err
-	}
-	defer discard(scratch)
-	engines, err := findEngines(ctx, opts, scratch)
-	if err != nil {
-		return err
-	}
-	r := runner{engines: engines, data: data, scratch: scratch, runs: opts.runs}
+func benchmarkMemory(ctx context.Context, opts options, r runner) error {
 	fmt.Printf("| Workload | mrql, no limit | mrql, %s | Ratio | Its peak | DuckDB, %[1]s | Its peak |\n|---|--:|--:|--:|--:|--:|--:|\n", opts.memory)
 	for _, w := range opts.workloads {
 		cells, err := r.runLimited(ctx, w, opts.memory)
@@ -42,7 +31,7 @@ func benchmarkMemory(ctx context.Context, opts options, data string) error {
 		}
 		fmt.Printf("| %s | %s |\n", w.name, strings.Join(cells, " | "))
 	}
-	fmt.Print("\n", conditions(opts, engines[:polars]))
+	fmt.Print("\n", conditions(opts, r.engines[:polars]))
 	return nil
 }
 
