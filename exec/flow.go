@@ -69,7 +69,7 @@ func (j *job) blockFlow(blocks spill.List, stats *Stats) flow {
 		var reader spill.Reader
 		return func(task int) error {
 			defer j.store.Free(blocks[task : task+1])
-			return reader.Each(blocks[task:task+1], func(b *vector.Batch) error { return operators.Slices(b, batchesAtOnce*j.BatchSize, emit) })
+			return reader.Each(blocks[task:task+1], func(b *vector.Batch) error { return b.Slices(batchesAtOnce*j.BatchSize, emit) })
 		}
 	})
 }

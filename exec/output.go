@@ -146,7 +146,7 @@ func (o *output) accept(c *Chunk) error {
 	rows := o.untidy
 	o.untidy = nil
 	o.encodeEarly.Store(true)
-	return operators.Slices(rows, o.batchSize, o.cut)
+	return rows.Slices(o.batchSize, o.cut)
 }
 
 func (o *output) sendRows(rows *vector.Batch) (err error) {
@@ -187,7 +187,7 @@ func (o *output) finish() error {
 	if err == nil && o.untidy != nil && o.untidy.Len > 0 {
 		var sorted vector.Batch
 		sorted.Gather(o.untidy, new(rowsort.Sorter).Sort(o.untidy, o.Tidy))
-		err = operators.Slices(&sorted, o.batchSize, o.cut)
+		err = sorted.Slices(o.batchSize, o.cut)
 	}
 	return err
 }

@@ -32,14 +32,7 @@ type slice struct {
 }
 
 func (s *slice) Load(column int, rows []int32, scratch *vector.Vector) (*vector.Vector, error) {
-	if rows == nil {
-		return s.source.Load(column, s.rows, scratch)
-	}
-	s.composed = s.composed[:0]
-	for _, row := range rows {
-		s.composed = append(s.composed, s.rows[row])
-	}
-	return s.source.Load(column, s.composed, scratch)
+	return s.source.Load(column, vector.Compose(&s.composed, s.rows, rows), scratch)
 }
 
 func inSlices(evaluate Evaluator, size int) Evaluator {

@@ -51,11 +51,11 @@ func TestJoins(t *testing.T) {
 		}
 		expect(t, JoinMapper{join, 1}.String(), test.want, func(ctx *Context, emit Emit) error {
 			ctx.Broadcasts = map[int]*JoinTable{1: NewJoinTable(join)}
-			if err := Slices(right, ctx.BatchSize, ctx.Broadcasts[1].Add); err != nil {
+			if err := right.Slices(ctx.BatchSize, ctx.Broadcasts[1].Add); err != nil {
 				return err
 			}
 			ctx.Broadcasts[1].Index()
-			return Slices(left, ctx.BatchSize, JoinMapper{join, 1}.OpenMapper(ctx, emit))
+			return left.Slices(ctx.BatchSize, JoinMapper{join, 1}.OpenMapper(ctx, emit))
 		})
 	}
 }

@@ -103,6 +103,6 @@ func (c TopNCombiner) OpenCombiner(ctx *Context, emit Emit) (Emit, func() error)
 	}
 	return Loaded(add), func() error {
 		trim()
-		return Slices(kept, ctx.BatchSize, emit)
+		return kept.Slices(ctx.BatchSize, emit)
 	}
 }

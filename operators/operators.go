@@ -117,13 +117,3 @@ func Loaded(emit Emit) Emit {
 		return emit(b)
 	}
 }
-
-// Slices passes a batch that is not lazy to emit, at most size rows at a time.
-func Slices(b *vector.Batch, size int, emit Emit) error {
-	for from := 0; from < b.Len; from += size {
-		if err := emit(b.Slice(from, min(from+size, b.Len))); err != nil {
-			return err
-		}
-	}
-	return nil
-}

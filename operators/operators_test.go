@@ -32,7 +32,7 @@ func newContext(batchSize int) *Context {
 }
 
 func rowsOf(b *vector.Batch, batchSize int) Rows {
-	return func(emit Emit) error { return Slices(b, batchSize, emit) }
+	return func(emit Emit) error { return b.Slices(batchSize, emit) }
 }
 
 // expect runs something at several batch sizes and compares the rows that it emits.
@@ -55,7 +55,7 @@ func expect(t *testing.T, name string, want []string, run func(*Context, Emit) e
 
 func expectMapped(t *testing.T, m Mapper, input *vector.Batch, want ...string) {
 	t.Helper()
-	expect(t, m.String(), want, func(ctx *Context, emit Emit) error { return Slices(input, ctx.BatchSize, m.OpenMapper(ctx, emit)) })
+	expect(t, m.String(), want, func(ctx *Context, emit Emit) error { return input.Slices(ctx.BatchSize, m.OpenMapper(ctx, emit)) })
 }
 
 func expectReduced(t *testing.T, r Reducer, input *vector.Batch, want ...string) {

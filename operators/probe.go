@@ -207,11 +207,11 @@ func (p *pairs) batch() *vector.Batch {
 func (p *pairs) Load(column int, rows []int32, scratch *vector.Vector) (*vector.Vector, error) {
 	if column < len(p.leftRows.Columns) {
 		if !p.oneEach || len(p.left) < p.leftRows.Len { // else a whole column is quicker to load
-			rows = compose(&p.composed, p.left, rows)
+			rows = vector.Compose(&p.composed, p.left, rows)
 		}
 		return p.leftRows.Load(column, rows, scratch)
 	}
-	source, rows := p.rightRows.Columns[column-len(p.leftRows.Columns)], compose(&p.composed, p.right, rows)
+	source, rows := p.rightRows.Columns[column-len(p.leftRows.Columns)], vector.Compose(&p.composed, p.right, rows)
 	if p.lacksRight {
 		scratch.GatherOrNull(source, rows)
 	} else {

@@ -55,7 +55,7 @@ func combine(t *testing.T, c Combiner, input *vector.Batch) *vector.Batch {
 		out.Append(b, nil)
 		return nil
 	})
-	if err := cmp.Or(Slices(input, 2, add), flush()); err != nil {
+	if err := cmp.Or(input.Slices(2, add), flush()); err != nil {
 		t.Fatal(err)
 	}
 	return out

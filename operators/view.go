@@ -27,21 +27,5 @@ func (v *view) Load(column int, rows []int32, scratch *vector.Vector) (*vector.V
 	if v.columns != nil {
 		column = v.columns[column]
 	}
-	return v.source.Load(column, compose(&v.composed, v.rows, rows), scratch)
-}
-
-// compose returns outer[i] for each i in inner, where nil stands for all rows.
-func compose(scratch *[]int32, outer, inner []int32) []int32 {
-	switch {
-	case inner == nil:
-		return outer
-	case outer == nil:
-		return inner
-	}
-	composed := vector.Resize(*scratch, len(inner))
-	for i, row := range inner {
-		composed[i] = outer[row]
-	}
-	*scratch = composed
-	return composed
+	return v.source.Load(column, vector.Compose(&v.composed, v.rows, rows), scratch)
 }

@@ -119,7 +119,7 @@ func (w *windowing) reduce(ctx *Context, rows Rows, emit Emit) error {
 		}
 		w.out.Columns = append(w.out.Columns, results)
 	}
-	return Slices(&w.out, ctx.BatchSize, emit)
+	return w.out.Slices(ctx.BatchSize, emit)
 }
 
 func (w *windowing) markChanges(rows *vector.Batch, keys []SortKey) {

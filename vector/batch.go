@@ -153,3 +153,29 @@ func Sequence(dst []int32, from, to int) []int32 {
 	}
 	return dst
 }
+
+// Compose returns outer[i] for each i in inner, where nil stands for all rows.
+func Compose(scratch *[]int32, outer, inner []int32) []int32 {
+	switch {
+	case inner == nil:
+		return outer
+	case outer == nil:
+		return inner
+	}
+	composed := Resize(*scratch, len(inner))
+	for i, row := range inner {
+		composed[i] = outer[row]
+	}
+	*scratch = composed
+	return composed
+}
+
+// Slices passes a batch that is not lazy to emit, at most size rows at a time.
+func (b *Batch) Slices(size int, emit func(*Batch) error) error {
+	for from := 0; from < b.Len; from += size {
+		if err := emit(b.Slice(from, min(from+size, b.Len))); err != nil {
+			return err
+		}
+	}
+	return nil
+}

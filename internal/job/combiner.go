@@ -58,7 +58,7 @@ func (c sortingCombiner) OpenCombiner(ctx *operators.Context, emit operators.Emi
 		}
 		defer held.Clear()
 		sorted.Gather(&held, sorter.Sort(&held, c.order))
-		return vector.Unnumber(reduce(func(emit operators.Emit) error { return operators.Slices(&sorted, ctx.BatchSize, emit) }))
+		return vector.Unnumber(reduce(func(emit operators.Emit) error { return sorted.Slices(ctx.BatchSize, emit) }))
 	}
 	return operators.Loaded(func(b *vector.Batch) error {
 		if held.Append(b, nil); held.Len < combinedBatches*ctx.BatchSize && sortGrowth*held.Size() < ctx.CombinerMemory {

@@ -62,10 +62,8 @@ func (s *Sorter) Pieces(blocks List, keys []rowsort.Key, take func(Rows) error) 
 func (s *Sorter) Unsorted(blocks List) Rows {
 	return func(emit func(*vector.Batch) error) error {
 		return s.reader.Each(blocks, func(b *vector.Batch) error {
-			for from := 0; from < b.Len; from += s.BatchSize {
-				if err := emit(b.Slice(from, min(from+s.BatchSize, b.Len))); err != nil {
-					return err
-				}
+			if err := b.Slices(s.BatchSize, emit); err != nil {
+				return err
 			}
 			return s.Context.Err()
 		})
