@@ -81,7 +81,7 @@ func (j *job) scanFlow(input *plan.Input, stats *Stats) flow {
 	return flow{stats: stats, start: func(ctx context.Context) (*tasks, error) {
 		table := input.Scan.Table
 		scan, err := table.Scan(ctx, source.ScanOptions{
-			Files: input.Scan.Files, Replay: input.Scan.Replay, SplitSize: j.SplitSize, BatchSize: j.BatchSize,
+			Piece: source.Piece{Files: input.Scan.Files}, Replay: input.Scan.Replay, SplitSize: j.SplitSize, BatchSize: j.BatchSize,
 			Used: input.Scan.Used, Paths: input.Scan.Paths,
 		})
 		if err != nil {

@@ -25,7 +25,7 @@ func (b *binder) describe(syntax *parser.Describe) relation {
 
 // Columns returns the columns of a query, as its files' samples suggest them. It gives no notices and reads no pipe.
 func (p *Planner) Columns(syntax *parser.Query) (columns []vector.Column, err error) {
-	p.catalog.Env.Notice, p.catalog.Env.NoPipes = nil, true
+	p.catalog.Env.Notice, p.catalog.Env.NoPipes = nil, "would be used up by describing it"
 	err = attempt(func() {
 		columns = each(newBinder(p).query(syntax, env{}).fields, func(f field) vector.Column { return vector.Column{Name: f.name, Type: f.column.Type} })
 	})

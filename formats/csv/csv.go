@@ -73,10 +73,10 @@ func Open(ctx context.Context, call format.Call) (format.Dataset, error) {
 		return nil, err
 	}
 	s.declaredTypes = len(rules.Declarations())
-	spec := records.Spec{Rules: rules, Carries: true, IgnoreErrors: s.ignoreErrors, Notice: call.Notice}
+	spec := records.Spec{Rules: rules, Carries: true, IgnoreErrors: s.ignoreErrors, Notice: call.Notice, Delegate: call.Delegate}
 	var (
 		sampler records.Sampler
-		layouts []*layout
+		layouts layoutList
 		columns format.ColumnSet
 		first   *layout // of the first file that is not empty
 	)
@@ -116,9 +116,17 @@ func Open(ctx context.Context, call format.Call) (format.Dataset, error) {
 		columns.Add([]string{format.PositionalName(0)})
 	}
 	spec.Columns = columns.Columns
-	spec.NewParser = func() records.Parser { return &parser{layouts: layouts} }
+	spec.Parsers = layouts
 	return records.New(ctx, spec)
 }
+
+// layoutList has the layout of each file.
+type layoutList []*layout
+
+func (l layoutList) NewParser() records.Parser { return &parser{layouts: l} }
+
+// Kinds lists the types that a travelling dataset holds in interfaces.
+func Kinds() []any { return []any{layoutList{}} }
 
 func commasOf(delimiter string) cells.Commas {
 	switch delimiter {

@@ -17,10 +17,11 @@ import (
 
 // Call is what a format is asked to open.
 type Call struct {
-	Files   []*input.File
-	Args    []string // the arguments after the path
-	Options *Options
-	Notice  func(string) // tells the user of rows that were passed over
+	Files    []*input.File
+	Args     []string // the arguments after the path
+	Options  *Options
+	Notice   func(string) // tells the user of rows that were passed over
+	Delegate Delegate
 }
 
 // ApplyEncoding makes the files obey the option encoding.
@@ -52,15 +53,17 @@ type Dataset interface {
 
 // ScanOptions says what a scan reads, and in what portions.
 type ScanOptions struct {
-	Files     []int // nil for all
-	SplitSize int   // in bytes, or 0 for the default
-	BatchSize int   // in rows, or 0 for the default
-	Replay    bool  // keep a copy of a pipe, since it may be read again
+	Piece
+	SplitSize int  // in bytes, or 0 for the default
+	BatchSize int  // in rows, or 0 for the default
+	Replay    bool // keep a copy of a pipe, since it may be read again
 	// Used lists the columns that will be loaded, unless it is nil. A Nested dataset gives no others.
 	Used  []int
 	Paths []Path // for a Nested dataset: more columns, after all the others
 	// Conditions are some that the query applies. A scan may leave out rows that fail one.
 	Conditions []Condition
+	// Remarks, if set, takes what the scan would tell the user when it is closed.
+	Remarks *Remarks
 }
 
 // Nested is a Dataset of records that name their own values.

@@ -24,7 +24,12 @@ type dataset struct {
 
 	text          records.Dataset // its columns are the ruled ones
 	ruled, asJSON []string
+
+	delegate format.Delegate `parcel:"-"`
 }
+
+// Kinds lists the types that a travelling dataset holds in interfaces.
+func Kinds() []any { return []any{(*dataset)(nil), inLines, inquiry{}, (*nested.Survey)(nil)} }
 
 type column struct {
 	name  string
@@ -79,6 +84,8 @@ func (d *dataset) Guesses() []format.Field {
 
 func (d *dataset) EstimatedRows() int64 { return d.text.EstimatedRows() }
 
+func (d *dataset) Extents() []format.Extent { return d.text.Extents() }
+
 func (d *dataset) MayGrow() bool { return d.asRecords && d.shape.Guessed && d.shape.Values == nil }
 
 func (d *dataset) Splittable() bool {
@@ -101,6 +108,8 @@ func (d *dataset) Survey(ctx context.Context, columns []int, workers int) (chang
 	retyped, err := d.text.Survey(ctx, ruled, workers)
 	return changed || retyped, err
 }
+
+func (d *dataset) NewParser() records.Parser { return d.newReading().newParser() }
 
 // newReading returns a reading of the ruled columns.
 func (d *dataset) newReading() *reading {

@@ -56,7 +56,7 @@ func Open(ctx context.Context, call format.Call) (format.Dataset, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &dataset{options: o}
+	d := &dataset{options: o, delegate: call.Delegate}
 	if err := d.sample(ctx, call.Files); err != nil {
 		return nil, err
 	}
@@ -68,14 +68,13 @@ func Open(ctx context.Context, call format.Call) (format.Dataset, error) {
 	if !d.shape.Guessed && d.shape.Type.Kind == vector.Null {
 		call.Notice(format.Printable(d.parts[0].Path) + " holds no values, so its columns are not known")
 	}
-	spec := records.Spec{Parts: d.parts, IgnoreErrors: o.ignoreErrors, Notice: call.Notice}
+	spec := records.Spec{Parts: d.parts, Parsers: d, IgnoreErrors: o.ignoreErrors, Notice: call.Notice, Delegate: call.Delegate}
 	if spec.Rules, err = d.chooseRuled(); err != nil {
 		return nil, err
 	}
 	for _, name := range d.ruled {
 		spec.Columns = append(spec.Columns, format.Column{Name: name})
 	}
-	spec.NewParser = func() records.Parser { return d.newReading().newParser() }
 	if d.text, err = records.New(ctx, spec); err != nil {
 		return nil, err
 	}

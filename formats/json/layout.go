@@ -98,10 +98,7 @@ func guessLayout(head []byte, whole bool) (_ layout, sure bool) {
 	return inLines, true
 }
 
-// newCutter returns what finds the ends of records, or nil if every line end is one.
-func (l layout) newCutter() func() records.Cutter {
-	if l == inLines {
-		return nil
-	}
-	return func() records.Cutter { return (&cutter{inArray: l == inArray, doubted: longRecord}).cut }
+// NewCutter returns what finds the ends of records, where not every line end is one.
+func (l layout) NewCutter() records.Cutter {
+	return (&cutter{inArray: l == inArray, doubted: longRecord}).cut
 }

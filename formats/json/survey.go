@@ -76,7 +76,10 @@ func (d *dataset) samplePart(ctx context.Context, file *input.File, keep bool) (
 		if !sure {
 			layout, sure = guessLayout(head, whole)
 		}
-		part := records.Part{File: file, NewCutter: layout.newCutter()}
+		part := records.Part{File: file}
+		if layout != inLines {
+			part.Cutters = layout
+		}
 		if keep {
 			if part.Head, part.Whole = head, whole; !whole {
 				part.Head = head[:part.Cutter()(head)]
@@ -135,13 +138,32 @@ func (d *dataset) surveyAll(ctx context.Context, workers int) error {
 	if !d.shape.Guessed {
 		return nil
 	}
-	r := &reading{layouts: d.layouts, ignoreErrors: d.ignoreErrors, onlyObjects: d.asRecords, wants: newWants(false)}
-	var surveyors []*surveyor
-	text, err := records.New(ctx, records.Spec{Parts: d.parts, Notice: func(string) {}})
+	text, err := records.New(ctx, records.Spec{Parts: d.parts})
 	if err != nil {
 		return err
 	}
-	scan := text.ScanWith(ctx, format.ScanOptions{Replay: true}, func() records.Parser { return surveyors[len(surveyors)-1] })
+	findings, err := d.delegate.Inquire(ctx, inquiry{text, d.layouts, d.options}, workers)
+	if err != nil {
+		return err
+	}
+	var all nested.Survey
+	for _, found := range findings {
+		all.Merge(found.(*nested.Survey))
+	}
+	return d.learn(ctx, all.Shape(true))
+}
+
+// inquiry surveys the shape of records.
+type inquiry struct {
+	records.Dataset
+	layouts []layout
+	options
+}
+
+func (q inquiry) Observe(ctx context.Context, options format.ScanOptions, workers int) (any, error) {
+	r := &reading{layouts: q.layouts, ignoreErrors: q.ignoreErrors, onlyObjects: q.asRecords, wants: newWants(false)}
+	var surveyors []*surveyor
+	scan := q.ScanWith(ctx, options, func() records.Parser { return surveyors[len(surveyors)-1] })
 	var running sync.WaitGroup
 	for range max(workers, 1) {
 		s := &surveyor{parser: parser{reading: r}}
@@ -150,16 +172,16 @@ func (d *dataset) surveyAll(ctx context.Context, workers int) error {
 		running.Go(func() { s.run(reader) })
 	}
 	running.Wait()
-	err = scan.Close()
+	err := scan.Close()
 	slices.SortFunc(surveyors, func(a, b *surveyor) int { return cmp.Compare(a.split, b.split) })
-	var all nested.Survey
+	all := new(nested.Survey)
 	for _, s := range surveyors {
 		if s.err != nil {
-			return s.err
+			return nil, s.err
 		}
 		all.Merge(&s.survey)
 	}
-	return cmp.Or(err, d.learn(ctx, all.Shape(true)))
+	return all, err
 }
 
 // learn takes on a shape, once its examples name their files and lines.

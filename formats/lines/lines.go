@@ -16,26 +16,38 @@ import (
 // Open returns a row for each line: its byte offset and its text.
 func Open(ctx context.Context, call format.Call) (format.Dataset, error) {
 	columns := []format.Column{{Name: "pos", Type: vector.BigInt.Type()}, {Name: "line", Type: vector.Varchar.Type()}}
-	return open(ctx, call, columns, func() records.Parser { return new(lineParser) })
+	return open(ctx, call, columns, parsers{})
 }
 
 // OpenPairs returns a row for each line: its text before and after the first tab.
 func OpenPairs(ctx context.Context, call format.Call) (format.Dataset, error) {
 	columns := []format.Column{{Name: "key", Type: vector.Varchar.Type()}, {Name: "value", Type: vector.Varchar.Type()}}
-	return open(ctx, call, columns, func() records.Parser { return new(pairParser) })
+	return open(ctx, call, columns, parsers{pairs: true})
 }
 
-func open(ctx context.Context, call format.Call, columns []format.Column, newParser func() records.Parser) (format.Dataset, error) {
+func open(ctx context.Context, call format.Call, columns []format.Column, p parsers) (format.Dataset, error) {
 	call.ApplyEncoding()
 	if err := call.Options.Err(); err != nil {
 		return nil, err
 	}
-	spec := records.Spec{Columns: columns, NewParser: newParser, Notice: call.Notice}
+	spec := records.Spec{Columns: columns, Parsers: p, Notice: call.Notice}
 	for _, file := range call.Files {
 		spec.Parts = append(spec.Parts, records.Part{File: file})
 	}
 	return records.New(ctx, spec)
 }
+
+type parsers struct{ pairs bool }
+
+func (p parsers) NewParser() records.Parser {
+	if p.pairs {
+		return new(pairParser)
+	}
+	return new(lineParser)
+}
+
+// Kinds lists the types that a travelling dataset holds in interfaces.
+func Kinds() []any { return []any{parsers{}} }
 
 var lineEnds = simd.NewSet('\n', '\r')
 

@@ -37,7 +37,7 @@ func OpenAccess(ctx context.Context, call format.Call) (format.Dataset, error) {
 		kinds[column] = vector.Varchar
 	}
 	kinds[timestamp], kinds[status], kinds[size] = vector.Timestamp, vector.BigInt, vector.BigInt
-	return open(ctx, call, accessNames[:], cells.FixedRules(kinds[:]), func() syntax { return new(accessSyntax) })
+	return open(ctx, call, accessNames[:], cells.FixedRules(kinds[:]), parsers{})
 }
 
 // accessSyntax reads a line from left to right. Failure sticks, so match checks once.

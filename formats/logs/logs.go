@@ -12,6 +12,7 @@ import (
 	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/formats/lines"
 	"github.com/mrql/mrql/formats/records"
+	"github.com/mrql/mrql/internal/regex"
 	"github.com/mrql/mrql/internal/simd"
 	"github.com/mrql/mrql/vector"
 )
@@ -27,16 +28,14 @@ type syntax interface {
 	describe() string
 }
 
-func open(ctx context.Context, call format.Call, names []string, rules *cells.Rules, newSyntax func() syntax) (format.Dataset, error) {
-	ignoreErrors, _ := call.Options.Bool("ignore_errors")
+func open(ctx context.Context, call format.Call, names []string, rules *cells.Rules, p parsers) (format.Dataset, error) {
+	p.width = len(names)
+	p.ignoreErrors, _ = call.Options.Bool("ignore_errors")
 	call.ApplyEncoding()
 	if err := call.Options.Err(); err != nil {
 		return nil, err
 	}
-	spec := records.Spec{Rules: rules, IgnoreErrors: ignoreErrors, Notice: call.Notice}
-	spec.NewParser = func() records.Parser {
-		return &parser{syntax: newSyntax(), width: len(names), ignoreErrors: ignoreErrors}
-	}
+	spec := records.Spec{Rules: rules, Parsers: p, IgnoreErrors: p.ignoreErrors, Notice: call.Notice, Delegate: call.Delegate}
 	for _, name := range names {
 		spec.Columns = append(spec.Columns, format.Column{Name: name})
 	}
@@ -51,10 +50,28 @@ func open(ctx context.Context, call format.Call, names []string, rules *cells.Ru
 	return records.New(ctx, spec)
 }
 
-type parser struct {
-	syntax
+// parsers reads by a pattern, or without one as an access log.
+type parsers struct {
+	pattern      string
+	groups       []int // of the pattern, for each column
 	width        int
 	ignoreErrors bool
+}
+
+func (p parsers) NewParser() records.Parser {
+	if p.pattern == "" {
+		return &parser{parsers: p, syntax: new(accessSyntax)}
+	}
+	compiled, _ := regex.Compile(p.pattern) // OpenRegex has checked it
+	return &parser{parsers: p, syntax: &regexSyntax{regex: compiled, groups: p.groups}}
+}
+
+// Kinds lists the types that a travelling dataset holds in interfaces.
+func Kinds() []any { return []any{parsers{}} }
+
+type parser struct {
+	parsers
+	syntax
 
 	cutter lines.Cutter
 	data   []byte

@@ -37,10 +37,7 @@ func OpenRegex(ctx context.Context, call format.Call) (format.Dataset, error) {
 	if names == nil {
 		return nil, errors.New(`read_regex: the pattern needs a named group for each column, as in '(?<level>\w+): (?<message>.*)'`)
 	}
-	return open(ctx, call, names, cells.NewRules(call.Options), func() syntax {
-		compiled, _ := regex.Compile(pattern)
-		return &regexSyntax{regex: compiled, groups: groups}
-	})
+	return open(ctx, call, names, cells.NewRules(call.Options), parsers{pattern: pattern, groups: groups})
 }
 
 type regexSyntax struct {

@@ -158,6 +158,17 @@ func (d *dataset) currentReadings() []reading {
 
 func (d *dataset) Guesses() []format.Field { return nil }
 
+func (d *dataset) Extents() []format.Extent {
+	extents := make([]format.Extent, len(d.files))
+	for i, f := range d.files {
+		extents[i] = format.Extent{Size: f.Size, Cuttable: len(f.groups) > 1}
+	}
+	return extents
+}
+
+// Kinds lists the types that a travelling dataset holds in interfaces.
+func Kinds() []any { return []any{(*dataset)(nil)} }
+
 func (d *dataset) EstimatedRows() (rows int64) {
 	for _, f := range d.files {
 		for _, g := range f.groups {

@@ -17,11 +17,11 @@ type Part struct {
 	Start int64 // where the first record starts
 	Lines int64 // the number of lines before that
 
-	Head  []byte // the sample: whole lines from the start of the file
+	Head  []byte `parcel:"-"` // the sample: whole lines from the start of the file
 	Whole bool   // the sample is all of the file
 
-	// NewCutter is set if only reading from the start tells where records end. One reader then feeds the others.
-	NewCutter func() Cutter
+	// Cutters is set if only reading from the start tells where records end. One reader then feeds the others.
+	Cutters interface{ NewCutter() Cutter }
 }
 
 // Cutter returns the length of the whole records at the start of a text. Each
@@ -29,12 +29,12 @@ type Part struct {
 type Cutter func(text []byte) (whole int)
 
 // Seekable reports whether workers can read ranges of the part.
-func (p *Part) Seekable() bool { return p.NewCutter == nil && p.File.Seekable() }
+func (p *Part) Seekable() bool { return p.Cutters == nil && p.File.Seekable() }
 
 // Cutter returns a Cutter for one pass over the part.
 func (p *Part) Cutter() Cutter {
-	if p.NewCutter != nil {
-		return p.NewCutter()
+	if p.Cutters != nil {
+		return p.Cutters.NewCutter()
 	}
 	searched := 0 // no line ends before it
 	return func(text []byte) (whole int) {
@@ -56,6 +56,7 @@ func (p *Part) Sample(file int) Window {
 // Dataset is a dataset whose scans can have parsers of their own.
 type Dataset interface {
 	format.Dataset
+	format.Cuttable
 	ScanWith(ctx context.Context, options format.ScanOptions, newParser func() Parser) format.Scan
 }
 
@@ -66,12 +67,19 @@ type Spec struct {
 	// cells are the values.
 	Columns      []format.Column
 	Rules        *cells.Rules
-	NewParser    func() Parser
+	Parsers      Parsers
 	Carries      bool // a parser may leave some of a window unused
 	IgnoreErrors bool // also skip the rows that a declared type refuses
 	Guesses      []format.Field
-	Notice       func(string)
+	Notice       func(string)    `parcel:"-"`
+	Delegate     format.Delegate `parcel:"-"`
 }
+
+// Parsers makes a format's parsers. It is plain data, so that a dataset can travel to a cluster.
+type Parsers interface{ NewParser() Parser }
+
+// Kinds lists the types that a travelling dataset holds in interfaces.
+func Kinds() []any { return []any{(*dataset)(nil), inquiry{}, []cells.Evidence{}} }
 
 type dataset struct {
 	spec         Spec
@@ -147,6 +155,14 @@ func (d *dataset) Guesses() []format.Field {
 		return d.spec.Guesses
 	}
 	return slices.Concat(d.spec.Guesses, d.spec.Rules.Guesses())
+}
+
+func (d *dataset) Extents() []format.Extent {
+	extents := make([]format.Extent, len(d.spec.Parts))
+	for i, part := range d.spec.Parts {
+		extents[i] = format.Extent{Size: part.Size, Cuttable: part.Seekable()}
+	}
+	return extents
 }
 
 func (d *dataset) EstimatedRows() int64 {

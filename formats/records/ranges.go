@@ -21,7 +21,7 @@ const (
 // longest returns the most bytes that a record may have, and the error for more.
 func (p *Part) longest() (int, func() error) {
 	limit, advice := int64(longestLine), ""
-	if p.NewCutter != nil {
+	if p.Cutters != nil {
 		limit = longestDocument
 	}
 	if share := max(p.Memory/3, longestAlways); p.Memory > 0 && share < limit {

@@ -1,6 +1,7 @@
 package records
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -37,6 +38,7 @@ type scan struct {
 	offset   int64      // of the next range
 	chunks   chan chunk // nil until a part is being fed
 	last     *handover  // of the latest split, if it is in the current file
+	ending   *handover  // of the latest split that ended a file or range
 
 	tally tally
 }
@@ -58,28 +60,21 @@ type handover struct {
 }
 
 func (d *dataset) Scan(ctx context.Context, options format.ScanOptions) (format.Scan, error) {
-	return d.ScanWith(ctx, options, d.spec.NewParser), nil
+	return d.ScanWith(ctx, options, d.spec.Parsers.NewParser), nil
 }
 
 func (d *dataset) ScanWith(ctx context.Context, options format.ScanOptions, newParser func() Parser) format.Scan {
-	if options.SplitSize == 0 {
-		options.SplitSize = DefaultSplitSize
-	}
-	if options.BatchSize == 0 {
-		options.BatchSize = DefaultBatchSize
-	}
-	s := d.newScan(ctx, options)
-	s.newParser = newParser
-	return s
+	return d.newScan(ctx, options, newParser)
 }
 
-func (d *dataset) newScan(ctx context.Context, options format.ScanOptions) *scan {
+func (d *dataset) newScan(ctx context.Context, options format.ScanOptions, newParser func() Parser) *scan {
+	options.SplitSize, options.BatchSize = cmp.Or(options.SplitSize, DefaultSplitSize), cmp.Or(options.BatchSize, DefaultBatchSize)
 	if options.Files == nil {
 		for file := range d.spec.Parts {
 			options.Files = append(options.Files, file)
 		}
 	}
-	s := &scan{dataset: d, options: options, newParser: d.spec.NewParser, buffers: make(chan []byte, 2*feedDepth), failed: make(chan struct{})}
+	s := &scan{dataset: d, options: options, newParser: newParser, buffers: make(chan []byte, 2*feedDepth), failed: make(chan struct{})}
 	s.ctx, s.cancel = context.WithCancel(ctx)
 	s.fail = sync.OnceFunc(func() { close(s.failed) })
 	d.mu.Lock()
@@ -96,9 +91,15 @@ func (s *scan) Splits() int {
 		if !part.Seekable() {
 			return -1
 		}
-		splits += (max(part.Size-part.Start, 0) + size - 1) / size
+		from, to := s.bounds(part)
+		splits += (max(to-from, 0) + size - 1) / size
 	}
 	return int(splits)
+}
+
+// bounds returns the range of a seekable part in which the scan's records start.
+func (s *scan) bounds(part *Part) (from, to int64) {
+	return max(s.options.From, part.Start), cmp.Or(s.options.To, part.Size)
 }
 
 // claim returns the next split. After cancellation it gives one that fails, so
@@ -118,13 +119,13 @@ func (s *scan) claim() (next split, ok bool) {
 		case s.ctx.Err() != nil:
 			next.err = s.ctx.Err()
 		case part.Seekable():
-			next.from = max(s.offset, part.Start)
-			if next.from >= part.Size {
+			from, to := s.bounds(part)
+			if next.from = max(s.offset, from); next.from >= to {
 				s.current++
 				continue
 			}
-			next.to = min(next.from+int64(s.options.SplitSize), part.Size)
-			s.offset, isLast = next.to, next.to == part.Size
+			next.to = min(next.from+int64(s.options.SplitSize), to)
+			s.offset, isLast = next.to, next.to == to
 		default:
 			if next.chunk, ok = s.nextChunk(part); !ok {
 				continue
@@ -136,7 +137,7 @@ func (s *scan) claim() (next split, ok bool) {
 		}
 		s.splits, s.last = s.splits+1, next.own
 		if isLast {
-			s.current, s.offset, s.chunks, s.last = s.current+1, 0, nil, nil
+			s.current, s.offset, s.chunks, s.last, s.ending = s.current+1, 0, nil, nil, next.own
 		}
 		if next.err != nil {
 			s.fail()
@@ -170,16 +171,27 @@ func (s *scan) Close() error {
 		return nil
 	}
 	slices.Sort(t.notices)
-	for _, notice := range t.notices {
-		s.spec.Notice(notice)
-	}
-	if t.skipped > 0 {
+	remarks := format.Remarks{Notices: t.notices, Skipped: t.skipped}
+	if t.skipped > 0 && !s.options.Doubted {
 		// The query's own context may have ended with the query.
-		first := s.located(context.WithoutCancel(s.ctx), t.firstPlace, t.firstErr)
-		s.spec.Notice(fmt.Sprintf("skipped %s; the first is %v", Plural(t.skipped, "malformed row"), first))
+		remarks.FirstSkipped = s.located(context.WithoutCancel(s.ctx), t.firstPlace, t.firstErr).Error()
 	}
-	t.notices, t.skipped = nil, 0
+	if end := s.ending; end != nil && isClosed(end.done) && len(end.rest.Data) > 0 {
+		remarks.Unused = s.options.To - end.rest.Offset
+	}
+	if t.notices, t.skipped = nil, 0; s.options.Remarks == nil {
+		remarks.Tell(s.spec.Notice)
+	} else {
+		*s.options.Remarks = remarks
+	}
 	return nil
+}
+
+func (s *scan) located(ctx context.Context, place cells.Place, err error) error {
+	if s.options.Doubted {
+		return err
+	}
+	return s.dataset.located(ctx, place, err)
 }
 
 // Plural returns a count and its noun.

@@ -1,6 +1,7 @@
 package records
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -56,7 +57,7 @@ func (s *Sampler) Sample(ctx context.Context, file *input.File, enough func(head
 // sample gathers the evidence of every column from the heads of the files.
 func (d *dataset) sample(ctx context.Context) (evidence []cells.Evidence, complete bool, err error) {
 	evidence, complete = make([]cells.Evidence, len(d.columns)), true
-	parser, texts := d.spec.NewParser(), newTexts()
+	parser, texts := d.spec.Parsers.NewParser(), newTexts()
 	var rows []int32
 	for file, part := range d.spec.Parts {
 		complete = complete && part.Whole
@@ -88,31 +89,49 @@ func (d *dataset) Survey(ctx context.Context, columns []int, workers int) (chang
 	if d.spec.Rules == nil || len(columns) == 0 {
 		return false, nil
 	}
-	s := d.newScan(ctx, format.ScanOptions{SplitSize: DefaultSplitSize, BatchSize: DefaultBatchSize, Replay: true})
-	defer s.cancel()
+	findings, err := d.spec.Delegate.Inquire(ctx, inquiry{d, columns}, workers)
+	if err != nil {
+		return false, err
+	}
+	all := make([]cells.Evidence, len(columns))
+	for _, found := range findings {
+		mergeEvidence(all, found.([]cells.Evidence))
+	}
+	for i, column := range columns {
+		changed = d.decide(ctx, column, &all[i], true) || changed
+	}
+	return changed, nil
+}
+
+func mergeEvidence(all, more []cells.Evidence) {
+	for i := range all {
+		all[i].Merge(&more[i])
+	}
+}
+
+// inquiry gathers the evidence of some columns.
+type inquiry struct {
+	*dataset
+	surveyed []int
+}
+
+func (q inquiry) Observe(ctx context.Context, options format.ScanOptions, workers int) (any, error) {
+	s := q.newScan(ctx, options, q.spec.Parsers.NewParser)
 	surveyors := make([]surveyor, max(workers, 1))
 	var running sync.WaitGroup
 	for i := range surveyors {
-		running.Go(func() { surveyors[i].run(s.newReader(), columns) })
+		running.Go(func() { surveyors[i].run(s.newReader(), q.surveyed) })
 	}
 	running.Wait()
-	var failed *surveyor
-	for i := range surveyors {
-		if other := &surveyors[i]; other.err != nil && (failed == nil || other.split < failed.split) {
-			failed = other
-		}
+	slices.SortFunc(surveyors, func(a, b surveyor) int { return cmp.Compare(a.split, b.split) })
+	var err error
+	all := make([]cells.Evidence, len(q.surveyed))
+	for _, surveyor := range surveyors {
+		err = cmp.Or(err, surveyor.err)
+		mergeEvidence(all, surveyor.evidence)
 	}
-	if failed != nil {
-		return false, failed.err
-	}
-	for i, column := range columns {
-		var all cells.Evidence
-		for _, surveyor := range surveyors {
-			all.Merge(&surveyor.evidence[i])
-		}
-		changed = d.decide(ctx, column, &all, true) || changed
-	}
-	return changed, nil
+	s.tally.skipped = 0 // the scan that follows will tell of them
+	return all, cmp.Or(err, s.Close())
 }
 
 // surveyor gathers the evidence of one worker's splits.

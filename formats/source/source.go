@@ -30,6 +30,10 @@ type (
 	TypeError = format.TypeError
 	// ScanOptions says what a scan reads, and in what portions.
 	ScanOptions = format.ScanOptions
+	// Piece is the share of a table that one task of a cluster reads.
+	Piece = format.Piece
+	// Remarks is what a scan has to tell when it ends.
+	Remarks = format.Remarks
 	// Path is a column that holds a part of a JSON column.
 	Path = format.Path
 	// Stream is input that arrives once, and can be replayed from a copy.
@@ -63,13 +67,14 @@ type Env struct {
 
 	Stdin   *Stream
 	Pipes   *Pipes // nil if no two tables will name the same pipe
-	NoPipes bool   // refuse them, since reading one may wait, and uses it up
+	NoPipes string // if set, the reason to refuse them, as in "cannot be read here"
 	TempDir string
 	Notice  func(string) // tells the user of lines that were passed over
 
-	Snapshots  *Snapshots   // nil if no two tables will name the same file
-	Memory     int64        // the query's limit, of which one record may take a part; 0 for none
-	BeforeRead func() error // lets tests fail a read from disk
+	Delegate   format.Delegate // surveys tables; nil to do so here
+	Snapshots  *Snapshots      // nil if no two tables will name the same file
+	Memory     int64           // the query's limit, of which one record may take a part; 0 for none
+	BeforeRead func() error    // lets tests fail a read from disk
 }
 
 // File is a file of a table.
@@ -88,7 +93,8 @@ type Table struct {
 	// Conditions are set in a view that Where returns.
 	Conditions []format.Condition
 
-	entries    []entry
+	entries    []entry      `parcel:"-"`
+	notice     func(string) `parcel:"-"`
 	inputs     []*input.File
 	dataset    format.Dataset
 	ownColumns int
@@ -108,11 +114,11 @@ func Open(ctx context.Context, request Request, env Env) (_ *Table, err error) {
 	if err != nil {
 		return nil, err
 	}
-	call := format.Call{Options: format.NewOptions(reader.name, request.Options), Notice: once(env.Notice)}
+	call := format.Call{Options: format.NewOptions(reader.name, request.Options), Notice: once(env.Notice), Delegate: env.Delegate}
 	if call.Args, err = reader.arguments(request.Args); err != nil {
 		return nil, err
 	}
-	t := &Table{Name: nameOf(request.Paths), entries: found}
+	t := &Table{Name: nameOf(request.Paths), entries: found, notice: call.Notice}
 	defer func() {
 		if err != nil {
 			_ = t.Close() // the error that led here is the one to report
@@ -153,8 +159,8 @@ func (e entry) open(ctx context.Context, env Env) (*input.File, error) {
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
-	case env.NoPipes && (e.info == nil || !e.info.Mode().IsRegular()):
-		return nil, fmt.Errorf("%s is not an ordinary file", format.Literal(e.path))
+	case env.NoPipes != "" && (e.info == nil || !e.info.Mode().IsRegular()):
+		return nil, fmt.Errorf("%s is not an ordinary file, so it %s", nameOf([]string{e.path}), env.NoPipes)
 	case env.Streams[e.path] != nil:
 		return input.Named(e.path, env.Streams[e.path]), nil
 	case e.path != stdinPath:

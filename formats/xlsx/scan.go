@@ -20,6 +20,9 @@ type dataset struct {
 	guesses []format.Field
 }
 
+// Kinds lists the types that a travelling dataset holds in interfaces.
+func Kinds() []any { return []any{(*dataset)(nil)} }
+
 func (d *dataset) Columns() []format.Column { return slices.Clone(d.columns) }
 
 func (d *dataset) Guesses() []format.Field { return d.guesses }

@@ -1,0 +1,34 @@
+package source
+
+import (
+	"slices"
+
+	"github.com/mrql/mrql/formats/csv"
+	"github.com/mrql/mrql/formats/format"
+	"github.com/mrql/mrql/formats/json"
+	"github.com/mrql/mrql/formats/lines"
+	"github.com/mrql/mrql/formats/logs"
+	"github.com/mrql/mrql/formats/parquet"
+	"github.com/mrql/mrql/formats/records"
+	"github.com/mrql/mrql/formats/xlsx"
+)
+
+// Kinds lists the types that a table holds in interfaces, so that it can travel to a cluster.
+func Kinds() []any {
+	return slices.Concat(records.Kinds(), csv.Kinds(), json.Kinds(), lines.Kinds(), logs.Kinds(), parquet.Kinds(), xlsx.Kinds())
+}
+
+// Extents says how the table's files can be shared out in pieces.
+func (t *Table) Extents() []format.Extent {
+	if dataset, ok := t.dataset.(format.Cuttable); ok {
+		return dataset.Extents()
+	}
+	extents := make([]format.Extent, len(t.Files))
+	for i, file := range t.Files {
+		extents[i].Size = file.Size
+	}
+	return extents
+}
+
+// Tell passes on the remarks of a scan that was done in pieces.
+func (t *Table) Tell(remarks Remarks) { remarks.Tell(t.notice) }
