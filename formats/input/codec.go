@@ -9,8 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/mrql/mrql/internal/gunzip"
 )
 
 // codec is a kind of compression.
@@ -25,7 +26,8 @@ const longestMagic = 16
 
 var codecs = []*codec{
 	{"gzip", []string{".gz", ".gzip"}, "\x1f\x8b\x08", func(r io.Reader) (io.ReadCloser, error) {
-		return gzip.NewReader(bufio.NewReaderSize(r, 64<<10))
+		text, err := gunzip.NewReader(r)
+		return io.NopCloser(text), err
 	}},
 	{"zstd", []string{".zst", ".zstd"}, "\x28\xb5\x2f\xfd", func(r io.Reader) (io.ReadCloser, error) {
 		buffered := bufio.NewReader(r)
