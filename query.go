@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/mrql/mrql/exec"
+	"github.com/mrql/mrql/exec/parts"
 	"github.com/mrql/mrql/internal/render"
 	"github.com/mrql/mrql/parser"
 	"github.com/mrql/mrql/plan"
@@ -154,14 +155,14 @@ func (d *delivery) enter(p *plan.Plan, partition exec.Partition) error {
 	if err := d.start(p); err != nil || p.Partitioning == nil {
 		return err
 	}
-	folder, name := partitionFolder(p.Partitioning, partition), partName(partition)
+	folder, name := parts.Folder(p.Partitioning, partition), parts.Name(partition)
 	if folder+name == d.partition {
 		return nil
 	}
 	if d.partition = folder + name; folder != "" {
 		var values []string
 		for i, value := range partition.Values {
-			values = append(values, p.Partitioning.Values[i].Name+" = "+valueText(value))
+			values = append(values, p.Partitioning.Values[i].Name+" = "+parts.ValueText(value))
 		}
 		name = strings.Join(values, ", ")
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/mrql/mrql/formats/source"
 	"github.com/mrql/mrql/internal/spill"
 	"github.com/mrql/mrql/operators"
 	"github.com/mrql/mrql/plan"
@@ -32,9 +33,14 @@ type job struct {
 	shares     shares
 	held       atomic.Int64 // its part of Memory.held
 	store      *spill.Store
-	stats      []*Stats
 	outputs    map[*plan.Stage][]flow
 	broadcasts map[int]*operators.JoinTable
+}
+
+func newJob(ctx context.Context, options Options) *job {
+	j := &job{Options: options, ctx: ctx, outputs: map[*plan.Stage][]flow{}, broadcasts: map[int]*operators.JoinTable{}}
+	j.shares, j.store = j.sharesNow(), spill.NewStore(options.Memory.stored, options.Memory.NewFile)
+	return j
 }
 
 // errEnough stops tasks whose further rows nobody wants.
@@ -42,24 +48,21 @@ var errEnough = errors.New("enough rows")
 
 // Run runs a plan and passes its result to sink. It returns each stage's statistics.
 func Run(ctx context.Context, p *plan.Plan, options Options, sink Sink) ([]*Stats, error) {
-	j := &job{Options: options, ctx: ctx, outputs: map[*plan.Stage][]flow{}, broadcasts: map[int]*operators.JoinTable{}}
-	j.shares, j.store = j.sharesNow(), spill.NewStore(options.Memory.stored, options.Memory.NewFile)
+	j, all := newJob(ctx, options), NewStats(p)
 	defer j.store.Close()
 	defer func() { j.hold(int(-j.held.Load())) }()
 	if sink.Waits {
 		sink.Write = j.unseated(sink.Write)
 	}
-	last := p.Stages[len(p.Stages)-1]
-	for _, stage := range p.Stages {
-		stats := &Stats{Counters: &stage.Counters}
-		j.stats = append(j.stats, stats)
+	for i, stage := range p.Stages {
+		stats := all[i]
 		flows, err := j.start(stage, stats)
 		switch {
 		case err != nil:
-		case stage == last:
+		case stage == p.Last():
 			err = j.write(flows, p, sink, stats)
 		case stage.Broadcast != nil:
-			err = j.broadcast(flows, stage)
+			err = j.broadcast(stage, func(emit operators.Emit) error { return j.collect(flows, stage.Limit, emit) })
 		case stage.Limit != nil:
 			j.outputs[stage], err = j.keep(flows, stage.Limit, stats)
 		default:
@@ -69,7 +72,7 @@ func Run(ctx context.Context, p *plan.Plan, options Options, sink Sink) ([]*Stat
 			return nil, err
 		}
 	}
-	return j.stats, nil
+	return all, nil
 }
 
 // start runs a stage as far as its shuffle, and returns the tasks that will give its output.
@@ -98,14 +101,14 @@ func (j *job) inputFlows(input *plan.Input, stats *Stats) []flow {
 	case input.Rows != nil:
 		return []flow{j.constantFlow(input.Rows, stats)}
 	}
-	return []flow{j.scanFlow(input, stats)}
+	return []flow{j.scanFlow(input, stats, source.ScanOptions{Piece: source.Piece{Files: input.Scan.Files}})}
 }
 
-// broadcast builds the table of a join from the rows of flows.
-func (j *job) broadcast(flows []flow, stage *plan.Stage) error {
+// broadcast builds the table of a join from a stage's rows.
+func (j *job) broadcast(stage *plan.Stage, each operators.Rows) error {
 	table := operators.NewJoinTable(stage.Broadcast.Join)
 	rows, held := 0, 0
-	err := j.collect(flows, stage.Limit, func(b *vector.Batch) error {
+	err := each(func(b *vector.Batch) error {
 		size := table.Size()
 		j.hold(size - held)
 		if rows, held = rows+b.Len, size; rows > j.BatchSize && (size > j.shares.broadcasts || j.crowded()) {

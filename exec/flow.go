@@ -77,13 +77,12 @@ func (j *job) blockFlow(blocks spill.List, stats *Stats) flow {
 // batchesAtOnce is how many batches' worth of stored rows go on at once, so that each of many partitions gets several.
 const batchesAtOnce = 8
 
-func (j *job) scanFlow(input *plan.Input, stats *Stats) flow {
+func (j *job) scanFlow(input *plan.Input, stats *Stats, options source.ScanOptions) flow {
+	options.Replay, options.Used, options.Paths = input.Scan.Replay, input.Scan.Used, input.Scan.Paths
+	options.SplitSize, options.BatchSize = j.SplitSize, j.BatchSize
 	return flow{stats: stats, start: func(ctx context.Context) (*tasks, error) {
 		table := input.Scan.Table
-		scan, err := table.Scan(ctx, source.ScanOptions{
-			Piece: source.Piece{Files: input.Scan.Files}, Replay: input.Scan.Replay, SplitSize: j.SplitSize, BatchSize: j.BatchSize,
-			Used: input.Scan.Used, Paths: input.Scan.Paths,
-		})
+		scan, err := table.Scan(ctx, options)
 		if err != nil {
 			return nil, err
 		}

@@ -21,6 +21,9 @@ func NewMemory(limit int64, tempDir string) *Memory {
 	return &Memory{limit: limit, stored: spill.NewBudget(limit / 3), NewFile: func() (spill.File, error) { return tempfile.Create(tempDir) }}
 }
 
+// Limit returns the bytes that jobs may hold.
+func (m *Memory) Limit() int64 { return m.limit }
+
 // shares divides the two thirds of the limit that do not hold shuffled rows.
 // One worker can be reducing, combining and filling blocks all at once, but
 // seldom near the limit of each, and the shares are fixed so that none has to wait for another.

@@ -62,9 +62,9 @@ type output struct {
 	held       heldChunks
 }
 
-func (j *job) write(flows []flow, p *plan.Plan, sink Sink, stats *Stats) error {
+func (j *job) newOutput(p *plan.Plan, sink Sink, stats *Stats) *output {
 	o := &output{Plan: p, sink: sink, batchSize: j.BatchSize, held: heldChunks{store: j.store, writer: j.store.NewWriter(&stats.SpilledBytes)}}
-	limit := p.Stages[len(p.Stages)-1].Limit
+	limit := p.Last().Limit
 	o.cut = limited(limit, o.sendRows)
 	o.encodeEarly.Store(limit == nil && len(p.Tidy) == 0)
 	if len(p.Tidy) > 0 {
@@ -73,6 +73,11 @@ func (j *job) write(flows []flow, p *plan.Plan, sink Sink, stats *Stats) error {
 	if p.Guesses {
 		o.unverified = j.HoldBack
 	}
+	return o
+}
+
+func (j *job) write(flows []flow, p *plan.Plan, sink Sink, stats *Stats) error {
+	o := j.newOutput(p, sink, stats)
 	err := j.run(flows, consumer{open: o.open, deliver: o.accept})
 	if err != nil && !errors.Is(err, errEnough) {
 		return err

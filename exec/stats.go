@@ -18,14 +18,46 @@ type Stats struct {
 	rows, largest int // in all partitions, and in the fullest
 }
 
+// NewStats returns the Stats of each stage of a plan, which fill in its Counters.
+func NewStats(p *plan.Plan) []*Stats {
+	all := make([]*Stats, len(p.Stages))
+	for i, stage := range p.Stages {
+		all[i] = &Stats{Counters: &stage.Counters}
+	}
+	return all
+}
+
+// Add adds what a task of a cluster did, or with a sign of -1 takes it away again.
+func (s *Stats) Add(task *Stats, sign int) {
+	theirs := task.numbers()
+	for i, number := range s.numbers() {
+		number.Add(int64(sign) * theirs[i].Load())
+	}
+}
+
+func (s *Stats) numbers() []*atomic.Int64 {
+	return []*atomic.Int64{
+		&s.MapInputRecords, &s.MapOutputRecords, &s.CombineInputRecords, &s.CombineOutputRecords, &s.ReduceInputGroups,
+		&s.ReduceInputRecords, &s.ReduceOutputRecords, &s.BytesRead, &s.ShuffledBytes, &s.SpilledBytes, &s.busy,
+	}
+}
+
+// Shuffled records the rows that each partition of a shuffle got.
+func (s *Stats) Shuffled(rows []int) {
+	s.partitions, s.rows, s.largest = len(rows), 0, 0
+	for _, n := range rows {
+		s.rows, s.largest = s.rows+n, max(s.largest, n)
+	}
+}
+
 // measure records the size of a shuffle, and returns its rows.
 func (s *Stats) measure(partitions []partition) int {
-	s.partitions = len(partitions)
-	for _, p := range partitions {
-		rows := p.rows()
+	rows := make([]int, len(partitions))
+	for i, p := range partitions {
+		rows[i] = p.rows()
 		s.ShuffledBytes.Add(int64(p[0].Size() + p[1].Size()))
-		s.rows, s.largest = s.rows+rows, max(s.largest, rows)
 	}
+	s.Shuffled(rows)
 	return s.rows
 }
 

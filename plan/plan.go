@@ -23,6 +23,9 @@ type Plan struct {
 	Into string
 }
 
+// Last returns the stage that gives the result.
+func (p *Plan) Last() *Stage { return p.Stages[len(p.Stages)-1] }
+
 // TidyRows is the largest result that is put in order without being asked.
 const TidyRows = 10_000
 
@@ -50,7 +53,7 @@ type Stage struct {
 	Limit     *operators.LimitMapper
 	Broadcast *Broadcast
 	// Counters fill as the stage runs; those of the reducer only if a WrappedReducer passes them in.
-	Counters operators.Counters
+	Counters operators.Counters `parcel:"-"`
 	// CountsSortKeys counts each distinct Sort key as a group, for a reducer that forms none itself.
 	CountsSortKeys bool
 }

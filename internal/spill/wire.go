@@ -1,0 +1,39 @@
+package spill
+
+import (
+	"encoding/binary"
+	"errors"
+	"hash/crc32"
+
+	"github.com/mrql/mrql/vector"
+)
+
+// A block between machines is its checksum, its number of rows, and then its form on disk.
+const (
+	checksumSize = 4
+	wireHeader   = checksumSize + 4
+)
+
+// ErrGarbled says that a block has changed on its way from another machine.
+var ErrGarbled = errors.New("rows were damaged on their way between machines")
+
+// AppendBlock appends a batch whose text is its own, for a machine with the same byte order and word size.
+func AppendBlock(dst []byte, b *vector.Batch) []byte {
+	start := len(dst)
+	dst = binary.LittleEndian.AppendUint32(append(dst, make([]byte, checksumSize)...), uint32(b.Len))
+	dst = append(dst, encode(nil, b)...)
+	binary.LittleEndian.PutUint32(dst[start:], crc32.Checksum(dst[start+checksumSize:], castagnoli()))
+	return dst
+}
+
+// Decode returns the rows that AppendBlock wrote, on the terms of Read.
+func (r *Reader) Decode(block []byte) (*vector.Batch, error) {
+	if len(block) < wireHeader || binary.LittleEndian.Uint32(block) != crc32.Checksum(block[checksumSize:], castagnoli()) {
+		return nil, ErrGarbled
+	}
+	r.words = vector.Resize(r.words, wholeWords(len(block))+2)
+	data := bytesOf(r.words)
+	decode(&r.batch, data[:copy(data, block[wireHeader:])])
+	r.batch.Len = int(binary.LittleEndian.Uint32(block[checksumSize:]))
+	return &r.batch, nil
+}

@@ -1,0 +1,34 @@
+package operators
+
+import "slices"
+
+// Kinds lists the operators that can travel to a cluster.
+func Kinds() []any {
+	return []any{
+		IdentityMapper{}, ChainMapper{}, MultithreadedMapper{}, InverseMapper{}, FilterMapper{}, ExpressionMapper{}, ExpandMapper{},
+		PositionMapper{}, FieldSelectionMapper{}, TokenCounterMapper{}, RegexMapper{}, SplitMapper{}, UnnestMapper{}, LimitMapper{}, JoinMapper{},
+		TopNCombiner{}, RankCombiner{},
+		SinglePartitioner{}, HashPartitioner{}, ExpressionPartitioner{}, RangePartitioner{}, ValuePartitioner{},
+		IdentityReducer{}, ChainReducer{}, WrappedReducer{}, FieldSelectionReducer{},
+		AggregateReducer{}, LongSumReducer{}, IntSumReducer{}, JoinReducer{}, WindowReducer{},
+	}
+}
+
+// BroadcastsOf returns the numbers of the stages whose rows a mapper or reducer looks up.
+func BroadcastsOf(operator any) (stages []int) {
+	switch o := operator.(type) {
+	case JoinMapper:
+		return []int{o.Broadcast}
+	case MultithreadedMapper:
+		return BroadcastsOf(o.Mapper)
+	case WrappedReducer:
+		return BroadcastsOf(o.Reducer)
+	case ChainReducer:
+		return slices.Concat(BroadcastsOf(o.Reducer), BroadcastsOf(ChainMapper(o.Mappers)))
+	case ChainMapper:
+		for _, mapper := range o {
+			stages = append(stages, BroadcastsOf(mapper)...)
+		}
+	}
+	return stages
+}
