@@ -115,7 +115,7 @@ func (v *Vector) AppendText(dst []byte, i int) []byte {
 	case Interval:
 		return v.Interval(i).Append(dst)
 	}
-	return strconv.AppendInt(dst, v.Ints[i], 10)
+	return decimal.AppendInteger(dst, v.Ints[i])
 }
 
 // Compare orders row i of v and row j of other, which have one type and are not NULL.

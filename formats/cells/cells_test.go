@@ -61,7 +61,8 @@ var families = [][]string{
 	{"0", "7", "-12", "NA", "1.5", "1.234", "1,234", "1,5", "1.234,5", "1,234.5", "1 234", "$3", "€3", "(4)", "007", "+1", "+1.000", "+1,000", "0.000", "1e3", "nan", "x"},
 	{"1", "0.5", "1e0", "9223372036854775808", "1234567890123456", "1234567890123456.5", "0." + strings.Repeat("1", 30), strings.Repeat("9", 39)},
 	{"2026-01-02", "2026-01-02 03:04", "1/1/2026", "1/2/2026", "13/2/2026", "2/13/2026", "2/13/26", "3 Feb 2026", "2026-01-02 03:04:05.0000001", "NULL", "5"},
-	{"true", "false", "NA", "1"},
+	{"true", "false", "TRUE", "False", "truer", "NA", "1"},
+	{"2026-01-02 03:04:05", "2026-01-02T03:04:05.5Z", "2026-01-02", "2026-01-02 25:04:05", "344.8822301632264", "-0.0001234567890123456"},
 }
 
 func TestAGuessIsRightOrDisproved(t *testing.T) {
@@ -144,6 +145,21 @@ func TestImpossibleMoments(t *testing.T) {
 		for _, bad := range []string{" 24:00:00", " 09:60:00", " 09:30:60", " 09:30:00.", " 09:30:0Z", "x09:30:00", " 09:30:00.1x"} {
 			if values := convert(reading, []string{good[:10] + bad}); values != nil {
 				t.Errorf("%s gives %s", bad, values)
+			}
+		}
+	}
+}
+
+func TestRememberedDatesAreThoseOfTheirTexts(t *testing.T) {
+	var recent recentMoments
+	for _, rules := range []*Rules{{}, {dates: "%m/%d/%Y"}} {
+		for i := range 30_000 {
+			day := time.Date(2000, 1, 1+i%10_000, 0, 0, 0, 0, time.UTC)
+			texts := TextsOf(day.Format([]string{"2/1/2006", "02 Jan 2006", "January 2, 2006"}[i/2%3]), strconv.Itoa(i))
+			for range 2 {
+				if text := texts.Text(0); recent.of(text, rules) != rules.moment(text) {
+					t.Fatalf("%s is remembered as another date", text)
+				}
 			}
 		}
 	}

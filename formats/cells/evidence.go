@@ -101,12 +101,13 @@ type observer struct {
 	row     int
 	text    []byte
 	numeral numeral
+	moments *recentMoments
 }
 
 // Observe adds cells, which come after those it has. place locates one of them.
 func (e *Evidence) Observe(t *Texts, rules *Rules, place func(row int) Place) {
 	t.setNulls(rules.nulls, true)
-	o := observer{Evidence: e, rules: rules, styles: rules.styles(), place: place}
+	o := observer{Evidence: e, rules: rules, styles: rules.styles(), place: place, moments: &t.moments}
 	formatted := rules.dates != "" || rules.timestamps != ""
 	data := t.Data[:cap(t.Data)]
 	for o.row = range t.Spans {
@@ -124,6 +125,7 @@ func (e *Evidence) Observe(t *Texts, rules *Rules, place func(row int) Place) {
 		case formatted && o.date(): // first, since a format such as %Y%m%d claims numbers
 		case o.plainNumber(data, t.Spans[o.row]):
 		case len(o.text) == len("2026-01-31") && o.plainDate(data, t.Spans[o.row]):
+		case !formatted && o.plainTimestamp(data, t.Spans[o.row]), o.plainBool(data, t.Spans[o.row]):
 		case o.number(), !formatted && o.date():
 		default:
 			_, ok := parseBool(o.text)
@@ -146,7 +148,7 @@ func (o *observer) nearNumber() {
 
 // plainNumber is a short cut through number for the commonest cells.
 func (o *observer) plainNumber(data []byte, span vector.Span) bool {
-	if o.text[0] > '9' || o.styles[0].point != '.' {
+	if o.text[0] > '9' || len(o.text) > 4 && o.text[4] == '-' || o.styles[0].point != '.' {
 		return false
 	}
 	_, scale, ok := plainDecimal(data, span, '.', exactDigits)
@@ -170,6 +172,19 @@ func (o *observer) plainNumber(data []byte, span vector.Span) bool {
 func (o *observer) plainDate(data []byte, span vector.Span) bool {
 	_, ok := isoDate(data, span.Start)
 	o.note(isDate, ok)
+	return ok
+}
+
+func (o *observer) plainTimestamp(data []byte, span vector.Span) bool {
+	_, ok := isoTimestamp(data, span.Start, span.End)
+	o.note(isDate, ok)
+	o.note(hasClock, ok)
+	return ok
+}
+
+func (o *observer) plainBool(data []byte, span vector.Span) bool {
+	_, ok := plainBool(data, span)
+	o.note(isBool, ok)
 	return ok
 }
 
@@ -243,7 +258,7 @@ func (e *Evidence) currency(sign rune) *currency {
 }
 
 func (o *observer) date() bool {
-	m := o.rules.moment(o.text)
+	m := o.moments.of(o.text, o.rules)
 	if m.fits == 0 {
 		return false
 	}

@@ -55,6 +55,22 @@ func decimals(values []int64, data []byte, spans []vector.Span, rows []int32, sc
 	return missed
 }
 
+// mostlySmallScale is the largest scale at which a column's values are likely to fit 64 bits.
+const mostlySmallScale = 12
+
+// longDecimals takes values of any size, such as those that a program printed from doubles.
+func longDecimals(dst *vector.Vector, data []byte, spans []vector.Span, rows []int32, point byte) []int32 {
+	missed := rows[:0]
+	for _, i := range rows {
+		if x, ok := decimal.ParsePlain(data[spans[i].Start:spans[i].End], point, int(dst.Type.Scale)); ok {
+			dst.SetDecimal(int(i), x)
+		} else {
+			missed = append(missed, i)
+		}
+	}
+	return missed
+}
+
 // digitRun adds the digits from at, up to end, to the right of value.
 func digitRun(data []byte, at, end uint32, value int64) (_ int64, next uint32) {
 	for {
@@ -93,6 +109,8 @@ func doubles(values []float64, data []byte, spans []vector.Span, rows []int32) [
 		// With exact operands the division rounds once. Zero has a sign to keep.
 		if ok && span.End-span.Start <= exactDigits+1 && digits != 0 {
 			values[i] = float64(digits) / float64(decimal.SmallPowers[scale])
+		} else if ok && span.End-span.Start <= decimal.MaxSmallPower+1 && digits != 0 {
+			values[i] = decimal.From(digits).Float(int(scale))
 		} else if ok {
 			values[i], ok = decimal.ParseFloat(data[span.Start:span.End])
 		}
@@ -101,6 +119,26 @@ func doubles(values []float64, data []byte, spans []vector.Span, rows []int32) [
 		}
 	}
 	return missed
+}
+
+func booleans(values []int64, data []byte, spans []vector.Span, rows []int32) []int32 {
+	missed := rows[:0]
+	for _, i := range rows {
+		var ok bool
+		if values[i], ok = plainBool(data, spans[i]); !ok {
+			missed = append(missed, i)
+		}
+	}
+	return missed
+}
+
+// plainBool reads true or false, in any case. No branch depends on which.
+func plainBool(data []byte, span vector.Span) (value int64, ok bool) {
+	const yes, no = 't' | 'r'<<8 | 'u'<<16 | 'e'<<24, 'f' | 'a'<<8 | 'l'<<16 | 's'<<24 | 'e'<<32
+	size := span.End - span.Start
+	word := (binary.LittleEndian.Uint64(data[span.Start:]) | 0x20*eachByte) & (1<<(8*min(size, 8)) - 1)
+	value = vector.Bit(word == yes)
+	return value, value|vector.Bit(word == no) != 0
 }
 
 // pairs turns each digit and the one after it into their value, in the first one's byte.

@@ -48,7 +48,7 @@ func (r *Reading) Convert(dst *vector.Vector, t *Texts, refuse func(row int) (go
 		switch text := t.Text(i); {
 		case t.IsNull(i), r.isNull(text, t.isQuoted(i)):
 			dst.SetNull(i)
-		case !r.convert(dst, i, text, &t.numeral):
+		case !r.convert(dst, i, text, t):
 			if dst.SetNull(i); !refuse(i) {
 				return
 			}
@@ -63,15 +63,24 @@ func (r *Reading) isNull(text []byte, quoted bool) bool {
 // convertPlain converts the cells that have the plainest spelling of the type, and returns the others.
 func (r *Reading) convertPlain(dst *vector.Vector, t *Texts) []int32 {
 	kind, scale, data := r.Type.Kind, int(r.Type.Scale), t.Data[:cap(t.Data)]
-	if !r.unsettled && (kind == vector.BigInt || kind == vector.Decimal) && scale <= decimal.MaxSmallPower {
+	if !r.unsettled && (kind == vector.BigInt || kind == vector.Decimal) {
 		t.rows = simd.Decimals(dst.Ints, t.rows, data, t.Spans, scale, r.style.point)
-		return decimals(dst.Ints, data, t.Spans, t.rows, uint32(scale), r.style.point)
+		missed := t.rows
+		if scale <= mostlySmallScale {
+			missed = decimals(dst.Ints, data, t.Spans, missed, uint32(scale), r.style.point)
+		}
+		if kind == vector.Decimal {
+			missed = longDecimals(dst, data, t.Spans, missed, r.style.point)
+		}
+		return missed
 	}
 	t.rows = vector.Sequence(t.rows, 0, len(t.Spans))
 	switch {
 	case r.unsettled:
 	case kind == vector.Double && r.style.point == '.':
 		return doubles(dst.Floats, data, t.Spans, t.rows)
+	case kind == vector.Boolean:
+		return booleans(dst.Ints, data, t.Spans, t.rows)
 	case r.rules.dates != "" || r.rules.timestamps != "":
 	case kind == vector.Date:
 		return dates(dst.Ints, data, t.Spans, t.rows)
@@ -81,8 +90,8 @@ func (r *Reading) convertPlain(dst *vector.Vector, t *Texts) []int32 {
 	return t.rows
 }
 
-func (r *Reading) convert(dst *vector.Vector, i int, text []byte, n *numeral) bool {
-	switch kind := r.Type.Kind; {
+func (r *Reading) convert(dst *vector.Vector, i int, text []byte, t *Texts) bool {
+	switch kind, n := r.Type.Kind, &t.numeral; {
 	case r.unsettled || kind == vector.Null:
 		return false
 	case kind.IsNumber():
@@ -96,7 +105,7 @@ func (r *Reading) convert(dst *vector.Vector, i int, text []byte, n *numeral) bo
 		dst.Ints[i] = vector.Bit(value)
 		return ok
 	}
-	return r.setMoment(dst, i, r.rules.moment(text))
+	return r.setMoment(dst, i, t.moments.of(text, r.rules))
 }
 
 // isCodeInAnyStyle reports whether Observe would take a cell for a code, as it does +1.000 where that may be a thousand.

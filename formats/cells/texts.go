@@ -21,6 +21,7 @@ type Texts struct {
 	// Memory for converting.
 	rows    []int32
 	numeral numeral
+	moments recentMoments
 }
 
 // TextsOf returns unquoted cells, for a few values that come from no file.

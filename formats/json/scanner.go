@@ -105,6 +105,14 @@ func (s *scanner) object(parent *key, opening, depth int) int {
 			if data[at] != ',' && data[at] != '}' {
 				at = nested.ScalarEnd(data, start)
 			}
+		case first == '{':
+			at = s.object(k, start, depth+1)
+		case first == '[':
+			at = s.array(k, start, depth+1)
+		case string(data[start:start+4]) == "null", string(data[start:start+4]) == "true":
+			at = start + 4
+		case string(data[start:start+5]) == "false":
+			at = start + 5
 		default:
 			if first <= ' ' {
 				start = s.skipSpace(start)

@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/mrql/mrql/formats/format"
+	"github.com/mrql/mrql/internal/decimal"
 	"github.com/mrql/mrql/internal/nested"
 	"github.com/mrql/mrql/vector"
 )
@@ -29,9 +30,9 @@ func (f Format) objects(dst []byte, columns []vector.Column, fields []field, row
 		for i, field := range fields {
 			switch dst = append(dst, keys[i]...); {
 			case field.encoding == asInteger && !field.IsNull(row):
-				dst = appendInteger(dst, field.Ints[row])
+				dst = decimal.AppendInteger(dst, field.Ints[row])
 			case field.encoding == asDecimal && !field.IsNull(row):
-				dst = appendDecimal(dst, field.Ints[row], field.Type.Scale)
+				dst = decimal.AppendShort(dst, field.Ints[row], field.Type.Scale)
 			default:
 				dst = nested.AppendValue(dst, field.Vector, row)
 			}

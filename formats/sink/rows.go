@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 
+	"github.com/mrql/mrql/internal/decimal"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -85,9 +86,9 @@ func (f Format) Rows(dst []byte, columns []vector.Column, batch *vector.Batch) (
 			case field.encoding == asQuotable:
 				dst = appendQuotable(dst, field.Text(row), special)
 			case field.encoding == asInteger:
-				dst = appendInteger(dst, field.Ints[row])
+				dst = decimal.AppendInteger(dst, field.Ints[row])
 			case field.encoding == asDecimal:
-				dst = appendDecimal(dst, field.Ints[row], field.Type.Scale)
+				dst = decimal.AppendShort(dst, field.Ints[row], field.Type.Scale)
 			case field.encoding == asVerbatim:
 				text := field.Text(row)
 				var found bool
@@ -114,7 +115,7 @@ func (f Format) encodingOf(v *vector.Vector) encoding {
 		return asCast
 	case v.Type.IsInteger():
 		return asInteger
-	case kind == vector.Decimal && v.Type.Scale <= wordSize:
+	case kind == vector.Decimal && v.Type.Scale <= decimal.MaxShortScale:
 		return asDecimal
 	}
 	return asCast

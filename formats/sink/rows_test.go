@@ -135,7 +135,7 @@ func TestNumbers(t *testing.T) {
 	// The halves of a word are converted separately, so this covers every value.
 	for half := range int64(10_000) {
 		x := half*10_000 + 9_999 - half
-		if got := string(appendInteger(nil, x)); got != fmt.Sprint(x) {
+		if got := string(decimal.AppendInteger(nil, x)); got != fmt.Sprint(x) {
 			t.Fatalf("got %s, want %d", got, x)
 		}
 	}

@@ -24,6 +24,9 @@ func Parse(text []byte) (x Int, scale int, ok bool) {
 // ParseRounded reads a number of any length, rounded half away from zero to
 // the given scale. It fails if the result has more than MaxDigits.
 func ParseRounded(text []byte, scale int) (Int, bool) {
+	if x, ok := ParsePlain(text, '.', scale); ok {
+		return x, true
+	}
 	n, ok := split(text)
 	if !ok {
 		return Int{}, false
@@ -97,52 +100,12 @@ func (n numeral) at(scale int) (Int, bool) {
 	return x.negatedIf(n.negative), ok
 }
 
-// Append writes x with scale digits after the point.
-func (x Int) Append(dst []byte, scale int) []byte {
-	var buffer [MaxDigits + 4]byte
-	start := len(buffer)
-	magnitude := x.Abs()
-	for magnitude.Hi != 0 {
-		var rest Int
-		magnitude, rest = magnitude.QuoRem(powers[MaxSmallPower])
-		start = writeDigits(buffer[:start], rest.Lo, MaxSmallPower)
-	}
-	start = writeDigits(buffer[:start], magnitude.Lo, scale+1-(len(buffer)-start))
-	if x.Hi < 0 {
-		dst = append(dst, '-')
-	}
-	point := len(buffer) - scale
-	dst = append(dst, buffer[start:point]...)
-	if scale > 0 {
-		dst = append(append(dst, '.'), buffer[point:]...)
-	}
-	return dst
-}
-
-// writeDigits fills the end of buffer with at least width digits of x, and returns where they start.
-func writeDigits(buffer []byte, x uint64, width int) int {
-	at := len(buffer)
-	for ; x != 0 || len(buffer)-at < width; x /= 10 {
-		at--
-		buffer[at] = byte('0' + x%10)
-	}
-	return at
-}
-
-// Float returns the double nearest to x / 10^scale.
-func (x Int) Float(scale int) float64 {
-	// Up to these sizes both operands are exact, so the division rounds once.
-	if small, ok := x.Small(); ok && -1<<53 <= small && small <= 1<<53 && scale <= 22 {
-		return float64(small) / math.Pow10(scale)
-	}
-	var buffer [MaxDigits + 8]byte
-	f, _ := strconv.ParseFloat(string(x.Append(buffer[:0], scale)), 64)
-	return f
-}
-
 // ParseFloat reads a DOUBLE: a decimal numeral, NaN or Infinity. Unlike
 // strconv it refuses hexadecimal and underscores.
 func ParseFloat(text []byte) (float64, bool) {
+	if whole, fraction, written, ok := splitPlain(text, '.'); ok {
+		return math.Copysign(joinPlain(whole, fraction, written, written).Float(written), float64(text[0])-'0'), true
+	}
 	if bytes.ContainsAny(text, "xX_") {
 		return 0, false
 	}

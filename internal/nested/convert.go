@@ -117,36 +117,22 @@ func (c *Converter) setExact(dst *vector.Vector, row int, value []byte) bool {
 	if value[0] != '-' && !isDigit(value[0]) {
 		return false
 	}
-	whole, scale, float := digitsOf(value)
-	missing := int(c.Type.Scale) - scale
-	if float || missing < 0 {
+	if x, ok := decimal.ParsePlain(value, '.', int(c.Type.Scale)); ok {
+		dst.SetDecimal(row, x)
+		return true
+	}
+	_, scale, float := digitsOf(value)
+	if float || scale > int(c.Type.Scale) {
 		return false
 	}
-	if whole+scale+missing > decimal.MaxSmallPower {
-		x, ok := decimal.ParseRounded(value, int(c.Type.Scale))
-		if c.Type.Kind == vector.Decimal {
-			dst.SetDecimal(row, x)
-			return ok
-		}
-		small, fits := x.Small()
-		dst.Ints[row] = small
-		return ok && fits
+	x, ok := decimal.ParseRounded(value, int(c.Type.Scale))
+	if c.Type.Kind == vector.Decimal {
+		dst.SetDecimal(row, x)
+		return ok
 	}
-	dst.SetDecimal(row, decimal.From(digitsValue(value)*decimal.SmallPowers[missing]))
-	return true
-}
-
-// digitsValue reads a short number as if it had no point.
-func digitsValue(number []byte) (x int64) {
-	for _, b := range number {
-		if isDigit(b) {
-			x = x*10 + int64(b-'0')
-		}
-	}
-	if number[0] == '-' {
-		return -x
-	}
-	return x
+	small, fits := x.Small()
+	dst.Ints[row] = small
+	return ok && fits
 }
 
 func (c *Converter) setDouble(dst *vector.Vector, row int, value []byte) (ok bool) {
@@ -155,15 +141,12 @@ func (c *Converter) setDouble(dst *vector.Vector, row int, value []byte) (ok boo
 			return false
 		}
 	}
-	whole, scale, float := digitsOf(value)
-	if !float && whole+scale <= exactDigits {
-		// With exact operands the division rounds once.
-		dst.Floats[row] = math.Copysign(float64(digitsValue(value))/float64(decimal.SmallPowers[scale]), float64(value[0])-'0')
-		return true
-	}
 	dst.Floats[row], ok = decimal.ParseFloat(value)
-	longInteger := !float && scale == 0
-	return ok && (!longInteger || !c.Guessed)
+	if c.Guessed && len(value) > exactDigits {
+		whole, scale, float := digitsOf(value)
+		return ok && (float || scale > 0 || whole <= exactDigits)
+	}
+	return ok
 }
 
 func (c *Converter) setMoment(dst *vector.Vector, row int, text []byte) bool {

@@ -78,18 +78,29 @@ func (s *Survey) value(n *node, at int) (end int) {
 		}
 		return at + 1
 	case '"':
-		end = stringEnd(s.text, at)
-		n.addText(textOf(s.text[at:end], &s.scratch), s.place(at))
+		text, end := s.string(at)
+		n.addText(text, s.place(at))
+		return end
+	case 'n':
+		return at + len("null")
+	case 't', 'f':
+		end = at + len("true") + int(vector.Bit(s.text[at] == 'f'))
+		n.note(isBool, s.text[at:end], s.place(at))
 		return end
 	}
-	switch end = ScalarEnd(s.text, at); s.text[at] {
-	case 'n':
-	case 't', 'f':
-		n.note(isBool, s.text[at:end], s.place(at))
-	default:
-		n.addNumber(s.text[at:end], s.place(at))
-	}
+	end = ScalarEnd(s.text, at)
+	n.addNumber(s.text[at:end], s.place(at))
 	return end
+}
+
+// string returns the text of the string at a place, valid until the next call, and its end.
+func (s *Survey) string(at int) (text []byte, end int) {
+	end, escaped := scanString(s.text, at)
+	if text = s.text[at+1 : end-1]; escaped {
+		s.scratch = AppendText(s.scratch[:0], text)
+		text = s.scratch
+	}
+	return text, end
 }
 
 func (s *Survey) object(n *node, at int) (end int) {
@@ -102,8 +113,9 @@ func (s *Survey) object(n *node, at int) (end int) {
 	}
 	at, ok := nextItem(s.text, at+1)
 	for ok {
-		quoted, value := member(s.text, at)
-		if name := textOf(quoted, &s.scratch); k == nil || k.name != string(name) {
+		name, nameEnd := s.string(at)
+		value := SkipSpace(s.text, SkipSpace(s.text, nameEnd)+1)
+		if k == nil || k.name != string(name) {
 			if k = n.key(name, s.place(at)); last != nil {
 				last.next = k
 			}

@@ -2,7 +2,9 @@ package nested
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
+	"math/bits"
 	"unicode/utf8"
 )
 
@@ -195,6 +197,12 @@ func peek(data []byte, at int) byte {
 func isDigit(b byte) bool { return b-'0' <= 9 }
 
 func skipDigits(data []byte, at int) int {
+	for ; at+8 <= len(data); at += 8 {
+		word := binary.LittleEndian.Uint64(data[at:]) ^ '0'*eachByte
+		if others := (word + 0x76*eachByte | word) & highBits; others != 0 {
+			return at + bits.TrailingZeros64(others)/8
+		}
+	}
 	for at < len(data) && isDigit(data[at]) {
 		at++
 	}

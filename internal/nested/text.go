@@ -2,6 +2,8 @@ package nested
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math/bits"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -10,12 +12,33 @@ import (
 // byte, which is half a surrogate pair and so no character. Python does the same.
 const escapedBytes = 0xDC00
 
+const (
+	eachByte = 0x0101010101010101
+	highBits = 0x80 * eachByte
+)
+
+// quoteOrBackslash sets the high bit of the first such byte in a word, and maybe of later bytes.
+func quoteOrBackslash(word uint64) uint64 {
+	return ((word ^ '"'*eachByte - eachByte) | (word ^ '\\'*eachByte - eachByte)) &^ word & highBits
+}
+
+// skipPlain passes over printable ASCII that needs no escape, though maybe not the last of it.
+func skipPlain(text []byte, at int) int {
+	for ; at < len(text) && at+8 <= cap(text); at += 8 {
+		word := binary.LittleEndian.Uint64(text[at : at+8])
+		if others := quoteOrBackslash(word) | (word-' '*eachByte|word)&highBits; others != 0 {
+			return at + bits.TrailingZeros64(others)/8
+		}
+	}
+	return at
+}
+
 // AppendString appends a text as a JSON string.
 func AppendString(dst, text []byte) []byte {
 	const hex = "0123456789abcdef"
 	dst = append(dst, '"')
 	copied := 0
-	for at := 0; at < len(text); at++ {
+	for at := skipPlain(text, 0); at < len(text); at = skipPlain(text, at+1) {
 		b := text[at]
 		if b >= utf8.RuneSelf {
 			if _, size := utf8.DecodeRune(text[at:]); size > 1 {
@@ -89,12 +112,26 @@ func textOf(quoted []byte, scratch *[]byte) []byte {
 
 // stringEnd returns the end of the valid string that starts at a place.
 func stringEnd(data []byte, at int) int {
-	for at++; data[at] != '"'; at++ {
-		if data[at] == '\\' {
-			at++
+	end, _ := scanString(data, at)
+	return end
+}
+
+// scanString is stringEnd that also reports whether the string has escapes.
+func scanString(data []byte, at int) (end int, escaped bool) {
+	for at++; ; at++ {
+		for ; at+8 <= cap(data); at += 8 {
+			if stops := quoteOrBackslash(binary.LittleEndian.Uint64(data[at : at+8])); stops != 0 {
+				at += bits.TrailingZeros64(stops) / 8
+				break
+			}
+		}
+		switch data[at] {
+		case '"':
+			return at + 1, escaped
+		case '\\':
+			at, escaped = at+1, true
 		}
 	}
-	return at + 1
 }
 
 // valueEnd returns the end of the valid value that starts at a place.

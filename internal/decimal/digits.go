@@ -1,13 +1,15 @@
-package sink
+package decimal
 
 import (
 	"encoding/binary"
 	"math/bits"
-
-	"github.com/mrql/mrql/internal/decimal"
 )
 
-const zeroDigits = '0' * eachByte
+const (
+	wordSize   = 8
+	eachByte   = 0x0101010101010101
+	zeroDigits = '0' * eachByte
+)
 
 // fourDigits holds each number below 10,000 with one digit in each byte, the first in the lowest.
 var fourDigits = func() (table [10_000]uint32) {
@@ -47,12 +49,16 @@ func appendUnsigned(dst []byte, x uint64) []byte {
 	return appendLast(dst, digits, significant(digits))
 }
 
-func appendInteger(dst []byte, x int64) []byte {
+// AppendInteger writes x. Like the other writers, it may change dst's spare capacity.
+func AppendInteger(dst []byte, x int64) []byte {
 	return appendUnsigned(appendSign(dst, x))
 }
 
-// appendDecimal appends x / 10^scale, for a scale from 1 to 8.
-func appendDecimal(dst []byte, x int64, scale uint8) []byte {
+// MaxShortScale is the largest scale that AppendShort takes.
+const MaxShortScale = wordSize
+
+// AppendShort writes x / 10^scale, for a scale from 1 to MaxShortScale.
+func AppendShort(dst []byte, x int64, scale uint8) []byte {
 	dst, magnitude := appendSign(dst, x)
 	var digits uint64
 	if magnitude < 1e8 && scale < wordSize {
@@ -61,7 +67,36 @@ func appendDecimal(dst []byte, x int64, scale uint8) []byte {
 		dst = appendLast(dst, whole, significant(whole))
 	} else {
 		digits = eightDigits(magnitude % 1e8)
-		dst = appendUnsigned(dst, magnitude/uint64(decimal.SmallPowers[scale]))
+		dst = appendUnsigned(dst, magnitude/uint64(SmallPowers[scale]))
 	}
 	return appendLast(append(dst, '.'), digits, int(scale))
+}
+
+// Append writes x with scale digits after the point.
+func (x Int) Append(dst []byte, scale int) []byte {
+	switch small, ok := x.Small(); {
+	case ok && scale == 0:
+		return AppendInteger(dst, small)
+	case ok && scale <= MaxShortScale:
+		return AppendShort(dst, small, uint8(scale))
+	case x.Hi < 0:
+		dst, x = append(dst, '-'), x.Neg()
+	}
+	const twoWords = 1e16
+	rest, low := bits.Div64(uint64(x.Hi)%twoWords, x.Lo, twoWords)
+	high, middle := bits.Div64(uint64(x.Hi)/twoWords, rest, twoWords)
+	var digits [5 * wordSize]byte
+	point := len(digits) - scale
+	start := point - 1
+	for i, eight := range [...]uint64{high, middle / 1e8, middle % 1e8, low / 1e8, low % 1e8} {
+		word := eightDigits(eight)
+		binary.LittleEndian.PutUint64(digits[wordSize*i:], word|zeroDigits)
+		if word != 0 {
+			start = min(start, wordSize*i+bits.TrailingZeros64(word)/8)
+		}
+	}
+	if dst = append(dst, digits[start:point]...); scale > 0 {
+		dst = append(append(dst, '.'), digits[point:]...)
+	}
+	return dst
 }
