@@ -2,32 +2,45 @@ package functions
 
 import (
 	"encoding/binary"
+	"math/bits"
+	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/mrql/mrql/internal/simd"
 )
 
 // A character is a Unicode code point, or one byte that is not valid UTF-8.
 
-const highBitOfEachByte = 0x8080808080808080
+const (
+	eachByte          = 0x0101010101010101
+	highBitOfEachByte = 0x80 * eachByte
+)
 
 // asciiPrefix returns the number of bytes before the first that is not ASCII.
 func asciiPrefix(text []byte) int {
 	n := 0
-	for n+8 <= len(text) && binary.LittleEndian.Uint64(text[n:])&highBitOfEachByte == 0 {
-		n += 8
+	for ; n < len(text) && n+8 <= cap(text); n += 8 {
+		if high := binary.LittleEndian.Uint64(text[n:n+8]) & highBitOfEachByte; high != 0 {
+			return min(n+bits.TrailingZeros64(high)/8, len(text))
+		}
 	}
 	for n < len(text) && text[n] < utf8.RuneSelf {
 		n++
 	}
-	return n
+	return min(n, len(text))
 }
 
 func countCharacters(text []byte) int64 {
-	n := asciiPrefix(text)
-	for at := n; at < len(text); n++ {
-		at += characterSize(text[at:])
+	ascii := asciiPrefix(text)
+	switch rest := text[ascii:]; {
+	case len(rest) == 0:
+		return int64(ascii)
+	case len(rest) >= simd.BlockSize/2 && simd.ValidUTF8(rest):
+		return int64(len(text) - simd.Continuations(rest))
+	default:
+		return int64(ascii + utf8.RuneCount(rest))
 	}
-	return int64(n)
 }
 
 // characterSize returns the bytes of the first character, or 0 if there is none.
@@ -48,36 +61,74 @@ func skipCharacters(text []byte, n int64) int {
 	return at
 }
 
-func appendLower(dst, text []byte) []byte {
-	return appendCased(dst, text, 'A', unicode.LowerCase)
+// letterCase is upper or lower case.
+type letterCase struct {
+	first  uint64 // of the ASCII letters that change
+	toCase int
+	// twoBytes holds what the characters of two bytes become, which covers most alphabets that have cases.
+	twoBytes func() *[twoByteEnd]rune
 }
 
-func appendUpper(dst, text []byte) []byte {
-	return appendCased(dst, text, 'a', unicode.UpperCase)
+const twoByteEnd = 0x800
+
+var lowerCase, upperCase = newLetterCase('A', unicode.LowerCase), newLetterCase('a', unicode.UpperCase)
+
+func newLetterCase(first uint64, toCase int) *letterCase {
+	return &letterCase{first, toCase, sync.OnceValue(func() *[twoByteEnd]rune {
+		table := new([twoByteEnd]rune)
+		for r := range table {
+			table[r] = unicode.To(toCase, rune(r))
+		}
+		return table
+	})}
 }
 
-// appendCased appends text in one case. The ASCII letters that change start at first.
-func appendCased(dst, text []byte, first byte, toCase int) []byte {
-	for len(text) > 0 {
-		start, n := len(dst), asciiPrefix(text)
-		dst, text = append(dst, text[:n]...), text[n:]
-		for i, c := range dst[start:] {
-			if c-first < 26 {
-				c ^= 'a' - 'A'
-			}
-			dst[start+i] = c
+func appendLower(dst, text []byte) []byte { return lowerCase.append(dst, text) }
+func appendUpper(dst, text []byte) []byte { return upperCase.append(dst, text) }
+
+func (c *letterCase) append(dst, text []byte) []byte {
+	var twoBytes *[twoByteEnd]rune
+	for {
+		if dst, text = c.appendASCII(dst, text); len(text) == 0 {
+			return dst
+		}
+		if twoBytes == nil {
+			twoBytes = c.twoBytes()
 		}
 		for len(text) > 0 && text[0] >= utf8.RuneSelf {
 			r, size := utf8.DecodeRune(text)
-			if size == 1 {
+			switch size {
+			case 1:
 				dst = append(dst, text[0])
-			} else {
-				dst = utf8.AppendRune(dst, unicode.To(toCase, r))
+			case 2:
+				dst = utf8.AppendRune(dst, twoBytes[r])
+			default:
+				dst = utf8.AppendRune(dst, unicode.To(c.toCase, r))
 			}
 			text = text[size:]
 		}
 	}
-	return dst
+}
+
+// appendASCII takes the text as far as it is ASCII, eight bytes at a time, and returns the rest.
+func (c *letterCase) appendASCII(dst, text []byte) (extended, rest []byte) {
+	// Adding these carries into the high bit of a byte from the first letter on, and after the last.
+	fromFirst, afterLast := (0x80-c.first)*eachByte, (0x80-c.first-26)*eachByte
+	for at := 0; ; at += 8 {
+		var word uint64
+		if at+8 <= cap(text) {
+			word = binary.LittleEndian.Uint64(text[at : at+8])
+		} else {
+			var last [8]byte
+			copy(last[:], text[at:])
+			word = binary.LittleEndian.Uint64(last[:])
+		}
+		dst = binary.LittleEndian.AppendUint64(dst, word^((word+fromFirst)&^(word+afterLast)&highBitOfEachByte)>>2)
+		if high := word & highBitOfEachByte; high != 0 || at+8 >= len(text) {
+			taken := min(bits.TrailingZeros64(high)/8, len(text)-at)
+			return dst[:len(dst)-8+taken], text[at+taken:]
+		}
+	}
 }
 
 // indexOfCharacter returns how many characters of set stand before the given one, or -1.

@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"unicode/utf8"
 
+	"github.com/mrql/mrql/internal/simd"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -48,7 +50,7 @@ func bindLike(ignoreCase bool) binder {
 				}
 				text := args[0].Text(i)
 				if ignoreCase {
-					lowered = appendLower(lowered[:0], text)
+					lowered = slices.Grow(appendLower(lowered[:0], text), simd.BlockSize)
 					text = lowered
 				}
 				out.Ints[i] = vector.Bit(pattern.matches(text))
@@ -104,12 +106,17 @@ func compileLike(text, escape string, ignoreCase bool) (likePattern, error) {
 // matches pins the first and last segments to the ends, and takes the leftmost
 // place for each between, which never needs undoing.
 func (p likePattern) matches(text []byte) bool {
-	text, ok := p[0].cutFromStart(text)
+	ok := true
+	if !p[0].isEmpty() {
+		text, ok = p[0].cutFromStart(text)
+	}
 	if !ok || len(p) == 1 {
 		return ok && len(text) == 0
 	}
-	if text, ok = p[len(p)-1].cutFromEnd(text); !ok {
-		return false
+	if last := p[len(p)-1]; !last.isEmpty() {
+		if text, ok = last.cutFromEnd(text); !ok {
+			return false
+		}
 	}
 	for _, segment := range p[1 : len(p)-1] {
 		if text, ok = segment.cutThrough(text); !ok {
@@ -118,6 +125,8 @@ func (p likePattern) matches(text []byte) bool {
 	}
 	return true
 }
+
+func (s likeSegment) isEmpty() bool { return len(s) == 1 && len(s[0]) == 0 }
 
 func (s likeSegment) cutFromStart(text []byte) (rest []byte, ok bool) {
 	rest, ok = bytes.CutPrefix(text, s[0])
@@ -145,11 +154,13 @@ func (s likeSegment) cutFromEnd(text []byte) (rest []byte, ok bool) {
 // cutThrough returns what follows the leftmost match.
 func (s likeSegment) cutThrough(text []byte) ([]byte, bool) {
 	for {
-		at := bytes.Index(text, s[0])
+		at := simd.Index(text, s[0])
 		if at < 0 {
 			return nil, false
 		}
-		text = text[at:]
+		if text = text[at:]; len(s) == 1 {
+			return text[len(s[0]):], true
+		}
 		if rest, ok := s.cutFromStart(text); ok || len(text) == 0 {
 			return rest, ok
 		}

@@ -2,11 +2,11 @@ package functions
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/mrql/mrql/internal/calendar"
+	"github.com/mrql/mrql/internal/decimal"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -125,8 +125,11 @@ func (layout timeLayout) append(dst []byte, timestamp int64) []byte {
 }
 
 func (f timeField) appendNumber(dst []byte, n int64) []byte {
+	if f.digits == 2 && f.padded && f.letter != 'e' {
+		return append(dst, '0'+byte(n)/10, '0'+byte(n)%10)
+	}
 	var buffer [20]byte
-	digits := strconv.AppendInt(buffer[:0], n, 10)
+	digits := decimal.AppendInteger(buffer[:0], n)
 	padding := byte('0')
 	if f.letter == 'e' {
 		padding = ' '

@@ -10,6 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/mrql/mrql/internal/simd"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -44,7 +45,7 @@ func textMeasureScalars() []Scalar {
 		Bind: bindTextToInt(firstCodePointOr(-1)),
 	}, {
 		Doc:  Doc{Name: "contains", Signature: "contains(text, part)", Help: "Whether part occurs in the text.", Example: "contains('haystack', 'st')", Result: "true"},
-		Bind: bindTextTest(bytes.Contains),
+		Bind: bindTextTest(simd.Contains),
 	}, {
 		Doc: Doc{
 			Name: "starts_with", Aliases: []string{"prefix"}, Signature: "starts_with(text, part)",
@@ -183,7 +184,7 @@ func findPositions(args []*vector.Vector, out *vector.Vector) error {
 	for i := range out.Ints {
 		text := args[0].Text(i)
 		out.Ints[i] = 0
-		if at := bytes.Index(text, args[1].Text(i)); at >= 0 {
+		if at := simd.Index(text, args[1].Text(i)); at >= 0 {
 			out.Ints[i] = countCharacters(text[:at]) + 1
 		}
 	}

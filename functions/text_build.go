@@ -1,12 +1,12 @@
 package functions
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"slices"
 	"unicode/utf8"
 
+	"github.com/mrql/mrql/internal/simd"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -125,11 +125,11 @@ func concatenateSeparated(args []*vector.Vector, out *vector.Vector) error {
 func appendReplaced(dst []byte, args []*vector.Vector, i int) ([]byte, error) {
 	text, old, replacement := args[0].Text(i), args[1].Text(i), args[2].Text(i)
 	for limit := len(dst) + max(len(text), maxBuiltText); len(old) > 0; {
-		before, after, found := bytes.Cut(text, old)
-		if !found {
+		at := simd.Index(text, old)
+		if at < 0 {
 			break
 		}
-		if dst, text = append(append(dst, before...), replacement...), after; len(dst) > limit {
+		if dst, text = append(append(dst, text[:at]...), replacement...), text[at+len(old):]; len(dst) > limit {
 			return nil, errTextTooLong
 		}
 	}

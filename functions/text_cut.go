@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/mrql/mrql/internal/simd"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -102,7 +103,7 @@ func cutPart(text []byte, args []*vector.Vector, i int) (start, end int) {
 		n += int64(bytes.Count(text, separator)) + 2
 	}
 	for ; n > 0; n-- {
-		length := bytes.Index(text[start:], separator)
+		length := simd.Index(text[start:], separator)
 		switch {
 		case n == 1 && length < 0:
 			return start, len(text)

@@ -33,16 +33,14 @@ func Days(year, month, day int) int64 {
 
 // Civil returns the year, month and day of a date.
 func Civil(date int64) (year, month, day int) {
-	days := uint32(date + marchOfYear0Epoch) // unsigned division by a constant is cheaper
-	era, dayOfEra := days/daysIn400Years, days%daysIn400Years
-	yearOfEra := (dayOfEra - dayOfEra/1460 + dayOfEra/36524 - dayOfEra/(daysIn400Years-1)) / 365
-	dayOfYear := dayOfEra - (365*yearOfEra + yearOfEra/4 - yearOfEra/100)
-	sinceMarch := (5*dayOfYear + 2) / 153
-	year, month, day = int(era*400+yearOfEra), int(sinceMarch+3), int(dayOfYear-(153*sinceMarch+2)/5+1)
-	if month > 12 {
-		year, month = year+1, month-12
-	}
-	return year, month, day
+	// Neri and Schneider's method: each division is by a constant, and some are mere shifts.
+	quarterDays := 4*uint32(date+marchOfYear0Epoch) + 3
+	century, scaled := quarterDays/daysIn400Years, 2939745*uint64(quarterDays%daysIn400Years|3)
+	dayOfYear := uint32(scaled) / (4 * 2939745)
+	monthAndDay := 2141*dayOfYear + 197913
+	const firstOfJanuary = 306
+	nextYear := (firstOfJanuary - 1 - dayOfYear) >> 31
+	return int(100*century + uint32(scaled>>32) + nextYear), int(monthAndDay>>16 - 12*nextYear), int(monthAndDay&0xFFFF/2141 + 1)
 }
 
 // DaysInMonth returns the length of a month.

@@ -2,6 +2,7 @@ package calendar
 
 import (
 	"bytes"
+	"encoding/binary"
 	"strconv"
 )
 
@@ -110,9 +111,9 @@ func (c *cursor) offset() int64 {
 // AppendDate writes a date as YYYY-MM-DD.
 func AppendDate(dst []byte, date int64) []byte {
 	year, month, day := Civil(date)
-	dst = appendPair(appendPair(dst, year/100), year%100)
-	dst = appendPair(append(dst, '-'), month)
-	return appendPair(append(dst, '-'), day)
+	const dashes = '-' * (1<<32 | 1<<56)
+	dst = binary.LittleEndian.AppendUint64(dst, pair(year/100)|pair(year%100)<<16|pair(month)<<40|dashes)
+	return appendPair(dst, day)
 }
 
 // AppendTimestamp writes a timestamp as YYYY-MM-DD HH:MM:SS, with any fraction.
@@ -122,10 +123,11 @@ func AppendTimestamp(dst []byte, timestamp int64) []byte {
 }
 
 func appendClock(dst []byte, clock uint64) []byte {
-	if clock < 10*Hour {
-		dst = append(dst, '0')
+	if clock < 100*Hour {
+		dst = appendPair(dst, int(clock/Hour))
+	} else {
+		dst = strconv.AppendUint(dst, clock/Hour, 10)
 	}
-	dst = strconv.AppendUint(dst, clock/Hour, 10)
 	dst = appendPair(append(dst, ':'), int(clock/Minute%60))
 	dst = appendPair(append(dst, ':'), int(clock/Second%60))
 	if micros := int(clock % Second); micros != 0 {
@@ -135,4 +137,12 @@ func appendClock(dst []byte, clock uint64) []byte {
 	return dst
 }
 
-func appendPair(dst []byte, n int) []byte { return append(dst, byte('0'+n/10), byte('0'+n%10)) }
+func appendPair(dst []byte, n int) []byte {
+	return binary.LittleEndian.AppendUint16(dst, uint16(pair(n)))
+}
+
+// pair returns the two digits of a number below 100, the first in the lowest byte.
+func pair(n int) uint64 {
+	tens := uint64(n) * 103 >> 10
+	return tens | (uint64(n)-10*tens)<<8 + ('0' | '0'<<8)
+}

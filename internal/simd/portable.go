@@ -24,3 +24,5 @@ func ValidUTF8(data []byte) bool { return utf8.Valid(data) }
 func between([]vector.Span, []uint32, int, []int32) (done int, anyEmpty bool) { return 0, false }
 
 func decimals([]int64, []int32, []byte, []vector.Span, int, byte) (done, missed int) { return 0, 0 }
+
+func candidate(_, _ []byte) (at int, ok bool) { return 0, false }
