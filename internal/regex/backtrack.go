@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"regexp/syntax"
 	"unicode/utf8"
+
+	"github.com/mrql/mrql/internal/simd"
 )
 
 type result uint8
@@ -22,10 +24,11 @@ const (
 )
 
 type backtracker struct {
-	start    *node
-	leading  *node  // the first node that is not a capture
-	anchored bool   // a match can only start at the start of the text
-	required []byte // is in every match
+	start     *node
+	leading   *node  // the first node that is not a capture
+	anchored  bool   // a match can only start at the start of the text
+	required  []byte // is in every match
+	automaton func() *automaton
 
 	offsets []int // of the match and its groups
 	retries []retry
@@ -39,18 +42,28 @@ type retry struct {
 	at, from int
 }
 
-func (b *backtracker) search(text []byte, from int) result {
+// patience is how many places may fail to start a match before the automaton is asked whether any will.
+const patience = 2
+
+// search sets the offsets of a match only if they are wanted.
+func (b *backtracker) search(text []byte, from int, wantOffsets bool) result {
 	switch {
 	case b == nil:
 		return undecided
-	case b.anchored && from > 0, b.required != nil && !bytes.Contains(text[from:], b.required):
+	case b.anchored && from > 0, b.required != nil && !simd.Contains(text[from:], b.required):
 		return unmatched
 	}
 	b.budget = baseSteps + stepsPerByte*(len(text)-from)
 	if b.anchored {
 		return b.attempt(text, 0, 0)
 	}
-	for at := b.nextStart(text, from); at >= 0; at = b.nextStart(text, at) {
+	for at, failures := b.nextStart(text, from), 0; at >= 0; at, failures = b.nextStart(text, at), failures+1 {
+		// A literal is found faster than the automaton runs.
+		if failures == patience && b.leading.op != opLiteral {
+			if outcome := b.automaton().search(text, at); outcome == unmatched || outcome == matched && !wantOffsets {
+				return outcome
+			}
+		}
 		if outcome := b.attempt(text, at, 0); outcome != unmatched {
 			return outcome
 		}
@@ -78,7 +91,7 @@ func (b *backtracker) matchWhole(text []byte) result {
 // nextStart returns the first place from at on where a match could start, or -1.
 func (b *backtracker) nextStart(text []byte, at int) int {
 	if b.leading.op == opLiteral {
-		if skipped := bytes.Index(text[at:], b.leading.literal); skipped >= 0 {
+		if skipped := simd.Index(text[at:], b.leading.literal); skipped >= 0 {
 			return at + skipped
 		}
 		return -1

@@ -39,9 +39,8 @@ const maxInstructions = 5000
 
 // newBacktracker returns nil for a pattern that is huge, or that repeats
 // something that can be empty, on which a backtracker would go round for ever.
-func newBacktracker(tree *syntax.Regexp) *backtracker {
-	program, err := syntax.Compile(tree.Simplify())
-	if err != nil || len(program.Inst) > maxInstructions {
+func newBacktracker(tree *syntax.Regexp, program *syntax.Prog, automaton func() *automaton) *backtracker {
+	if len(program.Inst) > maxInstructions {
 		return nil
 	}
 	c := compiler{program: program, nodes: map[uint32]*node{}, visiting: map[*node]bool{}}
@@ -56,7 +55,7 @@ func newBacktracker(tree *syntax.Regexp) *backtracker {
 		n.givesBack = n.op == opRun && n.class.starts.overlaps(n.next.first)
 	}
 	b := &backtracker{
-		start: start, offsets: make([]int, 2*tree.MaxCap()+2),
+		automaton: automaton, start: start, offsets: make([]int, 2*tree.MaxCap()+2),
 		anchored: program.StartCond()&syntax.EmptyBeginText != 0,
 	}
 	for b.leading = start; b.leading.op == opCapture; {

@@ -3,6 +3,7 @@
 //
 // A search skips to the bytes that can start a match, and there runs a
 // backtracker that takes a run of one character class in a single step.
+// Where that keeps failing, an automaton tells in one pass whether there is a match at all.
 // Backtracking can take exponential time, so each search has a budget in
 // proportion to its text, and one that spends it is handed to regexp.
 package regex
@@ -19,8 +20,9 @@ import (
 
 // Regex is a compiled pattern. It keeps buffers, so each worker needs its own.
 type Regex struct {
-	groups int
-	fast   *backtracker // nil if the pattern does not suit one
+	groups    int
+	fast      *backtracker // nil if the pattern does not suit one
+	automaton func() *automaton
 
 	plain   *regexp.Regexp
 	resumed *regexp.Regexp // skips a byte of context, then has the pattern as group 1
@@ -40,8 +42,13 @@ func Compile(pattern string) (*Regex, error) {
 	if err != nil {
 		return nil, explain(pattern, err)
 	}
+	program, err := syntax.Compile(tree.Simplify())
+	if err != nil {
+		return nil, explain(pattern, err)
+	}
+	automaton := sync.OnceValue(func() *automaton { return newAutomaton(program) })
 	return &Regex{
-		groups: tree.MaxCap(), fast: newBacktracker(tree),
+		groups: tree.MaxCap(), fast: newBacktracker(tree, program, automaton), automaton: automaton,
 		plain: regexp.MustCompile(pattern), resumed: resumed,
 		longest: sync.OnceValue(func() *regexp.Regexp {
 			longest := regexp.MustCompile(pattern)
@@ -56,10 +63,11 @@ func (r *Regex) Groups() int { return r.groups }
 
 // Match reports whether the text holds a match.
 func (r *Regex) Match(text []byte) bool {
-	if result := r.fast.search(text, 0); result != undecided {
-		return result == matched
+	result := r.fast.search(text, 0, false)
+	if result == undecided {
+		result = r.automaton().search(text, 0)
 	}
-	return r.plain.Match(text)
+	return result == matched || result == undecided && r.plain.Match(text)
 }
 
 // MatchWhole reports whether the whole text is a match.
@@ -80,10 +88,10 @@ func (r *Regex) Find(dst []int, text []byte, from int) []int {
 	if from > len(text) {
 		return dst
 	}
-	switch result := r.fast.search(text, from); {
+	switch result := r.fast.search(text, from, true); {
 	case result == matched:
 		return append(dst, r.fast.offsets...)
-	case result == unmatched:
+	case result == unmatched, r.automaton().search(text, from) == unmatched:
 		return dst
 	case from == 0:
 		return append(dst, r.plain.FindSubmatchIndex(text)...)

@@ -90,6 +90,9 @@ func TestAgreesWithRegexp(t *testing.T) {
 		for range 12 {
 			text := randomText(random)
 			matches := want.FindAllSubmatchIndex(text, -1)
+			if got := fast.automaton().search(text, 0); got == undecided || (got == matched) != (matches != nil) {
+				t.Fatalf("%#q in %q: the automaton gives %d, and regexp %v", pattern, text, got, matches)
+			}
 			for _, r := range []*Regex{fast, &slow} {
 				if got := findAll(r, text); !slices.EqualFunc(got, matches, slices.Equal) {
 					t.Fatalf("%#q in %q (backtracker: %t): found %v, want %v", pattern, text, r.fast != nil, got, matches)
@@ -115,12 +118,27 @@ func TestCostlySearchesGoToRegexp(t *testing.T) {
 		{`(?:ab|\w\w)+`, strings.Repeat("ab", maxRetries), []int{0, 2 * maxRetries}},
 	} {
 		r := mustCompile(t, c.pattern)
-		if r.fast.search([]byte(c.text), 0) != undecided {
+		if r.fast.search([]byte(c.text), 0, true) != undecided {
 			t.Errorf("%#q: the backtracker did not give up", c.pattern)
 		}
 		if got := r.Find(nil, []byte(c.text), 0); !slices.Equal(got, c.want) {
 			t.Errorf("%#q: found %v, want %v", c.pattern, got, c.want)
 		}
+	}
+}
+
+func TestAnAutomatonWithTooManyStatesGivesUp(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	text := make([]byte, 30_000)
+	for i := range text {
+		text[i] = "ab"[random.IntN(2)]
+	}
+	r := mustCompile(t, `[ac][ab]{20}c`)
+	if r.automaton().search(text, 0) != undecided {
+		t.Error("the automaton did not give up")
+	}
+	if r.Match(text) || !r.Match(append(text, "a"+strings.Repeat("b", 20)+"c"...)) {
+		t.Error("the answer is wrong once it has")
 	}
 }
 
@@ -134,7 +152,7 @@ func TestEverydayPatternsDoNotAllocate(t *testing.T) {
 		if want := regexp.MustCompile(pattern).FindSubmatchIndex(text); !slices.Equal(match, want) {
 			t.Errorf("%#q: found %v, want %v", pattern, match, want)
 		}
-		if r.fast.search(text, 0) == undecided || testing.AllocsPerRun(10, func() { match = r.Find(match, text, 0) }) != 0 {
+		if r.fast.search(text, 0, true) == undecided || testing.AllocsPerRun(10, func() { match = r.Find(match, text, 0) }) != 0 {
 			t.Errorf("%#q allocates or goes to regexp", pattern)
 		}
 	}

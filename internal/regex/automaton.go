@@ -1,0 +1,185 @@
+package regex
+
+import (
+	"encoding/binary"
+	"regexp/syntax"
+	"slices"
+	"unicode"
+	"unicode/utf8"
+)
+
+// An automaton tells whether a text holds a match, in one step for each character. It is
+// deterministic, and built as texts need it: a state stands for a set of the program's instructions.
+type automaton struct {
+	program *syntax.Prog
+	// The program cannot tell the characters of one kind apart. The end of the text is the last kind.
+	kindStarts []rune
+	asciiKinds [utf8.RuneSelf]uint8
+	// A state is named by the offset of its row in steps, which has the next state for each kind.
+	steps   []int32
+	states  []state
+	numbers map[string]int32
+	after   [len(contexts)]int32 // the states to start from within a text
+	ofText  int32                // the state at the start of a text
+	effort  int                  // the cells of all rows and states
+}
+
+type state struct {
+	before       rune // stands for the previous character, as assertions see it
+	instructions []uint32
+}
+
+// Steps that lead to no state.
+const (
+	unknownStep = -1 - iota
+	matchStep
+	failStep
+	tooLargeStep
+)
+
+// maxEffort bounds the memory of an automaton, whose states can be exponentially many.
+const maxEffort = 1 << 18
+
+func newAutomaton(program *syntax.Prog) *automaton {
+	starts := []rune{0, '\n', '\n' + 1, '0', '9' + 1, 'A', 'Z' + 1, '_', '_' + 1, 'a', 'z' + 1}
+	for _, inst := range program.Inst {
+		if len(inst.Rune) == 1 {
+			r := inst.Rune[0]
+			for other := unicode.SimpleFold(r); other != r; other = unicode.SimpleFold(other) {
+				starts = append(starts, other, other+1)
+			}
+			starts = append(starts, r, r+1)
+		}
+		for i := 0; i+1 < len(inst.Rune); i += 2 {
+			starts = append(starts, inst.Rune[i], inst.Rune[i+1]+1)
+		}
+	}
+	slices.Sort(starts)
+	a := &automaton{program: program, kindStarts: slices.Clone(slices.Compact(starts)), numbers: map[string]int32{}}
+	for b := range a.asciiKinds {
+		a.asciiKinds[b] = uint8(a.kindOf(rune(b)))
+	}
+	a.ofText = a.state(-1, nil)
+	for i, before := range contexts {
+		a.after[i] = a.state(before, nil)
+	}
+	return a
+}
+
+func (a *automaton) kindOf(r rune) int {
+	after, _ := slices.BinarySearch(a.kindStarts, r+1)
+	return after - 1
+}
+
+// search looks for a match that starts at or after from.
+func (a *automaton) search(text []byte, from int) result {
+	current := a.ofText
+	if from > 0 {
+		current = a.after[context(rune(text[from-1]))]
+	}
+	for at := from; current >= 0; {
+		current, at = a.skim(current, text, at)
+		kind := len(a.kindStarts)
+		if at < len(text) {
+			r, size := utf8.DecodeRune(text[at:])
+			kind, at = a.kindOf(r), at+size
+		}
+		if cell := int(current) + kind; a.steps[cell] != unknownStep {
+			current = a.steps[cell]
+		} else {
+			current = a.learn(current, kind)
+			a.steps[cell] = current
+		}
+	}
+	switch current {
+	case matchStep:
+		return matched
+	case failStep:
+		return unmatched
+	}
+	return undecided
+}
+
+// skim takes the steps on ASCII that lead to known states.
+func (a *automaton) skim(current int32, text []byte, at int) (_ int32, end int) {
+	steps, row := a.steps, int(current)
+	for ; uint(at) < uint(len(text)) && text[at] < utf8.RuneSelf; at++ {
+		next := int(steps[row+int(a.asciiKinds[text[at]])])
+		if next < 0 {
+			break
+		}
+		row = next
+	}
+	return int32(row), at
+}
+
+// learn works out the step from a state on a kind of character.
+func (a *automaton) learn(current int32, kind int) int32 {
+	if a.effort > maxEffort {
+		return tooLargeStep
+	}
+	from, r := a.states[int(current)/(len(a.kindStarts)+1)], rune(-1)
+	if kind < len(a.kindStarts) {
+		r = a.kindStarts[kind]
+	}
+	holding, seen := syntax.EmptyOpContext(from.before, r), make([]bool, len(a.program.Inst))
+	var next []uint32
+	for todo := append([]uint32{uint32(a.program.Start)}, from.instructions...); len(todo) > 0; {
+		pc := todo[len(todo)-1]
+		if todo = todo[:len(todo)-1]; seen[pc] {
+			continue
+		}
+		seen[pc] = true
+		switch inst := &a.program.Inst[pc]; inst.Op {
+		case syntax.InstMatch:
+			return matchStep
+		case syntax.InstAlt, syntax.InstAltMatch:
+			todo = append(todo, inst.Out, inst.Arg)
+		case syntax.InstCapture, syntax.InstNop:
+			todo = append(todo, inst.Out)
+		case syntax.InstEmptyWidth:
+			if syntax.EmptyOp(inst.Arg)&^holding == 0 {
+				todo = append(todo, inst.Out)
+			}
+		default:
+			if r >= 0 && inst.MatchRune(r) {
+				next = append(next, inst.Out)
+			}
+		}
+	}
+	if r < 0 {
+		return failStep
+	}
+	slices.Sort(next)
+	return a.state(contexts[context(r)], slices.Compact(next))
+}
+
+// contexts has a character of each sort that assertions tell apart.
+var contexts = [...]rune{' ', 'a', '\n'}
+
+// context returns the place in contexts of a character's sort.
+func context(r rune) int {
+	switch {
+	case syntax.IsWordChar(r):
+		return 1
+	case r == '\n':
+		return 2
+	}
+	return 0
+}
+
+// state returns the name of a state, which it adds if it is new.
+func (a *automaton) state(before rune, instructions []uint32) int32 {
+	key := []byte{byte(before)}
+	for _, pc := range instructions {
+		key = binary.AppendUvarint(key, uint64(pc))
+	}
+	name, ok := a.numbers[string(key)]
+	if !ok {
+		name = int32(len(a.steps))
+		a.numbers[string(key)], a.states = name, append(a.states, state{before, instructions})
+		a.steps = append(a.steps, slices.Repeat([]int32{unknownStep}, len(a.kindStarts)+1)...)
+		a.effort += len(a.kindStarts) + len(instructions)
+	}
+	return name
+}
