@@ -14,7 +14,7 @@ import (
 
 // A flow is rows yet to be made: numbered tasks, and the mappers that their rows pass through.
 type flow struct {
-	start func(context.Context) (*tasks, error)
+	start func(ctx context.Context, inOrder bool) (*tasks, error)
 	stats *Stats // of the stage that the tasks belong to
 	steps []step
 }
@@ -54,7 +54,7 @@ func numberedFlow(n int, stats *Stats, open func(emit operators.Emit) func(task 
 		run := open(emit)
 		return cursor{next: next, run: func(task int) (int64, error) { return 0, run(task) }}
 	}}
-	return flow{stats: stats, start: func(context.Context) (*tasks, error) { return t, nil }}
+	return flow{stats: stats, start: func(context.Context, bool) (*tasks, error) { return t, nil }}
 }
 
 func (j *job) constantFlow(rows *vector.Batch, stats *Stats) flow {
@@ -80,7 +80,8 @@ const batchesAtOnce = 8
 func (j *job) scanFlow(input *plan.Input, stats *Stats, options source.ScanOptions) flow {
 	options.Replay, options.Used, options.Paths = input.Scan.Replay, input.Scan.Used, input.Scan.Paths
 	options.SplitSize, options.BatchSize = j.SplitSize, j.BatchSize
-	return flow{stats: stats, start: func(ctx context.Context) (*tasks, error) {
+	return flow{stats: stats, start: func(ctx context.Context, inOrder bool) (*tasks, error) {
+		options.Workers, options.InOrder = j.Workers, inOrder
 		table := input.Scan.Table
 		scan, err := table.Scan(ctx, options)
 		if err != nil {

@@ -27,7 +27,7 @@ func (j *job) reduceFlow(stage *plan.Stage, stats *Stats, partitions []partition
 			return 0, r.run(partitions[task], 1)
 		}}
 	}
-	return flow{stats: stats, start: func(context.Context) (*tasks, error) {
+	return flow{stats: stats, start: func(context.Context, bool) (*tasks, error) {
 		return &tasks{workers: min(len(partitions), 1+rows/j.BatchSize), open: open}, nil
 	}}
 }

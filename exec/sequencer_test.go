@@ -24,7 +24,7 @@ func runTasks(n int, task func(number int, emit func(int) error) error, deliver 
 			return 0, task(number, func(n int) error { return emit(&vector.Batch{Len: n}) })
 		}}
 	}
-	f := flow{stats: &Stats{Counters: new(operators.Counters)}, start: func(context.Context) (*tasks, error) { return &tasks{open: open}, nil }}
+	f := flow{stats: &Stats{Counters: new(operators.Counters)}, start: func(context.Context, bool) (*tasks, error) { return &tasks{open: open}, nil }}
 	j := &job{Options: Options{Workers: testWorkers, Crew: NewCrew(testWorkers), Memory: NewMemory(8<<20, "")}, ctx: context.Background()}
 	return j.collect([]flow{f}, nil, func(b *vector.Batch) error { return deliver(b.Len) })
 }

@@ -178,8 +178,8 @@ func (c cutter) OpenMapper(_ *operators.Context, emit operators.Emit) operators.
 // untilEnough makes errEnough the end of a flow of one worker, so that its consumer still finishes.
 func untilEnough(f flow) flow {
 	start := f.start
-	f.start = func(ctx context.Context) (*tasks, error) {
-		t, err := start(ctx)
+	f.start = func(ctx context.Context, inOrder bool) (*tasks, error) {
+		t, err := start(ctx, inOrder)
 		if err != nil {
 			return nil, err
 		}

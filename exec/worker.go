@@ -55,7 +55,7 @@ func (j *job) run(flows []flow, c consumer) error {
 func (j *job) runFlow(f flow, c consumer) error {
 	ctx, cancel := context.WithCancel(j.ctx)
 	defer cancel()
-	t, err := f.start(ctx)
+	t, err := f.start(ctx, c.deliver != nil)
 	if err != nil {
 		return err
 	}

@@ -57,6 +57,10 @@ type ScanOptions struct {
 	SplitSize int  // in bytes, or 0 for the default
 	BatchSize int  // in rows, or 0 for the default
 	Replay    bool // keep a copy of a pipe, since it may be read again
+	// Workers is how many readers will run at once, or 0 if that is not known.
+	Workers int
+	// InOrder says that the rows of a split wait for all splits before it, so that long splits would take turns.
+	InOrder bool
 	// Used lists the columns that will be loaded, unless it is nil. A Nested dataset gives no others.
 	Used  []int
 	Paths []Path // for a Nested dataset: more columns, after all the others

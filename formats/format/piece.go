@@ -102,6 +102,6 @@ func (d Delegate) Inquire(ctx context.Context, inquiry Inquiry, workers int) ([]
 	if d != nil {
 		return d(ctx, inquiry)
 	}
-	findings, err := inquiry.Observe(ctx, ScanOptions{Replay: true, Remarks: new(Remarks)}, workers)
+	findings, err := inquiry.Observe(ctx, ScanOptions{Replay: true, Workers: workers, Remarks: new(Remarks)}, workers)
 	return []any{findings}, err
 }

@@ -45,6 +45,9 @@ func (r *reader) Next() (number, file int, ok bool) {
 }
 
 func (r *reader) Read(emit func(int, vector.Loader) error) (size int64, err error) {
+	if r.split.whole {
+		return r.readWhole(emit)
+	}
 	size = r.split.to - r.split.from + int64(len(r.split.window.Data))
 	result, fault := r.parse()
 	if own := r.split.own; own != nil {

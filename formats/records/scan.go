@@ -25,9 +25,10 @@ type scan struct {
 	options   format.ScanOptions
 	newParser func() Parser
 	// A survey may change the dataset's columns while the scan runs.
-	scanned  []format.Column
-	converts []cells.Reading
-	buffers  chan []byte
+	scanned      []format.Column
+	converts     []cells.Reading
+	buffers      chan []byte
+	longestWhole int64 // see wholeLimit
 
 	failed chan struct{} // closed once no more splits are worth claiming
 	fail   func()
@@ -43,11 +44,12 @@ type scan struct {
 	tally tally
 }
 
-// split is a claimed piece of a file: a range, or else a chunk.
+// split is a claimed piece of a file: a range, a chunk or all of it.
 type split struct {
 	chunk
 	number, file int
 	from, to     int64
+	whole        bool
 	before, own  *handover
 }
 
@@ -76,6 +78,7 @@ func (d *dataset) newScan(ctx context.Context, options format.ScanOptions, newPa
 	}
 	s := &scan{dataset: d, options: options, newParser: newParser, buffers: make(chan []byte, 2*feedDepth), failed: make(chan struct{})}
 	s.ctx, s.cancel = context.WithCancel(ctx)
+	s.longestWhole = s.wholeLimit()
 	s.fail = sync.OnceFunc(func() { close(s.failed) })
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -126,14 +129,16 @@ func (s *scan) claim() (next split, ok bool) {
 			}
 			next.to = min(next.from+int64(s.options.SplitSize), to)
 			s.offset, isLast = next.to, next.to == to
+		case s.isReadWhole(part):
+			next.whole, isLast = true, true
 		default:
 			if next.chunk, ok = s.nextChunk(part); !ok {
 				continue
 			}
 			isLast = next.window.Final
 		}
-		if s.spec.Carries {
-			next.own = &handover{done: make(chan struct{})}
+		if !next.whole {
+			next.own = s.newHandover()
 		}
 		s.splits, s.last = s.splits+1, next.own
 		if isLast {
@@ -145,6 +150,13 @@ func (s *scan) claim() (next split, ok bool) {
 		return next, true
 	}
 	return split{}, false
+}
+
+func (s *scan) newHandover() *handover {
+	if !s.spec.Carries {
+		return nil
+	}
+	return &handover{done: make(chan struct{})}
 }
 
 func (s *scan) nextChunk(part *Part) (c chunk, ok bool) {

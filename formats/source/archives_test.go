@@ -1,0 +1,53 @@
+package source
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+// archives returns six gzipped files with line breaks inside values, and their rows.
+func archives() (files map[string]string, rows string) {
+	files = map[string]string{}
+	for file := range 6 {
+		text := "n,note\n"
+		for n := 100 * file; n < 100*file+50; n++ {
+			text, rows = text+fmt.Sprintf("%d,\"a\nb\"\n", n), rows+fmt.Sprintf("%d|'a\nb'\n", n)
+		}
+		files[fmt.Sprintf("d/%d.csv.gz", file)] = gzipped(text)
+	}
+	return files, rows
+}
+
+func TestWorkersDecompressArchivesSideBySide(t *testing.T) {
+	files, rows := archives()
+	inFolder(t, files)
+	how := ScanOptions{SplitSize: 7, Workers: 3}
+	check(t, selectAll(t, paths("d"), "", how, how.Workers), result{rows: rows})
+
+	scan, err := open(t, paths("d"), Env{}).Scan(t.Context(), how)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer scan.Close() //nolint:errcheck // nothing was read
+	for want := range how.Workers {
+		reader := scan.NewReader()
+		if split, ok := reader.Next(); !ok || split != want || reader.loader.file != want {
+			t.Errorf("worker %d got the split %d, in the file %d", want, split, reader.loader.file)
+		}
+	}
+}
+
+func TestArchivesSideBySideReportTheFirstFault(t *testing.T) {
+	long := "n,note\n" + strings.Repeat("1,x\n", 40_000) // beyond the sample
+	for want, broken := range map[string]string{
+		"1.csv.gz, line 40002":                  gzipped(long + "2,x,y\n"),
+		`1.csv.gz": the gzip data is truncated`: gzipped(long)[:len(gzipped(long))-3],
+	} {
+		files, _ := archives()
+		files["d/1.csv.gz"], files["d/2.csv.gz"] = broken, gzipped("n,note\n1,x\n2,x\n3,x,y\n")
+		files["d/6.csv"] = long // makes the archives a small share
+		inFolder(t, files)
+		check(t, selectAll(t, paths("d"), "", ScanOptions{SplitSize: 1000, Workers: 3}, 3), result{err: want})
+	}
+}
