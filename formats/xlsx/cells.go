@@ -1,7 +1,6 @@
 package xlsx
 
 import (
-	"bytes"
 	"context"
 	"encoding/xml"
 	"errors"
@@ -12,14 +11,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/xuri/excelize/v2"
-
 	"github.com/mrql/mrql/formats/csv"
 	"github.com/mrql/mrql/formats/format"
 )
-
-// The library's stream of rows leaves out each cell's type and style, and
-// asking for them cell by cell takes six times as long as this file's reading.
 
 // maxCells bounds the memory for a sheet whose few values lie far apart.
 const maxCells = 1 << 27
@@ -44,7 +38,7 @@ type walker struct {
 	phonetic bool // the element is a reading aid, and no part of the value
 }
 
-func newWalker(data []byte) *walker { return &walker{Decoder: xml.NewDecoder(bytes.NewReader(data))} }
+func newWalker(data []byte) *walker { return &walker{Decoder: newDecoder(data)} }
 
 // walk calls open and end for each element, up to the end of one that must be there.
 func (w *walker) walk(last string, open func(xml.StartElement) error, end func(name string) error) error {
@@ -142,7 +136,7 @@ func (c *storedCell) open(e xml.StartElement) (err error) {
 		case name == "r" && isRow:
 			c.row, err = strconv.Atoi(attribute.Value)
 		case name == "r":
-			c.column, c.row, err = excelize.CellNameToCoordinates(attribute.Value)
+			c.column, c.row, err = parseCellName(attribute.Value)
 		case name == "s":
 			c.style, err = strconv.Atoi(attribute.Value)
 		case name == "t":
@@ -156,6 +150,26 @@ func (c *storedCell) open(e xml.StartElement) (err error) {
 		return errOutside
 	}
 	return nil
+}
+
+// parseCellName returns the place of a cell such as B3 or $B$3.
+func parseCellName(name string) (column, row int, err error) {
+	rest := strings.ToUpper(strings.ReplaceAll(name, "$", ""))
+	for ; rest != "" && rest[0] >= 'A' && rest[0] <= 'Z' && column <= maxColumns; rest = rest[1:] {
+		column = 26*column + int(rest[0]-'A') + 1
+	}
+	if row, err = strconv.Atoi(rest); err != nil || column == 0 {
+		return 0, 0, fmt.Errorf("%s is not the name of a cell", format.Quote(name))
+	}
+	return column, row, nil
+}
+
+// columnLetters returns A for 1, and AA for 27.
+func columnLetters(column int) (letters string) {
+	for ; column > 0; column = (column - 1) / 26 {
+		letters = string(rune('A'+(column-1)%26)) + letters
+	}
+	return letters
 }
 
 // readRows returns the cells of a sheet's XML. A row ends with its last value.
@@ -205,7 +219,7 @@ func (w *workbook) valueOf(c *storedCell) (csv.GridCell, error) {
 	}
 	switch {
 	case c.value == "":
-		name, _ := excelize.CoordinatesToCellName(c.column, c.row)
+		name := columnLetters(c.column) + strconv.Itoa(c.row)
 		return csv.GridCell{}, fmt.Errorf("the formula %s in cell %s has no saved value; open the workbook in a spreadsheet and save it", format.Quote("="+c.formula), name)
 	case c.kind == "b":
 		return csv.GridCell{Text: strconv.FormatBool(c.value != "0" && c.value != "false")}, nil

@@ -1,17 +1,11 @@
 package xlsx
 
 import (
-	"bytes"
 	"context"
-	"encoding/xml"
 	"errors"
 	"fmt"
-	"io"
-	"path"
 	"slices"
 	"strings"
-
-	"github.com/xuri/excelize/v2"
 
 	"github.com/mrql/mrql/formats/csv"
 	"github.com/mrql/mrql/formats/format"
@@ -20,24 +14,23 @@ import (
 	"github.com/mrql/mrql/vector"
 )
 
-// unzippedLimit bounds a workbook's XML, all of which stays in memory so that no temporary file is left behind.
-const unzippedLimit = 2 << 30
-
-// sheet is the cells of one sheet, spelled as SQL would. A row ends with its last value.
+// sheet is one sheet, and once it is read, its cells as SQL would spell them. A row ends with its last value.
 type sheet struct {
 	name    string
+	hidden  bool
+	part    string // empty unless it is a grid of cells
 	rows    [][]csv.GridCell
 	notices []string
 }
 
 // workbook is an open file.
 type workbook struct {
-	*excelize.File
+	parts    archive
 	is1904   bool
 	trim     bool
-	sheets   map[string][]byte // the XML of those that have cells
+	sheets   []*sheet
 	shared   []string
-	displays map[int]display // by style
+	displays []display // by style
 }
 
 // readSheet reads the sheet that an option names, or the only one if it is nil.
@@ -48,19 +41,15 @@ func readSheet(ctx context.Context, file *input.File, choice *vector.Value, trim
 	}
 	defer r.Close()
 	defer func() {
-		if fault := recover(); fault != nil { // the library trusts what a workbook says
-			err = damaged(fmt.Errorf("%v", fault))
-		}
 		if err != nil {
 			err = file.Fault(err)
 		}
 	}()
-	w, err := openWorkbook(r)
-	if err != nil {
+	w := &workbook{trim: trim}
+	if err := w.open(r); err != nil {
 		return nil, err
 	}
-	defer w.Close() //nolint:errcheck // it is only read
-	if w.trim = trim; choice == nil {
+	if choice == nil {
 		s, err = w.onlySheet()
 	} else {
 		s, err = w.chosenSheet(*choice)
@@ -68,11 +57,13 @@ func readSheet(ctx context.Context, file *input.File, choice *vector.Value, trim
 	if err != nil {
 		return nil, err
 	}
-	data, isGrid := w.sheets[s.name]
-	if !isGrid {
+	if s.part == "" {
 		return nil, fmt.Errorf("the sheet %s has no cells; it may be a chart", format.Literal(s.name))
 	}
-	s.rows, err = w.readRows(ctx, data)
+	data, err := w.parts.read(s.part)
+	if err == nil {
+		s.rows, err = w.readRows(ctx, data)
+	}
 	return s, err
 }
 
@@ -80,152 +71,123 @@ func damaged(err error) error {
 	return fmt.Errorf("the workbook is damaged: %s", format.Printable(err.Error()))
 }
 
-func openWorkbook(r *input.Random) (*workbook, error) {
-	if err := r.RefuseArchive(); err != nil {
-		return nil, err
+// open reads the list of sheets, and the styles and texts that they share.
+func (w *workbook) open(r *input.Random) (err error) {
+	if w.parts, err = openArchive(r); err != nil {
+		return err
 	}
-	data, err := io.ReadAll(r)
-	switch {
-	case err != nil:
-		return nil, err
-	case bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")):
-		return nil, errors.New("it is an old .xls workbook or has a password; save it as .xlsx without one")
-	case !bytes.HasPrefix(data, []byte("PK")):
-		return nil, errors.New("it is not an Excel workbook; if it is text, pass it to read_csv")
-	}
-	f, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{RawCellValue: true, UnzipSizeLimit: unzippedLimit, UnzipXMLSizeLimit: unzippedLimit})
+	related, err := w.parts.relationsOf("")
 	if err != nil {
-		return nil, fmt.Errorf("the workbook is truncated, damaged or too large: %s", format.Printable(err.Error()))
+		return err
 	}
-	properties, err := f.GetWorkbookProps()
-	if err != nil {
-		return nil, damaged(err)
+	main := related.target("officeDocument", workbookPart)
+	if related, err = w.parts.relationsOf(main); err != nil {
+		return err
 	}
-	if f.SheetCount == 0 || len(f.GetSheetList()) == 0 {
-		return nil, errors.New("it is a ZIP archive without the sheets of an .xlsx workbook")
+	if err := w.listSheets(main, related); err != nil {
+		return err
 	}
-	w := &workbook{File: f, is1904: properties.Date1904 != nil && *properties.Date1904, sheets: map[string][]byte{}, displays: map[int]display{}}
-	return w, w.findParts()
+	if w.displays, err = w.parts.readDisplays(related.target("styles", stylesPart)); err != nil {
+		return err
+	}
+	texts, err := w.parts.read(related.target("sharedStrings", ""))
+	if len(texts) > 0 {
+		w.shared, err = readSharedTexts(texts)
+	}
+	return err
 }
 
-func listed(names []string) string {
-	literals := make([]string, len(names))
-	for i, name := range names {
-		literals[i] = format.Literal(name)
+func (w *workbook) listSheets(main string, related relations) error {
+	var book struct {
+		Properties struct {
+			Is1904 bool `xml:"date1904,attr"`
+		} `xml:"workbookPr"`
+		Sheets []struct {
+			Name  string `xml:"name,attr"`
+			State string `xml:"state,attr"`
+			ID    string `xml:"id,attr"`
+		} `xml:"sheets>sheet"`
+	}
+	if err := w.parts.decode(main, &book); err != nil {
+		return err
+	}
+	if len(book.Sheets) == 0 {
+		return errors.New("it is a ZIP archive without the sheets of an .xlsx workbook")
+	}
+	grids := map[string]string{}
+	for _, r := range related {
+		if r.Type == "worksheet" {
+			grids[r.ID] = r.Target
+		}
+	}
+	for _, s := range book.Sheets {
+		w.sheets = append(w.sheets, &sheet{name: s.Name, hidden: s.State != "" && s.State != "visible", part: grids[s.ID]})
+	}
+	w.is1904 = book.Properties.Is1904
+	return nil
+}
+
+func listed(sheets []*sheet) string {
+	literals := make([]string, len(sheets))
+	for i, s := range sheets {
+		literals[i] = format.Literal(s.name)
 	}
 	return strings.Join(literals, ", ")
 }
 
 func (w *workbook) chosenSheet(choice vector.Value) (*sheet, error) {
-	names := w.GetSheetList()
-	for i, name := range names {
-		if choice.Int == int64(i+1) || strings.EqualFold(choice.Text, name) {
-			return &sheet{name: name}, nil
+	var names []string
+	for i, s := range w.sheets {
+		if choice.Int == int64(i+1) || strings.EqualFold(choice.Text, s.name) {
+			return s, nil
 		}
+		names = append(names, s.name)
 	}
 	if nearest := suggest.Nearest(choice.Text, names); nearest != "" && choice.Text != "" {
 		return nil, fmt.Errorf("it has no sheet %s; did you mean %s?", choice, format.Literal(nearest))
 	}
-	return nil, fmt.Errorf("it has no sheet %s, only %s", choice, listed(names))
+	return nil, fmt.Errorf("it has no sheet %s, only %s", choice, listed(w.sheets))
 }
 
 // onlySheet returns the one sheet that shows any values.
 func (w *workbook) onlySheet() (*sheet, error) {
-	names := w.GetSheetList()
-	if len(names) == 1 {
-		return &sheet{name: names[0]}, nil
+	if len(w.sheets) == 1 {
+		return w.sheets[0], nil
 	}
-	filled := slices.DeleteFunc(slices.Clone(names), w.isEmpty)
-	var shown, hidden []string
-	for _, name := range filled {
-		if visible, _ := w.GetSheetVisible(name); visible {
-			shown = append(shown, name)
+	filled := slices.DeleteFunc(slices.Clone(w.sheets), w.isEmpty)
+	var shown, hidden []*sheet
+	for _, s := range filled {
+		if s.hidden {
+			hidden = append(hidden, s)
 		} else {
-			hidden = append(hidden, name)
+			shown = append(shown, s)
 		}
 	}
 	switch {
 	case len(filled) == 0:
-		return &sheet{name: names[0]}, nil
+		return w.sheets[0], nil
 	case len(shown) != 1:
-		return nil, fmt.Errorf("it has the sheets %s; choose one, as in read_xlsx(path, sheet => %s)", listed(filled), format.Literal(filled[0]))
+		return nil, fmt.Errorf("it has the sheets %s; choose one, as in read_xlsx(path, sheet => %s)", listed(filled), format.Literal(filled[0].name))
 	case len(hidden) > 0:
-		return &sheet{name: shown[0], notices: []string{fmt.Sprintf("read the sheet %s, and not the hidden %s", listed(shown), listed(hidden))}}, nil
+		shown[0].notices = []string{fmt.Sprintf("read the sheet %s, and not the hidden %s", listed(shown), listed(hidden))}
 	}
-	return &sheet{name: shown[0]}, nil
+	return shown[0], nil
 }
 
 var errFilled = errors.New("filled")
 
-func (w *workbook) isEmpty(name string) bool {
-	data, isGrid := w.sheets[name]
-	return !isGrid || eachCell(data, func(*storedCell) error { return errFilled }) == nil
+// isEmpty is false for a sheet that cannot be read, which may have values.
+func (w *workbook) isEmpty(s *sheet) bool {
+	if s.part == "" {
+		return true
+	}
+	data, err := w.parts.read(s.part)
+	return err == nil && eachCell(data, func(*storedCell) error { return errFilled }) == nil
 }
 
-// part returns a file of the workbook's archive, or nil.
-func (w *workbook) part(name string) []byte {
-	var data []byte
-	w.Pkg.Range(func(key, value any) bool {
-		if other, _ := key.(string); strings.EqualFold(other, name) {
-			data, _ = value.([]byte)
-		}
-		return data == nil
-	})
-	return data
-}
-
-// relation leads from one part to another.
-type relation struct {
-	ID     string `xml:"Id,attr"`
-	Type   string `xml:",attr"`
-	Target string `xml:",attr"`
-}
-
-// relationsOf returns the relations of a part, or of the archive if the name is empty, with the full names of their targets.
-func (w *workbook) relationsOf(name string) ([]relation, error) {
-	folder, file := path.Split(name)
-	var list struct{ Relationship []relation }
-	if err := xml.Unmarshal(w.part(folder+"_rels/"+file+".rels"), &list); err != nil {
-		return nil, damaged(err)
+func (w *workbook) displayOf(style int) display {
+	if style < 0 || style >= len(w.displays) {
+		return asNumber
 	}
-	for i, r := range list.Relationship {
-		target, absolute := strings.CutPrefix(strings.ReplaceAll(r.Target, `\`, "/"), "/")
-		if !absolute {
-			target = path.Join(folder, target)
-		}
-		list.Relationship[i] = relation{r.ID, path.Base(r.Type), target}
-	}
-	return list.Relationship, nil
-}
-
-// findParts finds the XML of each sheet, and reads the texts that they share.
-func (w *workbook) findParts() error {
-	relations, err := w.relationsOf("")
-	if i := slices.IndexFunc(relations, func(r relation) bool { return r.Type == "officeDocument" }); i >= 0 {
-		relations, err = w.relationsOf(relations[i].Target)
-	}
-	for _, r := range relations {
-		if r.Type == "sharedStrings" && w.part(r.Target) != nil {
-			w.shared, err = readSharedTexts(w.part(r.Target))
-		}
-		for _, s := range w.WorkBook.Sheets.Sheet {
-			if r.Type == "worksheet" && s.ID == r.ID {
-				w.sheets[s.Name] = w.part(r.Target)
-			}
-		}
-	}
-	return err
-}
-
-func (w *workbook) displayOf(index int) display {
-	d, known := w.displays[index]
-	if !known {
-		if style, err := w.GetStyle(index); err == nil && style.CustomNumFmt != nil {
-			d = customDisplay(*style.CustomNumFmt)
-		} else if err == nil {
-			d = builtInDisplay(style.NumFmt)
-		}
-		w.displays[index] = d
-	}
-	return d
+	return w.displays[style]
 }

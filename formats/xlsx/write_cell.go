@@ -9,15 +9,13 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"github.com/xuri/excelize/v2"
-
 	"github.com/mrql/mrql/internal/calendar"
 	"github.com/mrql/mrql/vector"
 )
 
 // What a cell can hold.
 const (
-	maxCharacters        = excelize.TotalCellChars
+	maxCharacters        = 32767
 	minNumber, maxNumber = 2.2251e-308, 9.99999999999999e307
 	// Spreadsheets disagree on the dates before March 1900.
 	firstDate = epoch1900 + falseLeapDay + 1

@@ -283,12 +283,8 @@ const looseSheet = `<x:worksheet xmlns:x="x"><x:sheetData>
 func readLoose(t *testing.T, sheet string) ([][]csv.GridCell, error) {
 	shared, err := readSharedTexts([]byte(`<sst><si><t/></si><si><r><t>東</t></r><r><t>京</t></r><rPh><t>トウキョウ</t></rPh></si></sst>`))
 	noError(t, err)
-	w := &workbook{File: new(excelize.File), shared: shared, displays: map[int]display{}}
-	w.Styles = emptyStyles
-	return w.readRows(t.Context(), []byte(sheet))
+	return (&workbook{shared: shared}).readRows(t.Context(), []byte(sheet))
 }
-
-var emptyStyles = excelize.NewFile().Styles
 
 func TestCellsWithoutPlacesAndRichText(t *testing.T) {
 	rows, err := readLoose(t, looseSheet)

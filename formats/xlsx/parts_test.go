@@ -1,0 +1,91 @@
+package xlsx
+
+import (
+	"archive/zip"
+	"bytes"
+	"encoding/xml"
+	"io"
+	"maps"
+	"strings"
+	"testing"
+
+	"github.com/xuri/excelize/v2"
+
+	"github.com/mrql/mrql/internal/vectortest"
+)
+
+func TestCellNamesAgreeWithExcelize(t *testing.T) {
+	for column := 1; column <= maxColumns; column++ {
+		name, err := excelize.CoordinatesToCellName(column, 7, column%2 == 0)
+		noError(t, err)
+		if got, row, err := parseCellName(name); got != column || row != 7 || err != nil || columnLetters(column)+"7" != strings.ReplaceAll(name, "$", "") {
+			t.Fatalf("%s is column %d, row %d (error %v), and column %d is %s", name, got, row, err, column, columnLetters(column))
+		}
+	}
+	for _, name := range []string{"", "A", "7", "7A", "AAAAAAAAAAAAAAAAAAAA1"} {
+		if _, _, err := parseCellName(name); err == nil {
+			t.Errorf("%q is taken for a cell", name)
+		}
+	}
+}
+
+func TestHeaderIsBoldAndFrozen(t *testing.T) {
+	name := strings.Repeat("n", 30)
+	book, err := excelize.OpenReader(bytes.NewReader(written(t, vectortest.Batch(vectortest.Column(1), vectortest.Column("x")), "a", name)))
+	noError(t, err)
+	for cell, bold := range map[string]bool{"B1": true, "B2": false} {
+		index, _ := book.GetCellStyle("Sheet1", cell)
+		if style, err := book.GetStyle(index); err != nil || style.Font.Bold != bold {
+			t.Errorf("%s has the style %+v (error %v)", cell, style, err)
+		}
+	}
+	panes, _ := book.GetPanes("Sheet1")
+	if width, _ := book.GetColWidth("Sheet1", "B"); !panes.Freeze || panes.YSplit != 1 || width < float64(len(name)) {
+		t.Errorf("the panes are %+v, and the column is %v wide", panes, width)
+	}
+}
+
+// zipped returns a workbook of one date, with some parts changed. An empty one is left out.
+func zipped(t testing.TB, changes map[string]string) []byte {
+	t.Helper()
+	parts := map[string]string{
+		"_rels/.rels": archiveRelationsXML, workbookPart: workbookXML, "xl/_rels/workbook.xml.rels": workbookRelationsXML,
+		stylesPart: `<styleSheet><cellXfs><xf/><xf numFmtId="14"/></cellXfs></styleSheet>`,
+		sheetPart:  `<sheetData><row><c t="str"><v>a</v></c></row><row><c s="1"><v>46053</v></c></row></sheetData>`,
+	}
+	maps.Copy(parts, changes)
+	var file bytes.Buffer
+	archive := zip.NewWriter(&file)
+	for name, text := range parts {
+		if text != "" {
+			part, err := archive.CreateHeader(&zip.FileHeader{Name: name})
+			noError(t, err)
+			_, err = io.WriteString(part, text)
+			noError(t, err)
+		}
+	}
+	noError(t, archive.Close())
+	return file.Bytes()
+}
+
+func TestPartsAsOtherProgramsWriteThem(t *testing.T) {
+	const fault = `cannot read "stdin": `
+	date, number := []string{"a DATE", "2026-01-31"}, []string{"a BIGINT", "46053"}
+	for _, c := range []struct {
+		changes map[string]string
+		want    []string
+	}{
+		{nil, date},
+		{map[string]string{stylesPart: ""}, number},
+		{map[string]string{workbookPart: "", `XL\Workbook.xml`: workbookXML}, date},
+		{map[string]string{workbookPart: strings.ReplaceAll(workbookXML, schemas, "http://purl.oclc.org/ooxml/")}, date},
+		{map[string]string{workbookPart: strings.Replace(xml.Header, "UTF-8", "windows-1252", 1) + strings.Replace(workbookXML, "Sheet1", "\xe9t\xe9", 1)}, date},
+		{map[string]string{stylesPart: `<s><numFmts><numFmt numFmtId="56" formatCode="0"/></numFmts><cellXfs><xf/><xf numFmtId="56"/></cellXfs></s>`}, number},
+		{map[string]string{stylesPart: "<styleSheet><cellXfs>"}, []string{fault + "the workbook is damaged..."}},
+		{map[string]string{sheetPart: ""}, []string{fault + "the workbook is damaged..."}},
+		{map[string]string{workbookPart: ""}, []string{fault + "it is a ZIP archive without the sheets..."}},
+	} {
+		wantLines(t, read(t, nil, zipped(t, c.changes)), c.want...)
+	}
+	wantLines(t, read(t, nil, bytes.Replace(zipped(t, nil), []byte("46053"), []byte("46054"), 1)), fault+"the workbook is damaged: zip: checksum error")
+}
