@@ -66,8 +66,13 @@ func readHeader(path string) ([]string, error) {
 const countDifference = `SELECT format('{} rows, want {}', g, w)
 	FROM (SELECT COUNT(*) AS g FROM got), (SELECT COUNT(*) AS w FROM want) WHERE g <> w;`
 
-// load reads a file into a table, in order, naming the columns c0, c1 and so on.
+// load reads a file into a table, in order.
 func (s shape) load(table, path string, columns []string) string {
+	return fmt.Sprintf("CREATE TABLE %s AS FROM %s;", table, s.source(path, columns))
+}
+
+// source reads a file, naming the columns c0, c1 and so on.
+func (s shape) source(path string, columns []string) string {
 	types := make([]string, len(columns))
 	for i := range columns {
 		kind := "DOUBLE"
@@ -76,9 +81,9 @@ func (s shape) load(table, path string, columns []string) string {
 		}
 		types[i] = fmt.Sprintf("c%d: '%s'", i, kind)
 	}
-	return fmt.Sprintf(`CREATE TABLE %s AS FROM read_csv(%s, columns = {%s}, header = true,
-		auto_detect = false, delim = ',', quote = '"', escape = '"', allow_quoted_nulls = false);`,
-		table, sqlString(path), strings.Join(types, ", "))
+	return fmt.Sprintf(`read_csv(%s, columns = {%s}, header = true,
+		auto_detect = false, delim = ',', quote = '"', escape = '"', allow_quoted_nulls = false)`,
+		sqlString(path), strings.Join(types, ", "))
 }
 
 // firstDifference pairs the tables' rows in the given order, and prints the

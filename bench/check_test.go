@@ -62,6 +62,17 @@ func TestCheck(t *testing.T) {
 			if test.fault != "" && (err == nil || !strings.Contains(err.Error(), test.fault)) {
 				t.Errorf("got %v, want an error with %q", err, test.fault)
 			}
+			wanted, err := test.shape.digest(t.Context(), program, want)
+			if err != nil {
+				t.Fatal(err)
+			}
+			found, err := test.shape.digest(t.Context(), program, got)
+			if err == nil {
+				err = wanted.check(found)
+			}
+			if (err == nil) != (test.fault == "") {
+				t.Errorf("by digest: got %v, want a fault of %q", err, test.fault)
+			}
 		})
 	}
 }

@@ -8,7 +8,7 @@
 // of the table and makes the exit status 1.
 //
 // With -tpch it instead shows how mrql's time grows with the data, on queries of TPC-H's shapes.
-// With -memory it shows what a memory limit costs.
+// With -memory it shows what a memory limit costs, and with -tenfold too, how that grows with the data.
 package main
 
 import (
@@ -32,6 +32,7 @@ type options struct {
 	scale                float64
 	runs                 int
 	generateOnly, tpch   bool
+	tenfold              bool
 	mrql, duckdb, python string
 	workloads            []workload
 }
@@ -52,6 +53,8 @@ func main() {
 	case err != nil:
 	case opts.tpch:
 		err = benchmarkGrowth(ctx, opts, data)
+	case opts.tenfold:
+		err = withRunner(ctx, opts, data, benchmarkTenfold)
 	case opts.generateOnly:
 	case opts.memory != "":
 		err = withRunner(ctx, opts, data, benchmarkMemory)
@@ -72,6 +75,7 @@ func parseFlags() (options, error) {
 	flag.BoolVar(&opts.generateOnly, "generate", false, "generate the inputs and stop")
 	flag.BoolVar(&opts.tpch, "tpch", false, "in place of the workloads, time mrql on TPC-H's shapes at -scale and at a tenth of it")
 	flag.StringVar(&opts.memory, "memory", "", "time the workloads that spill, and a self-join, under this `limit`, such as 200MB")
+	flag.BoolVar(&opts.tenfold, "tenfold", false, "with -memory, time mrql alone at -scale and at ten times it")
 	flag.StringVar(&opts.mrql, "mrql", "", "mrql `program` to time (default: build this checkout)")
 	flag.StringVar(&opts.duckdb, "duckdb", "duckdb", "DuckDB's shell `program`")
 	flag.StringVar(&opts.python, "python", "python3", "Python `program` that has Polars")
@@ -85,6 +89,9 @@ func parseFlags() (options, error) {
 	}
 	if !(opts.scale > 0) || math.IsInf(opts.scale, 0) {
 		return opts, errors.New("-scale must be a number above 0")
+	}
+	if opts.tenfold && opts.memory == "" {
+		return opts, errors.New("-tenfold needs -memory")
 	}
 	if opts.tpch {
 		if flag.NArg() > 0 {

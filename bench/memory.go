@@ -42,10 +42,7 @@ func (r runner) runLimited(ctx context.Context, w workload, limit string) ([]str
 		return nil, err
 	}
 	free := own.forms(w, r.result())[0]
-	limited, peerLimited := free, peer.forms(w, r.result())[0]
-	limited.args = slices.Concat(free.args, []string{"--memory", limit, "--temp-dir", r.scratch})
-	peerLimited.args = duckdbArgs(fmt.Sprintf("SET memory_limit = %s; SET temp_directory = %s; %s",
-		sqlString(limit), sqlString(filepath.Join(r.scratch, "spill")), peerLimited.args[len(peerLimited.args)-1]))
+	limited, peerLimited := r.limitMrql(free, limit), r.limitDuckDB(peer.forms(w, r.result())[0], limit)
 
 	var freeRuns, limitedRuns, peerRuns []measurement
 	var peerErr error
@@ -75,4 +72,15 @@ func (r runner) runLimited(ctx context.Context, w workload, limit string) ([]str
 		return append(cells, "fails", ""), nil
 	}
 	return append(cells, formatTime(theirs.elapsed), formatMemory(theirs.peak)), nil
+}
+
+func (r runner) limitMrql(f form, limit string) form {
+	f.args = slices.Concat(f.args, []string{"--memory", limit, "--temp-dir", r.scratch})
+	return f
+}
+
+func (r runner) limitDuckDB(f form, limit string) form {
+	f.args = duckdbArgs(fmt.Sprintf("SET memory_limit = %s; SET temp_directory = %s; %s",
+		sqlString(limit), sqlString(filepath.Join(r.scratch, "spill")), f.args[len(f.args)-1]))
+	return f
 }
