@@ -169,7 +169,18 @@ func byKeys(keys []*expr.Expr, width int) operators.Partitioner {
 }
 
 func (s *splitter) aggregate(d *draft, op aggregate) {
+	combined := !s.NoCombiner && !slices.ContainsFunc(op.calls, func(call aggregateCall) bool {
+		bound, err := call.Bind()
+		check(err)
+		_, combines := bound.New().(functions.Combinable)
+		return !combines
+	})
 	args := only(reads(aggregate{calls: op.calls}), func(e *expr.Expr) bool { return !isConstant(e) })
+	for i, arg := range args { // such a cast cannot fail, and the exact number is fewer bytes to shuffle
+		if !combined && arg.Op == expr.Cast && arg.Type.Kind == vector.Double && isColumn(arg.Args[0]) && arg.Args[0].Type.Kind.IsNumber() {
+			args[i] = arg.Args[0]
+		}
+	}
 	carried := s.carryInOrder(d, withExtras(valuesOf(op.keys), args))
 	place := rewrite(func(e *expr.Expr) *expr.Expr {
 		if e != nil && isConstant(e) { // some functions need to know that it is
@@ -180,15 +191,12 @@ func (s *splitter) aggregate(d *draft, op aggregate) {
 	s.readyToShuffle(d)
 	keys := columnsOf(op.keys)
 	reducer := operators.AggregateReducer{Grouping: operators.Grouping{
-		Keys: each(keys, func(e *expr.Expr) string { return e.Name }), Always: op.always, Combined: !s.NoCombiner,
+		Keys: each(keys, func(e *expr.Expr) string { return e.Name }), Always: op.always, Combined: combined,
 	}}
 	onlySums := len(op.calls) > 0
 	for _, call := range op.calls {
-		bound, err := call.Bind()
-		check(err)
-		_, combines := bound.New().(functions.Combinable)
 		reducer.Aggregates = append(reducer.Aggregates, place.aggregateCall(call).Aggregate)
-		reducer.Combined, onlySums = reducer.Combined && combines, onlySums && operators.IsLongSum(call.Aggregate)
+		onlySums = onlySums && operators.IsLongSum(call.Aggregate)
 		d.aggregates = append(d.aggregates, call.column)
 	}
 	d.Partitioner, d.Reducer = byKeys(placing(keys).list(keys), len(keys)+len(op.calls)), reducer
