@@ -69,13 +69,10 @@ func (j *job) blockFlow(blocks spill.List, stats *Stats) flow {
 		var reader spill.Reader
 		return func(task int) error {
 			defer j.store.Free(blocks[task : task+1])
-			return reader.Each(blocks[task:task+1], func(b *vector.Batch) error { return b.Slices(batchesAtOnce*j.BatchSize, emit) })
+			return reader.Each(blocks[task:task+1], func(b *vector.Batch) error { return b.Slices(j.BatchSize, emit) })
 		}
 	})
 }
-
-// batchesAtOnce is how many batches' worth of stored rows go on at once, so that each of many partitions gets several.
-const batchesAtOnce = 8
 
 func (j *job) scanFlow(input *plan.Input, stats *Stats, options source.ScanOptions) flow {
 	options.Replay, options.Used, options.Paths = input.Scan.Replay, input.Scan.Used, input.Scan.Paths

@@ -1,6 +1,9 @@
 package exec
 
 import (
+	"slices"
+	"sync/atomic"
+
 	"github.com/mrql/mrql/internal/rowsort"
 	"github.com/mrql/mrql/internal/spill"
 	"github.com/mrql/mrql/operators"
@@ -9,37 +12,96 @@ import (
 
 const (
 	batchesPerRange = 16
-	maxRanges       = 256 // more would spread a batch too thinly as it is shuffled
-	samplesPerRange = 32
+	maxRanges       = 256 // more would make their blocks too small
+	samplesPerRange = 64
+	// earlyBatches are seen before ranges are chosen for rows that are still to come.
+	earlyBatches = 2 * maxRanges
+	// maxSkew is the most that a range may have of its fair share, or the rows are sent again.
+	maxSkew = 8
 )
 
-// shuffleByRange gathers the map output, finds the bounds of its ranges, and then sends it to them.
+// shuffleByRange sends the map output to ranges. Bounds from its first rows
+// usually serve the rest as well, so that only those first rows move twice.
 func (j *job) shuffleByRange(s shuffle, ranges operators.RangePartitioner, flows []flow) ([]partition, error) {
-	sample := rowsort.NewSample(ranges.Keys, maxRanges*samplesPerRange)
-	s.partitioner, s.observe = operators.SinglePartitioner{}, sample.Add
+	if ranges.Count > 0 {
+		return j.shuffleByExactRange(s, ranges, flows)
+	}
+	sample, early, rows := rowsort.NewSample(ranges.Keys, maxRanges*samplesPerRange), new(earlyRanges), 0
+	sampled := func(count int) operators.RangePartitioner {
+		return operators.RangePartitioner{Keys: ranges.Keys, Count: count, Bounds: sample.Quantiles(count)}
+	}
+	s.partitioner, s.observe = early, func(b *vector.Batch) {
+		sample.Add(b)
+		if rows += b.Len; rows >= earlyBatches*j.BatchSize && early.chosen.Load() == nil {
+			early.chosen.Store(new(sampled(maxRanges)))
+		}
+	}
+	partitions, err := j.runShuffle(s, [2][]flow{flows})
+	if err != nil {
+		return nil, err
+	}
+	placed, unplaced := partitions[:maxRanges], partitions[maxRanges][0]
+	chosen := early.chosen.Load()
+	if chosen != nil && !slices.ContainsFunc(placed, func(p partition) bool { return p.rows() > maxSkew*rows/maxRanges }) {
+		firsts, err := j.reshuffle(unplaced, *chosen, s.stats)
+		for i, p := range firsts {
+			placed[i][0] = append(placed[i][0], p[0]...)
+		}
+		return placed, err
+	}
+	for _, p := range placed {
+		unplaced = append(unplaced, p[0]...)
+	}
+	count := min(1+rows/(batchesPerRange*j.BatchSize), maxRanges)
+	if count == 1 {
+		return []partition{{unplaced}}, nil
+	}
+	return j.reshuffle(unplaced, sampled(count), s.stats)
+}
+
+// earlyRanges puts rows in one partition beyond the last range, until the ranges are chosen.
+type earlyRanges struct {
+	chosen atomic.Pointer[operators.RangePartitioner]
+}
+
+func (*earlyRanges) String() string  { return "RangePartitioner" }
+func (*earlyRanges) Partitions() int { return maxRanges + 1 }
+
+func (e *earlyRanges) OpenPartitioner() operators.Assign {
+	var assign operators.Assign
+	return func(b *vector.Batch, partitions []uint32) error {
+		if chosen := e.chosen.Load(); assign == nil && chosen != nil {
+			assign = chosen.OpenPartitioner()
+		}
+		if assign != nil {
+			return assign(b, partitions)
+		}
+		for i := range partitions {
+			partitions[i] = maxRanges
+		}
+		return nil
+	}
+}
+
+func (j *job) reshuffle(blocks spill.List, ranges operators.RangePartitioner, stats *Stats) ([]partition, error) {
+	return j.runShuffle(shuffle{partitioner: ranges, stats: stats}, [2][]flow{{j.blockFlow(blocks, stats)}})
+}
+
+// shuffleByExactRange gathers all the map output first, so that the bounds depend only on the data.
+func (j *job) shuffleByExactRange(s shuffle, ranges operators.RangePartitioner, flows []flow) ([]partition, error) {
+	s.partitioner = operators.SinglePartitioner{}
 	gathered, err := j.runShuffle(s, [2][]flow{flows})
+	if err != nil || ranges.Count == 1 || len(gathered[0][0]) == 0 {
+		return gathered, err
+	}
+	err = j.seated(func() (err error) {
+		ranges.Bounds, err = j.exactBounds(gathered[0][0], ranges, s.stats)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
-	blocks, exact := gathered[0][0], ranges.Count > 0
-	if !exact {
-		ranges.Count = min(1+blocks.Rows()/(batchesPerRange*j.BatchSize), maxRanges)
-	}
-	switch {
-	case ranges.Count == 1 || len(blocks) == 0:
-		return gathered, nil
-	case exact:
-		err = j.seated(func() (err error) {
-			ranges.Bounds, err = j.exactBounds(blocks, ranges, s.stats)
-			return err
-		})
-	default:
-		ranges.Bounds = sample.Quantiles(ranges.Count)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return j.runShuffle(shuffle{partitioner: ranges, stats: s.stats}, [2][]flow{{j.blockFlow(blocks, s.stats)}})
+	return j.reshuffle(gathered[0][0], ranges, s.stats)
 }
 
 // exactBounds sorts all the rows to find those at which equal ranges begin.

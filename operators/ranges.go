@@ -9,7 +9,7 @@ import (
 )
 
 // RangePartitioner cuts the order of Keys into ranges of about equal size.
-// Equal keys share a range. The engine first gathers the map output, to find the Bounds.
+// Equal keys share a range. The engine finds the Bounds in the map output.
 //
 // With a Count, the cuts depend only on the data. Without, a sample chooses
 // them, and their number, so that each range is sorted within the cache.
