@@ -24,7 +24,7 @@ func (h *heldChunks) add(c *Chunk) (err error) {
 		text := &vector.Vector{Type: vector.Varchar.Type(), Spans: []vector.Span{{End: uint32(len(c.Text))}}, Data: c.Text}
 		rows = &vector.Batch{Columns: []*vector.Vector{text}, Len: 1}
 	}
-	held.block, _, err = h.writer.Keep(rows.Clone())
+	held.block, err = h.writer.Keep(rows)
 	h.chunks = append(h.chunks, held)
 	return err
 }

@@ -35,11 +35,12 @@ func (j *job) reduceFlow(stage *plan.Stage, stats *Stats, partitions []partition
 // reducing hands one worker's partitions to its reducer, in pieces that fit its memory.
 type reducing struct {
 	*plan.Stage
-	ctx    *operators.Context
-	reduce operators.Reduce
-	order  []operators.SortKey
-	sides  [2]spill.Sorter
-	blocks spill.Workspace
+	ctx      *operators.Context
+	reduce   operators.Reduce
+	order    []operators.SortKey
+	sides    [2]spill.Sorter
+	blocks   spill.Workspace
+	scatters [2]*spill.Scatter
 }
 
 const (
@@ -87,7 +88,11 @@ func (r *reducing) free(p partition) {
 func (r *reducing) divide(p partition, hash operators.HashPartitioner) ([]partition, error) {
 	pieces := make([]partition, hash.Count)
 	for side, blocks := range p {
-		scatter := r.blocks.NewScatter(hash.Count)
+		if r.scatters[side] == nil {
+			r.scatters[side] = r.blocks.NewScatter(0)
+		}
+		scatter := r.scatters[side]
+		scatter.Reopen(hash.Count)
 		if err := r.sides[side].Unsorted(blocks)(sendTo(scatter, hash)); err != nil {
 			return nil, err
 		}

@@ -89,7 +89,7 @@ func (a *Attempt) Broadcast(stage *plan.Stage, rows operators.Rows) error {
 
 // Receive takes a copy of some shuffled rows, which may come in any order.
 func (a *Attempt) Receive(origin Origin, rows *vector.Batch) error {
-	block, _, err := a.keeper.Keep(rows.Clone())
+	block, err := a.keeper.Keep(rows)
 	a.received = append(a.received, receivedBlock{origin, block})
 	return err
 }

@@ -35,7 +35,7 @@ func (w *Writer) writeBinary(ctx context.Context, options exec.Options, run func
 	var partitions []exec.Partition
 	err := each(func(partition exec.Partition, rows *vector.Batch) error {
 		observe(rows)
-		block, _, err := keeper.Keep(rows.Clone())
+		block, err := keeper.Keep(rows)
 		blocks, partitions = append(blocks, block), append(partitions, partition)
 		return err
 	})

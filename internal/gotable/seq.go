@@ -123,7 +123,7 @@ func (s *seqScan[T]) batch(copies *spill.Reader) (*vector.Batch, error) {
 	if s.pulled++; !s.keep {
 		return b, nil
 	}
-	block, _, err := s.keeper.Keep(b)
+	block, err := s.keeper.Keep(b)
 	s.kept = append(s.kept, block)
 	return b, err
 }

@@ -188,8 +188,12 @@ func TestRowsLeftOutAreNotKept(t *testing.T) {
 	for range 10_000 {
 		noError(t, d.Rows(batch))
 	}
-	if e := d.result.section.(*excerpt); e.tail.Footprint()+e.spare.Footprint() > 16<<10 {
-		t.Errorf("holds %d and %d bytes", e.tail.Footprint(), e.spare.Footprint())
+	e, held := d.result.section.(*excerpt), 0
+	for _, v := range append(e.tail.Columns, e.spare.Columns...) {
+		held += cap(v.Nulls) + 8*(cap(v.Ints)+cap(v.High)+cap(v.Floats)+cap(v.Spans)) + cap(v.Data)
+	}
+	if held > 16<<10 {
+		t.Errorf("holds %d bytes", held)
 	}
 }
 

@@ -1,61 +1,201 @@
 package spill
 
 import (
-	"unsafe"
+	"encoding/binary"
+	"math"
+	"math/bits"
 
 	"github.com/mrql/mrql/vector"
 )
 
-// A block on disk is its columns' memory as it lies, since only the process
-// that wrote it reads it. Each column is a header and then its slices, every
-// part padded to whole words so that it can be used where it was read.
-type header struct {
-	t                                      vector.Type
-	nulls, ints, high, floats, spans, data int
+// A block is packed to a quarter or so of its rows' size, since fresh pages of
+// memory or of the disk's cache cost more than the packing does. Each column is
+//
+//	kind, scale, flags      a byte each
+//	nulls                   a byte a row, if there are any
+//	integers                the least, a width, and each one's excess in that many bytes
+//	doubles                 as they are
+//	texts                   lengths as integers, the prefix that all share, and the rest of each
+const (
+	hasNulls = 1 << iota
+	isWide
+	isJSON
+)
+
+// Values are moved a word or two at a time, so a block ends in this many spare bytes.
+const (
+	wordSize = 8
+	slack    = 2 * wordSize
+)
+
+var littleEndian = binary.LittleEndian
+
+// A packer holds the scratch space for packing and unpacking.
+type packer struct{ lengths []int64 }
+
+// pack appends a column, and returns the bytes that it takes unpacked.
+func (p *packer) pack(dst []byte, v *vector.Vector) (_ []byte, size int) {
+	flags := hasNulls*vector.Bit(v.HasNulls()) | isWide*vector.Bit(v.IsWide()) | isJSON*vector.Bit(v.Type.JSON)
+	dst = append(dst, byte(v.Type.Kind), v.Type.Scale, byte(flags))
+	for _, null := range v.Nulls {
+		dst = append(dst, byte(vector.Bit(null)))
+	}
+	if v.IsWide() {
+		dst = packInts(dst, v.High)
+	}
+	switch v.Type.Kind {
+	case vector.Double:
+		for _, f := range v.Floats {
+			dst = littleEndian.AppendUint64(dst, math.Float64bits(f))
+		}
+	case vector.Varchar:
+		dst, size = p.packTexts(dst, v.Spans, v.Data[:cap(v.Data)])
+	default:
+		dst = packInts(dst, v.Ints)
+	}
+	return dst, size + len(v.Nulls) + wordSize*(v.Len()+len(v.High))
 }
 
-const wordSize = 8
+// unpack sets v to the column of some rows that data begins with, and returns what follows. It may borrow data.
+func (p *packer) unpack(v *vector.Vector, rows int, data []byte) []byte {
+	flags := data[2]
+	v.Reset(vector.Type{Kind: vector.Kind(data[0]), Scale: data[1], JSON: flags&isJSON != 0}, rows)
+	if data = data[3:]; flags&hasNulls != 0 {
+		v.Nulls = vector.Resize(v.Nulls, rows)
+		for i, null := range data[:rows] {
+			v.Nulls[i] = null != 0
+		}
+		data = data[rows:]
+	}
+	if flags&isWide != 0 {
+		v.High = vector.Resize(v.High, rows)
+		data = unpackInts(v.High, data)
+	}
+	switch v.Type.Kind {
+	case vector.Double:
+		for i := range v.Floats {
+			v.Floats[i] = math.Float64frombits(littleEndian.Uint64(data[i*wordSize:]))
+		}
+		return data[rows*wordSize:]
+	case vector.Varchar:
+		return p.unpackTexts(v, data)
+	}
+	return unpackInts(v.Ints, data)
+}
 
-// encode appends a batch whose text is its own.
-func encode(dst []byte, b *vector.Batch) []byte {
-	for _, v := range b.Columns {
-		dst = appendPart(dst, []header{{v.Type, len(v.Nulls), len(v.Ints), len(v.High), len(v.Floats), len(v.Spans), len(v.Data)}})
-		dst = appendPart(appendPart(appendPart(dst, v.Nulls), v.Ints), v.High)
-		dst = appendPart(appendPart(appendPart(dst, v.Floats), v.Spans), v.Data)
+// room returns dst with some more bytes, and those bytes with slack after them.
+func room(dst []byte, bytes int) (longer, added []byte) {
+	start, end := len(dst), len(dst)+bytes
+	if end+slack > cap(dst) {
+		dst = append(make([]byte, 0, end+end/4+slack), dst...)
+	}
+	return dst[:end], dst[start : end+slack]
+}
+
+func packInts(dst []byte, ints []int64) []byte {
+	least, most := int64(math.MaxInt64), int64(math.MinInt64)
+	for _, x := range ints {
+		least, most = min(least, x), max(most, x)
+	}
+	width := (bits.Len64(uint64(most-least)) + 7) / 8
+	dst, out := room(append(littleEndian.AppendUint64(dst, uint64(least)), byte(width)), width*len(ints))
+	switch width {
+	case 0:
+	case 1:
+		out = out[:len(ints)]
+		for i, x := range ints {
+			out[i] = byte(x - least)
+		}
+	default:
+		at := 0
+		for _, x := range ints {
+			littleEndian.PutUint64(out[at:at+wordSize:at+wordSize], uint64(x-least))
+			at += width
+		}
 	}
 	return dst
 }
 
-func appendPart[T any](dst []byte, part []T) []byte {
-	dst = append(dst, bytesOf(part)...)
-	return vector.Extend(dst, wholeWords(len(dst))*wordSize)
-}
-
-// decode makes b a view of data, which is aligned to a word and has passed its checksum.
-func decode(b *vector.Batch, data []byte) {
-	b.Columns = b.Columns[:0]
-	for len(data) > 0 {
-		h := takePart[header](&data, 1)[0]
-		v := &vector.Vector{Type: h.t}
-		v.Nulls, v.Ints, v.High = takePart[bool](&data, h.nulls), takePart[int64](&data, h.ints), takePart[int64](&data, h.high)
-		v.Floats, v.Spans = takePart[float64](&data, h.floats), takePart[vector.Span](&data, h.spans)
-		v.Borrow(data[:h.data]) // with the capacity beyond, so that words can be read past its end
-		data, b.Columns = data[wholeWords(h.data)*wordSize:], append(b.Columns, v)
+func unpackInts(ints []int64, data []byte) []byte {
+	least, width := int64(littleEndian.Uint64(data)), int(data[wordSize])
+	switch data = data[wordSize+1:]; width {
+	case 0:
+		for i := range ints {
+			ints[i] = least
+		}
+	case 1:
+		for i, excess := range data[:len(ints)] {
+			ints[i] = least + int64(excess)
+		}
+	default:
+		at, mask := 0, uint64(1)<<(8*width)-1
+		for i := range ints {
+			ints[i] = least + int64(littleEndian.Uint64(data[at:at+wordSize:at+wordSize])&mask)
+			at += width
+		}
 	}
+	return data[width*len(ints):]
 }
 
-func takePart[T any](data *[]byte, n int) []T {
-	if n == 0 {
-		return nil
+// packTexts also returns the length of all the texts.
+func (p *packer) packTexts(dst []byte, spans []vector.Span, data []byte) (_ []byte, total int) {
+	lengths := vector.Resize(p.lengths, len(spans))
+	p.lengths = lengths
+	// The prefix is at most a word. Its bits are those set in the first word of every text, or of none.
+	shared, inAll, inAny := wordSize, uint64(math.MaxUint64), uint64(0)
+	for i, span := range spans {
+		start, length := int(span.Start), int(span.End-span.Start)
+		lengths[i], total, shared = int64(length), total+length, min(shared, length)
+		if start+wordSize > len(data) {
+			shared = 0
+			continue
+		}
+		word := littleEndian.Uint64(data[start : start+wordSize : start+wordSize])
+		inAll, inAny = inAll&word, inAny|word
 	}
-	part := unsafe.Slice((*T)(unsafe.Pointer(&(*data)[0])), n)
-	*data = (*data)[wholeWords(len(bytesOf(part)))*wordSize:]
-	return part
+	shared = min(shared, bits.TrailingZeros64(inAll^inAny)/8)
+	dst = littleEndian.AppendUint64(append(packInts(dst, lengths), byte(shared)), inAll)
+	dst, out := room(littleEndian.AppendUint32(dst, uint32(total)), total-shared*len(spans))
+	at := 0
+	for _, span := range spans {
+		start := int(span.Start) + shared
+		length := int(span.End) - start
+		if length <= slack && start+slack <= len(data) {
+			*(*[slack]byte)(out[at : at+slack]) = [slack]byte(data[start : start+slack])
+		} else {
+			copy(out[at:], data[start:start+length])
+		}
+		at += length
+	}
+	return dst, total
 }
 
-func bytesOf[T any](s []T) []byte {
-	var element T
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*int(unsafe.Sizeof(element)))
+func (p *packer) unpackTexts(v *vector.Vector, data []byte) []byte {
+	lengths, spans := vector.Resize(p.lengths, len(v.Spans)), v.Spans
+	p.lengths, data = lengths, unpackInts(lengths, data)
+	shared, prefix, total := int(data[0]), littleEndian.Uint64(data[1:]), int(littleEndian.Uint32(data[1+wordSize:]))
+	data = data[1+wordSize+4:]
+	var end uint32
+	for i, length := range lengths {
+		spans[i] = vector.Span{Start: end, End: end + uint32(length)}
+		end += uint32(length)
+	}
+	if shared == 0 {
+		v.Borrow(data[:total])
+		return data[total:]
+	}
+	var out []byte
+	v.Data, out = room(v.Data, total)
+	at := 0
+	for _, span := range spans {
+		start, length := int(span.Start), int(span.End-span.Start)-shared
+		littleEndian.PutUint64(out[start:start+wordSize:start+wordSize], prefix)
+		if start += shared; length <= slack {
+			*(*[slack]byte)(out[start : start+slack]) = [slack]byte(data[at : at+slack])
+		} else {
+			copy(out[start:], data[at:at+length])
+		}
+		at += length
+	}
+	return data[at:]
 }
-
-func wholeWords(bytes int) int { return (bytes + wordSize - 1) / wordSize }

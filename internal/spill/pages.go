@@ -24,15 +24,12 @@ func (p *Pages) Add(b *vector.Batch) error {
 		if p.Len, from = p.Len+to-from, to; p.last.Len < p.PageLen {
 			break
 		}
-		block, spilled, err := p.writer.Keep(p.last)
+		block, err := p.writer.Keep(p.last)
 		if err != nil {
 			return err
 		}
-		if p.full = append(p.full, block); spilled {
-			p.last.Clear()
-		} else {
-			p.last = new(vector.Batch)
-		}
+		p.full = append(p.full, block)
+		p.last.Clear()
 	}
 	return nil
 }

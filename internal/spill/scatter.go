@@ -1,6 +1,7 @@
 package spill
 
 import (
+	"slices"
 	"sync/atomic"
 
 	"github.com/mrql/mrql/vector"
@@ -14,119 +15,130 @@ type Workspace struct {
 	Spilled   *atomic.Int64
 }
 
-// A block is sealed at this size, so that rows are not copied again as a partition grows.
+// The rows that wait to be packed are enough to give each partition a fair
+// block, and few enough that one column of them stays in the cache.
 const (
-	batchesPerBlock     = 2
-	batchesPerLoneBlock = 16 // where only one is filled at a time
-	maxBlockBytes       = 4 << 20
+	batchesPerBlock     = 16 // at most
+	batchesPerRun       = 64 // unless that leaves a block less than half a batch
+	leastRunBytes       = 4 << 20
+	runBytesPerBlock    = 256 << 10
+	scatterBytesEachRow = 8 // its number and its place
 )
 
-// Scatter copies rows into the blocks of partitions.
+// Scatter copies rows into the blocks of partitions. It collects a run of
+// rows, and then packs a block for each partition, a column at a time.
 type Scatter struct {
-	writer                *Writer
-	lists                 []List
-	open                  []*vector.Batch
-	blockRows, blockBytes int
-	held, memory          int // bytes in the open blocks, and the most that may be
+	space  Workspace
+	writer *Writer
+	lists  []List
 
-	ends []int32 // of each partition in rows
-	rows []int32
+	run     vector.Batch
+	numbers []uint32
+	ends    []int32 // of each partition in rows
+	rows    []int32
+	filling []filling
+	column  vector.Vector
+}
+
+type filling struct {
+	number int
+	rows   []int32 // nil for all
+	block  Block
+	packed []byte
 }
 
 // NewScatter returns a Scatter into some partitions.
 func (w Workspace) NewScatter(partitions int) *Scatter {
-	s := &Scatter{
-		writer: w.NewWriter(w.Spilled), lists: make([]List, partitions), open: make([]*vector.Batch, partitions),
-		blockRows: batchesPerBlock * w.BatchSize, memory: w.Memory,
-	}
-	// Of very many partitions, few are likely to be filling at once.
-	s.blockBytes = min(w.Memory/2/min(partitions, 1024), maxBlockBytes)
-	if partitions == 1 {
-		s.blockRows = batchesPerLoneBlock * w.BatchSize
-	}
+	s := &Scatter{space: w, writer: w.NewWriter(w.Spilled)}
+	s.Reopen(partitions)
 	return s
 }
 
+// Reopen makes a closed Scatter as good as new, for rows with as many columns, and keeps its buffers.
+func (s *Scatter) Reopen(partitions int) { s.lists = make([]List, partitions) }
+
 // Add copies row i of a batch that is not lazy into partition numbers[i]. With one partition, numbers is not read.
 func (s *Scatter) Add(b *vector.Batch, numbers []uint32) error {
-	if len(s.open) == 1 {
-		return s.addRows(0, b, nil)
+	partitions := len(s.lists)
+	if s.run.Append(b, nil); partitions > 1 {
+		s.numbers = append(s.numbers, numbers...)
 	}
-	ends, rows := vector.Extend(s.ends[:0], len(s.open)), vector.Resize(s.rows, b.Len)
+	rows := max(min(batchesPerBlock*partitions, batchesPerRun)*s.space.BatchSize, partitions*s.space.BatchSize/2)
+	// The other half of the memory is for the packed rows, and for spare room.
+	bytes := min(s.space.Memory/2, max(leastRunBytes, partitions*runBytesPerBlock))
+	if s.run.Len < rows && s.run.Size()+s.run.Len*scatterBytesEachRow < bytes {
+		return nil
+	}
+	return s.packRun()
+}
+
+func (s *Scatter) packRun() error {
+	if s.run.Len == 0 {
+		return nil
+	}
+	s.divideRun()
+	for _, column := range s.run.Columns {
+		for i := range s.filling {
+			f, part := &s.filling[i], column
+			if f.rows != nil {
+				s.column.Gather(column, f.rows)
+				part = &s.column
+			}
+			f.packed = s.writer.packInto(&f.block, f.packed, part)
+		}
+	}
+	s.run.Clear()
+	s.numbers = s.numbers[:0]
+	for i := range s.filling {
+		f := &s.filling[i]
+		if err := s.writer.place(&f.block, f.packed); err != nil {
+			return err
+		}
+		s.lists[f.number] = append(s.lists[f.number], f.block)
+		if cap(f.packed) > 2*(len(f.packed)+blockBytes) { // or each partition would keep room for the most that it ever had
+			f.packed = nil
+		}
+	}
+	return s.writer.flush()
+}
+
+// divideRun lists the rows of each partition that has any.
+func (s *Scatter) divideRun() {
+	if s.filling = s.filling[:0]; len(s.lists) == 1 {
+		s.fill(0, nil, s.run.Len)
+		return
+	}
+	ends, rows := vector.Extend(s.ends[:0], len(s.lists)), vector.Resize(s.rows, s.run.Len)
 	s.ends, s.rows = ends, rows
-	for _, number := range numbers {
+	for _, number := range s.numbers {
 		ends[number]++
 	}
 	var start int32
 	for number, count := range ends {
+		switch int(count) {
+		case 0:
+		case s.run.Len:
+			s.fill(number, nil, s.run.Len)
+			return
+		default:
+			s.fill(number, rows[start:start+count], int(count))
+		}
 		ends[number], start = start, start+count
 	}
-	for row, number := range numbers {
+	for row, number := range s.numbers {
 		rows[ends[number]] = int32(row)
 		ends[number]++
 	}
-	start = 0
-	for number, end := range ends {
-		if end > start {
-			if err := s.addRows(number, b, rows[start:end]); err != nil {
-				return err
-			}
-		}
-		start = end
-	}
-	if s.held += b.Size(); s.held > s.memory {
-		return s.sealAll()
-	}
-	return nil
 }
 
-func (s *Scatter) addRows(number int, b *vector.Batch, rows []int32) error {
-	if s.open[number] == nil {
-		s.open[number] = new(vector.Batch)
-	}
-	block := s.open[number]
-	if block.Append(b, rows); block.Len < s.blockRows && block.Size() < s.blockBytes {
-		return nil
-	}
-	spilled, err := s.seal(number)
-	if spilled {
-		block.Clear()
-		s.open[number] = block
-	} else {
-		s.open[number] = emptyLike(block)
-	}
-	return err
-}
-
-// emptyLike returns a batch with room for a little more than a full one holds.
-func emptyLike(full *vector.Batch) *vector.Batch {
-	block := &vector.Batch{Columns: make([]*vector.Vector, len(full.Columns))}
-	for i, column := range full.Columns {
-		block.Columns[i] = vector.New(column.Type, 0)
-		block.Columns[i].Grow(full.Len+full.Len/16, len(column.Data)+len(column.Data)/16)
-	}
-	return block
-}
-
-func (s *Scatter) seal(number int) (spilled bool, _ error) {
-	block, spilled, err := s.writer.Keep(s.open[number])
-	s.lists[number], s.open[number], s.held = append(s.lists[number], block), nil, s.held-block.size
-	return spilled, err
-}
-
-func (s *Scatter) sealAll() error {
-	for number, block := range s.open {
-		if block == nil || block.Len == 0 {
-			s.open[number] = nil
-		} else if _, err := s.seal(number); err != nil {
-			return err
-		}
-	}
-	return nil
+func (s *Scatter) fill(number int, rows []int32, count int) {
+	s.filling = slices.Grow(s.filling, 1)[:len(s.filling)+1]
+	f := &s.filling[len(s.filling)-1]
+	*f = filling{number: number, rows: rows, block: Block{rows: int32(count)}, packed: f.packed[:0]}
 }
 
 // Close returns the rows of each partition, in the order in which they were added.
 func (s *Scatter) Close() ([]List, error) {
 	defer s.writer.Close()
-	return s.lists, s.sealAll()
+	return s.lists, s.packRun()
 }

@@ -3,6 +3,7 @@ package spill
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -55,7 +56,7 @@ func store(w Workspace, b *vector.Batch) List {
 
 func TestScatterKeepsEveryRowAndGivesEverythingBack(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
-	for _, budget := range []int64{0, 20_000, 1 << 30} {
+	for _, budget := range []int64{0, 5000, 1 << 30} {
 		for _, memory := range []int{0, 3000, 1 << 20} {
 			w := newWorkspace(t, budget, memory)
 			scatter, want := w.NewScatter(5), make([][]string, 5)
@@ -79,6 +80,45 @@ func TestScatterKeepsEveryRowAndGivesEverythingBack(t *testing.T) {
 				t.Errorf("budget %d: spilled %v, %d files open, %d bytes left", budget, spilled, len(w.files), w.budget.left.Load())
 			}
 		}
+	}
+}
+
+func TestBlocksHoldEveryWidthAndPrefix(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 6))
+	var reader Reader
+	for _, budget := range []int64{0, 1 << 30} {
+		w := newWorkspace(t, budget, 0)
+		writer := w.NewWriter(w.Spilled)
+		for bits := range 65 {
+			rows := 1 + r.IntN(20)
+			ints, texts := vector.New(vector.BigInt.Type(), rows), vector.New(vector.Varchar.Type(), rows)
+			least := int64(r.Uint64())
+			for row := range rows {
+				ints.Ints[row] = least + int64(r.Uint64()>>(64-bits))
+				texts.SetText(row, []byte("a common prefix"[:bits%16]+"\x00\x00 and a tail of some length"[:r.IntN(1+bits%28)]))
+			}
+			if bits%2 == 0 {
+				texts.Data = slices.Clip(texts.Data)
+			}
+			b := vectortest.Batch(texts, ints, texts)
+			block := must(writer.Keep(b))
+			if got, want := vectortest.Rows(must(reader.Read(block))), vectortest.Rows(b); !slices.Equal(got, want) || block.size != b.Size() {
+				t.Fatalf("%d bits, %d bytes of %d:\n got %q\nwant %q", bits, block.size, b.Size(), got, want)
+			}
+		}
+	}
+}
+
+func TestBlocksTakeOnlyTheBytesThatDiffer(t *testing.T) {
+	const rows = 1000
+	w, b := newWorkspace(t, 0, 0), vectortest.Batch(vector.New(vector.BigInt.Type(), rows), vector.New(vector.Varchar.Type(), rows))
+	for row := range rows {
+		b.Columns[0].Ints[row] = int64(5_000_000_000 + row)
+		b.Columns[1].SetText(row, fmt.Appendf(nil, "order-%03d", row))
+	}
+	b.Columns[1].Grow(0, 0)
+	if must(w.NewWriter(w.Spilled).Keep(b)); w.Spilled.Load() > (2+3)*rows+50 {
+		t.Errorf("%d rows take %d bytes", rows, w.Spilled.Load())
 	}
 }
 
@@ -111,11 +151,11 @@ func TestSortInPiecesEqualsSortInMemory(t *testing.T) {
 
 func TestDamageIsFound(t *testing.T) {
 	for name, damage := range map[string]func(*os.File) error{
-		"a changed byte": func(f *os.File) error { _, err := f.WriteAt([]byte{0xaa}, 70); return err },
-		"a lost end":     func(f *os.File) error { return f.Truncate(70) },
+		"a changed byte": func(f *os.File) error { _, err := f.WriteAt([]byte{0xaa}, 7); return err },
+		"a lost end":     func(f *os.File) error { return f.Truncate(7) },
 	} {
 		blocks := store(newWorkspace(t, 0, 1<<20), vectortest.Batch(vectortest.Column(1, 2, 3)))
-		must(0, damage(blocks[0].file.(*os.File)))
+		must(0, damage(blocks[0].file.File.(*os.File)))
 		if _, err := new(Reader).Read(blocks[0]); !errors.Is(err, ErrDamaged) {
 			t.Errorf("%s: %v", name, err)
 		}

@@ -2,14 +2,9 @@
 package spill
 
 import (
-	"errors"
-	"fmt"
-	"hash/crc32"
 	"io"
 	"sync"
 	"sync/atomic"
-
-	"github.com/mrql/mrql/vector"
 )
 
 // Budget is memory that stores share.
@@ -36,12 +31,17 @@ type Store struct {
 	held   atomic.Int64 // of the budget
 
 	mu    sync.Mutex
-	files map[File]int // the blocks and writer that still need each
+	files map[*file]struct{}
+}
+
+type file struct {
+	File
+	users atomic.Int64 // the blocks and writer that still need it
 }
 
 // NewStore returns a store that spills to the files that create gives.
 func NewStore(budget *Budget, create func() (File, error)) *Store {
-	return &Store{budget: budget, create: create, files: map[File]int{}}
+	return &Store{budget: budget, create: create, files: map[*file]struct{}{}}
 }
 
 // Close frees every block that is left.
@@ -62,25 +62,44 @@ func (s *Store) reserve(bytes int) bool {
 	return true
 }
 
-// use counts one more or one fewer user of a file, and closes it after the last, which frees its space.
-func (s *Store) use(file File, change int) {
+// open returns a new file, with one user.
+func (s *Store) open() (*file, error) {
+	created, err := s.create()
+	if err != nil {
+		return nil, err
+	}
+	f := &file{File: created}
+	f.users.Store(1)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.files[file] += change; s.files[file] == 0 {
-		delete(s.files, file)
-		_ = file.Close()
-	}
+	s.files[f] = struct{}{}
+	return f, nil
 }
 
-// Block is a batch in memory or on disk.
-type Block struct {
-	rows, size int
-	batch      *vector.Batch
-	file       File
-	offset     int64
-	stored     int // bytes of the budget, or of the file
-	checksum   uint32
+// leave counts one user fewer, and closes the file after the last, which frees its space.
+func (s *Store) leave(f *file) {
+	if f.users.Add(-1) > 0 {
+		return
+	}
+	s.mu.Lock()
+	delete(s.files, f)
+	s.mu.Unlock()
+	_ = f.Close()
 }
+
+// Block is a packed batch, in memory or on disk.
+type Block struct {
+	data     []byte // unless it is in a file
+	file     *file
+	offset   int64
+	stored   int // bytes of the budget, or of the file
+	size     int
+	rows     int32
+	checksum uint32
+}
+
+// blockBytes is the size of a Block itself.
+const blockBytes = 64
 
 // List is rows in blocks.
 type List []Block
@@ -88,12 +107,12 @@ type List []Block
 // Rows returns the number of rows.
 func (l List) Rows() (rows int) {
 	for _, block := range l {
-		rows += block.rows
+		rows += int(block.rows)
 	}
 	return rows
 }
 
-// Size returns the bytes that the rows take in memory.
+// Size returns the bytes that the rows take unpacked.
 func (l List) Size() (size int) {
 	for _, block := range l {
 		size += block.size
@@ -105,105 +124,11 @@ func (l List) Size() (size int) {
 func (s *Store) Free(blocks List) {
 	for i, block := range blocks {
 		if block.file != nil {
-			s.use(block.file, -1)
+			s.leave(block.file)
 		} else {
 			s.held.Add(int64(-block.stored))
 			s.budget.left.Add(int64(block.stored))
 		}
 		blocks[i] = Block{}
 	}
-}
-
-var castagnoli = sync.OnceValue(func() *crc32.Table { return crc32.MakeTable(crc32.Castagnoli) })
-
-// Writer makes blocks, for one goroutine.
-type Writer struct {
-	store   *Store
-	spilled *atomic.Int64
-	file    File
-	end     int64
-	buffer  []byte
-}
-
-// NewWriter returns a Writer that adds the bytes that it spills to a counter.
-func (s *Store) NewWriter(spilled *atomic.Int64) *Writer { return &Writer{store: s, spilled: spilled} }
-
-// Keep makes a block of a batch whose text is its own. Unless it reports that
-// the batch was spilled, the block has taken it over.
-func (w *Writer) Keep(b *vector.Batch) (block Block, spilled bool, err error) {
-	block = Block{rows: b.Len, size: b.Size(), stored: b.Footprint()}
-	if w.store.reserve(block.stored) {
-		block.batch = b
-		return block, false, nil
-	}
-	if w.file == nil {
-		file, err := w.store.create()
-		if err != nil {
-			return Block{}, false, cannotSpill(err)
-		}
-		w.file = file
-		w.store.use(file, 1)
-	}
-	w.buffer = encode(w.buffer[:0], b)
-	if _, err := w.file.WriteAt(w.buffer, w.end); err != nil {
-		return Block{}, false, cannotSpill(err)
-	}
-	block.file, block.offset, block.stored, block.checksum = w.file, w.end, len(w.buffer), crc32.Checksum(w.buffer, castagnoli())
-	w.store.use(w.file, 1)
-	w.end += int64(len(w.buffer))
-	w.spilled.Add(int64(len(w.buffer)))
-	return block, true, nil
-}
-
-func cannotSpill(err error) error {
-	return fmt.Errorf("the query does not fit in memory, and cannot spill to disk: %w\nname a folder with room in --temp-dir, or raise --memory", err)
-}
-
-// Close ends the writing. The blocks live on.
-func (w *Writer) Close() {
-	if w.file != nil {
-		w.store.use(w.file, -1)
-		w.file, w.end = nil, 0
-	}
-}
-
-// ErrDamaged says that a spilled block has changed on disk.
-var ErrDamaged = errors.New("a spill file is damaged: it does not hold what was written to it")
-
-// Reader reads blocks, for one goroutine. The zero Reader is ready to use.
-type Reader struct {
-	words []uint64
-	batch vector.Batch
-}
-
-// Read returns a block's rows, which must only be read, and only until the next call.
-func (r *Reader) Read(block Block) (*vector.Batch, error) {
-	if block.file == nil {
-		return block.batch, nil
-	}
-	r.words = vector.Resize(r.words, wholeWords(block.stored)+2)
-	data := bytesOf(r.words)[:block.stored]
-	switch _, err := block.file.ReadAt(data, block.offset); {
-	case err != nil && !errors.Is(err, io.EOF):
-		return nil, fmt.Errorf("cannot read a spill file: %w", err)
-	case err != nil || crc32.Checksum(data, castagnoli()) != block.checksum:
-		return nil, ErrDamaged
-	}
-	decode(&r.batch, data)
-	r.batch.Len = block.rows
-	return &r.batch, nil
-}
-
-// Each passes the rows of each block to emit.
-func (r *Reader) Each(blocks List, emit func(*vector.Batch) error) error {
-	for _, block := range blocks {
-		b, err := r.Read(block)
-		if err == nil {
-			err = emit(b)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }

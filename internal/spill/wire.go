@@ -17,11 +17,14 @@ const (
 // ErrGarbled says that a block has changed on its way from another machine.
 var ErrGarbled = errors.New("rows were damaged on their way between machines")
 
-// AppendBlock appends a batch whose text is its own, for a machine with the same byte order and word size.
+// AppendBlock appends a batch that is not lazy, for another machine.
 func AppendBlock(dst []byte, b *vector.Batch) []byte {
 	start := len(dst)
 	dst = binary.LittleEndian.AppendUint32(append(dst, make([]byte, checksumSize)...), uint32(b.Len))
-	dst = append(dst, encode(nil, b)...)
+	var p packer
+	for _, column := range b.Columns {
+		dst, _ = p.pack(dst, column)
+	}
 	binary.LittleEndian.PutUint32(dst[start:], crc32.Checksum(dst[start+checksumSize:], castagnoli()))
 	return dst
 }
@@ -31,9 +34,7 @@ func (r *Reader) Decode(block []byte) (*vector.Batch, error) {
 	if len(block) < wireHeader || binary.LittleEndian.Uint32(block) != crc32.Checksum(block[checksumSize:], castagnoli()) {
 		return nil, ErrGarbled
 	}
-	r.words = vector.Resize(r.words, wholeWords(len(block))+2)
-	data := bytesOf(r.words)
-	decode(&r.batch, data[:copy(data, block[wireHeader:])])
-	r.batch.Len = int(binary.LittleEndian.Uint32(block[checksumSize:]))
-	return &r.batch, nil
+	r.packed, _ = room(r.packed[:0], len(block)-wireHeader)
+	copy(r.packed, block[wireHeader:])
+	return r.unpackAll(int(binary.LittleEndian.Uint32(block[checksumSize:])), r.packed), nil
 }

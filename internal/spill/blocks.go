@@ -1,0 +1,154 @@
+package spill
+
+import (
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"sync"
+	"sync/atomic"
+
+	"github.com/mrql/mrql/vector"
+)
+
+var castagnoli = sync.OnceValue(func() *crc32.Table { return crc32.MakeTable(crc32.Castagnoli) })
+
+// Writer makes blocks, for one goroutine.
+type Writer struct {
+	store   *Store
+	spilled *atomic.Int64
+	file    *file
+	end     int64  // of what is written
+	pending []byte // blocks that are yet to be written
+	packed  []byte
+	packer
+}
+
+// NewWriter returns a Writer that adds the bytes that it spills to a counter.
+func (s *Store) NewWriter(spilled *atomic.Int64) *Writer { return &Writer{store: s, spilled: spilled} }
+
+// Keep makes a block of a copy of a batch that is not lazy.
+func (w *Writer) Keep(b *vector.Batch) (Block, error) {
+	block := Block{rows: int32(b.Len)}
+	w.packed = w.packed[:0]
+	for _, column := range b.Columns {
+		w.packed = w.packInto(&block, w.packed, column)
+	}
+	if err := w.place(&block, w.packed); err != nil {
+		return Block{}, err
+	}
+	return block, w.flush()
+}
+
+func (w *Writer) packInto(block *Block, packed []byte, column *vector.Vector) []byte {
+	packed, size := w.pack(packed, column)
+	block.size += size
+	return packed
+}
+
+// writeSize is large enough for a write to cost little more than its copying.
+const writeSize = 256 << 10
+
+// place copies a block's packed columns into memory, or else into the file, where it can be read after a flush.
+func (w *Writer) place(block *Block, packed []byte) (err error) {
+	if stored := len(packed) + slack + blockBytes; w.store.reserve(stored) {
+		block.data, block.stored = append(make([]byte, 0, len(packed)+slack), packed...), stored
+		return nil
+	}
+	if w.file == nil {
+		if w.file, err = w.store.open(); err != nil {
+			return cannotSpill(err)
+		}
+	}
+	w.file.users.Add(1)
+	block.file, block.offset, block.stored = w.file, w.end+int64(len(w.pending)), len(packed)
+	block.checksum = crc32.Checksum(packed, castagnoli())
+	if len(w.pending) == 0 && len(packed) >= writeSize {
+		return w.write(packed)
+	}
+	if w.pending = append(w.pending, packed...); len(w.pending) < writeSize {
+		return nil
+	}
+	return w.flush()
+}
+
+func (w *Writer) flush() error {
+	pending := w.pending
+	if w.pending = pending[:0]; len(pending) == 0 {
+		return nil
+	}
+	return w.write(pending)
+}
+
+func (w *Writer) write(blocks []byte) error {
+	if _, err := w.file.WriteAt(blocks, w.end); err != nil {
+		return cannotSpill(err)
+	}
+	w.end += int64(len(blocks))
+	w.spilled.Add(int64(len(blocks)))
+	return nil
+}
+
+func cannotSpill(err error) error {
+	return fmt.Errorf("the query does not fit in memory, and cannot spill to disk: %w\nname a folder with room in --temp-dir, or raise --memory", err)
+}
+
+// Close ends the writing. The blocks live on.
+func (w *Writer) Close() {
+	if w.file != nil {
+		w.store.leave(w.file)
+		w.file, w.end = nil, 0
+	}
+}
+
+// ErrDamaged says that a spilled block has changed on disk.
+var ErrDamaged = errors.New("a spill file is damaged: it does not hold what was written to it")
+
+// Reader reads blocks, for one goroutine. The zero Reader is ready to use.
+type Reader struct {
+	packed []byte
+	batch  vector.Batch
+	packer
+}
+
+// Read returns a block's rows, which must only be read, and only until the next call.
+func (r *Reader) Read(block Block) (*vector.Batch, error) {
+	data := block.data
+	if block.file != nil {
+		r.packed, _ = room(r.packed[:0], block.stored)
+		data = r.packed
+		switch _, err := block.file.ReadAt(data, block.offset); {
+		case err != nil && !errors.Is(err, io.EOF):
+			return nil, fmt.Errorf("cannot read a spill file: %w", err)
+		case err != nil || crc32.Checksum(data, castagnoli()) != block.checksum:
+			return nil, ErrDamaged
+		}
+	}
+	return r.unpackAll(int(block.rows), data), nil
+}
+
+func (r *Reader) unpackAll(rows int, data []byte) *vector.Batch {
+	columns := 0
+	for r.batch.Len = rows; len(data) > 0; columns++ {
+		if columns == len(r.batch.Columns) {
+			r.batch.Columns = append(r.batch.Columns, new(vector.Vector))
+		}
+		data = r.unpack(r.batch.Columns[columns], r.batch.Len, data)
+	}
+	r.batch.Columns = r.batch.Columns[:columns]
+	return &r.batch
+}
+
+// Each passes the rows of each block to emit.
+func (r *Reader) Each(blocks List, emit func(*vector.Batch) error) error {
+	for _, block := range blocks {
+		b, err := r.Read(block)
+		if err == nil {
+			err = emit(b)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
