@@ -18,11 +18,11 @@ type Workspace struct {
 // The rows that wait to be packed are enough to give each partition a fair
 // block, and few enough that one column of them stays in the cache.
 const (
-	batchesPerBlock     = 16 // at most
-	batchesPerRun       = 64 // unless that leaves a block less than half a batch
-	leastRunBytes       = 4 << 20
-	runBytesPerBlock    = 256 << 10
-	scatterBytesEachRow = 8 // its number and its place
+	batchesPerBlock  = 16 // at most
+	batchesPerRun    = 64 // unless that leaves a block less than half a batch
+	leastRunBytes    = 4 << 20
+	runBytesPerBlock = 256 << 10
+	bytesPerStripe   = 8
 )
 
 // Scatter copies rows into the blocks of partitions. It collects a run of
@@ -33,11 +33,17 @@ type Scatter struct {
 	lists  []List
 
 	run     vector.Batch
-	numbers []uint32
+	stripes []stripe
 	ends    []int32 // of each partition in rows
 	rows    []int32
 	filling []filling
 	column  vector.Vector
+}
+
+// A stripe is neighbouring rows of a run that have one partition.
+type stripe struct {
+	number uint32
+	rows   int32
 }
 
 type filling struct {
@@ -60,16 +66,42 @@ func (s *Scatter) Reopen(partitions int) { s.lists = make([]List, partitions) }
 // Add copies row i of a batch that is not lazy into partition numbers[i]. With one partition, numbers is not read.
 func (s *Scatter) Add(b *vector.Batch, numbers []uint32) error {
 	partitions := len(s.lists)
-	if s.run.Append(b, nil); partitions > 1 {
-		s.numbers = append(s.numbers, numbers...)
-	}
+	s.run.Append(b, s.stripe(numbers))
 	rows := max(min(batchesPerBlock*partitions, batchesPerRun)*s.space.BatchSize, partitions*s.space.BatchSize/2)
 	// The other half of the memory is for the packed rows, and for spare room.
 	bytes := min(s.space.Memory/2, max(leastRunBytes, partitions*runBytesPerBlock))
-	if s.run.Len < rows && s.run.Size()+s.run.Len*scatterBytesEachRow < bytes {
+	if s.run.Len < rows && s.run.Size()+4*s.run.Len+bytesPerStripe*len(s.stripes) < bytes {
 		return nil
 	}
 	return s.packRun()
+}
+
+// stripe orders a batch's rows by partition while they are in the cache, so
+// that packing reads each line of the run once. It returns nil if they all have one.
+func (s *Scatter) stripe(numbers []uint32) []int32 {
+	if len(s.lists) == 1 {
+		return nil
+	}
+	ends, rows := vector.Extend(s.ends[:0], len(s.lists)), vector.Resize(s.rows, len(numbers))
+	s.ends, s.rows = ends, rows
+	if len(numbers) > 0 && !slices.ContainsFunc(numbers, func(number uint32) bool { return number != numbers[0] }) {
+		s.stripes = append(s.stripes, stripe{numbers[0], int32(len(numbers))})
+		return nil
+	}
+	for _, number := range numbers {
+		ends[number]++
+	}
+	var start int32
+	for number, count := range ends {
+		if ends[number], start = start, start+count; count > 0 {
+			s.stripes = append(s.stripes, stripe{uint32(number), count})
+		}
+	}
+	for row, number := range numbers {
+		rows[ends[number]] = int32(row)
+		ends[number]++
+	}
+	return rows
 }
 
 func (s *Scatter) packRun() error {
@@ -88,7 +120,7 @@ func (s *Scatter) packRun() error {
 		}
 	}
 	s.run.Clear()
-	s.numbers = s.numbers[:0]
+	s.stripes = s.stripes[:0]
 	for i := range s.filling {
 		f := &s.filling[i]
 		if err := s.writer.place(&f.block, f.packed); err != nil {
@@ -110,8 +142,8 @@ func (s *Scatter) divideRun() {
 	}
 	ends, rows := vector.Extend(s.ends[:0], len(s.lists)), vector.Resize(s.rows, s.run.Len)
 	s.ends, s.rows = ends, rows
-	for _, number := range s.numbers {
-		ends[number]++
+	for _, stripe := range s.stripes {
+		ends[stripe.number] += stripe.rows
 	}
 	var start int32
 	for number, count := range ends {
@@ -125,9 +157,10 @@ func (s *Scatter) divideRun() {
 		}
 		ends[number], start = start, start+count
 	}
-	for row, number := range s.numbers {
-		rows[ends[number]] = int32(row)
-		ends[number]++
+	row := 0
+	for _, stripe := range s.stripes {
+		vector.Sequence(rows[ends[stripe.number]:], row, row+int(stripe.rows))
+		ends[stripe.number], row = ends[stripe.number]+stripe.rows, row+int(stripe.rows)
 	}
 }
 
