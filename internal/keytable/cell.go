@@ -115,6 +115,9 @@ func inline(text *[16]byte, length uint32) cell {
 
 // unpack sets the rows of out from every stride-th cell.
 func unpack(out *vector.Vector, cells []cell, stride int, long *texts) {
+	if unpackPlain(out, cells, stride) {
+		return
+	}
 	for i := range out.Len() {
 		c := cells[i*stride]
 		switch {
@@ -131,6 +134,30 @@ func unpack(out *vector.Vector, cells []cell, stride int, long *texts) {
 			out.EndText(i, padded[:len(out.Data)+int(c.hi>>56)])
 		}
 	}
+}
+
+// unpackPlain is unpack for short texts and 64-bit integers, and reports whether there was nothing else.
+func unpackPlain(out *vector.Vector, cells []cell, stride int) bool {
+	var odd uint64
+	if out.Type.Kind != vector.Varchar {
+		for i := range out.Ints {
+			c := cells[i*stride]
+			out.Ints[i], odd = int64(c.lo), odd|(c.hi^uint64(int64(c.lo)>>63))
+		}
+		return odd == 0 && len(out.Ints) > 0 && !out.IsWide()
+	}
+	data, end := vector.Resize(out.Data, 16*len(out.Spans)), uint32(0)
+	for i := range out.Spans {
+		c, text := cells[i*stride], data[end:end+16:end+16]
+		binary.LittleEndian.PutUint64(text, c.lo)
+		binary.LittleEndian.PutUint64(text[8:], c.hi)
+		out.Spans[i] = vector.Span{Start: end, End: end + uint32(c.hi>>56)&maxInline}
+		end, odd = out.Spans[i].End, odd|c.hi>>56&^maxInline
+	}
+	if out.Data = data[:end]; odd != 0 {
+		out.Data = data[:0]
+	}
+	return odd == 0
 }
 
 func (c cell) integer() decimal.Int { return decimal.Int{Lo: c.lo, Hi: int64(c.hi)} }

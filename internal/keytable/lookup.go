@@ -18,9 +18,6 @@ type Probe struct {
 // Beyond this many slots, a table's lookups wait for memory.
 const cachedSlots = 1 << 16
 
-// laterTries is how many slots after its home are tried for a key in passes over the batch.
-const laterTries = 2
-
 // lookUp finds the groups of most rows, and returns the others in order. For
 // one of those, Missing means that the key is new; any other group is wrong.
 //
@@ -39,31 +36,18 @@ func (t *Table) lookUp(p *Probe, keys []*vector.Vector, n int, long func([]byte)
 		pack(p.cells[i:], width, key, long)
 	}
 	hashKeys(p.hashes, p.cells, width, t.seed)
-	readSlots(p.groups, p.hashes, t.slots)
-	large := len(t.slots) > cachedSlots
-	if large {
+	if len(t.slots) <= cachedSlots {
+		readSlots(p.groups, p.hashes, t.slots)
+	} else {
+		for try, rows := uint32(0), vector.Sequence(p.misses, 0, n); len(rows) > 0; try++ {
+			rows = trySlots(rows, p.groups, p.hashes, t.slots, try)
+		}
 		p.fetched += fetchKeys(p.groups, t.cells, width)
 	}
-	var misses []int32
 	if width == 1 {
-		misses = compareSingles(p.misses, p.groups, p.cells, t.cells)
-	} else {
-		misses = t.compare(p, vector.Sequence(p.misses, 0, n))
+		return compareSingles(p.misses, p.groups, p.cells, t.cells)
 	}
-	for try := uint32(1); large && try <= laterTries; try++ {
-		mask := uint32(len(t.slots) - 1)
-		for _, row := range misses {
-			// A row that has met an empty slot stays with it.
-			p.groups[row] = (t.slots[(p.hashes[row]+try)&mask] - 1) | -uint32(vector.Bit(p.groups[row] == Missing))
-		}
-		var fetched uint64
-		for _, row := range misses {
-			fetched += t.cells[int(p.groups[row]+1)*width].lo
-		}
-		p.fetched += fetched
-		misses = t.compare(p, misses)
-	}
-	return misses
+	return compare(p.misses, p.groups, p.cells, t.cells, width)
 }
 
 //go:noinline
@@ -99,8 +83,22 @@ func readSlots(groups, hashes, slots []uint32) {
 	mask := len(slots) - 1
 	groups, _ = groups[:len(hashes)], slots[mask]
 	for i, hash := range hashes {
-		groups[i] = slots[int(hash)&mask] - 1
+		groups[i] = slots[int(hash)&mask]&uint32(mask) - 1
 	}
+}
+
+// trySlots reads a slot some way after each row's home, and keeps the rows for which that holds another hash.
+//
+//go:noinline
+func trySlots(rows []int32, groups, hashes, slots []uint32, after uint32) []int32 {
+	mask, kept := uint32(len(slots)-1), 0
+	for _, row := range rows {
+		hash := hashes[row]
+		slot := slots[(hash+after)&mask]
+		groups[row], rows[kept] = slot&mask-1, row
+		kept += int(vector.Bit(slot != 0) & vector.Bit(slot^hash > mask))
+	}
+	return rows[:kept]
 }
 
 //go:noinline
@@ -123,17 +121,19 @@ func compareSingles(misses []int32, groups []uint32, keys, known []cell) []int32
 	return misses[:missed]
 }
 
-// compare keeps the rows whose keys are not those of their groups.
-func (t *Table) compare(p *Probe, rows []int32) []int32 {
-	missed, width := 0, len(t.types)
-	for _, row := range rows {
+// compare lists the rows whose keys are not those of their groups.
+//
+//go:noinline
+func compare(misses []int32, groups []uint32, keys, known []cell, width int) []int32 {
+	missed := 0
+	for row, group := range groups {
 		var differs uint64
-		known := t.cells[int(p.groups[row]+1)*width:][:width]
-		for i, c := range p.cells[int(row)*width:][:width] {
-			differs |= (c.lo ^ known[i].lo) | (c.hi ^ known[i].hi)
+		home := known[int(group+1)*width:][:width]
+		for i, c := range keys[row*width:][:width] {
+			differs |= (c.lo ^ home[i].lo) | (c.hi ^ home[i].hi)
 		}
-		rows[missed] = row
+		misses[missed] = int32(row)
 		missed += int(vector.Bit(differs != 0))
 	}
-	return rows[:missed]
+	return misses[:missed]
 }

@@ -24,7 +24,7 @@ const (
 type Table struct {
 	types     []vector.Type
 	cells     []cell   // a vacant key, then each group's key
-	slots     []uint32 // a group plus one, or 0 for the vacant key
+	slots     []uint32 // a group plus one, below the bits of its hash that choose no slot; 0 for the vacant key
 	groups    int
 	seed      cell // random, so that no file can be made to collide
 	long      texts
@@ -68,14 +68,16 @@ func (t *Table) insert(keys []*vector.Vector, n int) []uint32 {
 		key := p.cells[int(row)*width:][:width]
 		slot := t.slot(key, p.hashes[row])
 		if *slot != 0 {
-			p.groups[row] = *slot - 1
+			p.groups[row] = *slot&t.mask() - 1
 			continue
 		}
 		p.groups[row] = uint32(t.groups)
 		t.groups++
-		*slot = uint32(t.groups)
-		t.cells = vector.Extend(t.cells, len(t.cells)+width)
-		copy(t.cells[t.groups*width:], key)
+		*slot = p.hashes[row]&^t.mask() | uint32(t.groups)
+		if held := len(t.cells); held+width > cap(t.cells) {
+			t.cells = vector.Extend(t.cells, held+width)[:held]
+		}
+		t.cells = append(t.cells, key...)
 		if t.intervals != nil {
 			t.keepIntervals(keys, row)
 		}
@@ -102,7 +104,7 @@ func (t *Table) Find(p *Probe, keys []*vector.Vector, n int) []uint32 {
 	width := len(keys)
 	for _, row := range t.lookUp(p, keys, n, t.long.find) {
 		if p.groups[row] != Missing {
-			p.groups[row] = *t.slot(p.cells[int(row)*width:][:width], p.hashes[row]) - 1
+			p.groups[row] = *t.slot(p.cells[int(row)*width:][:width], p.hashes[row])&t.mask() - 1
 		}
 	}
 	return p.groups
@@ -141,11 +143,13 @@ func (t *Table) keepIntervals(keys []*vector.Vector, row int32) {
 	}
 }
 
+func (t *Table) mask() uint32 { return uint32(len(t.slots) - 1) }
+
 // slot returns the slot that holds key, or the empty one where it belongs.
 func (t *Table) slot(key []cell, hash uint32) *uint32 {
-	for i := hash; ; i++ {
-		slot := &t.slots[i&uint32(len(t.slots)-1)]
-		if *slot == 0 || slices.Equal(key, t.cells[int(*slot)*len(key):][:len(key)]) {
+	for i, mask := hash, t.mask(); ; i++ {
+		slot := &t.slots[i&mask]
+		if *slot == 0 || *slot^hash <= mask && slices.Equal(key, t.cells[int(*slot&mask)*len(key):][:len(key)]) {
 			return slot
 		}
 	}
@@ -153,16 +157,17 @@ func (t *Table) slot(key []cell, hash uint32) *uint32 {
 
 func (t *Table) grow() {
 	t.slots = vector.Extend([]uint32(nil), 2*len(t.slots))
-	width, mask := len(t.types), uint32(len(t.slots)-1)
+	width, mask := len(t.types), t.mask()
 	var hashes [256]uint32
 	for from := 1; from <= t.groups; from += len(hashes) {
 		some := hashes[:min(len(hashes), t.groups+1-from)]
 		hashKeys(some, t.cells[from*width:], width, t.seed)
 		for i, hash := range some {
-			for t.slots[hash&mask] != 0 {
-				hash++
+			at := hash
+			for t.slots[at&mask] != 0 {
+				at++
 			}
-			t.slots[hash&mask] = uint32(from + i)
+			t.slots[at&mask] = hash&^mask | uint32(from+i)
 		}
 	}
 }
