@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mrql/mrql/internal/files"
+	"github.com/mrql/mrql/internal/redact"
 	"github.com/mrql/mrql/parser"
 	"github.com/mrql/mrql/planner"
 	"github.com/mrql/mrql/vector"
@@ -25,6 +27,9 @@ func with[V any](old map[string]V, key string, value V) map[string]V {
 // AddTable names a file, glob or folder, which is opened only if a query uses
 // it. An empty name stands for the path's base name up to its first dot.
 func (s *Session) AddTable(name, path string) error {
+	if shown := redact.URLs(path); shown != path {
+		return fmt.Errorf("cannot read %s: %w", shown, files.ErrCredentials)
+	}
 	name = cmp.Or(name, planner.TableName(path))
 	s.mutex.Lock()
 	defer s.mutex.Unlock()

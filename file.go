@@ -9,12 +9,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/mrql/mrql/exec/commit"
 	"github.com/mrql/mrql/formats/sink"
 	"github.com/mrql/mrql/internal/files"
+	"github.com/mrql/mrql/internal/redact"
+	"github.com/mrql/mrql/internal/s3"
 )
 
 // outputPath reads ~/ as FROM does, and refuses what may not be written, or would become a file of an unintended name.
@@ -23,22 +24,25 @@ func (s *Session) outputPath(path string) (string, error) {
 	env := s.catalog.Env
 	s.mutex.Unlock()
 	mount, _ := env.Tree.Mounted(path)
-	scheme, _, isURL := strings.Cut(path, "://")
 	expanded, err := env.Tree.Expand(path)
 	switch {
 	case s.options.ReadOnly:
 		err = ErrReadOnly
 	case path == "-":
 		return "", errors.New("INTO names a file or folder: leave it out to write to standard output")
-	case isURL && len(scheme) > 1 && !strings.Contains(scheme, "/"): // one letter is a drive
-		return "", fmt.Errorf("INTO writes to this machine's files: %s:// is not supported", scheme)
 	case mount != nil || env.Streams[path] != nil:
 		err = errors.New("the program provides that path, and it can only be read")
 	}
 	if err != nil {
-		return "", fmt.Errorf("cannot write '%s': %w", path, err)
+		return "", fmt.Errorf("cannot write '%s': %w", redact.URLs(path), err)
 	}
 	return expanded, nil
+}
+
+func (s *Session) store() *s3.Store {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.catalog.Env.Tree.Store
 }
 
 // File is a file that appears whole or not at all. The caller must end it with Commit or Abort.
@@ -58,13 +62,13 @@ type File struct {
 // fails, and then Commit does too, so that a result never replaces its own input.
 func (s *Session) CreateFile(path string) (_ *File, err error) {
 	if path != "" && os.IsPathSeparator(path[len(path)-1]) {
-		return nil, fmt.Errorf("'%s' is a folder: name a file, or end the query with INTO '%[1]s'", path)
+		return nil, fmt.Errorf("'%s' is a folder: name a file, or end the query with INTO '%[1]s'", redact.URLs(path))
 	}
 	f := &File{list: &s.files, system: files.Under(s.options.Root)}
 	if f.path, err = s.outputPath(path); err != nil {
 		return nil, err
 	}
-	if f.job, err = commit.Begin(commit.Target{Path: f.path, Mode: commit.Overwrite, Root: s.options.Root}); err != nil {
+	if f.job, err = commit.Begin(commit.Target{Path: f.path, Mode: commit.Overwrite, Root: s.options.Root, Store: s.store(), Context: s.life}); err != nil {
 		return nil, err
 	}
 	if f.staged, err = f.job.Create(""); err == nil {
@@ -130,6 +134,9 @@ func (o *openFiles) refuse(paths []string, verb string) error {
 }
 
 func (f *File) replaces(path string) bool {
+	if s3.IsURL(f.path) || s3.IsURL(path) {
+		return f.path == path
+	}
 	same := func(a, b string) (same, ordinary bool) {
 		x, errX := f.system.Stat(a)
 		y, errY := f.system.Stat(b)

@@ -86,7 +86,7 @@ func (q *query) writeInto(statement *parser.QueryStatement) error {
 		if err != nil {
 			return err
 		}
-		err = q.writeParts(p, layout, commit.Target{Path: d.path, Mode: commitModes[statement.Into.Overwrite], Inputs: q.inputs(), Root: q.options.Root})
+		err = q.writeParts(p, layout, commit.Target{Path: d.path, Mode: commitModes[statement.Into.Overwrite], Inputs: q.inputs(), Root: q.options.Root, Store: q.store(), Context: q.ctx})
 		if !planner.Disproves(err) {
 			return err
 		}

@@ -11,6 +11,8 @@ import (
 
 	"github.com/mrql/mrql/exec"
 	"github.com/mrql/mrql/formats/source"
+	"github.com/mrql/mrql/internal/files"
+	"github.com/mrql/mrql/internal/s3"
 	"github.com/mrql/mrql/parser"
 	"github.com/mrql/mrql/planner"
 	"github.com/mrql/mrql/vector"
@@ -78,7 +80,7 @@ func Open(options Options) *Session {
 	}
 	s.life, s.end = context.WithCancelCause(context.Background())
 	s.catalog.Env = source.Env{Pipes: new(source.Pipes), Memory: options.Memory, TempDir: options.TempDir, Notice: options.Notice}
-	s.catalog.Env.Tree.Root = options.Root
+	s.catalog.Env.Tree = files.Tree{Root: options.Root, Store: s3.FromEnvironment(options.Memory)}
 	if options.Stdin != nil {
 		s.catalog.Env.Stdin = source.NewStream(options.Stdin, options.TempDir)
 	}
@@ -92,6 +94,7 @@ func (s *Session) Close() error {
 	env := s.catalog.Env
 	s.mutex.Unlock()
 	s.busy.Wait()
+	env.Tree.Store.Close()
 	err := env.Pipes.Close()
 	if env.Stdin != nil {
 		err = errors.Join(err, env.Stdin.Close())

@@ -7,6 +7,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/clipperhouse/displaywidth"
+
+	"github.com/mrql/mrql/internal/redact"
 )
 
 // Error is a fault at a place in the text of a statement.
@@ -21,7 +23,7 @@ func Errorf(at Node, format string, args ...any) *Error {
 }
 
 func (e *Error) Error() string {
-	return fmt.Sprintf("line %d, column %d: %s", e.Line, e.Column, e.Message)
+	return fmt.Sprintf("line %d, column %d: %s", e.Line, e.Column, redact.URLs(e.Message))
 }
 
 const byteOrderMark = "\uFEFF"
@@ -39,6 +41,7 @@ func (e *Error) Excerpt(text string) string {
 	if e.Line < 1 || e.Offset < 0 || e.Offset > len(text) {
 		return ""
 	}
+	text = redact.URLs(text)
 	head, tail := strings.TrimPrefix(text[:e.Offset], byteOrderMark), text[e.Offset:]
 	head = head[strings.LastIndexAny(head, "\r\n")+1:]
 	if end := strings.IndexAny(tail, "\r\n"); end >= 0 {

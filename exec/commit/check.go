@@ -24,25 +24,41 @@ func (j *Job) checkTarget() (fs.FileInfo, error) {
 	case err != nil:
 		return nil, err
 	case info.IsDir() && !j.isFolder():
-		return nil, refusef("'%[1]s' is a folder; write INTO '%[1]s/' for part files, or name a file in it", path)
+		return nil, j.folderError()
 	case !info.IsDir() && j.isFolder():
-		return nil, refusef("'%s' cannot be a folder, because a file has that name; choose another path", path)
+		return nil, j.fileError()
 	case !info.IsDir() && !info.Mode().IsRegular():
 		return nil, refusef("'%s' is not an ordinary file; choose another path", path)
 	case !info.IsDir() && j.inputs.find(info) != "":
-		return nil, j.ownInputError(info)
+		return nil, j.ownInputError(j.inputs.find(info))
 	case j.target.Mode == Refuse:
 		return nil, j.existsError()
 	}
 	return info, nil
 }
 
+func (j *Job) folderError() error {
+	return refusef("'%[1]s' is a folder; write INTO '%[1]s/' for part files, or name a file in it", j.target.Path)
+}
+
+func (j *Job) fileError() error {
+	return refusef("'%s' cannot be a folder, because a file has that name; choose another path", j.target.Path)
+}
+
+func (j *Job) foreignError(name string) error {
+	return refusef("'%s' holds %q, which is not a job's output, so OVERWRITE will not replace the folder; move that away, or choose another path", j.target.Path, name)
+}
+
+func (j *Job) overtakenError() error {
+	return refusef("something else made '%s' while the query ran; choose another path, or run it again with OVERWRITE", j.target.Path)
+}
+
 func (j *Job) existsError() error {
 	return refusef("'%s' already exists; add OVERWRITE at the end of the query to replace it", j.target.Path)
 }
 
-func (j *Job) ownInputError(info fs.FileInfo) error {
-	return refusef("writing '%s' would replace '%s', which the query reads; choose another path", j.target.Path, j.inputs.find(info))
+func (j *Job) ownInputError(input string) error {
+	return refusef("writing '%s' would replace '%s', which the query reads; choose another path", j.target.Path, input)
 }
 
 // inputs knows the query's files by identity, so under any name or link.
@@ -75,9 +91,12 @@ func (known inputs) find(info fs.FileInfo) string {
 
 // entry is a file or folder of an earlier job's output.
 type entry struct {
-	relative string
-	fs.FileInfo
+	relative    string
+	fs.FileInfo // nil in S3, where only files are entries
 }
+
+func (e entry) Name() string { return filepath.Base(e.relative) }
+func (e entry) IsDir() bool  { return e.FileInfo != nil && e.FileInfo.IsDir() }
 
 // partName matches our part files and Hadoop's, and captures the format's extension.
 var partName = sync.OnceValue(func() *regexp.Regexp {
@@ -85,6 +104,8 @@ var partName = sync.OnceValue(func() *regexp.Regexp {
 })
 
 func isPart(name string) bool { return partName().MatchString(name) }
+
+func isPartition(folder string) bool { return strings.Index(folder, "=") > 0 }
 
 // isOutput reports whether a job would write a file of this name.
 func isOutput(name string) bool {
@@ -123,15 +144,15 @@ func (j *Job) survey(found []entry, folder string) ([]entry, error) {
 		case err != nil:
 			return nil, err
 		case j.inputs.find(info) != "":
-			return nil, j.ownInputError(info)
-		case info.IsDir() && strings.Index(child.Name(), "=") > 0:
+			return nil, j.ownInputError(j.inputs.find(info))
+		case info.IsDir() && isPartition(child.Name()):
 			if found, err = j.survey(append(found, entry{relative, info}), relative); err != nil {
 				return nil, err
 			}
 		case info.Mode().IsRegular() && isOutput(child.Name()):
 			found = append(found, entry{relative, info})
 		default:
-			return nil, refusef("'%s' holds %q, which is not a job's output, so OVERWRITE will not replace the folder; move that away, or choose another path", j.target.Path, filepath.ToSlash(relative))
+			return nil, j.foreignError(filepath.ToSlash(relative))
 		}
 	}
 	return found, nil

@@ -1,9 +1,6 @@
 package commit
 
-import (
-	"cmp"
-	"os"
-)
+import "os"
 
 // writebackBytes is how much of a file may wait in memory before the system is
 // told to start on it. The disk then works while the query does, and not after.
@@ -22,8 +19,7 @@ func (f *file) Write(p []byte) (int, error) {
 	if err != nil {
 		f.job.mutex.Lock()
 		defer f.job.mutex.Unlock()
-		f.job.failure = cmp.Or(f.job.failure, err)
-		return n, f.job.explain(err)
+		return n, f.job.fail(err)
 	}
 	if f.waiting += n; f.waiting >= writebackBytes && f.job.staging != nil {
 		f.waiting = 0
@@ -39,7 +35,5 @@ func (f *file) Close() error {
 		return nil
 	}
 	delete(f.job.open, f)
-	err := f.job.disk.close(f.handle)
-	f.job.failure = cmp.Or(f.job.failure, err)
-	return f.job.explain(err)
+	return f.job.fail(f.job.disk.close(f.handle))
 }

@@ -9,10 +9,13 @@
 // A job holds a lock on its staging folder while it lives, so a later job can
 // tell what a killed one left, and a lock on the target while it checks and
 // publishes, so two jobs take turns.
+//
+// S3 has neither renames nor locks: see bucket.
 package commit
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -22,6 +25,8 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+
+	"github.com/mrql/mrql/internal/s3"
 )
 
 // Mode says what a job may replace.
@@ -49,6 +54,9 @@ type Target struct {
 	Mode   Mode
 	Inputs []string // the files that the query reads
 	Root   *os.Root // if set, all paths start here and cannot leave
+	// An s3:// path needs these two. The context governs the requests.
+	Store   *s3.Store
+	Context context.Context
 	// Stopped, if set, is asked once the slow flush is over. Its error keeps the output from being published.
 	Stopped func() error
 	// Fault, if set, may fail each change to the file system. Tests inject faults with it.
@@ -62,13 +70,15 @@ type Job struct {
 	path    string   // the target, absolute and without symbolic links
 	staging *staging // nil if the target is a stream, such as /dev/null
 	inputs  inputs
+	bucket  *bucket // in place of all these, if the target is in S3
 
 	mutex   sync.Mutex // guards all below
 	ended   bool
 	files   []string        // as given to Create, with this system's separator
 	folders map[string]bool // made for the files
 	open    map[*file]bool
-	failure error // the first failure to write a file
+	uploads map[*object]bool // those that are open
+	failure error            // the first failure to write a file
 }
 
 var errEnded = errors.New("the output was already committed or abandoned")
@@ -78,7 +88,7 @@ var errEnded = errors.New("the output was already committed or abandoned")
 func Begin(target Target) (*Job, error) { return begin(target, disk{target.Fault, target.Root}) }
 
 func begin(target Target, d disk) (*Job, error) {
-	j := &Job{target: target, disk: d, folders: map[string]bool{".": true}, open: map[*file]bool{}}
+	j := &Job{target: target, disk: d, folders: map[string]bool{".": true}, open: map[*file]bool{}, uploads: map[*object]bool{}}
 	if err := j.prepare(); err != nil {
 		j.Abort()
 		return nil, j.explain(err)
@@ -92,6 +102,8 @@ func (j *Job) prepare() (err error) {
 		return refusal("the output path is empty")
 	case j.target.Mode == OverwritePartitions && !j.isFolder():
 		return refusef("OVERWRITE PARTITIONS needs a folder; write INTO '%s/', or OVERWRITE to replace one file", j.target.Path)
+	case s3.IsURL(j.target.Path):
+		return j.prepareBucket()
 	case !j.isFolder() && j.disk.root == nil && isStream(j.target.Path):
 		j.path = j.target.Path
 		return nil
@@ -136,30 +148,47 @@ func (j *Job) Create(relative string) (io.WriteCloser, error) {
 		return nil, errEnded
 	}
 	relative = filepath.FromSlash(relative)
+	if err := j.admit(relative); err != nil {
+		return nil, j.fail(err)
+	}
+	if j.bucket != nil {
+		return j.createObject(relative), nil
+	}
 	handle, err := j.create(relative)
 	if err != nil {
-		j.failure = cmp.Or(j.failure, err)
-		return nil, j.explain(err)
+		return nil, j.fail(err)
 	}
 	f := &file{job: j, handle: handle}
-	j.files, j.open[f] = append(j.files, relative), true
+	j.open[f] = true
 	return f, nil
 }
 
-func (j *Job) create(relative string) (*os.File, error) {
+// fail keeps the job from being committed, unless err is nil. The caller holds the mutex.
+func (j *Job) fail(err error) error {
+	j.failure = cmp.Or(j.failure, err)
+	return j.explain(err)
+}
+
+// admit adds a name to the output's files, and makes its folder.
+func (j *Job) admit(relative string) error {
 	if !j.isFolder() && (relative != "" || len(j.files) > 0) {
-		return nil, refusef("'%[1]s' is one file, so it cannot hold partitions; write INTO '%[1]s/'", j.target.Path)
-	}
-	if j.staging == nil {
-		return os.OpenFile(j.path, os.O_WRONLY|os.O_APPEND, 0)
+		return refusef("'%[1]s' is one file, so it cannot hold partitions; write INTO '%[1]s/'", j.target.Path)
 	}
 	if j.isFolder() {
 		if err := j.checkName(relative); err != nil {
-			return nil, err
+			return err
 		}
 		if err := j.makeFolder(filepath.Dir(relative)); err != nil {
-			return nil, err
+			return err
 		}
+	}
+	j.files = append(j.files, relative)
+	return nil
+}
+
+func (j *Job) create(relative string) (*os.File, error) {
+	if j.staging == nil {
+		return os.OpenFile(j.path, os.O_WRONLY|os.O_APPEND, 0)
 	}
 	handle, err := j.disk.create(filepath.Join(j.staging.output(), relative))
 	return handle, j.explainName(relative, err)
@@ -174,6 +203,9 @@ func (j *Job) checkName(relative string) error {
 			return refusef("readers would skip %q in '%s', since it starts with %c; give the partition column another name with AS", name, j.target.Path, name[0])
 		}
 	}
+	if j.bucket != nil {
+		return j.explainName(relative, j.bucket.checkKey(relative))
+	}
 	return nil
 }
 
@@ -186,8 +218,10 @@ func (j *Job) makeFolder(relative string) error {
 	if err := j.makeFolder(filepath.Dir(relative)); err != nil {
 		return err
 	}
-	if err := j.disk.mkdir(filepath.Join(j.staging.output(), relative), 0o777); err != nil {
-		return j.explainName(relative, err)
+	if j.bucket == nil {
+		if err := j.disk.mkdir(filepath.Join(j.staging.output(), relative), 0o777); err != nil {
+			return j.explainName(relative, err)
+		}
 	}
 	j.folders[relative] = true
 	return nil
@@ -204,7 +238,7 @@ func (j *Job) explainName(relative string, err error) error {
 }
 
 // Commit publishes the output, with a Success file if it is a folder. If it
-// fails, the target is as it was. Either way the job is over.
+// fails, the target is as it was, or else marked Unfinished. Either way the job is over.
 func (j *Job) Commit() error {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
@@ -215,8 +249,10 @@ func (j *Job) Commit() error {
 	switch {
 	case j.failure != nil:
 		return j.explain(j.failure)
-	case len(j.open) > 0 || !j.isFolder() && len(j.files) == 0:
+	case len(j.open)+len(j.uploads) > 0 || !j.isFolder() && len(j.files) == 0:
 		return j.explain(errors.New("the output is not complete"))
+	case j.bucket != nil:
+		return j.explain(j.publishObjects())
 	case j.staging == nil:
 		return nil
 	}
@@ -236,6 +272,9 @@ func (j *Job) end() {
 	j.ended = true
 	for f := range j.open {
 		_ = f.handle.Close()
+	}
+	if j.bucket != nil {
+		j.endBucket()
 	}
 	if j.staging != nil {
 		j.staging.remove()

@@ -50,7 +50,7 @@ func (j *Job) takeTarget() error {
 	case old == nil:
 		err := j.disk.renameNew(j.staging.output(), j.path)
 		if errors.Is(err, fs.ErrExist) {
-			return refusef("something else made '%s' while the query ran; choose another path, or run it again with OVERWRITE", j.target.Path)
+			return j.overtakenError()
 		}
 		return err
 	case old.IsDir():

@@ -31,7 +31,8 @@ type staging struct {
 	inside  bool // of the target, which therefore cannot be exchanged
 }
 
-func (s *staging) output() string { return filepath.Join(s.path, "output") }
+func (s *staging) output() string  { return filepath.Join(s.path, "output") }
+func (s *staging) scratch() string { return filepath.Join(s.path, "scratch") }
 
 // newStaging stages beside the target. Where an old folder has no usable
 // sibling, as a container's volume has not, it stages inside it.
@@ -83,6 +84,7 @@ func (s *staging) make() (err error) {
 // remove deletes the folder. What it cannot delete, a later job sweeps away.
 func (s *staging) remove() {
 	_ = s.disk.removeAll(s.output())
+	_ = s.disk.removeAll(s.scratch())
 	_ = s.disk.remove(s.marker())
 	s.lock.release()
 	s.removeFolders()

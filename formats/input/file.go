@@ -19,6 +19,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/mrql/mrql/internal/files"
+	"github.com/mrql/mrql/internal/s3"
 )
 
 // File is a file or a pipe.
@@ -31,7 +32,9 @@ type File struct {
 	BeforeRead func() error
 
 	tree     files.Tree
-	snapshot *snapshot // nil for a pipe
+	folder   string     // where a relative path starts, if not in the working folder
+	snapshot *snapshot  // nil for a pipe
+	object   *s3.Reader // nil outside S3
 	stream   *Stream
 	pipe     *namedPipe
 	codec    *codec
@@ -61,8 +64,11 @@ func New(tree files.Tree, path string, info fs.FileInfo, tempDir string, pipes *
 	return pipes.share(f), nil
 }
 
-// Close releases a named pipe and its copy.
+// Close releases a named pipe and its copy, or what was fetched of an object.
 func (f *File) Close() error {
+	if f.object != nil {
+		f.object.Close()
+	}
 	if f.pipe == nil {
 		return nil
 	}
@@ -103,10 +109,10 @@ func (f *File) Decode(e encoding.Encoding) { f.encoding = e }
 // Open returns the file's text from its start. With replay, a pipe keeps a
 // copy of what is read. Errors from the reader name the file.
 func (f *File) Open(ctx context.Context, replay bool) (io.ReadCloser, error) {
-	return f.open(&cursor{ctx: ctx, stream: f.stream, keep: replay})
+	return f.open(&cursor{ctx: ctx, stream: f.stream, keep: replay}, s3.Onward)
 }
 
-func (f *File) open(pipe *cursor) (_ *reader, err error) {
+func (f *File) open(pipe *cursor, access s3.Access) (_ *reader, err error) {
 	r := &reader{file: f, codec: f.codec}
 	if f.IsPipe() {
 		buffered := bufio.NewReaderSize(pipe, longestMagic)
@@ -116,7 +122,7 @@ func (f *File) open(pipe *cursor) (_ *reader, err error) {
 		}
 		r.text, r.codec = buffered, codecOf("", magic)
 	} else {
-		if r.disk, err = f.OpenDisk(); err != nil {
+		if r.disk, err = f.openDisk(access); err != nil {
 			return nil, f.Fault(err)
 		}
 		r.text = io.NewSectionReader(r.disk, 0, f.Size)
@@ -180,7 +186,7 @@ func (f *File) Fault(err error) error {
 			return stop
 		}
 	}
-	if e, ok := errors.AsType[*fs.PathError](err); ok && e.Path == f.Path {
+	if e, ok := errors.AsType[*fs.PathError](err); ok && e.Path == f.location() {
 		err = e.Err
 	}
 	return fmt.Errorf("cannot read %s: %w", strconv.Quote(f.Path), err)
@@ -209,7 +215,7 @@ func (f *File) Head(ctx context.Context, size int) (head []byte, whole bool, err
 }
 
 func (f *File) head(ctx context.Context, size int) (head []byte, whole bool, err error) {
-	r, err := f.open(&cursor{ctx: ctx, stream: f.stream, keep: true, patience: trickle})
+	r, err := f.open(&cursor{ctx: ctx, stream: f.stream, keep: true, patience: trickle}, s3.Sampling)
 	if err != nil {
 		return nil, false, err
 	}

@@ -17,10 +17,14 @@ type Pipes struct {
 	files map[string]*File
 }
 
+// isInherited reports whether a path names one of this process's descriptors.
+func isInherited(path string) bool {
+	return path == "/dev/stdin" || strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/self/fd/")
+}
+
 // share returns a file that reads the same stream as every earlier one with its path.
 func (p *Pipes) share(f *File) *File {
-	inherited := f.Path == "/dev/stdin" || strings.HasPrefix(f.Path, "/dev/fd/") || strings.HasPrefix(f.Path, "/proc/self/fd/")
-	if p == nil || !inherited {
+	if p == nil || !isInherited(f.Path) {
 		return f
 	}
 	p.mu.Lock()

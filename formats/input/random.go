@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"github.com/mrql/mrql/internal/s3"
 )
 
 // Random is a file's bytes as they lie, to be read in any order by one goroutine.
@@ -17,7 +19,7 @@ type Random struct {
 // compression. A pipe is first read to its end, and kept.
 func (f *File) OpenRandom(ctx context.Context) (*Random, error) {
 	if !f.IsPipe() {
-		disk, err := f.OpenDisk()
+		disk, err := f.openDisk(s3.Scattered)
 		if err != nil {
 			return nil, f.Fault(err)
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/mrql/mrql/internal/files"
+	"github.com/mrql/mrql/internal/s3"
 )
 
 // A change is how a file has ceased to be the one that a query started on.
@@ -36,7 +37,8 @@ const (
 
 // A snapshot is a file as a statement first found it.
 type snapshot struct {
-	info fs.FileInfo
+	info fs.FileInfo // nil if it was taken on another machine, or of an object
+	time time.Time
 	mark uint64
 
 	deciding   sync.Once
@@ -71,7 +73,7 @@ func (f *File) takeSnapshot(listed fs.FileInfo) (sized bool, err error) {
 	if errors.Is(err, io.EOF) {
 		err = errShrunk
 	}
-	f.Size, f.codec, f.snapshot = info.Size(), codecOf(f.Path, start), &snapshot{info: info, mark: mark}
+	f.Size, f.codec, f.snapshot = info.Size(), codecOf(f.Path, start), &snapshot{info: info, time: info.ModTime(), mark: mark}
 	return true, err
 }
 
@@ -113,11 +115,16 @@ func (s *Snapshots) Share(f *File) {
 		s.folder, _ = os.Getwd() // without it, only relative and absolute spellings stay apart
 	}
 	path := filepath.Clean(f.Path)
-	if !filepath.IsAbs(path) {
+	if f.object != nil {
+		path = f.Path
+	} else if !filepath.IsAbs(path) {
 		path = filepath.Join(s.folder, path)
 	}
 	if first := s.first[path]; first != nil {
 		f.Size, f.codec, f.snapshot = first.Size, first.codec, first.snapshot
+		if f.object != nil && f.object.Version != first.object.Version {
+			f.object = first.object
+		}
 	} else {
 		s.first[path] = f
 	}
@@ -126,7 +133,8 @@ func (s *Snapshots) Share(f *File) {
 // Disk is an open file that gives the bytes of its snapshot, or else an error.
 type Disk struct {
 	file   *File
-	handle randomFile
+	handle randomFile // nil for an object
+	access s3.Access
 }
 
 type randomFile interface {
@@ -138,8 +146,13 @@ type randomFile interface {
 var errSequential = errors.New("it can only be read from start to end")
 
 // OpenDisk opens a file that is no pipe. The caller names the file in any error, with Fault.
-func (f *File) OpenDisk() (*Disk, error) {
-	opened, err := f.tree.Open(f.Path)
+func (f *File) OpenDisk() (*Disk, error) { return f.openDisk(s3.Onward) }
+
+func (f *File) openDisk(access s3.Access) (*Disk, error) {
+	if f.object != nil {
+		return &Disk{file: f, access: access}, nil
+	}
+	opened, err := f.tree.Open(f.location())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, errVanished
 	}
@@ -150,12 +163,22 @@ func (f *File) OpenDisk() (*Disk, error) {
 	if !ok {
 		return nil, errors.Join(errSequential, opened.Close())
 	}
-	return &Disk{f, handle}, nil
+	disk := &Disk{file: f, handle: handle}
+	// With no identity to go by, the mark tells another file of the same length and time.
+	if f.snapshot != nil && f.snapshot.info == nil {
+		if err := disk.checkMark(); err != nil {
+			disk.Close()
+			return nil, err
+		}
+	}
+	return disk, nil
 }
 
 // Close releases the file.
 func (d *Disk) Close() {
-	_ = d.handle.Close() // it was only read
+	if d.handle != nil {
+		_ = d.handle.Close() // it was only read
+	}
 }
 
 // ReadAt reads bytes within the file's Size.
@@ -164,6 +187,9 @@ func (d *Disk) ReadAt(p []byte, offset int64) (int, error) {
 		if err := d.file.BeforeRead(); err != nil {
 			return 0, err
 		}
+	}
+	if d.handle == nil {
+		return d.file.readObject(p, offset, d.access)
 	}
 	err := readAt(d.handle, p, offset)
 	// Only a check after the read vouches for it.
@@ -184,13 +210,13 @@ func (d *Disk) check(fellShort bool) error {
 		switch {
 		case err != nil:
 			return err
-		case !files.Same(was.info, now):
+		case was.info != nil && !files.Same(was.info, now):
 			return errReplaced
 		case fellShort || now.Size() < d.file.Size:
 			return errShrunk
 		case now.Size() > d.file.Size:
 			return d.checkMark()
-		case now.ModTime().Equal(was.info.ModTime()):
+		case now.ModTime().Equal(was.time):
 			return nil
 		case pause > appendPatience:
 			return errRewritten
@@ -218,6 +244,9 @@ func (f *File) Unfinished() bool {
 }
 
 func (f *File) lineGoesOn() bool {
+	if f.object != nil {
+		return false
+	}
 	disk, err := f.OpenDisk()
 	if err != nil {
 		return false

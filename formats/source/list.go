@@ -1,6 +1,7 @@
 package source
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,6 +12,8 @@ import (
 
 	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/internal/files"
+	"github.com/mrql/mrql/internal/redact"
+	"github.com/mrql/mrql/internal/s3"
 	"github.com/mrql/mrql/internal/suggest"
 )
 
@@ -25,12 +28,13 @@ const (
 // entry is a file that a path led to.
 type entry struct {
 	path    string
-	info    fs.FileInfo
-	folders []string // those at or below the named path, from the top
+	info    fs.FileInfo // of a file of the tree
+	object  *s3.Reader  // of one in S3
+	folders []string    // those at or below the named path, from the top
 }
 
 // list returns the files of each path in turn, those of one path in name order.
-func list(paths []string, env Env) (entries []entry, err error) {
+func list(ctx context.Context, paths []string, env Env) (entries []entry, err error) {
 	if len(paths) == 0 {
 		return nil, errors.New("the list of paths is empty")
 	}
@@ -41,7 +45,15 @@ func list(paths []string, env Env) (entries []entry, err error) {
 		}
 		expanded, err := env.Tree.Expand(path)
 		if err != nil {
-			return nil, fmt.Errorf("cannot read %s: %w", format.Literal(path), err)
+			return nil, fmt.Errorf("cannot read %s: %w", format.Literal(redact.URLs(path)), err)
+		}
+		if s3.IsURL(expanded) {
+			objects, err := listObjects(ctx, env.Tree.Store, expanded)
+			if err != nil {
+				return nil, err
+			}
+			entries = append(entries, objects...)
+			continue
 		}
 		var l lister
 		for range listAttempts {
@@ -77,7 +89,7 @@ func (l *lister) addPath(path string) error {
 		return nil
 	case err == nil:
 		if err = l.walk(path, info, []string{filepath.Base(path)}, nil); err == nil && len(l.entries) == 0 {
-			err = fmt.Errorf("the folder %s holds no files, other than any whose names start with _ or a dot", format.Literal(path))
+			err = emptyFolder(path)
 		}
 		return err
 	case !isPattern(path):
@@ -127,7 +139,7 @@ func (l *lister) walk(dir string, info fs.FileInfo, folders, pattern []string) e
 		return l.missing(dir, err)
 	}
 	if slices.ContainsFunc(children, func(child fs.DirEntry) bool { return child.Name() == unfinishedMarker }) {
-		return fmt.Errorf("the folder %s is marked %s: a job is still writing it, or was stopped", format.Literal(dir), unfinishedMarker)
+		return unfinishedFolder(dir)
 	}
 	for _, child := range children {
 		rests, err := match(pattern, child.Name())
@@ -143,6 +155,14 @@ func (l *lister) walk(dir string, info fs.FileInfo, folders, pattern []string) e
 	return nil
 }
 
+func emptyFolder(path string) error {
+	return fmt.Errorf("the folder %s holds no files, other than any whose names start with _ or a dot", format.Literal(path))
+}
+
+func unfinishedFolder(path string) error {
+	return fmt.Errorf("the folder %s is marked %s: a job is still writing it, or was stopped", format.Literal(path), unfinishedMarker)
+}
+
 // match returns what remains of a pattern below a name, once for each way that it matches.
 func match(pattern []string, name string) (rests [][]string, err error) {
 	hidden := strings.HasPrefix(name, "_") || strings.HasPrefix(name, ".")
@@ -155,7 +175,7 @@ func match(pattern []string, name string) (rests [][]string, err error) {
 		if rests, err = match(pattern[1:], name); !hidden && len(pattern) > 1 {
 			rests = append(rests, pattern)
 		}
-	case !hidden || name[0] == pattern[0][0]:
+	case !hidden || strings.HasPrefix(pattern[0], name[:1]):
 		matches, err := filepath.Match(strings.ReplaceAll(pattern[0], "[!", "[^"), name)
 		if err != nil {
 			return nil, fmt.Errorf("%s is not a valid pattern for file names", format.Literal(pattern[0]))
@@ -177,7 +197,7 @@ func (l *lister) addChild(path string, folders, pattern []string) error {
 	case info.IsDir():
 		return l.walk(path, info, append(slices.Clip(folders), filepath.Base(path)), pattern)
 	case len(pattern) == 0 && !l.seen[path]:
-		l.seen[path], l.entries = true, append(l.entries, entry{path, info, folders})
+		l.seen[path], l.entries = true, append(l.entries, entry{path: path, info: info, folders: folders})
 	}
 	return nil
 }

@@ -106,7 +106,7 @@ func Open(ctx context.Context, request Request, env Env) (_ *Table, err error) {
 	if request.Own != "" {
 		return openOwn(ctx, request.Own, env), nil
 	}
-	found, err := list(request.Paths, env)
+	found, err := list(ctx, request.Paths, env)
 	if err != nil {
 		return nil, err
 	}
@@ -159,6 +159,8 @@ func (e entry) open(ctx context.Context, env Env) (*input.File, error) {
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
+	case e.object != nil:
+		return input.Object(e.object)
 	case env.NoPipes != "" && (e.info == nil || !e.info.Mode().IsRegular()):
 		return nil, fmt.Errorf("%s is not an ordinary file, so it %s", nameOf([]string{e.path}), env.NoPipes)
 	case env.Streams[e.path] != nil:

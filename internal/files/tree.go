@@ -7,12 +7,15 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/mrql/mrql/internal/s3"
 )
 
 // Tree is the files that queries can read. The zero Tree is the machine's.
 type Tree struct {
 	Root   *os.Root         // if set, paths start here and cannot leave
 	Mounts map[string]fs.FS // each stands in for the folder of its name
+	Store  *s3.Store        // for s3:// paths, which the methods that open files do not take
 }
 
 // ErrOutside is the error of a path that leads out of a root.
@@ -20,7 +23,11 @@ var ErrOutside = errors.New("it is outside the folder that this session is confi
 
 // Expand reads ~/ as the home folder. Under a root it refuses a path that plainly
 // lies outside, in better words than the root's own, which catches all the others.
+// Of URLs it accepts only those of S3. Show a path that it refuses through redact.URLs.
 func (t Tree) Expand(path string) (string, error) {
+	if scheme, rest, ok := cutScheme(path); ok {
+		return t.expandURL(scheme, rest)
+	}
 	rest, atHome := strings.CutPrefix(path, "~/")
 	switch {
 	case t.Root != nil && (atHome || path != "" && !filepath.IsLocal(path)):

@@ -1,0 +1,228 @@
+package s3
+
+import (
+	"container/list"
+	"context"
+	"sync"
+)
+
+// Readers ask for far less at a time than is worth a request, so objects are fetched in blocks.
+const (
+	endSize     = 64 << 10 // the first block, which tells the format, and the last for a footer
+	secondEnd   = 1 << 20  // the second block ends here, and holds the rest of a sample
+	blockSize   = 4 << 20
+	scatterSize = 256 << 10 // the blocks of Scattered reads
+)
+
+// Access is how a caller goes through objects, which decides what is fetched ahead.
+type Access uint8
+
+// The ways of access.
+const (
+	// Onward reads go from start to end, and on to the next object. Several goroutines may share the work.
+	Onward Access = iota
+	// Sampling reads take the start of each object.
+	Sampling
+	// Scattered reads take the ends of each object, and pieces in between.
+	Scattered
+)
+
+// Reader reads one version of an object. Its methods may be called concurrently.
+type Reader struct {
+	Object
+	series *series
+	next   *Reader
+	start  int64 // the size of the objects before it in the series
+}
+
+// A series is objects that are likely to be read in order.
+type series struct {
+	store  *Store
+	ctx    context.Context
+	cancel context.CancelFunc
+
+	// Onward reads have lately gone from begun to reached, counted through all the objects. The cache guards these.
+	begun, reached int64
+}
+
+// Open returns a reader for each object, without a request. ctx governs all
+// their reads. Closing one of them closes them all.
+func (s *Store) Open(ctx context.Context, objects ...Object) []*Reader {
+	all, readers := &series{store: s}, make([]*Reader, len(objects))
+	all.ctx, all.cancel = context.WithCancel(ctx)
+	for i, object := range objects {
+		if readers[i] = (&Reader{Object: object, series: all}); i > 0 {
+			before := readers[i-1]
+			before.next, readers[i].start = readers[i], before.start+before.Size
+		}
+	}
+	return readers
+}
+
+// Close stops the requests of the reader's series, and frees its blocks.
+func (r *Reader) Close() {
+	r.series.cancel()
+	c := &r.series.store.cache
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	for _, b := range c.blocks[r.series] {
+		c.drop(b)
+	}
+}
+
+// A span is the bytes of one block.
+type span struct {
+	*Reader
+	from, to int64
+}
+
+// spanAt returns the block that a read from an offset needs.
+func (r *Reader) spanAt(offset int64, access Access) span {
+	from, to := offset/blockSize*blockSize, (offset/blockSize+1)*blockSize
+	switch {
+	case offset < endSize:
+		from, to = 0, endSize
+	case access == Scattered && offset >= r.Size-endSize:
+		from, to = max(r.Size-endSize, endSize), r.Size
+	case access == Scattered:
+		from, to = max(offset/scatterSize*scatterSize, endSize), min((offset/scatterSize+1)*scatterSize, r.Size-endSize)
+	case offset < secondEnd:
+		from, to = endSize, secondEnd
+	case offset < blockSize:
+		from = secondEnd
+	}
+	return span{r, from, min(to, r.Size)}
+}
+
+// ReadAt fills p, which must end within the object. It gives ErrChanged or
+// ErrNoObject if that version is gone.
+func (r *Reader) ReadAt(p []byte, offset int64, access Access) error {
+	if access == Scattered && len(p) >= scatterSize {
+		return r.series.store.fetch(r.series.ctx, r.Object, p, offset)
+	}
+	for len(p) > 0 {
+		b := r.series.store.cache.want(r.spanAt(offset, access), access)
+		if <-b.done; b.err != nil {
+			return b.err
+		}
+		n := copy(p, b.data[offset-b.from:])
+		p, offset = p[n:], offset+int64(n)
+	}
+	return nil
+}
+
+type block struct {
+	span
+	place *list.Element
+	led   [Scattered + 1]bool // whether a read of each kind has fetched ahead from here
+
+	done chan struct{} // closed once these are set
+	data []byte
+	err  error
+}
+
+// cache holds the blocks that were used last, and those on their way.
+type cache struct {
+	limit int64
+
+	mutex  sync.Mutex
+	size   int64
+	blocks map[*series]map[span]*block
+	byUse  list.List // the latest first
+}
+
+// want returns a block, and starts on those that are likely to follow.
+func (c *cache) want(s span, access Access) *block {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	b := c.load(s)
+	moved := access == Onward && s.series.advance(s)
+	if b.led[access] && !moved {
+		return b
+	}
+	b.led[access] = true
+	if access == Onward {
+		c.loadOnward(s)
+	} else if s.from == 0 || s.to == s.Size && access == Scattered {
+		c.loadEnds(s, access)
+	}
+	return b
+}
+
+// advance notes an Onward read, and reports whether it is in a new place.
+func (s *series) advance(read span) bool {
+	from, to := read.start+read.from, read.start+read.to
+	switch {
+	case from > s.reached+secondEnd || to < s.reached-2*blockSize:
+		s.begun = from
+	case to <= s.reached: // a worker that lags
+		return false
+	}
+	s.reached = to
+	return true
+}
+
+// loadOnward fetches as far ahead as the reads have come, so that a query that stops early wastes little.
+func (c *cache) loadOnward(s span) {
+	ahead := min(2*(s.series.reached-s.series.begun), c.limit/4)
+	for range Parallel {
+		r, offset := s.Reader, s.to
+		for r != nil && offset == r.Size {
+			r, offset = r.next, 0
+		}
+		if r == nil {
+			return
+		}
+		s = r.spanAt(offset, Onward)
+		if ahead -= s.to - s.from; ahead < 0 {
+			return
+		}
+		c.load(s)
+	}
+}
+
+// loadEnds fetches the same end of the next objects.
+func (c *cache) loadEnds(s span, access Access) {
+	for r, n := s.next, 0; r != nil && n < Parallel; r, n = r.next, n+1 {
+		if r.Size > 0 {
+			c.load(r.spanAt(min(s.from, 1)*(r.Size-1), access))
+		}
+	}
+}
+
+func (c *cache) load(s span) *block {
+	if b := c.blocks[s.series][s]; b != nil {
+		c.byUse.MoveToFront(b.place)
+		return b
+	}
+	b := &block{span: s, done: make(chan struct{})}
+	if b.err = s.series.ctx.Err(); b.err != nil {
+		close(b.done)
+		return b
+	}
+	for c.size += s.to - s.from; c.size > c.limit; {
+		c.drop(c.byUse.Back().Value.(*block))
+	}
+	if c.blocks == nil {
+		c.blocks = map[*series]map[span]*block{}
+	}
+	if c.blocks[s.series] == nil {
+		c.blocks[s.series] = map[span]*block{}
+	}
+	c.blocks[s.series][s], b.place = b, c.byUse.PushFront(b)
+	go func() {
+		defer close(b.done)
+		b.data = make([]byte, s.to-s.from)
+		b.err = s.series.store.fetch(s.series.ctx, s.Object, b.data, s.from)
+	}()
+	return b
+}
+
+// drop forgets a block. Whoever is waiting for it still gets it.
+func (c *cache) drop(b *block) {
+	c.size -= b.to - b.from
+	c.byUse.Remove(b.place)
+	if delete(c.blocks[b.series], b.span); len(c.blocks[b.series]) == 0 {
+		delete(c.blocks, b.series)
+	}
+}

@@ -1,0 +1,182 @@
+package s3
+
+import (
+	"cmp"
+	"context"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/minio/minio-go/v7"
+	"github.com/minio/minio-go/v7/pkg/credentials"
+)
+
+const (
+	defaultAttempts = 10
+	// Parallel is how many requests one task makes at a time.
+	Parallel = 16
+	// Keys are renewed this long before they expire.
+	renewal = 2 * time.Minute
+
+	leastBuffer, mostBuffer = 16 << 20, 256 << 20
+)
+
+// Store is the way to an endpoint's buckets. It does nothing until it is used.
+// Its methods may be called concurrently. Their errors leave it to the caller to name the object.
+type Store struct {
+	resolve func(context.Context) (Settings, error)
+	cache   cache
+
+	mutex     sync.Mutex
+	settings  *Settings // nil until resolved
+	transport *http.Transport
+	clients   map[string]*client // by bucket
+	regions   map[string]string  // of the buckets that are not in the settings' region
+}
+
+type client struct {
+	*minio.Core
+	settings Settings // with the bucket's region
+}
+
+// New returns a store with the given settings. Its buffers take a share of
+// memory, which is the limit of the queries that use it.
+func New(settings Settings, memory int64) *Store {
+	settings.Expires = time.Time{} // there are no others to be had
+	return newStore(func(context.Context) (Settings, error) { return settings, nil }, memory)
+}
+
+// FromEnvironment returns a store that calls Resolve when it is first used, and when its keys expire.
+func FromEnvironment(memory int64) *Store { return newStore(Resolve, memory) }
+
+func newStore(resolve func(context.Context) (Settings, error), memory int64) *Store {
+	return &Store{resolve: resolve, cache: cache{limit: min(max(memory/8, leastBuffer), mostBuffer)}}
+}
+
+// Settings returns the settings in use, resolving them if need be.
+func (s *Store) Settings(ctx context.Context) (Settings, error) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.current(ctx)
+}
+
+func (s *Store) current(ctx context.Context) (Settings, error) {
+	if s.settings == nil || !s.settings.Expires.IsZero() && time.Until(s.settings.Expires) < renewal {
+		settings, err := s.resolve(ctx)
+		if err != nil {
+			return Settings{}, err
+		}
+		s.settings, s.clients = &settings, map[string]*client{}
+	}
+	return *s.settings, nil
+}
+
+// Close drops the connections that are not in use.
+func (s *Store) Close() {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.transport != nil {
+		s.transport.CloseIdleConnections()
+	}
+}
+
+func (s *Store) client(ctx context.Context, bucket string) (*client, error) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	settings, err := s.current(ctx)
+	if err != nil || s.clients[bucket] != nil {
+		return s.clients[bucket], err
+	}
+	endpoint, err := settings.endpoint()
+	if err != nil {
+		return nil, err
+	}
+	if s.transport == nil {
+		if s.transport, err = minio.DefaultTransport(endpoint.Scheme == "https"); err != nil {
+			return nil, err
+		}
+		s.transport.DialContext = (&net.Dialer{Timeout: 5 * time.Second}).DialContext
+		s.transport.MaxIdleConnsPerHost = 4 * Parallel
+		s.transport.ResponseHeaderTimeout = 5 * time.Minute // a server may answer a copy only once it is done
+	}
+	settings.Region = cmp.Or(s.regions[bucket], settings.Region, defaultRegion)
+	settings.Attempts = cmp.Or(settings.Attempts, defaultAttempts)
+	core, err := minio.NewCore(endpoint.Host, &minio.Options{
+		Creds:  credentials.NewStaticV4(settings.AccessKey, settings.SecretKey, settings.SessionToken),
+		Secure: endpoint.Scheme == "https", Region: settings.Region, Transport: s.transport, MaxRetries: settings.Attempts,
+	})
+	if err != nil {
+		return nil, err
+	}
+	core.SetS3EnableDualstack(false) // as in AWS's own tools
+	s.clients[bucket] = &client{core, settings}
+	return s.clients[bucket], nil
+}
+
+func (s *Store) relocate(bucket, region string) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.regions == nil {
+		s.regions = map[string]string{}
+	}
+	s.regions[bucket] = region
+	delete(s.clients, bucket)
+}
+
+// request makes a request about a URL. The client repeats one that gets no answer
+// or a passing error; this repeats one whose answer breaks off, or names another region.
+func (s *Store) request(ctx context.Context, url string, send func(c *client, bucket, key string) error) error {
+	bucket, key := Split(url)
+	for attempt, relocated := 1, false; ; {
+		c, err := s.client(ctx, bucket)
+		if err != nil {
+			return err
+		}
+		if err = send(c, bucket, key); err == nil {
+			return nil
+		}
+		switch region := minio.ToErrorResponse(err).Region; {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case region != "" && region != c.settings.Region && !relocated:
+			s.relocate(bucket, region)
+			relocated = true
+			continue
+		case !brokeOff(err) || attempt >= c.settings.Attempts:
+			return c.explain(err, bucket)
+		}
+		select {
+		case <-time.After(min(time.Duration(attempt*attempt)*20*time.Millisecond, time.Second)):
+			attempt++
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+// Each calls do for 0 to n-1, several at a time, until one fails.
+func Each(n int, do func(i int) error) error {
+	var (
+		mutex   sync.Mutex
+		next    int
+		failure error
+		running sync.WaitGroup
+	)
+	claim := func(err error) (i int, ok bool) {
+		mutex.Lock()
+		defer mutex.Unlock()
+		failure = cmp.Or(failure, err)
+		next++
+		return next - 1, next <= n && failure == nil
+	}
+	for range min(n, Parallel) {
+		running.Go(func() {
+			for i, ok := claim(nil); ok; {
+				i, ok = claim(do(i))
+			}
+		})
+	}
+	running.Wait()
+	return failure
+}
