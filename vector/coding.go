@@ -9,7 +9,8 @@ type Coding struct {
 	Dictionary uint64  // under one number, equal codes are equal values
 	Size       int     // every code is below it
 	Rows       int64   // about how many rows share the dictionary
-	Codes      []int32 // for each row
+	Indices    []int32 // for each row
+	CodeOf     []int32 // for each index
 }
 
 var dictionaries atomic.Uint64

@@ -20,7 +20,7 @@ type cursor struct {
 	row     int64 // the next, counted from the group's first
 
 	dictionary vector.Vector
-	coding     vector.Coding
+	codes      codebook
 	// What is left of the page: its number of levels, and their streams.
 	left                     int
 	repetitions, definitions runs
@@ -96,7 +96,7 @@ func (c *cursor) readDictionary() error {
 	c.convert(&c.dense, all)
 	c.dictionary.Reset(c.reading.Type, 0)
 	c.dictionary.Append(&c.dense, nil)
-	c.coding = vector.Coding{Dictionary: vector.NewDictionary(), Size: count, Rows: c.pages.chunk.values}
+	c.codes.learn(c.leaf, all, c.pages.chunk.values)
 	return nil
 }
 
@@ -179,7 +179,7 @@ func (c *cursor) readValues(dst *vector.Vector, n int) error {
 	if !lookUp(dst, &c.dictionary, c.ids) {
 		return errBadIndex
 	}
-	c.coding.Codes, dst.Coding = c.ids, &c.coding
+	c.codes.Indices, dst.Coding = c.ids, &c.codes.Coding
 	return nil
 }
 

@@ -43,12 +43,12 @@ func (t *Table) insertCoded(keys []*vector.Vector, n int) []uint32 {
 	c := &t.coded
 	c.places, c.found, c.misses = vector.Extend(c.places[:0], n), vector.Resize(c.found, n), vector.Resize(c.misses, n)
 	for _, key := range keys {
-		addCodes(c.places, key.Coding.Codes, uint32(key.Coding.Size))
+		addCodes(c.places, key.Coding.Indices, key.Coding.CodeOf, uint32(key.Coding.Size))
 	}
-	misses := recall(c.misses, c.found, c.places, c.groups)
-	if len(misses) == 0 {
+	if recall(c.found, c.places, c.groups) {
 		return c.found
 	}
+	misses := listMissing(c.misses, c.found)
 	c.missing.Gather(&vector.Batch{Columns: keys, Len: n}, misses)
 	for i, group := range t.insert(c.missing.Columns, len(misses)) {
 		c.found[misses[i]], c.groups[c.places[misses[i]]] = group, group+1
@@ -57,20 +57,30 @@ func (t *Table) insertCoded(keys []*vector.Vector, n int) []uint32 {
 }
 
 //go:noinline
-func addCodes(places []uint32, codes []int32, size uint32) {
-	for i, code := range codes[:len(places)] {
-		places[i] = places[i]*size + uint32(code)
+func addCodes(places []uint32, indices, codeOf []int32, size uint32) {
+	for i, index := range indices[:len(places)] {
+		places[i] = places[i]*size + uint32(codeOf[index])
 	}
 }
 
+// recall reports whether every place has a group.
+//
 //go:noinline
-func recall(misses []int32, found, places, groups []uint32) []int32 {
-	missed := 0
+func recall(found, places, groups []uint32) bool {
+	var signs int64
 	found = found[:len(places)]
 	for i, place := range places {
-		group := groups[place]
-		found[i], misses[missed] = group-1, int32(i)
-		missed += int(vector.Bit(group == 0))
+		group := int64(groups[place]) - 1
+		found[i], signs = uint32(group), signs|group
+	}
+	return signs >= 0
+}
+
+func listMissing(misses []int32, found []uint32) []int32 {
+	missed := 0
+	for i, group := range found {
+		misses[missed] = int32(i)
+		missed += int(vector.Bit(group == Missing))
 	}
 	return misses[:missed]
 }
