@@ -26,19 +26,31 @@ const (
 
 func (s *doubleSum) Update(groups []uint32, args []*vector.Vector) error {
 	groups, args = s.present(groups, args, 1)
-	states, values := s.states, args[0].Floats[:len(groups)]
+	for done, values := 0, args[0].Floats; done < len(groups); done++ {
+		if done += addUntilLarge(s.states, groups[done:], values[done:]); done < len(groups) {
+			s.states[groups[done]].addShrunk(precise{high: values[done] * doubleSumShrink})
+		}
+	}
+	return nil
+}
+
+// addUntilLarge counts and adds rows until one needs a shrunk total, and returns
+// that row, counted. It makes no call, so that the loop stays in registers.
+//
+//go:noinline
+func addUntilLarge(states []doubleSumState, groups []uint32, values []float64) int {
+	values = values[:len(groups)]
 	for i, g := range groups {
-		state, x := &states[g], values[i]
+		state := &states[g]
 		state.count++
-		sum := preciseSum(state.total.high, x)
-		if state.shrunk || math.Abs(sum.high) > doubleSumLimit {
-			state.addShrunk(precise{high: x * doubleSumShrink})
-			continue
+		sum := preciseSum(state.total.high, values[i])
+		if state.shrunk || sum.high > doubleSumLimit || sum.high < -doubleSumLimit {
+			return i
 		}
 		state.total.high = sum.high
 		state.total.low += sum.low
 	}
-	return nil
+	return len(groups)
 }
 
 func (s *doubleSumState) addShrunk(x precise) {
