@@ -78,7 +78,8 @@ func (s *Sorter) sortInMemory(blocks List, keys []rowsort.Key, take func(Rows) e
 	order := s.sorter.Sort(&s.all, keys)
 	return take(func(emit func(*vector.Batch) error) error {
 		for rows := range slices.Chunk(order, s.BatchSize) {
-			if s.sorted.Gather(&s.all, rows); s.Context.Err() != nil {
+			s.sorted.Clear() // a copy, since texts are fetched fastest in a loop that does nothing else
+			if s.sorted.Append(&s.all, rows); s.Context.Err() != nil {
 				return s.Context.Err()
 			}
 			if err := emit(&s.sorted); err != nil {
