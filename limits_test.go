@@ -1,6 +1,7 @@
 package mrql_test
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"os"
 	"runtime"
@@ -30,6 +31,7 @@ func TestPastALimitTheRefusalIsCheap(t *testing.T) {
 	putHugeFile(t, "endless.log", "")
 	putHugeFile(t, "endless.csv", "a,b\n"+strings.Repeat("1,2\n", 50_000))
 	putFile(t, "quote.csv", "a,b\n1,\"x\n"+strings.Repeat("1,2\n", 6<<20))
+	putFile(t, "far.csv", "a,b\n"+strings.Repeat("1,2\n", 50_000)+"1,\"x\n"+strings.Repeat(strings.Repeat("1", 1000)+",\"\"\n", 70_000))
 	putFile(t, "wide.csv", strings.Repeat(strings.Repeat("c,", 1_000_000)+"c\n", 2))
 	putFile(t, "late.csv", "a,b\n"+strings.Repeat("1,2\n", 50_000)+strings.Repeat("1,", 3_000_000)+"\n")
 	putFile(t, "deep.jsonl", strings.Repeat("[", 1_000_000)+"\n")
@@ -44,8 +46,11 @@ func TestPastALimitTheRefusalIsCheap(t *testing.T) {
 		{"FROM 'endless.log'", 0, "longer than the limit of 128 MB", 10},
 		{"FROM 'endless.csv' ORDER BY a", 0, "longer than the limit of 128 MB", 30},
 		{"FROM 'endless.log'", little, "limit of 10 MB; a larger --memory allows more", 10},
-		{"FROM read_lines('endless.log', encoding => 'latin1')", little, "limit of 10 MB", 50},
-		{"SELECT COUNT(*) FROM 'quote.csv'", little, "quote.csv, line 2: a quote may never be closed", 80},
+		{"FROM read_lines('endless.log', encoding => 'latin1')", little, "limit of 10 MB", 20},
+		{"FROM read_lines('endless.log', encoding => 'latin1')", 0, "limit of 128 MB", 20},
+		{"SELECT COUNT(*) FROM 'quote.csv'", little, "quote.csv, line 2: a quote may never be closed", 40},
+		{"SELECT COUNT(*) FROM 'quote.csv'", 0, `quote.csv, line 2: the quote that starts "\"x" is never closed`, 40},
+		{"SELECT COUNT(*) FROM 'far.csv'", 0, `far.csv, line 50002: the quote that starts "\"x" is not closed within 64 MB`, 40},
 		{"FROM 'wide.csv'", 0, "wide.csv, line 1: there are more columns than the limit of 100000", 60},
 		{"SELECT COUNT(*) FROM 'late.csv'", 0, "late.csv, line 50002: there are more columns", 40},
 		{"FROM 'deep.jsonl'", 0, "nests more than 1000 deep", 30},
@@ -61,6 +66,21 @@ func TestPastALimitTheRefusalIsCheap(t *testing.T) {
 		})
 		if megabytes > c.megabytes {
 			t.Errorf("%.60s: the refusal allocates %.0f MB", c.query, megabytes)
+		}
+	}
+}
+
+func TestRecordsThatWaitOnDiskComeBackWhole(t *testing.T) {
+	t.Chdir(t.TempDir())
+	line, lines := strings.Repeat("0123456789", 500_000), numberLines("%d \"\"", 700_000)
+	putFile(t, "t.csv", "a,b\n"+strings.Repeat("1,x\n", 50_000)+"2,\""+lines+"\"\n3,"+line+"\r\n4,"+line)
+	want := fmt.Sprintf("a,h\n2,%x\n3,%x\n4,%[2]x\n", sha256.Sum256([]byte(strings.ReplaceAll(lines, `""`, `"`))), sha256.Sum256([]byte(line)))
+	for _, tempDir := range []string{"", "missing"} {
+		for _, encoding := range []string{"utf-8", "latin1"} {
+			query := fmt.Sprintf("SELECT a, sha256(b) AS h FROM read_csv('t.csv', encoding => '%s') WHERE a > 1", encoding)
+			printed, err := printCSV(t, mrql.Options{TempDir: tempDir}, mrql.Tuning{Workers: 2}, query)
+			noError(t, err)
+			wantText(t, printed, want)
 		}
 	}
 }

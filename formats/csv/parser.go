@@ -30,7 +30,11 @@ func (p *parser) Parse(w records.Window) records.Result {
 	p.layout, p.data = p.layouts[w.File], w.Data
 	t := p.findTrailer(w.Data)
 	if !w.Final {
-		return p.parseBody(w.Data[:t.heldFrom], false)
+		result := p.parseBody(w.Data[:t.heldFrom], false)
+		if t.heldFrom-result.Used >= records.HeldRecord && result.Fault == nil && !p.ignoreErrors {
+			result.Open = p.openQuote(w.Data[result.Used:])
+		}
+		return result
 	}
 	if isFirstRow := w.Offset+int64(t.total) == p.start; t.total >= 0 && !isFirstRow {
 		// The line may yet be part of a quoted value.
@@ -48,6 +52,22 @@ func (p *parser) Parse(w records.Window) records.Result {
 	}
 	result.Used = len(w.Data)
 	return result
+}
+
+// openQuote describes the first record of some lines, if they end inside its quotes.
+func (d *dialect) openQuote(lines []byte) *records.OpenQuote {
+	_, at, flaw := d.cut(nil, lines, 0)
+	if flaw != unclosedQuote || d.isComment(lines) {
+		return nil
+	}
+	closes := func(lines []byte) bool {
+		if bytes.IndexByte(lines, d.quote) < 0 {
+			return false
+		}
+		end, _ := d.closingQuote(lines, 0)
+		return end >= 0
+	}
+	return &records.OpenQuote{Closes: closes, Within: longestQuoted, AtEnd: unclosedQuote.fault(lines, at), TooFar: endlessQuote.fault(lines, at)}
 }
 
 func (p *parser) parseBody(body []byte, final bool) records.Result {

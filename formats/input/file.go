@@ -28,6 +28,8 @@ type File struct {
 	Size int64 // when the statement first saw it; -1 for a pipe
 	// Memory is the query's limit, of which one record may take a part; 0 for none.
 	Memory int64
+	// TempDir takes the middle of a very long record.
+	TempDir string `parcel:"-"`
 	// BeforeRead, if set, may fail a read from disk. Tests inject faults with it.
 	BeforeRead func() error
 

@@ -43,17 +43,33 @@ func (s *scan) cutChunks(part *Part, send func(chunk) bool) error {
 	size := s.options.SplitSize
 	w := Window{Data: s.takeBuffer(), Offset: part.Start, line: part.Lines + 1}
 	longest, tooLong := part.longest()
-	for cut := part.Cutter(); len(w.Data) <= longest; {
+	start := part.NewOverflow() // of a very long line
+	defer start.Close()
+	for cut := part.Cutter(); start.Len()+len(w.Data) <= longest; {
 		have, want := len(w.Data), size-len(w.Data)%size
 		w.Data = withRoom(w.Data, want+1+cells.Spare)
 		n, err := text.Read(w.Data[have : have+want])
-		if w.Data, w.Final = w.Data[:have+n], err == io.EOF; w.Final {
-			send(chunk{window: w})
-			return nil
-		}
+		w.Data, w.Final = w.Data[:have+n], err == io.EOF
 		// What a pipe has given goes out at once, since more may be long in coming.
 		if n < want && err == nil && !part.IsPipe() {
 			continue
+		}
+		if part.Cutters == nil && (start.Len() > 0 || have >= HeldRecord) {
+			if err == nil && WholeLines(w.Data) == 0 {
+				kept := len(w.Data) - 1 // which may be a CR
+				start.Add(w.Data[:kept])
+				w.Data, cut = append(w.Data[:0], w.Data[kept]), part.Cutter()
+				continue
+			}
+			line, err := start.MoveTo(withRoom(nil, start.Len()+len(w.Data)+1+cells.Spare))
+			if err != nil {
+				return err
+			}
+			w.Data = append(line, w.Data...)
+		}
+		if w.Final {
+			send(chunk{window: w})
+			return nil
 		}
 		if whole := cut(w.Data); whole > 0 {
 			rest := Window{

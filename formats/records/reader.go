@@ -100,9 +100,12 @@ func (r *reader) parse() (result Result, err error) {
 		return Result{}, err
 	}
 	if before != nil && len(before.rest.Data) > 0 {
-		if longest, tooLong := part.longest(); len(before.rest.Data) > longest {
+		if longest, tooLong := part.longest(); before.size() > longest {
 			start := cells.Place{File: r.split.file, Offset: before.rest.Offset, Line: before.rest.line}
 			return Result{}, r.located(r.ctx, start, fmt.Errorf("a quote may never be closed: %w", tooLong()))
+		}
+		if waits, err := r.awaitQuote(before); waits || err != nil {
+			return Result{}, err
 		}
 		if parsed = false; !r.join(before) {
 			return Result{}, nil
@@ -118,7 +121,33 @@ func (r *reader) parse() (result Result, err error) {
 		place := r.window.place(result.Used)
 		r.split.own.rest, r.split.own.tried = Window{Data: bytes.Clone(rest), Offset: place.Offset, line: place.Line}, len(rest)
 	}
+	if own := r.split.own; result.Open != nil {
+		own.open, own.middle = result.Open, part.NewOverflow()
+		r.tally.update(func() { r.tally.overflows = append(r.tally.overflows, own.middle) })
+	}
 	return result, nil
+}
+
+// awaitQuote puts the window aside, and reports that, if a quote that was left open stays so.
+func (r *reader) awaitQuote(before *handover) (waits bool, err error) {
+	if before.open == nil {
+		return false, nil
+	}
+	fault, data, own := before.open.AtEnd, r.window.Data, r.split.own
+	switch {
+	case before.open.Closes(data):
+		before.rest.Data, err = before.middle.MoveTo(withRoom(before.rest.Data, before.middle.Len()+len(data)+cells.Spare))
+		return false, err
+	case r.window.Final:
+	case before.size()+len(data) >= before.open.Within:
+		fault = before.open.TooFar
+	default:
+		before.middle.Add(data)
+		own.rest, own.tried, own.open, own.middle = before.rest, before.tried, before.open, before.middle
+		return true, nil
+	}
+	before.rest.File = r.split.file
+	return false, r.located(r.ctx, before.rest.place(fault.At), fault.Advised())
 }
 
 func isClosed(c <-chan struct{}) bool {

@@ -57,6 +57,19 @@ type Result struct {
 	FirstSkipped *Fault
 	// Notice tells of lines at the end of the file that were left out.
 	Notice string
+	// Open may describe the record after Used, if it is at least HeldRecord long.
+	Open *OpenQuote
+}
+
+// HeldRecord is how much of a record is kept in memory before its end has been seen.
+const HeldRecord = 2 << 20
+
+// OpenQuote is a record that is a fault unless a quote in it is closed.
+type OpenQuote struct {
+	Closes func(lines []byte) bool
+	Within int // bytes
+	// The faults if the file ends, or Within passes. They are placed from the record's start.
+	AtEnd, TooFar *Fault
 }
 
 // Fault is what is wrong with the record at a place in a window.

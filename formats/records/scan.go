@@ -9,6 +9,7 @@ import (
 
 	"github.com/mrql/mrql/formats/cells"
 	"github.com/mrql/mrql/formats/format"
+	"github.com/mrql/mrql/formats/input"
 )
 
 const (
@@ -59,6 +60,16 @@ type handover struct {
 	rest  Window
 	tried int // how much of rest a parser has already found incomplete
 	err   error
+
+	open   *OpenQuote      // if set, rest awaits a closing quote
+	middle *input.Overflow // what has followed rest meanwhile
+}
+
+func (h *handover) size() int {
+	if h.open == nil {
+		return len(h.rest.Data)
+	}
+	return len(h.rest.Data) + h.middle.Len()
 }
 
 func (d *dataset) Scan(ctx context.Context, options format.ScanOptions) (format.Scan, error) {
@@ -179,6 +190,9 @@ func (s *scan) Close() error {
 	t := &s.tally
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	for _, overflow := range t.overflows {
+		overflow.Close()
+	}
 	if t.disproved {
 		return nil
 	}
@@ -222,6 +236,7 @@ type tally struct {
 	firstPlace cells.Place
 	firstErr   error
 	disproved  bool
+	overflows  []*input.Overflow // to close
 }
 
 func (t *tally) update(change func()) {

@@ -130,7 +130,7 @@ func Open(ctx context.Context, request Request, env Env) (_ *Table, err error) {
 			return nil, err
 		}
 		env.Snapshots.Share(file)
-		file.Memory, file.BeforeRead = env.Memory, env.BeforeRead
+		file.Memory, file.TempDir, file.BeforeRead = env.Memory, env.TempDir, env.BeforeRead
 		t.inputs, t.Files = append(t.inputs, file), append(t.Files, File{file.Path, file.Size})
 	}
 	if request.Reader == "" {
