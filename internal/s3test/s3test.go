@@ -46,7 +46,7 @@ func Use(t testing.TB, endpoint string) s3.Settings {
 // Server is rclone, serving a folder on 127.0.0.1.
 type Server struct {
 	Settings s3.Settings
-	Folder   string // holds the objects of Bucket as files, which a test may read and write
+	Folder   string // holds the objects of Bucket as files; the server may take 100 ms to see one that a test writes
 }
 
 // Start runs a server until the test ends, and points the environment at it.
@@ -65,7 +65,7 @@ func Start(t testing.TB) *Server {
 	if err := os.Mkdir(server.Folder, 0o777); err != nil {
 		t.Fatal(err)
 	}
-	command := exec.Command(program, "serve", "s3", "--auth-key", AccessKey+","+SecretKey, "--addr", "127.0.0.1:0", "--dir-cache-time", "0s", "--config", "", root)
+	command := exec.Command(program, "serve", "s3", "--auth-key", AccessKey+","+SecretKey, "--addr", "127.0.0.1:0", "--dir-cache-time", "100ms", "--config", "", root)
 	command.Env = []string{"HOME=" + t.TempDir()}
 	log, err := command.StderrPipe()
 	if err == nil {
