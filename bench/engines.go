@@ -34,6 +34,10 @@ const (
 
 // findEngines locates the peers and, unless a binary is given, builds mrql in scratch.
 func findEngines(ctx context.Context, opts options, scratch string) ([]engine, error) {
+	if opts.scaling { // it has no peers
+		own, err := findMrql(ctx, opts, scratch)
+		return []engine{mrql: own}, err
+	}
 	const polarsVersion = "import polars; print(polars.__version__)"
 	duck, err := locate(ctx, engine{name: "DuckDB", forms: duckdbForms}, opts.duckdb, "--version")
 	if err != nil {
@@ -50,14 +54,23 @@ func findEngines(ctx context.Context, opts options, scratch string) ([]engine, e
 func findMrql(ctx context.Context, opts options, scratch string) (engine, error) {
 	binary := opts.mrql
 	if binary == "" {
-		binary = filepath.Join(scratch, "mrql.exe") // Windows needs the suffix, and others ignore it
-		build := exec.CommandContext(ctx, "go", "build", "-o", binary, "github.com/mrql/mrql/cmd/mrql")
-		build.Env = append(build.Environ(), "CGO_ENABLED=0")
-		if _, err := output(build); err != nil {
-			return engine{}, fmt.Errorf("building mrql: %w", err)
+		var err error
+		if binary, err = build(ctx, scratch, "cmd/mrql"); err != nil {
+			return engine{}, err
 		}
 	}
 	return locate(ctx, engine{name: "mrql", forms: mrqlForms}, binary, "--version")
+}
+
+// build compiles a command of this checkout into scratch, and returns its path.
+func build(ctx context.Context, scratch, command string) (string, error) {
+	binary := filepath.Join(scratch, filepath.Base(command)+".exe") // Windows needs the suffix, and others ignore it
+	cmd := exec.CommandContext(ctx, "go", "build", "-o", binary, "github.com/mrql/mrql/"+command)
+	cmd.Env = append(cmd.Environ(), "CGO_ENABLED=0")
+	if _, err := output(cmd); err != nil {
+		return "", fmt.Errorf("building %s: %w", command, err)
+	}
+	return binary, nil
 }
 
 // locate fills in e's program and version.

@@ -9,6 +9,7 @@
 //
 // With -tpch it instead shows how mrql's time grows with the data, on queries of TPC-H's shapes.
 // With -memory it shows what a memory limit costs, and with -tenfold too, how that grows with the data.
+// With -scaling it shows what more workers gain. -everyday chooses a second set of workloads.
 package main
 
 import (
@@ -34,6 +35,7 @@ type options struct {
 	generateOnly, tpch   bool
 	tenfold              bool
 	mrql, duckdb, python string
+	everyday, scaling    bool
 	workloads            []workload
 }
 
@@ -56,6 +58,8 @@ func main() {
 	case opts.tenfold:
 		err = withRunner(ctx, opts, data, benchmarkTenfold)
 	case opts.generateOnly:
+	case opts.scaling:
+		err = withRunner(ctx, opts, data, benchmarkScaling)
 	case opts.memory != "":
 		err = withRunner(ctx, opts, data, benchmarkMemory)
 	default:
@@ -74,6 +78,8 @@ func parseFlags() (options, error) {
 	flag.IntVar(&opts.runs, "runs", minRuns, "timed runs of each engine")
 	flag.BoolVar(&opts.generateOnly, "generate", false, "generate the inputs and stop")
 	flag.BoolVar(&opts.tpch, "tpch", false, "in place of the workloads, time mrql on TPC-H's shapes at -scale and at a tenth of it")
+	flag.BoolVar(&opts.everyday, "everyday", false, "time the second set of workloads: wide output, CASE, strings, dates and more")
+	flag.BoolVar(&opts.scaling, "scaling", false, "time mrql alone on one and two workers, and trace this checkout for its serial share")
 	flag.StringVar(&opts.memory, "memory", "", "time the workloads that spill, and a self-join, under this `limit`, such as 200MB")
 	flag.BoolVar(&opts.tenfold, "tenfold", false, "with -memory, time mrql alone at -scale and at ten times it")
 	flag.StringVar(&opts.mrql, "mrql", "", "mrql `program` to time (default: build this checkout)")
@@ -96,6 +102,12 @@ func parseFlags() (options, error) {
 	if opts.tpch {
 		if flag.NArg() > 0 {
 			return opts, errors.New("-tpch takes no workloads")
+		}
+		return opts, nil
+	}
+	if opts.everyday {
+		if opts.workloads = everydayWorkloads; flag.NArg() > 0 {
+			return opts, errors.New("-everyday takes no workloads; name them without it")
 		}
 		return opts, nil
 	}

@@ -178,7 +178,9 @@ func topCustomers(name string, orders dataset) workload {
 	}
 }
 
-// chooseWorkloads looks up workloads by name. No names means all of them.
+var allWorkloads = slices.Concat(workloads, everydayWorkloads)
+
+// chooseWorkloads looks up workloads by name. No names means the main set.
 func chooseWorkloads(names []string) ([]workload, error) {
 	if len(names) == 0 {
 		return workloads, nil
@@ -190,14 +192,14 @@ func chooseWorkloads(names []string) ([]workload, error) {
 		if i < 0 {
 			return nil, fmt.Errorf("no workload is named %q; flags go first, then any of: %s", name, strings.Join(known, " "))
 		}
-		chosen = append(chosen, workloads[i])
+		chosen = append(chosen, allWorkloads[i])
 	}
 	return chosen, nil
 }
 
 func workloadNames() []string {
 	var names []string
-	for _, w := range workloads {
+	for _, w := range allWorkloads {
 		names = append(names, w.name)
 	}
 	return names
