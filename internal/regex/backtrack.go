@@ -33,6 +33,8 @@ type backtracker struct {
 	offsets []int // of the match and its groups
 	retries []retry
 	budget  int
+
+	rest, inVain int // searches that go without the automaton, now and after its next useless answer
 }
 
 // retry is what to do at a node when the way taken from it fails: take a
@@ -60,7 +62,7 @@ func (b *backtracker) search(text []byte, from int, wantOffsets bool) result {
 	for at, failures := b.nextStart(text, from), 0; at >= 0; at, failures = b.nextStart(text, at), failures+1 {
 		// A literal is found faster than the automaton runs.
 		if failures == patience && b.leading.op != opLiteral {
-			if outcome := b.automaton().search(text, at); outcome == unmatched || outcome == matched && !wantOffsets {
+			if outcome := b.foresee(text, at, wantOffsets); outcome != undecided {
 				return outcome
 			}
 		}
@@ -78,6 +80,23 @@ func (b *backtracker) search(text []byte, from int, wantOffsets bool) result {
 		at += size
 	}
 	return unmatched
+}
+
+// foresee returns the automaton's answer if that ends the search. The longer it has
+// only confirmed matches whose offsets must still be found, the less often it is asked.
+func (b *backtracker) foresee(text []byte, at int, wantOffsets bool) result {
+	const longestRest = 64
+	if b.rest > 0 {
+		b.rest--
+		return undecided
+	}
+	outcome := b.automaton().search(text, at)
+	if outcome == matched && wantOffsets {
+		b.rest, b.inVain = b.inVain, min(2*b.inVain+1, longestRest)
+		return undecided
+	}
+	b.inVain = 0
+	return outcome
 }
 
 func (b *backtracker) matchWhole(text []byte) result {
