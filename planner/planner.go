@@ -18,6 +18,7 @@ import (
 	"github.com/mrql/mrql/internal/nested"
 	"github.com/mrql/mrql/parser"
 	"github.com/mrql/mrql/plan"
+	"github.com/mrql/mrql/vector"
 )
 
 // Catalog is what names in FROM can refer to. Its keys are in lower case.
@@ -49,6 +50,8 @@ type Planner struct {
 	tables     []*table
 	casts      []exactCast
 	largeJoins []int // the sites of joins whose right side proved too large to broadcast
+
+	surveyedAlike bool // a first disproof has been answered by a survey of some columns only
 }
 
 // A table is an open source, and what the latest plan does with it.
@@ -164,10 +167,28 @@ func (p *Planner) Revise(disproof error) error {
 			suspects[t] = t.used
 		}
 	}
+	// Most often a few columns are alike, such as those with more digits than the sample had, and the others are right.
+	if ok && !p.surveyedAlike {
+		p.surveyedAlike = true
+		if changed, err := p.survey(alike(suspects, wrong.Guess.Kind)); err != nil || changed {
+			return err
+		}
+	}
 	if changed, err := p.survey(suspects); err != nil || changed {
 		return err
 	}
 	return disproof
+}
+
+// alike keeps the columns of one kind, and all those of a table that is costly to read again.
+func alike(columns map[*table][]int, kind vector.Kind) map[*table][]int {
+	kept := map[*table][]int{}
+	for t, used := range columns {
+		kept[t] = only(used, func(column int) bool {
+			return !t.Splittable() || column != source.LateColumns && t.Columns[column].Type.Kind == kind
+		})
+	}
+	return kept
 }
 
 // survey settles the guessed types among some columns by reading their tables whole.
