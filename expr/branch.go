@@ -1,16 +1,27 @@
 package expr
 
-import "github.com/mrql/mrql/vector"
+import (
+	"slices"
+
+	"github.com/mrql/mrql/vector"
+)
 
 // subset is some of the rows being evaluated: their places in the result, and in the batch.
-type subset struct{ places, rows []int32 }
+type subset struct {
+	places, rows []int32
+	keepsColumns bool  // from one term to the next, while its rows stay the same
+	kept         slice // empty at first
+}
+
+// longChain is the number of conditions from which most are expected to settle no row.
+const longChain = 16
 
 func (s *subset) fill(b *vector.Batch, rows []int32) {
 	s.places = vector.Sequence(s.places, 0, count(b, rows))
 	if rows == nil {
 		rows = s.places
 	}
-	s.rows = append(s.rows[:0], rows...)
+	s.rows, s.keepsColumns, s.kept.Len = append(s.rows[:0], rows...), false, 0
 }
 
 // eval asks for a whole column where it can, which the batch then keeps for other uses.
@@ -18,31 +29,47 @@ func (s *subset) eval(evaluate Evaluator, b *vector.Batch) (*vector.Vector, erro
 	if len(s.rows) == b.Len {
 		return evaluate(b, nil)
 	}
-	return evaluate(b, s.rows)
+	if !s.keepsColumns {
+		return evaluate(b, s.rows)
+	}
+	if s.kept.Len != len(s.rows) { // they only get fewer
+		s.kept.show(b, s.rows)
+	}
+	v, err := evaluate(&s.kept.Batch, nil)
+	return v, vector.Renumber(err, s.rows)
 }
 
 // moveWhere moves to taken the rows for which a BOOLEAN is the given value.
 func (s *subset) moveWhere(taken *subset, v *vector.Vector, value int64) {
+	if !slices.Contains(v.Ints, value) { // as with most terms of a long chain
+		taken.places, taken.rows = taken.places[:0], taken.rows[:0]
+		return
+	}
 	taken.places, taken.rows = vector.Resize(taken.places, len(s.rows)), vector.Resize(taken.rows, len(s.rows))
 	moved, kept := 0, 0
+	places, rows, takenPlaces, takenRows, nulls := s.places, s.rows, taken.places, taken.rows, v.Nulls
 	for i, x := range v.Ints {
-		place, row := s.places[i], s.rows[i]
-		taken.places[moved], taken.rows[moved], s.places[kept], s.rows[kept] = place, row, place, row
-		moves := int(vector.Bit(x == value) &^ vector.Bit(v.IsNull(i)))
+		place, row := places[i], rows[i]
+		takenPlaces[moved], takenRows[moved], places[kept], rows[kept] = place, row, place, row
+		moves := int(vector.Bit(x == value))
+		if i < len(nulls) {
+			moves &^= int(vector.Bit(nulls[i]))
+		}
 		moved, kept = moved+moves, kept+1-moves
 	}
 	taken.places, taken.rows, s.places, s.rows = taken.places[:moved], taken.rows[:moved], s.places[:kept], s.rows[:kept]
 }
 
-func compileLogic(e *Expr) Evaluator {
+func (c *compiler) logic(e *Expr) Evaluator {
 	var (
-		operands        = compileEach(e.Args, compile)
-		decisive        = vector.Bit(e.Op == Or)
-		undecided, done subset
-		out             vector.Vector
+		own                  = c.take()
+		undecided, done, out = &own.open, &own.settled, &own.out
+		operands             = c.inTurn(e.Args)
+		decisive             = vector.Bit(e.Op == Or)
 	)
 	return func(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 		undecided.fill(b, rows)
+		undecided.keepsColumns = len(operands) > longChain
 		out.Fill(vector.BoolValue(e.Op == And), len(undecided.rows))
 		for i := 0; i < len(operands) && len(undecided.rows) > 0; i++ {
 			v, err := undecided.eval(operands[i], b)
@@ -54,7 +81,7 @@ func compileLogic(e *Expr) Evaluator {
 					out.SetNull(int(undecided.places[j]))
 				}
 			}
-			undecided.moveWhere(&done, v, decisive)
+			undecided.moveWhere(done, v, decisive)
 			for _, place := range done.places {
 				out.Ints[place] = decisive
 				if out.HasNulls() {
@@ -62,15 +89,15 @@ func compileLogic(e *Expr) Evaluator {
 				}
 			}
 		}
-		return &out, nil
+		return out, nil
 	}
 }
 
-func compileCase(e *Expr) Evaluator {
+func (c *compiler) choice(e *Expr) Evaluator {
 	var (
-		args              = compileEach(e.Args, compile)
-		undecided, chosen subset
-		out               vector.Vector
+		own                    = c.take()
+		undecided, chosen, out = &own.open, &own.settled, &own.out
+		args                   = c.inTurn(e.Args)
 	)
 	choose := func(s *subset, result Evaluator, b *vector.Batch) error {
 		if len(s.rows) == 0 {
@@ -84,26 +111,27 @@ func compileCase(e *Expr) Evaluator {
 	}
 	return func(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 		undecided.fill(b, rows)
+		undecided.keepsColumns = len(args) > 2*longChain
 		out.Reset(e.Type, len(undecided.rows))
 		for i := 0; i+1 < len(args) && len(undecided.rows) > 0; i += 2 {
 			condition, err := undecided.eval(args[i], b)
 			if err != nil {
 				return nil, err
 			}
-			undecided.moveWhere(&chosen, condition, 1)
-			if err := choose(&chosen, args[i+1], b); err != nil {
+			undecided.moveWhere(chosen, condition, 1)
+			if err := choose(chosen, args[i+1], b); err != nil {
 				return nil, err
 			}
 		}
-		return &out, choose(&undecided, args[len(args)-1], b)
+		return out, choose(undecided, args[len(args)-1], b)
 	}
 }
 
-func compileCoalesce(e *Expr) Evaluator {
+func (c *compiler) coalesce(e *Expr) Evaluator {
 	var (
-		args    = compileEach(e.Args, compile)
-		missing subset
-		out     vector.Vector
+		own          = c.take()
+		missing, out = &own.open, &own.out
+		args         = compileEach(e.Args, c.compile)
 	)
 	return func(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 		missing.fill(b, rows)
@@ -123,7 +151,7 @@ func compileCoalesce(e *Expr) Evaluator {
 			}
 			missing.places, missing.rows = missing.places[:kept], missing.rows[:kept]
 		}
-		return &out, nil
+		return out, nil
 	}
 }
 
@@ -134,7 +162,7 @@ type Selector func(b *vector.Batch, rows []int32) ([]int32, error)
 
 // CompileSelector returns a Selector of a BOOLEAN expression.
 func CompileSelector(condition *Expr) Selector {
-	if condition.Op == And && condition.terms() <= manyTerms {
+	if condition.Op == And && condition.isSmall() {
 		return selectAll(condition.Args)
 	}
 	evaluate, selected := Compile(condition), []int32{}

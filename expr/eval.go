@@ -22,38 +22,47 @@ func (e *ScaleError) Error() string {
 }
 
 // Compile returns an Evaluator of e.
-func Compile(e *Expr) Evaluator {
-	if terms := e.terms(); terms > manyTerms {
-		return inSlices(compile(e), max(maxCells/terms, 1))
-	}
-	return compile(e)
-}
+func Compile(e *Expr) Evaluator { return bounded(e, (*compiler).compile) }
 
-func compile(e *Expr) Evaluator {
-	switch e.Op {
-	case Column:
-		scratch := new(vector.Vector)
-		return func(b *vector.Batch, rows []int32) (*vector.Vector, error) { return b.Load(e.Column, rows, scratch) }
-	case Constant:
-		return compileConstant(e.Value)
-	case And, Or:
-		return compileLogic(e)
-	case Case:
-		return compileCase(e)
-	case Coalesce:
-		return compileCoalesce(e)
-	case In:
-		return compileIn(e)
+func (c *compiler) compile(e *Expr) Evaluator {
+	switch {
+	case e.Op == Column:
+		return c.column(e.Column)
+	case e.Op == Constant:
+		return c.constant(e)
+	case e.Op == Or && e.isLookup():
+		return c.lookUpAny(e)
+	case e.Op == And, e.Op == Or:
+		return c.logic(e)
+	case e.Op == Case && e.isLookup():
+		return c.lookUpCase(e)
+	case e.Op == Case:
+		return c.choice(e)
+	case e.Op == Coalesce:
+		return c.coalesce(e)
+	case e.Op == In:
+		return c.in(e)
 	}
 	bound, err := bind(e)
 	if err != nil {
 		return func(*vector.Batch, []int32) (*vector.Vector, error) { return nil, err }
 	}
-	c := &call{Bound: bound, args: listOf(compileEach(e.Args, compile)), site: e.Site}
+	call := &call{Bound: bound, buffers: c.take(), args: listOf(compileEach(e.Args, c.compile)), site: e.Site}
 	if e.Op == Cast && e.Args[0].Op == Column {
-		c.castColumn = e.Args[0].Name
+		call.castColumn = e.Args[0].Name
 	}
-	return c.eval
+	return call.eval
+}
+
+func (c *compiler) column(column int) Evaluator {
+	// The batch keeps a whole column, so that cannot lie in a buffer that other terms use.
+	whole, some := new(vector.Vector), &c.take().out
+	return func(b *vector.Batch, rows []int32) (*vector.Vector, error) {
+		if rows == nil {
+			return b.Load(column, nil, whole)
+		}
+		return b.Load(column, rows, some)
+	}
 }
 
 // Evaluate returns the value of an expression without columns.
@@ -98,17 +107,16 @@ func count(b *vector.Batch, rows []int32) int {
 	return len(rows)
 }
 
-func compileConstant(value vector.Value) Evaluator {
-	longest := value.Repeat(0)
-	last := longest.Slice(0, 0)
+func (c *compiler) constant(e *Expr) Evaluator {
+	own := c.take()
 	return func(b *vector.Batch, rows []int32) (*vector.Vector, error) {
-		if n := count(b, rows); n != last.Len() {
-			if n > longest.Len() {
-				longest.Fill(value, n)
-			}
-			*last = longest.View(0, n)
+		n := count(b, rows)
+		if own.repeats != e || n > own.repeated.Len() {
+			own.repeated.Fill(e.Value, n)
+			own.repeats = e
 		}
-		return last, nil
+		own.view = own.repeated.View(0, n)
+		return &own.view, nil
 	}
 }
 
@@ -125,17 +133,11 @@ func bind(e *Expr) (functions.Bound, error) {
 
 type call struct {
 	functions.Bound
+	*buffers
 	args ListEvaluator
 	site int
-	out  vector.Vector
 
 	castColumn string // what a cast converts, if that is a column
-
-	// For hiding NULLs from the kernel.
-	nulls   []bool
-	present []int32
-	dense   vector.Batch
-	padded  vector.Vector
 }
 
 func (c *call) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
@@ -152,7 +154,7 @@ func (c *call) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 		return &c.padded, nil
 	}
 	c.dense.Gather(&vector.Batch{Columns: args}, c.present)
-	if err := c.run(c.dense.Columns, c.dense.Len); err != nil {
+	if err := c.run(c.dense.Columns[:len(args)], c.dense.Len); err != nil {
 		return nil, vector.Renumber(vector.Renumber(err, c.present), rows)
 	}
 	c.padded.Spread(&c.out, c.present, n)
@@ -200,13 +202,13 @@ func (c *call) findNulls(args []*vector.Vector, n int) bool {
 	return kept < n
 }
 
-func compileIn(e *Expr) Evaluator {
+func (c *compiler) in(e *Expr) Evaluator {
 	var (
-		operand = compile(e.Args[0])
+		own     = c.take()
+		out     = &own.out
+		operand = c.compile(e.Args[0])
 		values  keytable.Table
-		probe   keytable.Probe
 		hasNull bool
-		out     vector.Vector
 	)
 	for _, arg := range e.Args[1:] {
 		values.Insert([]*vector.Vector{arg.Value.Repeat(1)}, 1)
@@ -218,12 +220,15 @@ func compileIn(e *Expr) Evaluator {
 			return nil, err
 		}
 		out.Reset(e.Type, v.Len())
-		for i, group := range values.Find(&probe, []*vector.Vector{v}, v.Len()) {
+		groups := values.Find(&own.probe, []*vector.Vector{v}, v.Len())
+		for i, group := range groups {
 			out.Ints[i] = vector.Bit(group != keytable.Missing)
-			if v.IsNull(i) || hasNull && group == keytable.Missing {
+		}
+		for i := 0; i < len(groups) && (hasNull || v.HasNulls()); i++ {
+			if v.IsNull(i) || hasNull && groups[i] == keytable.Missing {
 				out.SetNull(i)
 			}
 		}
-		return &out, nil
+		return out, nil
 	}
 }

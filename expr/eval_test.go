@@ -84,10 +84,11 @@ func TestErrorCountsTheRowsOfTheBatch(t *testing.T) {
 
 func TestLargeExpressionTakesFewRowsAtATime(t *testing.T) {
 	const rows = 1000
-	var multiples []*Expr
-	for i := range 2000 {
-		multiples = append(multiples, function("=", boolean, NewColumn(0, "n", bigint), number(int64(3*i))))
+	var copies []*Expr
+	for range 6000 {
+		copies = append(copies, NewColumn(0, "n", bigint))
 	}
+	isMultiple := function("=", boolean, function("%", bigint, function("greatest", bigint, copies...), number(3)), number(0))
 	numbers := vector.New(bigint, rows)
 	var want []int32
 	for i := range rows {
@@ -96,7 +97,7 @@ func TestLargeExpressionTakesFewRowsAtATime(t *testing.T) {
 		}
 	}
 	loader := &longestLoad{source: vectortest.Batch(numbers)}
-	got, err := CompileSelector(form(Or, boolean, multiples...))(&vector.Batch{Columns: make([]*vector.Vector, 1), Len: rows, Loader: loader}, nil)
+	got, err := CompileSelector(isMultiple)(&vector.Batch{Columns: make([]*vector.Vector, 1), Len: rows, Loader: loader}, nil)
 	if err != nil || !slices.Equal(got, want) || loader.rows > maxCells/6000 {
 		t.Errorf("selected %v, %v, loading up to %d rows", got, err, loader.rows)
 	}

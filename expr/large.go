@@ -3,25 +3,75 @@ package expr
 import (
 	"slices"
 
+	"github.com/mrql/mrql/internal/keytable"
 	"github.com/mrql/mrql/vector"
 )
 
-// Every term of an expression keeps a buffer as long as the rows that it is
-// given. One with more than manyTerms is given few rows at a time, to hold about maxCells values in all.
+// Every term of an expression needs buffers as long as the rows that it is given. Where more than
+// manyTerms are in use at once, it is given few rows at a time, to hold about maxCells values in all.
 const (
 	manyTerms = 256
 	maxCells  = 1 << 19
 )
 
-func (e *Expr) terms() int {
-	terms := 1
-	if e.Op == In { // its values are in one table
-		return terms + e.Args[0].terms()
+// buffers is what one term works in.
+type buffers struct {
+	out vector.Vector
+
+	repeats        *Expr // the constant that repeated holds
+	repeated, view vector.Vector
+
+	open, settled subset
+	probe         keytable.Probe
+
+	// For hiding NULLs from a kernel.
+	nulls   []bool
+	present []int32
+	dense   vector.Batch
+	padded  vector.Vector
+}
+
+// A compiler hands out the buffers of one expression as a stack.
+type compiler struct {
+	stack []*buffers
+	used  int
+}
+
+func (c *compiler) take() *buffers {
+	if c.used++; c.used > len(c.stack) {
+		c.stack = append(c.stack, new(buffers))
 	}
-	for _, arg := range e.Args {
-		terms += arg.terms()
+	return c.stack[c.used-1]
+}
+
+// inTurn compiles terms of which each is done with before the next runs. They
+// share their buffers, so that a chain of thousands stays in the cache.
+func (c *compiler) inTurn(terms []*Expr) []Evaluator {
+	used := c.used
+	return compileEach(terms, func(e *Expr) Evaluator {
+		defer func() { c.used = used }()
+		return c.compile(e)
+	})
+}
+
+func bounded(e *Expr, compile func(*compiler, *Expr) Evaluator) Evaluator {
+	var c compiler
+	evaluate := compile(&c, e)
+	if len(c.stack) > manyTerms {
+		return inSlices(evaluate, max(maxCells/len(c.stack), 1))
 	}
-	return terms
+	return evaluate
+}
+
+// isSmall reports whether e has at most manyTerms, not counting the values of IN, which are in one table.
+func (e *Expr) isSmall() bool {
+	terms := 0
+	e.Walk(func(e *Expr) {
+		if terms++; e.Op == In {
+			terms -= len(e.Args) - 1
+		}
+	})
+	return terms <= manyTerms
 }
 
 // A slice is some rows of a batch. It keeps the columns that it loads, for the many terms that read them.
@@ -29,9 +79,21 @@ type slice struct {
 	vector.Batch
 	source         *vector.Batch
 	rows, composed []int32
+	loaded         []*vector.Vector // the memory of each whole column
+}
+
+func (s *slice) show(source *vector.Batch, rows []int32) {
+	s.source, s.rows, s.loaded = source, rows, vector.Extend(s.loaded, len(source.Columns))
+	s.Columns, s.Len, s.Loader = vector.Extend(s.Columns[:0], len(source.Columns)), len(rows), s
 }
 
 func (s *slice) Load(column int, rows []int32, scratch *vector.Vector) (*vector.Vector, error) {
+	if rows == nil {
+		if s.loaded[column] == nil {
+			s.loaded[column] = new(vector.Vector)
+		}
+		scratch = s.loaded[column]
+	}
 	return s.source.Load(column, vector.Compose(&s.composed, s.rows, rows), scratch)
 }
 
@@ -49,8 +111,7 @@ func inSlices(evaluate Evaluator, size int) Evaluator {
 		}
 		out.Reset(out.Type, 0)
 		for some := range slices.Chunk(rows, size) {
-			part.source, part.rows = b, some
-			part.Columns, part.Len, part.Loader = vector.Extend(part.Columns[:0], len(b.Columns)), len(some), &part
+			part.show(b, some)
 			v, err := evaluate(&part.Batch, nil)
 			if err != nil {
 				return nil, vector.Renumber(err, some)

@@ -141,7 +141,7 @@ func (b *binder) condition(at parser.Node, e *expr.Expr) *expr.Expr {
 
 // logic returns the And or Or of BOOLEANs, of which there may be none.
 func logic(op expr.Op, operands ...*expr.Expr) *expr.Expr {
-	switch len(operands) {
+	switch operands = gatherIn(op, operands); len(operands) {
 	case 0:
 		return expr.NewConstant(vector.BoolValue(op == expr.And))
 	case 1:
