@@ -12,15 +12,19 @@ import (
 )
 
 func TestHadoopJobsByteForByte(t *testing.T) {
+	tunings := slices.Concat(mrql.Tunings, mrql.ClusterTunings)
+	for _, workers := range []int{2, 7} {
+		tunings = append(tunings, mrql.Tuning{Name: fmt.Sprint(workers, " workers"), Workers: workers})
+	}
+	runHadoopJobs(t, tunings)
+}
+
+func runHadoopJobs(t *testing.T, tunings []mrql.Tuning) {
 	root, err := filepath.Abs("testdata/hadoop")
 	noError(t, err)
 	queries, err := filepath.Glob(filepath.Join(root, "*", "query.sql"))
 	if err != nil || len(queries) != 25 {
 		t.Fatalf("found %d jobs (error %v), want 25", len(queries), err)
-	}
-	tunings := slices.Clone(mrql.Tunings)
-	for _, workers := range []int{2, 7} {
-		tunings = append(tunings, mrql.Tuning{Name: fmt.Sprint(workers, " workers"), Workers: workers})
 	}
 	for _, path := range queries {
 		job := filepath.Dir(path)

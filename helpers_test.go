@@ -14,7 +14,12 @@ import (
 // underEveryTuning runs a test once for each Tuning, each time in an empty folder.
 func underEveryTuning(t *testing.T, test func(t *testing.T, tuning mrql.Tuning)) {
 	t.Helper()
-	for _, tuning := range mrql.Tunings {
+	underTunings(t, mrql.Tunings, test)
+}
+
+func underTunings(t *testing.T, tunings []mrql.Tuning, test func(t *testing.T, tuning mrql.Tuning)) {
+	t.Helper()
+	for _, tuning := range tunings {
 		t.Run(tuning.Name, func(t *testing.T) {
 			t.Chdir(t.TempDir())
 			test(t, tuning)

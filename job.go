@@ -92,6 +92,9 @@ func (s *Session) QueryJob(ctx context.Context, j Job, args ...any) (*Rows, erro
 }
 
 func (s *Session) runJob(ctx context.Context, j Job, args []any, deliver func(*query) error) (stats Stats, err error) {
+	if s.cluster != nil {
+		return stats, errors.New("a job that is written in Go cannot run on Spark; use a session without it")
+	}
 	input, err := s.jobInput(j, args)
 	if err != nil {
 		return stats, err

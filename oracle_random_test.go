@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -35,7 +36,8 @@ func oracleTrySeed(t *testing.T, seed uint64) {
 		queries[i], ordered[i] = g.statement()
 	}
 	answers := oracleAskDuckDB(t, theirSetup, queries)
-	sessions := oracleSessions(t, ourSetup, mrql.Tunings)
+	tunings := slices.Concat(mrql.Tunings, mrql.ClusterTunings)
+	sessions := oracleSessions(t, ourSetup, tunings)
 	withRows, refused := 0, 0
 	for i, want := range answers {
 		got := oracleAskMrql(sessions[0], queries[i])
@@ -48,7 +50,7 @@ func oracleTrySeed(t *testing.T, seed uint64) {
 		// Every query runs under the default and one more Tuning, even if DuckDB cannot run it.
 		other := 1 + i%(len(sessions)-1)
 		if tuned := oracleAskMrql(sessions[other], queries[i]); !tuned.agrees(got, ordered[i]) {
-			t.Errorf("%s\ndefault: %s\n%s: %s", queries[i], got, mrql.Tunings[other].Name, tuned)
+			t.Errorf("%s\ndefault: %s\n%s: %s", queries[i], got, tunings[other].Name, tuned)
 		}
 		switch {
 		case want.err != nil:

@@ -73,15 +73,28 @@ func printable(lines []string) []string {
 }
 
 func (q *query) execute(p *plan.Plan, options exec.Options, sink exec.Sink) error {
+	run, err := q.engineFor(p)
+	if err != nil {
+		return err
+	}
+	return q.observe(p, func() ([]*exec.Stats, error) { return run(q.ctx, p, options, sink) })
+}
+
+// observe keeps the progress and the counters of a plan's run.
+func (q *query) observe(p *plan.Plan, run func() ([]*exec.Stats, error)) error {
 	if err := q.files.refuse(q.inputs(), "reads"); err != nil {
 		return err
 	}
 	q.latest.Store(p)
 	start := time.Now()
-	stats, err := exec.Run(q.ctx, p, options, sink)
+	stats, err := run()
 	if err == nil && q.planner.Counted {
 		q.analysis = printable(p.Explain(func(stage *plan.Stage) []plan.Line { return stats[stage.Number-1].Lines() }))
-		q.analysis = append(q.analysis, fmt.Sprintf("Ran in %.3f s on up to %s", time.Since(start).Seconds(), render.Count(options.Workers, "worker")))
+		where := "up to " + render.Count(q.running.Workers, "worker")
+		if q.onCluster(p) {
+			where = "Spark"
+		}
+		q.analysis = append(q.analysis, fmt.Sprintf("Ran in %.3f s on %s", time.Since(start).Seconds(), where))
 		q.stats = statsOf(p, q.analysis)
 	}
 	return err

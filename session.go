@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/mrql/mrql/exec"
+	"github.com/mrql/mrql/exec/cluster"
 	"github.com/mrql/mrql/formats/source"
 	"github.com/mrql/mrql/internal/files"
 	"github.com/mrql/mrql/internal/s3"
@@ -29,6 +30,8 @@ type Options struct {
 	Root *os.Root
 	// ReadOnly forbids INTO and every other way to write a file, other than spilling to TempDir.
 	ReadOnly bool
+	// Spark, if set, runs the queries that read files. Workers and Memory then serve only to plan them and take their results.
+	Spark *Spark
 	// Notice, if set, is told of what a reader passed over, such as a title above a header.
 	Notice func(message string)
 	// Stats, if set, gets each query's plan with its counters and times.
@@ -47,6 +50,7 @@ const (
 type Session struct {
 	planning planner.Options
 	running  exec.Options
+	cluster  *cluster.Engine // nil to run queries here
 	options  Options
 	files    openFiles
 
@@ -83,6 +87,9 @@ func Open(options Options) *Session {
 	s.catalog.Env.Tree = files.Tree{Root: options.Root, Store: s3.FromEnvironment(options.Memory)}
 	if options.Stdin != nil {
 		s.catalog.Env.Stdin = source.NewStream(options.Stdin, options.TempDir)
+	}
+	if options.Spark != nil {
+		s.useCluster(options.Spark.scheduler)
 	}
 	return s
 }

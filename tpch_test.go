@@ -29,7 +29,7 @@ func TestTPCHShapesAgreeWithDuckDB(t *testing.T) {
 		texts = append(texts, query.SQL)
 	}
 	answers := oracleAskDuckDB(t, strings.ReplaceAll(setup, "CREATE VIEW", "CREATE TABLE"), texts)
-	tunings := []mrql.Tuning{mrql.Tunings[0], {Name: "in reducers", Workers: 3, SplitSize: 50_000, NoCombiner: true, NoBroadcast: true}}
+	tunings := []mrql.Tuning{mrql.Tunings[0], {Name: "in reducers", Workers: 3, SplitSize: 50_000, NoCombiner: true, NoBroadcast: true}, mrql.ClusterTunings[0]}
 	for i, session := range oracleSessions(t, setup, tunings) {
 		for q, want := range answers {
 			if len(want.rows) == 0 || want.rows[0][0] == "NULL" {

@@ -76,7 +76,11 @@ func (q *query) fingerprint(rows, batchSize int) (prints []*columnPrint, _ error
 	}
 	options := q.running
 	options.HoldBack, options.BatchSize = 0, batchSize
-	_, err = exec.Run(q.ctx, p, options, exec.Sink{Write: func(c *exec.Chunk) error {
+	run, err := q.engineFor(p)
+	if err != nil {
+		return nil, err
+	}
+	_, err = run(q.ctx, p, options, exec.Sink{Write: func(c *exec.Chunk) error {
 		for i, v := range c.Rows.Columns {
 			prints[i].add(v.Slice(0, min(rows, c.Len)))
 		}

@@ -19,7 +19,7 @@ type Delivery struct {
 // Rows takes some rows, with the number of their partition if partitions have numbers.
 func (d *Delivery) Rows(partition int, rows *vector.Batch) error {
 	d.worker.Task = partition
-	return rows.Slices(d.output.batchSize, d.emit)
+	return d.emit(rows)
 }
 
 // Verified notes that some bytes of input have borne out the plan's guesses.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync/atomic"
 
 	"github.com/mrql/mrql/formats/source"
 	"github.com/mrql/mrql/internal/spill"
@@ -42,6 +43,14 @@ func (t Task) Then(step Step) Task {
 	return t
 }
 
+// Side returns the side of a join that the task's rows are bound for.
+func (t Task) Side() int {
+	if last := len(t.Steps) - 1; last >= 0 && t.Steps[last].Input != nil {
+		return t.Steps[last].Input.Side
+	}
+	return 0
+}
+
 // Origin says where some received rows belong.
 type Origin struct {
 	Partition, Side int
@@ -57,6 +66,7 @@ func (o Origin) Compare(other Origin) int {
 type Attempt struct {
 	Stats   []*Stats
 	Remarks source.Remarks
+	Stopped bool // a cut had enough before the input ended
 
 	task     Task
 	job      *job
@@ -73,7 +83,11 @@ type receivedBlock struct {
 func NewAttempt(ctx context.Context, p *plan.Plan, task Task, options Options) *Attempt {
 	options.Workers, options.Crew = 1, NewCrew(1)
 	a := &Attempt{Stats: NewStats(p), task: task, job: newJob(ctx, options)}
-	a.keeper = a.job.store.NewWriter(&a.statsOf(task.Stage).SpilledBytes)
+	spilled := new(atomic.Int64)
+	if task.Stage != nil {
+		spilled = &a.statsOf(task.Stage).SpilledBytes
+	}
+	a.keeper = a.job.store.NewWriter(spilled)
 	return a
 }
 
@@ -150,7 +164,7 @@ func (a *Attempt) flows() []flow {
 			f.steps = append(f.steps, step{s.Input.Mapper, a.statsOf(s.Stage)})
 		}
 	}
-	return []flow{untilEnough(f)}
+	return []flow{a.untilEnough(f)}
 }
 
 // placed numbers the rows of a scan by their piece, and not by splits, which each task counts from 0.
@@ -176,26 +190,26 @@ func (c cutter) OpenMapper(_ *operators.Context, emit operators.Emit) operators.
 }
 
 // untilEnough makes errEnough the end of a flow of one worker, so that its consumer still finishes.
-func untilEnough(f flow) flow {
+func (a *Attempt) untilEnough(f flow) flow {
 	start := f.start
 	f.start = func(ctx context.Context, inOrder bool) (*tasks, error) {
 		t, err := start(ctx, inOrder)
 		if err != nil {
 			return nil, err
 		}
-		open, enough := t.open, false
+		open := t.open
 		t.open = func(w *worker, emit operators.Emit) cursor {
 			c := open(w, emit)
 			next, run := c.next, c.run
 			c.next = func() (int, bool) {
-				if enough {
+				if a.Stopped {
 					return 0, false
 				}
 				return next()
 			}
 			c.run = func(task int) (int64, error) {
 				read, err := run(task)
-				if enough = errors.Is(err, errEnough); enough {
+				if a.Stopped = errors.Is(err, errEnough); a.Stopped {
 					err = nil
 				}
 				return read, err

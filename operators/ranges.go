@@ -53,6 +53,9 @@ type ValuePartitioner struct {
 // MaxPartitions is as many as part-r-NNNNN can number.
 const MaxPartitions = 100_000
 
+// ErrTooManyPartitions is the error of more values than MaxPartitions.
+var ErrTooManyPartitions = fmt.Errorf("PARTITION BY would make more than the limit of %d partitions; choose a column with fewer values, or write PARTITION BY HASH(...) PARTITIONS n", MaxPartitions)
+
 // OpenLimit returns a check of the rows bound for the partitions, which fails
 // once they have too many values, and so before any is sorted or written.
 func (p ValuePartitioner) OpenLimit() Emit {
@@ -63,7 +66,7 @@ func (p ValuePartitioner) OpenLimit() Emit {
 			values[i] = b.Columns[p.Keys[i].Column]
 		}
 		if seen.Insert(values, b.Len); seen.Len() > MaxPartitions {
-			return fmt.Errorf("PARTITION BY would make more than the limit of %d partitions; choose a column with fewer values, or write PARTITION BY HASH(...) PARTITIONS n", MaxPartitions)
+			return ErrTooManyPartitions
 		}
 		return nil
 	}

@@ -34,7 +34,7 @@ func completionScript(name string) string {
 		o := option{long: flag.Name, short: flag.Shorthand}
 		o.value, o.help = pflag.UnquoteUsage(flag)
 		o.help = strings.TrimSpace(o.help[:strings.IndexAny(o.help+";", ";:(")])
-		o.words = strings.Join(map[string][]string{"FORMAT": shell.Formats, "SHELL": shells}[o.value], " ")
+		o.words = strings.Join(map[string][]string{"FORMAT": shell.Formats, "SHELL": shells, "ENGINE": engines}[o.value], " ")
 		options = append(options, o)
 	})
 	switch name {

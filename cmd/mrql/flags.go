@@ -48,6 +48,7 @@ const maxWorkers = 4096
 // A call is the command line.
 type call struct {
 	shell.Options
+	spark                sparkCall
 	statements, files    []string
 	script, tempDir      string
 	completion           string
@@ -79,6 +80,7 @@ func (c *call) flags() *pflag.FlagSet {
 	})
 	flags.StringVar(&c.tempDir, "temp-dir", "", "put the rest in `DIR` (default: the system's)")
 	flags.BoolVar(&c.stats, "stats", false, "print counters and times on standard error")
+	c.spark.addFlags(flags)
 	flags.StringVar(&c.completion, "completion", "", "print the completion script for this `SHELL`: "+strings.Join(shells, ", "))
 	flags.BoolVarP(&c.help, "help", "h", false, "print this help")
 	flags.BoolVar(&c.version, "version", false, "print the version")
@@ -127,7 +129,7 @@ func parseCall(args []string) (c call, err error) {
 	case c.tempDir != "" && !isFolder(c.tempDir):
 		return c, fmt.Errorf("--temp-dir takes a folder that exists, not %q", c.tempDir)
 	}
-	return c, nil
+	return c, c.spark.check()
 }
 
 func (c call) addTables(session *mrql.Session) error {

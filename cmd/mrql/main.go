@@ -24,6 +24,9 @@ const (
 )
 
 func main() {
+	if len(os.Args) == 2 && os.Args[1] == taskFlag {
+		os.Exit(serveTask(context.Background()))
+	}
 	os.Exit(run(context.Background(), os.Args[1:], standardStreams()))
 }
 
@@ -100,6 +103,12 @@ func (c call) run(ctx context.Context, interactive bool, in io.Reader, console *
 	if err != nil {
 		return callError{err}
 	}
+	spark, endSpark, err := c.spark.open(console.Tell)
+	if err != nil {
+		return callError{err}
+	}
+	defer endSpark()
+	options.Spark = spark
 	session := mrql.Open(options)
 	defer func() { _ = session.Close() }()
 	if err := c.addTables(session); err != nil {

@@ -54,6 +54,18 @@ func (l Layout) pick(rows *vector.Batch) *vector.Batch {
 	return &vector.Batch{Columns: rows.Pick(nil, l.places), Len: rows.Len}
 }
 
+func (l Layout) encode(dst []byte, rows *vector.Batch) ([]byte, error) {
+	return l.format.Rows(dst, l.Columns, l.pick(rows))
+}
+
+// Check returns the error that a text format has for some rows.
+func (l Layout) Check(rows *vector.Batch) (err error) {
+	if !l.format.IsBinary() {
+		_, err = l.encode(nil, rows)
+	}
+	return err
+}
+
 func (l Layout) pathOf(partition exec.Partition) string {
 	if !l.folder {
 		return ""

@@ -8,7 +8,6 @@ import (
 
 	"github.com/mrql/mrql/exec"
 	"github.com/mrql/mrql/formats/sink"
-	"github.com/mrql/mrql/vector"
 )
 
 // Writer writes partitions, which come in order, with one file open at a time.
@@ -39,10 +38,6 @@ func (w *Writer) Write(ctx context.Context, options exec.Options, run func(exec.
 		err = w.fillUpTo(w.End)
 	}
 	return cmp.Or(err, w.closePart())
-}
-
-func (w *Writer) encode(dst []byte, rows *vector.Batch) ([]byte, error) {
-	return w.format.Rows(dst, w.Columns, w.pick(rows))
 }
 
 func (w *Writer) write(c *exec.Chunk) (err error) {

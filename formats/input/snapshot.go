@@ -28,6 +28,9 @@ const (
 	errRewritten change = "was rewritten"
 )
 
+// Vanished reports whether an error says that a file is no longer at its path.
+func Vanished(err error) bool { return errors.Is(err, errVanished) }
+
 const (
 	// markSize bytes at each end of a file tell one that has grown from one that was written anew.
 	markSize = 4 << 10

@@ -57,6 +57,7 @@ func (p *Part) Sample(file int) Window {
 type Dataset interface {
 	format.Dataset
 	format.Cuttable
+	Boundaries() format.Inquiry
 	ScanWith(ctx context.Context, options format.ScanOptions, newParser func() Parser) format.Scan
 }
 

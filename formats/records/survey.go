@@ -109,6 +109,9 @@ func mergeEvidence(all, more []cells.Evidence) {
 	}
 }
 
+// Boundaries returns an inquiry into no column, which still finds where records end.
+func (d *dataset) Boundaries() format.Inquiry { return inquiry{dataset: d} }
+
 // inquiry gathers the evidence of some columns.
 type inquiry struct {
 	*dataset

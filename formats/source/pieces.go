@@ -32,3 +32,6 @@ func (t *Table) Extents() []format.Extent {
 
 // Tell passes on the remarks of a scan that was done in pieces.
 func (t *Table) Tell(remarks Remarks) { remarks.Tell(t.notice) }
+
+// Boundaries returns an inquiry that only finds where records end, for a table whose pieces have left bytes Unused.
+func (t *Table) Boundaries() format.Inquiry { return t.dataset.(records.Dataset).Boundaries() }

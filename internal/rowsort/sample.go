@@ -26,13 +26,39 @@ func (s *Sample) Add(b *vector.Batch) {
 		return
 	}
 	s.rows = s.appendKeys(s.rows, b, s.picked)
-	for s.rows.Len >= 2*s.least || s.rows.Len > 1 && s.rows.Size() > maxSampleBytes {
-		s.picked = s.picked[:0]
-		for row := 0; row < s.rows.Len; row += 2 {
-			s.picked = append(s.picked, int32(row))
-		}
-		s.rows, s.step = s.appendKeys(nil, s.rows, s.picked), 2*s.step
+	s.shrink()
+}
+
+// Merge takes in a sample of other rows, which it uses up.
+func (s *Sample) Merge(other *Sample) {
+	if other.rows == nil {
+		return
 	}
+	for s.step < other.step {
+		s.halve()
+	}
+	for other.step < s.step {
+		other.halve()
+	}
+	s.rows = s.appendKeys(s.rows, other.rows, vector.Sequence(nil, 0, other.rows.Len))
+	s.shrink()
+}
+
+func (s *Sample) shrink() {
+	for s.rows.Len >= 2*s.least || s.rows.Len > 1 && s.rows.Size() > maxSampleBytes {
+		s.halve()
+	}
+}
+
+func (s *Sample) halve() {
+	if s.step *= 2; s.rows == nil {
+		return
+	}
+	s.picked = s.picked[:0]
+	for row := 0; row < s.rows.Len; row += 2 {
+		s.picked = append(s.picked, int32(row))
+	}
+	s.rows = s.appendKeys(nil, s.rows, s.picked)
 }
 
 func (s *Sample) appendKeys(dst, source *vector.Batch, rows []int32) *vector.Batch {

@@ -1,0 +1,132 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/mrql/mrql/exec"
+	"github.com/mrql/mrql/formats/format"
+	"github.com/mrql/mrql/plan"
+)
+
+// A scan is the pieces of one input.
+//
+// Each range of a file is first read on the guess that its first line starts a
+// record, and tells where the next must start. Only if the two differ, as at a
+// line break in quotes, is the file read once more to find the true starts.
+type scan struct {
+	pieces  []format.Piece
+	remarks []format.Remarks
+	aligned bool
+}
+
+// tasksFor returns how many tasks should share some bytes: whole rounds of the slots, if they are worth it.
+func (r *run) tasksFor(bytes int64) int {
+	slots := int64(r.channel.Slots())
+	rounds := 1 + bytes/(slots*mostPiece)
+	return int(max(min(rounds*slots, bytes/cmp.Or(r.LeastPiece, leastPiece)), 1))
+}
+
+func (r *run) cut(extents []format.Extent, files []int) *scan {
+	total := sizeOfPiece(extents, format.Piece{Files: files})
+	tasks := int64(r.tasksFor(total))
+	pieces := format.Pieces(extents, files, max((total+tasks-1)/tasks, 1))
+	return &scan{pieces: pieces, remarks: make([]format.Remarks, len(pieces))}
+}
+
+func sizeOfPiece(extents []format.Extent, piece format.Piece) (size int64) {
+	if piece.To > 0 {
+		return piece.To - piece.From
+	}
+	for _, file := range piece.Files {
+		size += extents[file].Size
+	}
+	for file := 0; piece.Files == nil && file < len(extents); file++ {
+		size += extents[file].Size
+	}
+	return size
+}
+
+func (r *run) startScan(stage *plan.Stage, input *plan.Input) (tasks []task) {
+	extents := input.Scan.Table.Extents()
+	s := r.cut(extents, input.Scan.Files)
+	r.scans[input] = s
+	for place, piece := range s.pieces {
+		tasks = append(tasks, task{Task: exec.Task{Stage: stage, Input: input, Place: place}, size: sizeOfPiece(extents, piece)})
+	}
+	return tasks
+}
+
+// continues reports whether the piece after a place is more of the same file.
+func (s *scan) continues(place int) bool {
+	return place+1 < len(s.pieces) && s.pieces[place].To > 0 && s.pieces[place+1].Files[0] == s.pieces[place].Files[0]
+}
+
+func (s *scan) meetsNext(place int, remarks format.Remarks) bool {
+	return !s.continues(place) || s.pieces[place+1].From == s.pieces[place].To-remarks.Unused
+}
+
+// mend finds the true starts of a misaligned task's pieces. It returns any other fault.
+func (r *run) mend(t task, fault error) error {
+	s := r.scans[t.Input]
+	if !errors.Is(fault, errMisaligned) || s.aligned {
+		return fault
+	}
+	s.aligned = true
+	_, err := r.observe(t.Input.Scan.Table.Boundaries(), s, func(piece format.Piece) bool { return piece.To > 0 })
+	return err
+}
+
+// observe does an inquiry in the wanted pieces, and again in each whose start
+// proves wrong, until all that follow a sound one start where it ends.
+func (r *run) observe(inquiry format.Inquiry, s *scan, wanted func(format.Piece) bool) ([]*report, error) {
+	reports := make([]*report, len(s.pieces))
+	for {
+		var tasks []task
+		for place, piece := range s.pieces {
+			if piece.Doubted = piece.From > 0; reports[place] == nil && wanted(piece) {
+				tasks = append(tasks, task{Task: exec.Task{Piece: piece, Place: place}})
+			}
+		}
+		if tasks == nil {
+			return reports, nil
+		}
+		out, err := r.submit(order{tasks: tasks, goal: toObserve{inquiry}, uncounted: true})
+		if err != nil {
+			return nil, err
+		}
+		for i, t := range tasks {
+			reports[t.Place] = out.reports[i]
+		}
+		for place, report := range reports {
+			if report != nil && report.Failure == nil && !s.meetsNext(place, report.Remarks) {
+				s.pieces[place+1].From, reports[place+1] = s.pieces[place].To-report.Remarks.Unused, nil
+			}
+		}
+	}
+}
+
+// Inquire is a format.Delegate.
+func (e *Engine) Inquire(ctx context.Context, inquiry format.Inquiry) (findings []any, err error) {
+	_, err = e.within(ctx, new(plan.Plan), exec.Options{}, func(r *run) error {
+		s := r.cut(inquiry.Extents(), nil)
+		reports, err := r.observe(inquiry, s, func(format.Piece) bool { return true })
+		for place := 0; err == nil && place < len(reports); place++ {
+			if findings = append(findings, reports[place].Findings); reports[place].Failure != nil {
+				// No longer doubted, the piece will name the line.
+				_, err = r.complete(order{tasks: []task{{Task: exec.Task{Piece: s.pieces[place]}}}, goal: toObserve{inquiry}})
+				err = cmp.Or(err, error(reports[place].Failure))
+			}
+		}
+		return err
+	})
+	return findings, err
+}
+
+// toObserve is the goal of doing an inquiry, in place of the task's own work.
+type toObserve struct{ format.Inquiry }
+
+func (g toObserve) reach(t *serving) (any, error) {
+	return g.Observe(t.ctx, format.ScanOptions{Piece: t.task.Piece, Remarks: &t.Remarks}, 1)
+}

@@ -1,0 +1,138 @@
+package cluster
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/mrql/mrql/exec"
+	"github.com/mrql/mrql/internal/s3"
+	"github.com/mrql/mrql/operators"
+	"github.com/mrql/mrql/vector"
+)
+
+// Setup is what the scheduler tells a task.
+type Setup struct {
+	Task    int   // its number in its job
+	Memory  int64 // bytes
+	TempDir string
+}
+
+// serving is a task that is being run.
+type serving struct {
+	*work
+	*exec.Attempt
+	ctx     context.Context
+	options exec.Options
+	objects *s3.Store
+	number  int
+	task    exec.Task
+
+	out    *bufio.Writer
+	record []byte
+	blocks int // sent so far
+}
+
+const pipeBuffer = 64 << 10
+
+var errCutShort = errors.New("the task's input ended early")
+
+// Serve runs one task. It reads frames from in, which stays open for as long as the
+// task is wanted, and writes frames to out. It tells limit how much memory it may use.
+// An error means that there is no report, and that the task is worth another attempt.
+func Serve(ctx context.Context, in io.Reader, out io.Writer, limit func(memory int64)) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	input := bufio.NewReaderSize(in, pipeBuffer)
+	var setup Setup
+	_, text, setupErr := ReadFrame(input, nil)
+	_, packed, workErr := ReadFrame(input, nil)
+	if cmp.Or(setupErr, workErr) != nil || json.Unmarshal(text, &setup) != nil {
+		return errCutShort
+	}
+	limit(setup.Memory)
+	w, objects, err := unpack(packed, setup.Memory)
+	if err != nil {
+		return err
+	}
+	t := &serving{work: w, ctx: ctx, objects: objects, number: setup.Task, task: w.Tasks[setup.Task], out: bufio.NewWriterSize(out, pipeBuffer)}
+	t.options = exec.Options{Memory: exec.NewMemory(setup.Memory, setup.TempDir), Workers: 1, BatchSize: w.BatchSize, SplitSize: w.SplitSize}
+	t.Attempt = exec.NewAttempt(ctx, w.Plan, t.task, t.options)
+	defer t.Close()
+	if err := t.receive(input); err != nil {
+		return err
+	}
+	go func() {
+		_, _ = io.Copy(io.Discard, input) // whatever ends it, nobody is waiting any more
+		cancel()
+	}()
+	r := report{Job: w.Job, Task: t.number, Stats: t.Stats}
+	if err = t.takeBroadcasts(); err == nil {
+		r.Findings, err = w.Goal.reach(t)
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	r.Failure, r.Remarks, r.Stopped = failureOf(err), t.Remarks, t.Stopped
+	if packed, err = newCodec().Pack(&r); err != nil {
+		return err
+	}
+	return cmp.Or(WriteFrame(t.out, ReportFrame, packed), t.out.Flush())
+}
+
+func (t *serving) receive(input io.Reader) error {
+	var blocks decoder
+	for {
+		key, record, err := ReadFrame(input, t.record)
+		if t.record = record; err != nil {
+			return fmt.Errorf("%w: %w", errCutShort, err)
+		}
+		if key == EndFrame {
+			return nil
+		}
+		rows, err := blocks.rows(record)
+		if err == nil {
+			err = t.Receive(originOf(record), rows)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (t *serving) takeBroadcasts() error {
+	var blocks decoder
+	for _, number := range slices.Sorted(maps.Keys(t.Broadcasts)) {
+		records := t.Broadcasts[number]
+		err := t.Broadcast(t.Plan.Stages[number-1], func(emit operators.Emit) error {
+			for _, record := range records {
+				rows, err := blocks.rows(record)
+				if err == nil {
+					err = rows.Slices(t.BatchSize, emit)
+				}
+				if err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		delete(t.Broadcasts, number)
+	}
+	return nil
+}
+
+// encode returns the task's next record, until the next call.
+func (t *serving) encode(partition int, rows *vector.Batch) []byte {
+	t.record = appendRecord(t.record[:0], exec.Origin{Partition: partition, Side: t.task.Side(), Task: t.number, Block: t.blocks}, rows)
+	t.blocks++
+	return t.record
+}

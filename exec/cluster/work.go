@@ -1,0 +1,148 @@
+package cluster
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mrql/mrql/exec"
+	"github.com/mrql/mrql/formats/input"
+	"github.com/mrql/mrql/formats/source"
+	"github.com/mrql/mrql/functions"
+	"github.com/mrql/mrql/internal/files"
+	"github.com/mrql/mrql/internal/parcel"
+	"github.com/mrql/mrql/internal/s3"
+	"github.com/mrql/mrql/operators"
+	"github.com/mrql/mrql/plan"
+	"github.com/mrql/mrql/vector"
+)
+
+// work is what the tasks of a job share.
+type work struct {
+	Job                  int
+	Plan                 *plan.Plan
+	Tasks                []exec.Task
+	Broadcasts           map[int][][]byte // records, by stage
+	BatchSize, SplitSize int
+	Goal                 goal
+}
+
+// A goal is what a task does with its rows.
+type goal interface {
+	reach(t *serving) (findings any, err error)
+}
+
+// An envelope holds work, and what it takes to open its files.
+type envelope struct {
+	Folder  string       // that relative paths start from
+	Objects *s3.Settings // nil unless the work reaches S3
+	Work    []byte
+}
+
+// A report is how an attempt at a task went.
+type report struct {
+	Job, Task int
+	Failure   *failure
+	Stats     []*exec.Stats
+	Remarks   source.Remarks
+	Stopped   bool // a cut had enough before the input ended
+	Findings  any  // of its goal
+}
+
+func newCodec() *parcel.Codec {
+	goals := []any{toShuffle{}, toSample{}, toPick{}, toCount{}, toReturn{}, toWrite{}, toEncode{}, toObserve{}}
+	findings := []any{map[int]amount{}, amount{}, sampled{}, (*vector.Batch)(nil), written{}}
+	c := parcel.New(slices.Concat(goals, findings, operators.Kinds(), source.Kinds())...)
+	parcel.Via(c, func(f *functions.Scalar) (bool, error) { return false, ownFunction(f.Name) }, nil)
+	parcel.Via(c, func(f *functions.Aggregate) (bool, error) { return false, ownFunction(f.Name) }, nil)
+	return c
+}
+
+func ownFunction(name string) error {
+	return fmt.Errorf("the function %s is registered in Go, so it cannot run on a cluster; use a session without Spark", name)
+}
+
+// pack returns the version of mrql, a line break, and an envelope.
+func (e *Engine) pack(ctx context.Context, w *work) (_ []byte, err error) {
+	codec := newCodec()
+	writing, _ := w.Goal.(toWrite)
+	reachesS3 := s3.IsURL(writing.Scratch)
+	parcel.Via(codec, func(f *input.File) (input.Portable, error) {
+		reachesS3 = reachesS3 || s3.IsURL(f.Path)
+		return f.Portable()
+	}, nil)
+	var packed envelope
+	if packed.Work, err = codec.Pack(w); err != nil {
+		return nil, err
+	}
+	if packed.Folder, err = os.Getwd(); err != nil {
+		return nil, err
+	}
+	if reachesS3 {
+		settings, err := e.Objects.Settings(ctx)
+		if err != nil {
+			return nil, err
+		}
+		packed.Objects = &settings
+	}
+	data, err := codec.Pack(&packed)
+	return append([]byte(version()+"\n"), data...), err
+}
+
+func unpack(data []byte, memory int64) (w *work, objects *s3.Store, _ error) {
+	theirs, data, _ := bytes.Cut(data, []byte("\n"))
+	if !versionsAgree(string(theirs), version()) {
+		return nil, nil, fmt.Errorf("the workers' mrql is %s, but the query was planned by %s; name a binary of the same version", version(), theirs)
+	}
+	codec := newCodec()
+	var packed envelope
+	if err := codec.Unpack(data, &packed); err != nil {
+		return nil, nil, errors.Join(errOtherBuild, err)
+	}
+	if packed.Objects != nil {
+		objects = s3.New(*packed.Objects, memory)
+	}
+	parcel.Via(codec, nil, func(p input.Portable) *input.File { return p.File(files.Tree{Store: objects}, packed.Folder) })
+	w = new(work)
+	if err := codec.Unpack(packed.Work, w); err != nil {
+		return nil, nil, errors.Join(errOtherBuild, err)
+	}
+	for _, stage := range w.Plan.Stages {
+		if wrapped, ok := stage.Reducer.(operators.WrappedReducer); ok {
+			wrapped.Counters = &stage.Counters
+			stage.Reducer = wrapped
+		}
+	}
+	return w, objects, nil
+}
+
+var errOtherBuild = errors.New("the workers' mrql cannot read the plan; name a binary that was built from the same source")
+
+const unversioned = "(devel)"
+
+// version names this module's version, and the word size, on which blocks of rows depend.
+func version() string {
+	const module = "github.com/mrql/mrql"
+	name := unversioned
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, m := range append(info.Deps, &info.Main) {
+			if m.Path == module && m.Replace == nil && m.Version != "" {
+				name = m.Version
+			}
+		}
+	}
+	return name + " for " + strconv.Itoa(strconv.IntSize) + " bits"
+}
+
+// versionsAgree trusts a build that has no version.
+func versionsAgree(a, b string) bool {
+	aName, aBits, _ := strings.Cut(a, " ")
+	bName, bBits, _ := strings.Cut(b, " ")
+	return aBits == bBits && (aName == bName || aName == unversioned || bName == unversioned)
+}

@@ -1,0 +1,207 @@
+package spark
+
+import (
+	"cmp"
+	"context"
+	_ "embed" // for the driver
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"net"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/mrql/mrql/exec/cluster"
+)
+
+//go:embed driver.py
+var driver []byte
+
+// The keys of the frames between this package and the driver, beside those of package cluster.
+const (
+	settingsFrame = -5 - iota
+	connectFrame
+	readyFrame
+	jobFrame
+	cancelFrame
+	doneFrame
+	failedFrame
+)
+
+// patience is how long Spark gets to stop before it is killed.
+const patience = 20 * time.Second
+
+// An application is a running spark-submit.
+type application struct {
+	command  *exec.Cmd
+	life     context.Context // ends when the process has, with the reason as its cause
+	wanted   context.Context // ends when the driver is to stop
+	stopping context.CancelFunc
+	answered atomic.Bool // the driver has got as far as opening a channel
+	requests chan struct{}
+	channels chan net.Conn
+}
+
+func findSubmit() (string, error) {
+	if home := os.Getenv("SPARK_HOME"); home != "" {
+		path, err := exec.LookPath(filepath.Join(home, "bin", "spark-submit"))
+		if err != nil {
+			return "", fmt.Errorf("SPARK_HOME is %s, which has no bin/spark-submit; set it to the folder of a Spark installation", home)
+		}
+		return path, nil
+	}
+	path, err := exec.LookPath("spark-submit")
+	if err != nil {
+		return "", errors.New("cannot find spark-submit: install Spark with Java and Python, as the package pyspark does, and set SPARK_HOME or put spark-submit on PATH")
+	}
+	return path, nil
+}
+
+func submit(options Options) (_ *application, err error) {
+	program, err := findSubmit()
+	if err != nil {
+		return nil, err
+	}
+	folder, err := os.MkdirTemp("", "mrql-spark-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			_ = os.RemoveAll(folder)
+		}
+	}()
+	script, binary, socket := filepath.Join(folder, "driver.py"), filepath.Join(folder, "mrql-task"), filepath.Join(folder, "socket")
+	if err := cmp.Or(os.WriteFile(script, driver, 0o600), copyBinary(binary, options.Binary)); err != nil {
+		return nil, err
+	}
+	listener, err := net.Listen("unix", socket)
+	if err != nil {
+		return nil, err
+	}
+	arguments, private := argumentsOf(options, binary)
+	a := &application{command: exec.Command(program, append(arguments, script, socket)...), requests: make(chan struct{}), channels: make(chan net.Conn)}
+	log := &driverLog{copy: options.Log, notice: options.Notice}
+	a.command.Stdout, a.command.Stderr, a.command.WaitDelay = log, log, time.Second
+	detach(a.command)
+	if err := a.command.Start(); err != nil {
+		return nil, errors.Join(err, listener.Close())
+	}
+	var end context.CancelCauseFunc
+	a.life, end = context.WithCancelCause(context.Background())
+	a.wanted, a.stopping = context.WithCancel(a.life)
+	go a.control(listener, private)
+	go func() {
+		status := a.command.Wait()
+		_, _ = listener.Close(), os.RemoveAll(folder)
+		end(fmt.Errorf("Spark has stopped (%w)%s", cmp.Or(status, errors.New("exit status 0")), log.reason())) //nolint:staticcheck // it is a name
+	}()
+	return a, nil
+}
+
+// copyBinary gives the program a name that the driver knows. A copy also stays as it is while the original is rebuilt.
+func copyBinary(to, from string) (err error) {
+	if from == "" {
+		if from, err = exec.LookPath("mrql"); err != nil {
+			return errors.New("Spark's workers need the mrql command: put it on PATH, or name it in the option Binary") //nolint:staticcheck // it is a name
+		}
+	}
+	program, err := os.ReadFile(from)
+	if err != nil {
+		return fmt.Errorf("cannot read the binary for Spark's workers: %w", err)
+	}
+	return os.WriteFile(to, program, 0o700)
+}
+
+// argumentsOf returns those of spark-submit, and the settings that must not show on a command line.
+func argumentsOf(options Options, binary string) (arguments []string, private map[string]string) {
+	secret := regexp.MustCompile(`(?i)secret|password|token|access[._]?key`) // as Spark redacts its logs
+	arguments = []string{"--name", cmp.Or(options.Conf["spark.app.name"], "mrql"), "--deploy-mode", "client"}
+	if options.Master != "" {
+		arguments = append(arguments, "--master", options.Master)
+	}
+	files := (&url.URL{Scheme: "file", Path: filepath.ToSlash(binary)}).String()
+	if more := options.Conf["spark.files"]; more != "" {
+		files += "," + more
+	}
+	private = map[string]string{}
+	for _, key := range slices.Sorted(maps.Keys(options.Conf)) {
+		if secret.MatchString(key) {
+			private[key] = options.Conf[key]
+		} else {
+			arguments = append(arguments, "--conf", key+"="+options.Conf[key])
+		}
+	}
+	return append(arguments, "--files", files), private
+}
+
+// control holds the driver's first connection, and has it make another for each request.
+// If anything goes wrong the driver stops, and the end of life tells why.
+func (a *application) control(listener net.Listener, settings map[string]string) {
+	first, err := listener.Accept()
+	if err != nil {
+		return
+	}
+	context.AfterFunc(a.wanted, func() { _ = first.Close() })
+	text, _ := json.Marshal(settings) // a map of strings always can be
+	for err = cluster.WriteFrame(first, settingsFrame, text); err == nil; {
+		select {
+		case <-a.requests:
+		case <-a.wanted.Done():
+			return
+		}
+		var next net.Conn
+		if err = cluster.WriteFrame(first, connectFrame, nil); err == nil {
+			next, err = listener.Accept()
+		}
+		if err == nil {
+			go a.offer(next)
+		}
+	}
+	a.stopping()
+}
+
+func (a *application) offer(connection net.Conn) {
+	select {
+	case a.channels <- connection:
+	case <-a.wanted.Done():
+		_ = connection.Close()
+	}
+}
+
+// connect returns a new connection to the driver, once that has started.
+func (a *application) connect(ctx context.Context) (net.Conn, error) {
+	for requests := a.requests; ; {
+		select {
+		case requests <- struct{}{}:
+			requests = nil
+		case connection := <-a.channels:
+			a.answered.Store(true)
+			return connection, nil
+		case <-a.life.Done():
+			return nil, context.Cause(a.life)
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+// stop asks the driver to stop, and ends one that is still starting or does not.
+func (a *application) stop() {
+	if a.stopping(); !a.answered.Load() {
+		terminate(a.command, false)
+	}
+	select {
+	case <-a.life.Done():
+	case <-time.After(patience):
+		terminate(a.command, true)
+		<-a.life.Done()
+	}
+}

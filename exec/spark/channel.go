@@ -1,0 +1,87 @@
+package spark
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/json"
+	"net"
+	"strconv"
+	"time"
+
+	"github.com/mrql/mrql/exec/cluster"
+)
+
+// A channel is one connection to the driver.
+type channel struct {
+	app        *application
+	connection net.Conn
+	in         *bufio.Reader
+	slots      int
+}
+
+func openChannel(ctx context.Context, app *application) (cluster.Channel, error) {
+	connection, err := app.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	c := &channel{app: app, connection: connection, in: bufio.NewReader(connection)}
+	_, slots, err := cluster.ReadFrame(c.in, nil)
+	if err == nil {
+		c.slots, err = strconv.Atoi(string(slots))
+	}
+	if err != nil {
+		c.Close()
+		return nil, c.lost(err)
+	}
+	return c, nil
+}
+
+func (c *channel) Slots() int { return c.slots }
+
+// Close also cancels a job that is running.
+func (c *channel) Close() { _ = c.connection.Close() }
+
+func (c *channel) Run(ctx context.Context, job cluster.Job, heard func([]byte)) (records [][]byte, _ error) {
+	request, err := json.Marshal(job)
+	if err := cmp.Or(err, cluster.WriteFrame(c.connection, cluster.WorkFrame, job.Work), cluster.WriteFrame(c.connection, jobFrame, request)); err != nil {
+		return nil, c.lost(err)
+	}
+	cancelled := make(chan struct{})
+	keep := context.AfterFunc(ctx, func() {
+		defer close(cancelled)
+		_ = cluster.WriteFrame(c.connection, cancelFrame, nil) // the reading below meets any fault too
+		_ = c.connection.SetReadDeadline(time.Now().Add(patience))
+	})
+	defer func() {
+		if !keep() { // a late cancel would hit the next job
+			<-cancelled
+			_ = c.connection.SetReadDeadline(time.Time{})
+		}
+	}()
+	for {
+		switch key, payload, err := cluster.ReadFrame(c.in, nil); {
+		case err != nil:
+			c.Close()
+			return nil, c.lost(err)
+		case key == cluster.ReportFrame:
+			heard(payload)
+		case key == failedFrame:
+			return nil, jobFailure(string(payload))
+		case key == doneFrame:
+			return records, nil
+		default:
+			records = append(records, payload)
+		}
+	}
+}
+
+// lost returns why a connection has failed, which is best known once Spark has ended.
+func (c *channel) lost(err error) error {
+	select {
+	case <-c.app.life.Done():
+		return context.Cause(c.app.life)
+	case <-time.After(5 * time.Second):
+		return jobFailure("the connection to the driver is lost: " + err.Error())
+	}
+}

@@ -1,0 +1,64 @@
+// Package spark schedules a cluster's jobs on Apache Spark. It has spark-submit
+// run driver.py, and talks to that over a socket in a private folder.
+package spark
+
+import (
+	"context"
+	"errors"
+	"io"
+	"sync"
+
+	"github.com/mrql/mrql/exec/cluster"
+)
+
+// Options say which Spark to use, and how.
+type Options struct {
+	Master string            // such as spark://host:7077; by default, that of Spark's own configuration
+	Conf   map[string]string // Spark's settings
+	Binary string            // the mrql command, built for the workers; by default, the one on PATH
+	Log    io.Writer         // if set, gets all that Spark's driver prints
+	Notice func(string)      // if set, is told why a query is waiting
+}
+
+// Scheduler is one Spark application. It starts when it is first needed, and again if it has died.
+type Scheduler struct {
+	options Options
+
+	mu      sync.Mutex
+	current *application
+	closed  bool
+}
+
+// New returns a Scheduler, which the caller must Close.
+func New(options Options) *Scheduler { return &Scheduler{options: options} }
+
+// Open implements cluster.Scheduler.
+func (s *Scheduler) Open(ctx context.Context) (cluster.Channel, error) {
+	app, err := s.application()
+	if err != nil {
+		return nil, err
+	}
+	return openChannel(ctx, app)
+}
+
+func (s *Scheduler) application() (_ *application, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case s.closed:
+		return nil, errors.New("the Spark application is closed")
+	case s.current == nil || s.current.life.Err() != nil:
+		s.current, err = submit(s.options)
+	}
+	return s.current, err
+}
+
+// Close ends the application, and waits until it has.
+func (s *Scheduler) Close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed = true; s.current != nil {
+		s.current.stop()
+	}
+	return nil
+}

@@ -1,0 +1,114 @@
+// Package clustertest gives tests a cluster: one within the process, and a real one of Spark's.
+package clustertest
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"io"
+	"math/rand/v2"
+	"sync/atomic"
+
+	"github.com/mrql/mrql/exec/cluster"
+)
+
+// Scheduler runs tasks in this process, through the bytes that Spark would carry. It takes
+// the liberties that Spark may: tasks run in any order, some twice, and records arrive in any order.
+type Scheduler struct {
+	Slots  int
+	Memory int64 // of a task; 0 for plenty
+	// Before, if set, is called before each job.
+	Before func(cluster.Job)
+	// Again makes every job run the shuffles that it reads once more, as after the loss of a worker.
+	Again bool
+
+	Tasks, Returned atomic.Int64 // so far, and the bytes of the records that jobs returned
+}
+
+// Open implements cluster.Scheduler.
+func (s *Scheduler) Open(context.Context) (cluster.Channel, error) {
+	return &channel{Scheduler: s, random: rand.New(rand.NewPCG(1, 2)), jobs: map[int]cluster.Job{}, shuffled: map[int]slots{}}, nil
+}
+
+type slots map[int][][]byte
+
+type channel struct {
+	*Scheduler
+	random   *rand.Rand
+	jobs     map[int]cluster.Job
+	shuffled map[int]slots
+}
+
+func (c *channel) Slots() int { return c.Scheduler.Slots }
+func (c *channel) Close()     {}
+
+func (c *channel) Run(ctx context.Context, job cluster.Job, heard func([]byte)) (records [][]byte, err error) {
+	if c.Before != nil {
+		c.Before(job)
+	}
+	redone := map[int]bool{0: true}
+	for _, feed := range job.Feeds {
+		if c.Again && !redone[feed.Job] {
+			if redone[feed.Job] = true; c.runTasks(ctx, c.jobs[feed.Job], heard) != nil {
+				return nil, ctx.Err()
+			}
+		}
+	}
+	if err := c.runTasks(ctx, job, heard); err != nil || job.Reducers > 0 {
+		return nil, err
+	}
+	for _, slot := range c.shuffled[job.Number] {
+		for _, record := range slot {
+			records = append(records, record)
+			c.Returned.Add(int64(len(record)))
+		}
+	}
+	return records, nil
+}
+
+func (c *channel) runTasks(ctx context.Context, job cluster.Job, heard func([]byte)) error {
+	output := slots{}
+	c.jobs[job.Number], c.shuffled[job.Number] = job, output
+	for _, task := range c.random.Perm(len(job.Feeds)) {
+		input := c.shuffled[job.Feeds[task].Job][job.Feeds[task].Slot]
+		c.random.Shuffle(len(input), func(i, j int) { input[i], input[j] = input[j], input[i] })
+		if job.Work == nil {
+			output[0] = append(output[0], input...)
+			continue
+		}
+		for attempt := c.random.IntN(8) / 7; attempt >= 0; attempt-- {
+			made, err := c.attempt(ctx, job, task, input)
+			for err == nil {
+				key, payload, _ := cluster.ReadFrame(made, nil)
+				if key == cluster.ReportFrame {
+					heard(payload)
+					break
+				}
+				if attempt == 0 {
+					output[key] = append(output[key], payload)
+				}
+			}
+			if err := cmp.Or(ctx.Err(), err); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (c *channel) attempt(ctx context.Context, job cluster.Job, task int, records [][]byte) (*bytes.Buffer, error) {
+	c.Tasks.Add(1)
+	var in, out bytes.Buffer
+	setup, err := json.Marshal(cluster.Setup{Task: task, Memory: cmp.Or(c.Memory, 1<<30)})
+	err = cmp.Or(err, cluster.WriteFrame(&in, cluster.TaskFrame, setup), cluster.WriteFrame(&in, cluster.WorkFrame, job.Work))
+	for _, record := range records {
+		err = cmp.Or(err, cluster.WriteFrame(&in, 0, record))
+	}
+	if err := cmp.Or(err, cluster.WriteFrame(&in, cluster.EndFrame, nil)); err != nil {
+		return nil, err
+	}
+	stillOpen, holder := io.Pipe()
+	defer holder.Close() //nolint:errcheck // it cannot fail
+	return &out, cluster.Serve(ctx, io.MultiReader(&in, stillOpen), &out, func(int64) {})
+}
