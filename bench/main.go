@@ -9,6 +9,7 @@
 //
 // With -tpch it instead shows how mrql's time grows with the data, on queries of TPC-H's shapes.
 // With -memory it shows what a memory limit costs, and with -tenfold too, how that grows with the data.
+// With -spark it times mrql beside Spark SQL on a cluster.
 // With -scaling it shows what more workers gain. -everyday chooses a second set of workloads.
 package main
 
@@ -29,7 +30,7 @@ import (
 const minRuns = 3
 
 type options struct {
-	data, memory         string
+	data, memory, spark  string
 	scale                float64
 	runs                 int
 	generateOnly, tpch   bool
@@ -58,6 +59,8 @@ func main() {
 	case opts.tenfold:
 		err = withRunner(ctx, opts, data, benchmarkTenfold)
 	case opts.generateOnly:
+	case opts.spark != "":
+		err = withRunner(ctx, opts, data, benchmarkSpark)
 	case opts.scaling:
 		err = withRunner(ctx, opts, data, benchmarkScaling)
 	case opts.memory != "":
@@ -80,6 +83,7 @@ func parseFlags() (options, error) {
 	flag.BoolVar(&opts.tpch, "tpch", false, "in place of the workloads, time mrql on TPC-H's shapes at -scale and at a tenth of it")
 	flag.BoolVar(&opts.everyday, "everyday", false, "time the second set of workloads: wide output, CASE, strings, dates and more")
 	flag.BoolVar(&opts.scaling, "scaling", false, "time mrql alone on one and two workers, and trace this checkout for its serial share")
+	flag.StringVar(&opts.spark, "spark", "", "time word-count and many-groups beside Spark SQL, on the standalone cluster at this `URL`")
 	flag.StringVar(&opts.memory, "memory", "", "time the workloads that spill, and a self-join, under this `limit`, such as 200MB")
 	flag.BoolVar(&opts.tenfold, "tenfold", false, "with -memory, time mrql alone at -scale and at ten times it")
 	flag.StringVar(&opts.mrql, "mrql", "", "mrql `program` to time (default: build this checkout)")
@@ -112,6 +116,12 @@ func parseFlags() (options, error) {
 		return opts, nil
 	}
 	var err error
+	if opts.spark != "" {
+		if opts.workloads, err = chooseWorkloads(sparkWorkloads); flag.NArg() > 0 {
+			return opts, errors.New("-spark takes no workloads")
+		}
+		return opts, err
+	}
 	if opts.memory != "" && flag.NArg() == 0 {
 		opts.workloads, err = chooseWorkloads(memoryWorkloads)
 		opts.workloads = append(opts.workloads, selfJoin)

@@ -121,7 +121,9 @@ class Pipe:
             if report is None:
                 errors.seek(0)
                 said = errors.read(4096).decode(errors="replace").strip()
-                raise MrqlTaskError(said.splitlines()[0] if said else f"it ended with status {status}")
+                raise MrqlTaskError(
+                    said.splitlines()[0] if said else f"it ended with status {status}"
+                )
         self.reports.add([report])
 
     def feed(

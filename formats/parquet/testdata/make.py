@@ -74,7 +74,7 @@ rows = {
     "n": pa.array([None if i % 7 == 3 else i * i * (-1) ** i for i in range(N)], pa.int32()),
     "big": pa.array([(i * 0x9E3779B97F4A7C15 + 2 ** 63) % 2 ** 64 - 2 ** 63 for i in range(N)], pa.int64()),
     "x": pa.array([None if 100 <= i < 200 else i / 4 for i in range(N)], pa.float64()),
-    "word": pa.array([None if i % 11 == 0 else "word%d" % (i // 3) for i in range(N)]),
+    "word": pa.array([None if i % 11 == 0 else f"word{i // 3}" for i in range(N)]),
     "price": pa.array([D(i - 150) / 100 for i in range(N)], pa.decimal128(20, 2)),
     "even": pa.array([None if i % 5 == 0 else i % 2 == 0 for i in range(N)]),
     "some": pa.array([list(range(i % 4)) for i in range(N)], pa.list_(pa.int64())),
