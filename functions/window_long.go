@@ -29,6 +29,8 @@ type longCall struct {
 	arity  int          // the columns of inputs that are arguments
 	inputs *spill.Pages // the arguments, then the FILTER if there is one
 	keys   *spill.Pages // Key, StartKey and EndKey, if the frame needs them
+	// countedBefore, if set, says that inputs has only the rows that count: this many before each row, and before the end.
+	countedBefore *spill.Pages
 }
 
 // pageEvaluator returns the results of the rows from up to to, valid until the
@@ -36,8 +38,8 @@ type longCall struct {
 type pageEvaluator func(from, to int) (*vector.Vector, error)
 
 // NewLongPartition returns a partition without rows. It keeps to the sorter's
-// memory, except for long frames that only memory can serve: those may take
-// half of memoryLimit.
+// memory, except for long frames that memory serves much faster: those may
+// take half of memoryLimit.
 func NewLongPartition(sorter *spill.Sorter, memoryLimit int64, windows []BoundWindow) *LongPartition {
 	p := &LongPartition{sorter: sorter, memoryLimit: memoryLimit}
 	p.rows, p.peerStarts = p.newPages(), p.newPages()

@@ -1,24 +1,18 @@
 package functions
 
 import (
-	"errors"
+	"cmp"
 	"sync"
 
 	"github.com/mrql/mrql/internal/spill"
 	"github.com/mrql/mrql/vector"
 )
 
-var errFramesTooLong = errors.New("a window has too many long frames for a median, quantile, mode, string_agg or DISTINCT " +
-	"to be worked out within --memory\nraise --memory, shorten the frame, or divide the rows with PARTITION BY")
-
 const (
 	// bytesPerFramedRow is what evaluating in memory takes for a row, besides its arguments.
 	bytesPerFramedRow = 64
-	// alwaysHeld is too few bytes to refuse a query over, whatever the limit.
-	alwaysHeld = 8 << 20
-	// Frames that do not fit are read one by one if that makes only a few passes
-	// over the partition, or up to many if they cannot be held either.
-	fewPasses, manyPasses = 4, 256
+	// Frames that do not fit are read one by one if that makes only a few passes over the partition.
+	fewPasses = 4
 )
 
 // holdingLongFrames lets one worker at a time go beyond its share of memory.
@@ -89,29 +83,8 @@ func (a *longAggregate) forUpdate(counted []*vector.Vector) []*vector.Vector {
 // byFrames serves aggregates that need the rows of a frame themselves. It
 // stores a result for each distinct frame, and hands those out to the rows.
 func (a *longAggregate) byFrames() (pageEvaluator, error) {
-	rowBytes := 2*a.inputs.Size()/a.rows.Len + bytesPerFramedRow
-	// A chunk of frames covers twice the longest, so that no row is loaded often.
-	held := max(a.sorter.Memory/rowBytes/2, a.rows.PageLen)
-	var longest, unheld int
-	if err := a.eachFrame(func(frame longRange) error {
-		if longest = max(longest, frame.len()); frame.len() > held {
-			unheld += frame.len()
-		}
-		return nil
-	}); err != nil {
-		return nil, err
-	}
-	switch passes := unheld / a.rows.Len; {
-	case passes < fewPasses:
-	case int64(min(2*longest, a.rows.Len)*rowBytes) <= max(a.memoryLimit/2, alwaysHeld):
-		held = longest
-		holdingLongFrames.Lock()
-		defer holdingLongFrames.Unlock()
-	case passes > manyPasses:
-		return nil, errFramesTooLong
-	}
 	results := a.newPages()
-	if err := a.storeResults(results, held); err != nil {
+	if err := a.storeFrames(results); err != nil {
 		return nil, err
 	}
 	source, gatherer := a.frames(), pageGatherer{Cursor: results.NewCursor()}
@@ -131,6 +104,65 @@ func (a *longAggregate) byFrames() (pageEvaluator, error) {
 	}, nil
 }
 
+// storeFrames chooses how to work out the frames, by how long they are.
+func (a *longAggregate) storeFrames(results *spill.Pages) error {
+	rowBytes := 2*a.inputs.Size()/a.inputs.Len + bytesPerFramedRow
+	// A chunk of frames covers twice the longest, so that no row is loaded often.
+	held := max(a.sorter.Memory/rowBytes/2, a.rows.PageLen)
+	var longest, unheld int
+	if err := a.eachFrame(func(frame longRange) error {
+		if longest = max(longest, frame.len()); frame.len() > held {
+			unheld += frame.len()
+		}
+		return nil
+	}); err != nil {
+		return err
+	}
+	switch {
+	case unheld/a.inputs.Len < fewPasses:
+	case a.countedBefore == nil:
+		if err := a.dropUncounted(); err != nil {
+			return err
+		}
+		return a.storeFrames(results)
+	case int64(min(2*longest, a.inputs.Len)*rowBytes) <= a.memoryLimit/2:
+		held = longest
+		holdingLongFrames.Lock()
+		defer holdingLongFrames.Unlock()
+	case a.slidesSorted():
+		return a.storeSorted(results)
+	}
+	return a.storeResults(results, held)
+}
+
+// dropUncounted keeps only the inputs that count, which makes frames shorter and
+// more of them equal. One more row, beyond every frame, gives the columns their types.
+func (a *longAggregate) dropUncounted() error {
+	_, slides := a.New().(frameSlider)
+	dropsNulls := slides || KeepsRows(a.New())
+	inputs, kept, countedBefore := a.inputs.NewCursor(), a.newPages(), a.newPages()
+	var counts []int64
+	var rows []int32
+	var counted vector.Batch
+	err := inputs.Each(0, a.inputs.Len, func(_ int, b *vector.Batch) error {
+		counts, rows = counts[:0], rows[:0]
+		for row := range b.Len {
+			counts = append(counts, int64(kept.Len+len(rows)))
+			filtered := len(b.Columns) > a.arity && (b.Columns[a.arity].Ints[row] == 0 || b.Columns[a.arity].IsNull(row))
+			if !filtered && (!dropsNulls || !b.Columns[0].IsNull(row)) {
+				rows = append(rows, int32(row))
+			}
+		}
+		counted.Gather(&vector.Batch{Columns: b.Columns[:a.arity]}, rows)
+		return cmp.Or(kept.Add(&counted), addColumns(countedBefore, b.Len, integerColumn(counts)), a.sorter.Context.Err())
+	})
+	err = cmp.Or(err, addColumns(countedBefore, 1, integerColumn([]int64{int64(kept.Len)})),
+		inputs.Each(0, 1, func(_ int, b *vector.Batch) error { return addColumns(kept, 1, b.Columns[:a.arity]...) }))
+	a.inputs.Free()
+	a.inputs, a.countedBefore = kept, countedBefore
+	return err
+}
+
 // storeResults evaluates neighbouring frames together in memory, and any of more than held rows by itself.
 func (a *longAggregate) storeResults(results *spill.Pages, held int) error {
 	var (
@@ -141,6 +173,7 @@ func (a *longAggregate) storeResults(results *spill.Pages, held int) error {
 		covered   longRange
 		resultLen int // in values, of which string_agg's have many
 		rows      vector.Batch
+		long      = longFrame{Accumulator: a.New(), rows: longRange{start: -1}}
 	)
 	store := func(values *vector.Vector, err error) error {
 		if err != nil {
@@ -159,7 +192,7 @@ func (a *longAggregate) storeResults(results *spill.Pages, held int) error {
 		chunk, resultLen = chunk[:0], 0
 		rows.Clear()
 		// One row is loaded even for empty frames, to give the columns their types.
-		from := min(covered.start, a.rows.Len-1)
+		from := min(covered.start, a.inputs.Len-1)
 		if err := inputs.Each(from, max(covered.end, from+1), func(_ int, b *vector.Batch) error { rows.Append(b, nil); return nil }); err != nil {
 			return err
 		}
@@ -178,7 +211,7 @@ func (a *longAggregate) storeResults(results *spill.Pages, held int) error {
 			wider = frame
 		}
 		if frame.len() > held {
-			return store(a.aggregateFrame(window.accumulator, a.countedRows(inputs, frame)))
+			return store(a.aggregateFrame(&long, inputs, frame))
 		}
 		if chunk, covered, resultLen = append(chunk, frame), wider, resultLen+1; joins {
 			resultLen += frame.len()
@@ -191,8 +224,25 @@ func (a *longAggregate) storeResults(results *spill.Pages, held int) error {
 	return flush()
 }
 
-// aggregateFrame returns the result for the counted rows of one frame.
-func (a *longAggregate) aggregateFrame(accumulator Accumulator, rows spill.Rows) (*vector.Vector, error) {
+// longFrame is an accumulator, and the rows that it has been given.
+type longFrame struct {
+	Accumulator
+	rows  longRange
+	group loneGroup
+}
+
+// aggregateFrame returns the result of one frame. Where a frame has only grown, it adds to the last one's state.
+func (a *longAggregate) aggregateFrame(last *longFrame, inputs *spill.Cursor, frame longRange) (*vector.Vector, error) {
+	grown := longRange{last.rows.end, frame.end}
+	if frame.start == last.rows.start && grown.len() >= 0 && !a.spec.Distinct && !KeepsRows(last.Accumulator) {
+		last.rows = frame
+		if err := a.eachCounted(inputs, grown, func(b *vector.Batch) error { return last.Update(last.group.of(b), a.forUpdate(b.Columns)) }); err != nil {
+			return nil, err
+		}
+		return last.Finish(0, 1)
+	}
+	last.rows = frame
+	rows := a.countedRows(inputs, frame)
 	if a.spec.Distinct {
 		distinct, _, err := a.distinctRows(rows, false)
 		defer a.sorter.Free(distinct)
@@ -201,5 +251,5 @@ func (a *longAggregate) aggregateFrame(accumulator Accumulator, rows spill.Rows)
 		}
 		rows = a.sorter.Unsorted(distinct)
 	}
-	return AggregateLong(accumulator, a.sorter, withColumns(rows, a.forUpdate))
+	return AggregateLong(last.Accumulator, a.sorter, withColumns(rows, a.forUpdate))
 }

@@ -46,6 +46,7 @@ type longFrames struct {
 	peers   *longPeers
 	targets *spill.Cursor
 	edges   [2]keyedEdge
+	counted [2]*spill.Cursor // nil unless frames are restated by countedBefore
 	frames  []longRange
 }
 
@@ -53,6 +54,9 @@ func (c *longCall) frames() *longFrames {
 	f := &longFrames{longCall: c, peers: c.peers(), targets: c.keys.NewCursor()}
 	for past := range f.edges {
 		f.edges[past] = keyedEdge{keys: c.keys.NewCursor(), past: past, descending: c.spec.Descending}
+		if c.countedBefore != nil {
+			f.counted[past] = c.countedBefore.NewCursor()
+		}
 	}
 	return f
 }
@@ -91,6 +95,13 @@ func (f *longFrames) of(from, to int) (_ []longRange, err error) {
 					return nil, err
 				}
 			}
+		}
+		for past := 0; past < len(ends) && f.counted[past] != nil; past++ {
+			page, place, err := f.counted[past].At(ends[past])
+			if err != nil {
+				return nil, err
+			}
+			ends[past] = int(page.Columns[0].Ints[place])
 		}
 		f.frames[i] = longRange{ends[0], max(ends[0], ends[1])}
 	}

@@ -10,7 +10,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -82,8 +81,8 @@ func longPartitionInput(r *rand.Rand, n int, offsets ...int64) *WindowInput {
 }
 
 // longEvaluate feeds one partition to a LongPartition in pieces.
-func longEvaluate(window BoundWindow, in *WindowInput, sorter *spill.Sorter, pieceLen int) (*vector.Vector, error) {
-	p := NewLongPartition(sorter, 0, []BoundWindow{window})
+func longEvaluate(window BoundWindow, in *WindowInput, sorter *spill.Sorter, pieceLen int, memoryLimit int64) (*vector.Vector, error) {
+	p := NewLongPartition(sorter, memoryLimit, []BoundWindow{window})
 	defer p.Free()
 	newPeers := make([]bool, in.Len+1)
 	for _, row := range in.Peers {
@@ -108,7 +107,7 @@ func longEvaluate(window BoundWindow, in *WindowInput, sorter *spill.Sorter, pie
 func longCheckWindow(t *testing.T, r *rand.Rand, name string, window BoundWindow, in *WindowInput) {
 	t.Helper()
 	disk := new(longDisk)
-	got, err := longEvaluate(window, in, disk.sorter(aggOneOf(r, 0, 0, 1500), aggOneOf(r, 1, 2, 3, 8)), 1+r.IntN(9))
+	got, err := longEvaluate(window, in, disk.sorter(aggOneOf(r, 0, 0, 1500), aggOneOf(r, 1, 2, 3, 8)), 1+r.IntN(9), aggOneOf[int64](r, 0, 0, 1<<20))
 	want, wantErr := window.Evaluate(in)
 	about := fmt.Sprintf("%s over %+v, distinct %v, filter %v", name, in.Frame, in.Distinct, in.Filter != nil)
 	if disk.open != 0 {
@@ -143,6 +142,19 @@ func TestLongAggregateWindowsMatchMemory(t *testing.T) {
 			}
 			longCheckWindow(t, r, call.String(), call.Over(), in)
 		}
+	}
+}
+
+func TestLongWindowsOfAnAggregateThatCannotMerge(t *testing.T) {
+	r := rand.New(rand.NewPCG(19, 20))
+	sum, err := AggregateNamed("sum").Bind([]Arg{{Type: vector.BigInt.Type()}})
+	aggMust(t, err)
+	plain := sum
+	plain.New = func() Accumulator { return struct{ Accumulator }{sum.New()} }
+	for range 100 {
+		in := longPartitionInput(r, 1+r.IntN(60), 0, 1, 5, 20)
+		in.Args = []*vector.Vector{aggPositions(in.Len)}
+		longCheckWindow(t, r, "sum", plain.Over(), in)
 	}
 }
 
@@ -219,7 +231,7 @@ func TestLongWindowsReadEachPageAFewTimes(t *testing.T) {
 		}
 		in, disk := longPartitionInput(r, n, offsets...), new(longDisk)
 		in.Args = []*vector.Vector{aggPositions(n)}
-		_, err := longEvaluate(longIntegerWindow(t, name), in, disk.sorter(0, pageLen), n)
+		_, err := longEvaluate(longIntegerWindow(t, name), in, disk.sorter(0, pageLen), n, 1<<24)
 		aggMust(t, err)
 		if disk.reads > 24*n/pageLen {
 			t.Errorf("%s over %+v reads %d pages of %d", name, in.Frame, disk.reads, n/pageLen)
@@ -241,7 +253,7 @@ func TestLongWindowsReportEveryDiskFault(t *testing.T) {
 			in.Args, in.Distinct = []*vector.Vector{aggPositions(in.Len)}, r.IntN(2) == 0
 			for step := 1; ; step++ {
 				disk := &longDisk{untilFault: step}
-				_, err := longEvaluate(windows[name], in, disk.sorter(0, 3), 4)
+				_, err := longEvaluate(windows[name], in, disk.sorter(0, 3), 4, 0)
 				if disk.untilFault > 0 {
 					break
 				}
@@ -253,11 +265,27 @@ func TestLongWindowsReportEveryDiskFault(t *testing.T) {
 	}
 }
 
-func TestRunningMedianThatCannotFitIsRefused(t *testing.T) {
-	const n = alwaysHeld / bytesPerFramedRow
-	in := &WindowInput{Len: n, Peers: []int32{0, n}, Args: []*vector.Vector{aggPositions(n)}, Frame: Frame{End: FrameBound{Kind: CurrentRow}}}
-	_, err := longEvaluate(longIntegerWindow(t, "median"), in, new(longDisk).sorter(1<<16, 1024), n)
-	if err == nil || !strings.Contains(err.Error(), "median") || !strings.Contains(err.Error(), "raise --memory") {
-		t.Errorf("the error is %v", err)
+func TestManyLongFramesTakeFewPasses(t *testing.T) {
+	r := rand.New(rand.NewPCG(17, 18))
+	const n, pageLen, memory = 4000, 16, 200 * bytesPerFringeRow
+	for _, name := range []string{"median", "mode", "count"} {
+		for _, frame := range []Frame{
+			{End: FrameBound{Kind: CurrentRow}},
+			{Start: FrameBound{Kind: CurrentRow}, End: FrameBound{Kind: UnboundedFollowing}},
+			{Start: FrameBound{Kind: Preceding, Rows: 1000}, End: FrameBound{Kind: Following, Rows: 500}},
+		} {
+			in := &WindowInput{Len: n, Partitions: []int32{0, n}, Peers: []int32{0, n}, Args: []*vector.Vector{aggPositions(n)}, Frame: frame, Distinct: name == "count"}
+			for row := range n {
+				in.Args[0].Ints[row] = r.Int64N(1 + r.Int64N(n))
+			}
+			window, disk := longIntegerWindow(t, name), new(longDisk)
+			got, err := longEvaluate(window, in, disk.sorter(memory, pageLen), n, 0)
+			aggMust(t, err)
+			want, err := window.Evaluate(in)
+			aggMust(t, err)
+			if !slices.Equal(got.Ints, want.Ints) || disk.reads > 100*n/pageLen {
+				t.Errorf("%s over %+v differs from memory's, or reads too many pages: %d", name, frame, disk.reads)
+			}
+		}
 	}
 }

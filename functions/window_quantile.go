@@ -72,15 +72,20 @@ type rankedKey struct {
 }
 
 func (h *heldRanks) reset(keys []int64) {
-	h.sorted, h.rankOf = vector.Resize(h.sorted, len(keys)), vector.Resize(h.rankOf, len(keys))
+	h.sorted = vector.Resize(h.sorted, len(keys))
 	for row, key := range keys {
 		h.sorted[row] = rankedKey{key, int32(row)}
 	}
 	slices.SortFunc(h.sorted, func(x, y rankedKey) int { return cmp.Compare(x.key, y.key) })
-	for rank, x := range h.sorted {
+	h.resetSorted(h.sorted)
+}
+
+func (h *heldRanks) resetSorted(sorted []rankedKey) {
+	h.sorted, h.rankOf = sorted, vector.Resize(h.rankOf, len(sorted))
+	for rank, x := range sorted {
 		h.rankOf[x.row] = int32(rank)
 	}
-	size := 1 << bits.Len(uint(len(keys)/64))
+	size := 1 << bits.Len(uint(len(sorted)/64))
 	h.words, h.tree = vector.Extend(h.words[:0], size), vector.Extend(h.tree[:0], size)
 }
 

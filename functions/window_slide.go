@@ -88,8 +88,14 @@ func (d *windowDistinct) slide(frames []rowRange, args []*vector.Vector) (*vecto
 	return &d.out, nil
 }
 
-// slide keeps the frame's values in a heap, most frequent first.
 func (a *modeAccumulator) slide(frames []rowRange, args []*vector.Vector) (*vector.Vector, error) {
+	a.out.GatherOrNull(args[0], a.lead(frames, args, nil))
+	return &a.out, nil
+}
+
+// lead returns the first row of each frame's mode, or -1. A row counts as its
+// weight, unless weights is nil. The frame's values are in a heap, most frequent first.
+func (a *modeAccumulator) lead(frames []rowRange, args []*vector.Vector, weights []int64) []int32 {
 	var distinct windowDistinct
 	count := distinct.number(args)
 	heap := frequencyHeap{values: make([]valueFrequency, count)}
@@ -106,7 +112,11 @@ func (a *modeAccumulator) slide(frames []rowRange, args []*vector.Vector) (*vect
 		case by < 0 && row == value.first:
 			value.first = next[row]
 		}
-		heap.change(distinct.numbers[row], by)
+		if weights != nil {
+			heap.change(distinct.numbers[row], int64(by)*weights[row])
+		} else {
+			heap.change(distinct.numbers[row], int64(by))
+		}
 	}
 	a.leaders = vector.Resize(a.leaders, len(frames))
 	for f, frame := range frames {
@@ -116,8 +126,7 @@ func (a *modeAccumulator) slide(frames []rowRange, args []*vector.Vector) (*vect
 			a.leaders[f] = heap.values[heap.order[0]].first
 		}
 	}
-	a.out.GatherOrNull(args[0], a.leaders)
-	return &a.out, nil
+	return a.leaders
 }
 
 // frequencyHeap orders the values that a frame holds by falling count, then by first row.
@@ -126,9 +135,12 @@ type frequencyHeap struct {
 	order  []uint32
 }
 
-type valueFrequency struct{ count, first, place int32 }
+type valueFrequency struct {
+	count        int64
+	first, place int32
+}
 
-func (h *frequencyHeap) change(number uint32, by int32) {
+func (h *frequencyHeap) change(number uint32, by int64) {
 	value := &h.values[number]
 	if value.count == 0 {
 		value.place, h.order = int32(len(h.order)), append(h.order, number)
