@@ -17,9 +17,6 @@ import (
 	"github.com/mrql/mrql/internal/s3"
 )
 
-// smallUploads is how many closed files may be on their way while the next is written.
-const smallUploads = 8
-
 // bucket is the state of a job whose target is in S3.
 //
 // A single file is one upload, which appears when it is completed. The files of
@@ -37,7 +34,7 @@ type bucket struct {
 	single    *s3.Upload        // of a target that is one file, unless that was adopted
 	hasStaged bool              // whether the staging folder may hold objects that are this job's to remove
 
-	slots     chan struct{}
+	slots     chan struct{} // for the closed files that are on their way while the next is written
 	uploading sync.WaitGroup
 }
 
@@ -51,7 +48,7 @@ func (j *Job) prepareBucket() error {
 	}
 	j.bucket = &bucket{
 		store: j.target.Store, folder: url[:strings.LastIndex(url, "/")+1], staging: fmt.Sprintf("%s%016x", stagingPrefix, rand.Uint64()),
-		sources: map[string]string{}, slots: make(chan struct{}, smallUploads),
+		sources: map[string]string{}, slots: make(chan struct{}, j.target.Store.UploadsAtOnce()),
 	}
 	j.bucket.ctx, j.bucket.cancel = context.WithCancelCause(j.target.Context)
 	if !j.isFolder() {

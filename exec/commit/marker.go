@@ -175,7 +175,11 @@ func (m *marker) release() error {
 		}
 	}
 	m.text.Holder = ""
-	return cmp.Or(err, m.write(ctx))
+	written := m.write(ctx)
+	if err != nil && errors.Is(written, errTurnLost) {
+		return nil // it was removed after all
+	}
+	return cmp.Or(err, written)
 }
 
 func (m *marker) remove(ctx context.Context) error {

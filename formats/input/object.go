@@ -1,6 +1,7 @@
 package input
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 
@@ -17,6 +18,16 @@ func Object(object *s3.Reader) (*File, error) {
 	}
 	f.codec = codecOf(f.Path, start)
 	return f, nil
+}
+
+// LeastRead returns how many bytes are worth a read of their own, to a reader
+// that holds that many for each of its columns. It is 0 for a file on disk.
+func (f *File) LeastRead() int {
+	const most, share = 4 << 20, 512
+	if f.object == nil {
+		return 0
+	}
+	return int(min(cmp.Or(f.Memory/share, most), most))
 }
 
 // readObject fails as a read from disk would.

@@ -41,7 +41,11 @@ func (p *pages) start(file io.ReaderAt, c *chunk) {
 // bytes returns n bytes of the chunk, which last until the next call.
 func (p *pages) bytes(at int64, n int) ([]byte, error) {
 	if at < p.windowAt || at+int64(n) > p.windowAt+int64(len(p.window)) {
-		size := min(int64(max(n+usualHeaderSize, readAhead)), p.chunk.end-at)
+		ahead := readAhead
+		if remote, ok := p.file.(interface{ leastRead() int }); ok {
+			ahead = max(ahead, remote.leastRead())
+		}
+		size := min(int64(max(n+usualHeaderSize, ahead)), p.chunk.end-at)
 		p.window, p.windowAt = padded(p.window, int(size)), at
 		if got, err := p.file.ReadAt(p.window, at); got < len(p.window) {
 			if p.window = p.window[:0]; errors.Is(err, io.EOF) {

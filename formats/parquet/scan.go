@@ -126,6 +126,8 @@ func (r *reader) Close() {
 	}
 }
 
+func (r *reader) leastRead() int { return r.file.LeastRead() }
+
 // ReadAt reads the file for the cursors, and counts the bytes.
 func (r *reader) ReadAt(p []byte, offset int64) (n int, err error) {
 	if r.open == nil {

@@ -31,6 +31,14 @@ func (s *Store) Stat(ctx context.Context, url string) (object Object, err error)
 	err = s.request(ctx, url, func(c *client, bucket, key string) error {
 		info, err := c.StatObject(ctx, bucket, key, minio.StatObjectOptions{})
 		object = objectOf(bucket, info)
+		if minio.ToErrorResponse(err).StatusCode == http.StatusBadRequest {
+			// The answer to HEAD has no body to say why, such as that a token has expired.
+			body, _, _, reason := c.GetObject(ctx, bucket, key, minio.GetObjectOptions{})
+			if reason != nil {
+				return reason
+			}
+			_ = body.Close() // it was not read
+		}
 		return err
 	})
 	return object, err

@@ -3,6 +3,7 @@ package s3
 import (
 	"container/list"
 	"context"
+	"io"
 	"sync"
 )
 
@@ -97,6 +98,9 @@ func (r *Reader) spanAt(offset int64, access Access) span {
 // ReadAt fills p, which must end within the object. It gives ErrChanged or
 // ErrNoObject if that version is gone.
 func (r *Reader) ReadAt(p []byte, offset int64, access Access) error {
+	if offset < 0 || offset+int64(len(p)) > r.Size {
+		return io.ErrUnexpectedEOF
+	}
 	if access == Scattered && len(p) >= scatterSize {
 		return r.series.store.fetch(r.series.ctx, r.Object, p, offset)
 	}

@@ -17,7 +17,6 @@ import (
 const (
 	// partSize doubles every partsOfOneSize, so that S3's 10,000 parts hold 8 TB.
 	partSize, partsOfOneSize = 8 << 20, 1000
-	mostPartsInFlight        = 8
 	// CleanUpPatience is how long a failed or cancelled job may take to remove what it wrote.
 	CleanUpPatience = 15 * time.Second
 )
@@ -77,6 +76,9 @@ type Upload struct {
 	parts []minio.CompletePart
 }
 
+// UploadsAtOnce returns how many parts, or objects of one part, fit the store's share of memory.
+func (s *Store) UploadsAtOnce() int { return int(s.cache.limit / partSize / 2) }
+
 // Create starts an object.
 func (s *Store) Create(ctx context.Context, url string) *Upload {
 	u := &Upload{store: s, url: url}
@@ -84,8 +86,8 @@ func (s *Store) Create(ctx context.Context, url string) *Upload {
 	return u
 }
 
-// Small reports whether all that was written is still in memory, and will go in one request.
-func (u *Upload) Small() bool { return u.id == "" }
+// small reports whether all that was written is still in memory, and will go in one request.
+func (u *Upload) small() bool { return u.id == "" }
 
 func (u *Upload) Write(p []byte) (int, error) {
 	for rest := p; len(rest) > 0 && u.ctx.Err() == nil; {
@@ -124,7 +126,7 @@ func (u *Upload) sendPart() {
 			u.cancel(err)
 			return
 		}
-		u.spare = make(chan []byte, min(u.store.cache.limit/partSize/2, mostPartsInFlight))
+		u.spare = make(chan []byte, u.store.UploadsAtOnce())
 		for range cap(u.spare) {
 			u.spare <- nil
 		}
@@ -158,9 +160,9 @@ func (u *Upload) addPart(number int, send func(c *client, bucket, key string) (v
 	})
 }
 
-// Flush waits until an upload that is not Small has sent all. No Write may follow.
+// Flush waits until no more than one part is left in memory. No Write may follow.
 func (u *Upload) Flush() error {
-	if !u.Small() && len(u.buffer) > 0 && u.ctx.Err() == nil {
+	if !u.small() && len(u.buffer) > 0 && u.ctx.Err() == nil {
 		u.sendPart()
 	}
 	u.sending.Wait()
@@ -173,7 +175,7 @@ func (u *Upload) Commit(condition Condition) error {
 	if err := u.Flush(); err != nil {
 		return err
 	}
-	if u.Small() {
+	if u.small() {
 		_, err := u.store.Put(u.ctx, u.url, u.buffer, condition)
 		return err
 	}

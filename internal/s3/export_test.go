@@ -1,0 +1,20 @@
+package s3
+
+import (
+	"testing"
+	"time"
+)
+
+// Hurry lets a test meet a stall and a copy in parts without minutes and gigabytes.
+func Hurry(t *testing.T) {
+	patience, largest, part := stallPatience, largestCopy, copyPartSize
+	t.Cleanup(func() { stallPatience, largestCopy, copyPartSize = patience, largest, part })
+	stallPatience, largestCopy, copyPartSize = 300*time.Millisecond, 10, 4
+}
+
+// Cached returns the bytes that a store holds.
+func (s *Store) Cached() int64 {
+	s.cache.mutex.Lock()
+	defer s.cache.mutex.Unlock()
+	return s.cache.size
+}

@@ -1,0 +1,125 @@
+package s3_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/mrql/mrql/internal/s3"
+	"github.com/mrql/mrql/internal/s3test"
+)
+
+const (
+	configFile = `[default]
+region = eu-west-1
+[profile lab]
+region = lab-1
+services = local
+[services local]
+s3 =
+  endpoint_url = http://127.0.0.1:1
+[profile admin]
+role_arn = arn:aws:iam::1:role/admin
+`
+	credentialsFile = `[default]
+aws_access_key_id = A
+aws_secret_access_key = hidden1
+[lab]
+aws_access_key_id = B
+aws_secret_access_key = hidden2
+aws_session_token = hidden3
+`
+)
+
+func atHome(t *testing.T, config, credentials string, variables string) {
+	t.Helper()
+	s3test.Isolate(t)
+	service := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the metadata service was asked") }))
+	t.Cleanup(service.Close)
+	t.Setenv("AWS_EC2_METADATA_SERVICE_ENDPOINT", service.URL)
+	folder := filepath.Join(os.Getenv("HOME"), ".aws")
+	check(t, os.Mkdir(folder, 0o700))
+	check(t, os.WriteFile(filepath.Join(folder, "config"), []byte(config), 0o600))
+	check(t, os.WriteFile(filepath.Join(folder, "credentials"), []byte(credentials), 0o600))
+	for variable := range strings.FieldsSeq(variables) {
+		name, value, _ := strings.Cut(variable, "=")
+		t.Setenv("AWS_"+name, value)
+	}
+}
+
+func TestSettingsComeFromVariablesAndThenFromProfiles(t *testing.T) {
+	for variables, want := range map[string]s3.Settings{
+		"":                     {Region: "eu-west-1", AccessKey: "A", SecretKey: "hidden1"},
+		"PROFILE=lab":          {Endpoint: "http://127.0.0.1:1", Region: "lab-1", AccessKey: "B", SecretKey: "hidden2", SessionToken: "hidden3"},
+		"NO_SIGN_REQUEST=true": {Region: "eu-west-1"},
+		"PROFILE=lab ACCESS_KEY_ID=C SECRET_ACCESS_KEY=hidden4 DEFAULT_REGION=r MAX_ATTEMPTS=2 ENDPOINT_URL=http://127.0.0.1:2 ENDPOINT_URL_S3=http://127.0.0.1:3": {
+			Endpoint: "http://127.0.0.1:3", Region: "r", Attempts: 2, AccessKey: "C", SecretKey: "hidden4",
+		},
+	} {
+		atHome(t, configFile, credentialsFile, variables)
+		got, err := s3.Resolve(t.Context())
+		if got != want || err != nil {
+			t.Errorf("%s: got %v, key %q and the error %v", variables, got, got.AccessKey, err)
+		}
+		if shown := fmt.Sprintf("%v %+v %#v %s %v", got, got, got, got, &got); strings.Contains(shown, "hidden") {
+			t.Errorf("printed %s", shown)
+		}
+	}
+}
+
+func TestBadSettingsAreExplainedWithoutSecrets(t *testing.T) {
+	for _, c := range []struct{ credentials, variables, want string }{
+		{"", "", "there are no credentials for S3"},
+		{"", "SECRET_ACCESS_KEY=hidden", "only one of"},
+		{"", "PROFILE=admin", "assumes a role"},
+		{"", "PROFILE=typo", `the profile "typo"`},
+		{"", "MAX_ATTEMPTS=0", "a number from 1"},
+		{"", "ENDPOINT_URL=http://me:hidden@127.0.0.1:1", "must be https://HOST[:PORT]"},
+		{"", "ENDPOINT_URL=127.0.0.1:1", "must be https://HOST[:PORT]"},
+		{"[default]\naws_secret_access_key hidden\n", "", "credentials has a line that is neither"},
+		{"[default]\naws_secret_access_key = hidden\n", "", "there are no credentials for S3"},
+	} {
+		atHome(t, configFile, c.credentials, c.variables)
+		_, err := s3.Resolve(t.Context())
+		if wantError(t, err, c.want); strings.Contains(fmt.Sprint(err), "hidden") {
+			t.Errorf("a secret is in %q", err)
+		}
+	}
+}
+
+func TestTheMetadataServiceIsAskedOnlyOnRequest(t *testing.T) {
+	var asked, issued atomic.Int32
+	service := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		asked.Add(1)
+		answer := "worker"
+		if strings.HasSuffix(r.URL.Path, "/worker") {
+			// The first keys are about to expire, and the second last.
+			n := issued.Add(1)
+			expiry := time.Now().Add(time.Minute + time.Duration(n-1)*time.Hour).UTC().Format(time.RFC3339)
+			answer = fmt.Sprintf(`{"Code": "Success", "AccessKeyId": "key%d", "SecretAccessKey": "s", "Token": "t", "Expiration": %q}`, n, expiry)
+		}
+		_, _ = fmt.Fprint(w, answer)
+	}))
+	defer service.Close()
+	atHome(t, "", "", "EC2_METADATA_SERVICE_ENDPOINT="+service.URL)
+	store := s3.FromEnvironment(0)
+	for _, disabled := range []string{"", "true"} {
+		t.Setenv("AWS_EC2_METADATA_DISABLED", disabled)
+		_, err := store.Settings(t.Context())
+		if wantError(t, err, "there are no credentials"); asked.Load() > 0 {
+			t.Fatal("the service was asked")
+		}
+	}
+	t.Setenv("AWS_EC2_METADATA_DISABLED", "false")
+	for _, want := range []string{"key1", "key2", "key2"} {
+		if got, err := store.Settings(t.Context()); got.AccessKey != want || got.SessionToken != "t" {
+			t.Errorf("got the key %q and the error %v, want %s", got.AccessKey, err, want)
+		}
+	}
+}

@@ -1,0 +1,295 @@
+package s3_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/mrql/mrql/internal/s3"
+	"github.com/mrql/mrql/internal/s3test"
+)
+
+const url = "s3://bucket/key"
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func wantError(t *testing.T, err error, want string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got the error %v, want one with %q", err, want)
+	}
+}
+
+func noise(size int) string {
+	content := make([]byte, size)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(content)
+	return string(content)
+}
+
+func holding(t *testing.T, content string) (*s3test.Mock, *s3.Store, *s3.Reader) {
+	t.Helper()
+	mock := s3test.NewMock(t, map[string]string{"key": content})
+	mock.Settings.Attempts = 4
+	store := s3.New(mock.Settings, 0)
+	object, err := store.Stat(t.Context(), url)
+	check(t, err)
+	mock.Requests()
+	reader := store.Open(t.Context(), object)[0]
+	t.Cleanup(reader.Close)
+	return mock, store, reader
+}
+
+// half sends only the first half of an answer, and then calls end.
+func half(w http.ResponseWriter, r *http.Request, mock http.Handler, end func()) {
+	answer := httptest.NewRecorder()
+	mock.ServeHTTP(answer, r)
+	maps.Copy(w.Header(), answer.Header())
+	w.WriteHeader(answer.Code)
+	_, _ = w.Write(answer.Body.Bytes()[:answer.Body.Len()/2])
+	w.(http.Flusher).Flush()
+	end()
+	panic(http.ErrAbortHandler)
+}
+
+func TestSmallReadsMakeFewRequestsInBoundedMemory(t *testing.T) {
+	content := noise(30 << 20)
+	mock, store, reader := holding(t, content)
+	piece := make([]byte, 4096)
+	for at := 0; at < len(content); at += len(piece) {
+		if check(t, reader.ReadAt(piece, int64(at), s3.Onward)); string(piece) != content[at:at+len(piece)] {
+			t.Fatalf("wrong bytes at %d", at)
+		}
+		if store.Cached() > 16<<20 {
+			t.Fatalf("the cache holds %d bytes", store.Cached())
+		}
+	}
+	// The first 4 MB take three, and the other 26 take seven.
+	if requests := mock.Requests(); len(requests) != 10 {
+		t.Errorf("requested %q", requests)
+	}
+	if reader.Close(); store.Cached() != 0 {
+		t.Errorf("the cache still holds %d bytes", store.Cached())
+	}
+}
+
+func TestAnyReadGivesTheObjectsBytes(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, size := range []int{1, 64 << 10, 64<<10 + 1, 100 << 10, 330 << 10, 1<<20 + 1, 5 << 20} {
+		content := noise(size)
+		_, _, reader := holding(t, content)
+		for i := range 60 {
+			length := 1 + random.IntN(min(size, 1<<random.IntN(20)))
+			at := []int{0, size - length, random.IntN(size - length + 1)}[random.IntN(3)]
+			piece := make([]byte, length)
+			if check(t, reader.ReadAt(piece, int64(at), s3.Access(i%3))); string(piece) != content[at:at+length] {
+				t.Fatalf("wrong bytes in %d from %d of %d", length, at, size)
+			}
+		}
+	}
+}
+
+func TestTheNextObjectsAreFetchedAtTheSameTime(t *testing.T) {
+	mock := s3test.NewMock(t, map[string]string{"a": "1", "b": "2", "c": "3"})
+	store := s3.New(mock.Settings, 0)
+	objects, err := store.List(t.Context(), "s3://bucket/", s3.Everything)
+	check(t, err)
+	var arrived atomic.Int32
+	all := make(chan struct{})
+	mock.SetFault(func(w http.ResponseWriter, r *http.Request, mock http.Handler) {
+		if arrived.Add(1) == 3 {
+			close(all)
+		}
+		select {
+		case <-all:
+			mock.ServeHTTP(w, r)
+		case <-r.Context().Done():
+		}
+	})
+	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
+	defer cancel()
+	check(t, store.Open(ctx, objects...)[0].ReadAt(make([]byte, 1), 0, s3.Sampling))
+}
+
+func TestAReadGoesOnAfterFaults(t *testing.T) {
+	s3.Hurry(t)
+	content := noise(1000)
+	mock, _, reader := holding(t, content)
+	var turn atomic.Int32
+	mock.SetFault(func(w http.ResponseWriter, r *http.Request, mock http.Handler) {
+		switch turn.Add(1) {
+		case 1:
+			s3test.Refuse(w, http.StatusServiceUnavailable, "SlowDown")
+		case 2:
+			half(w, r, mock, func() {})
+		case 3:
+			half(w, r, mock, func() { <-r.Context().Done() })
+		default:
+			mock.ServeHTTP(w, r)
+		}
+	})
+	got := make([]byte, len(content))
+	check(t, reader.ReadAt(got, 0, s3.Onward))
+	if requests := mock.Requests(); string(got) != content || requests[len(requests)-1] == requests[0] {
+		t.Errorf("wrong bytes, or it started over: %q", requests)
+	}
+}
+
+func TestAReadThatCannotBeTrustedFails(t *testing.T) {
+	ignoring := func(header string) s3test.Fault {
+		return func(w http.ResponseWriter, r *http.Request, mock http.Handler) {
+			r.Header.Del(header)
+			mock.ServeHTTP(w, r)
+		}
+	}
+	content := noise(100 << 10)
+	for _, c := range []struct {
+		now   string
+		fault s3test.Fault
+		want  string
+	}{
+		{"x" + content[1:], nil, s3.ErrChanged.Error()},
+		{"x" + content[1:], ignoring("If-Match"), s3.ErrChanged.Error()},
+		{content, ignoring("Range"), "it sent other bytes than were asked for"},
+		{content, func(w http.ResponseWriter, r *http.Request, mock http.Handler) { half(w, r, mock, func() {}) }, "broke off, in each of 4 attempts"},
+		{content, func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
+			w.WriteHeader(http.StatusBadRequest)
+			_, _ = io.WriteString(w, "\x1b[2J\n"+r.Header.Get("Authorization"))
+		}, "answered 400 Bad Request: [2J AWS4-HMAC-SHA256 Credential=***/"},
+	} {
+		mock, _, reader := holding(t, content)
+		mock.Put("key", c.now, time.Now())
+		mock.SetFault(c.fault)
+		err := reader.ReadAt(make([]byte, 10), 0, s3.Onward)
+		if wantError(t, err, c.want); errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+			t.Errorf("%v passes for the end of the object", err)
+		}
+	}
+}
+
+func TestAListingIsWholeOrAnError(t *testing.T) {
+	objects := map[string]string{}
+	for i := range 3 * s3test.PageSize {
+		objects[fmt.Sprintf("k +%%20é/%02d", i)] = ""
+	}
+	mock := s3test.NewMock(t, objects)
+	store := s3.New(mock.Settings, 0)
+	var turn atomic.Int32
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	mock.SetFault(func(w http.ResponseWriter, r *http.Request, mock http.Handler) {
+		switch turn.Add(1) {
+		case 2:
+			half(w, r, mock, func() {})
+		case 7:
+			cancel()
+		}
+		mock.ServeHTTP(w, r)
+	})
+	listed, err := store.List(ctx, "s3://bucket/k +", s3.Everything)
+	check(t, err)
+	if !slices.EqualFunc(listed, slices.Sorted(maps.Keys(objects)), func(o s3.Object, key string) bool { return o.URL == "s3://bucket/"+key }) {
+		t.Errorf("listed %v", listed)
+	}
+	if _, err = store.List(ctx, "s3://bucket/", s3.Everything); !errors.Is(err, context.Canceled) {
+		t.Errorf("a listing that was cancelled gave %v", err)
+	}
+}
+
+func TestABucketInAnotherRegionIsFound(t *testing.T) {
+	mock := s3test.NewMock(t, map[string]string{"key": "1"})
+	mock.SetFault(func(w http.ResponseWriter, r *http.Request, mock http.Handler) {
+		if w.Header().Set("X-Amz-Bucket-Region", "eu-north-1"); strings.Contains(r.Header.Get("Authorization"), "/eu-north-1/") {
+			mock.ServeHTTP(w, r)
+		} else {
+			s3test.Refuse(w, http.StatusMovedPermanently, "PermanentRedirect")
+		}
+	})
+	store := s3.New(mock.Settings, 0)
+	for range 2 {
+		_, err := store.Stat(t.Context(), url)
+		check(t, err)
+	}
+	if requests := mock.Requests(); len(requests) != 3 {
+		t.Errorf("requested %q", requests)
+	}
+}
+
+func TestStatSaysThatATokenHasExpired(t *testing.T) {
+	mock := s3test.NewMock(t, nil)
+	mock.Settings.Attempts = 1
+	mock.SetFault(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+		s3test.Refuse(w, http.StatusBadRequest, "ExpiredToken")
+	})
+	_, err := s3.New(mock.Settings, 0).Stat(t.Context(), url)
+	wantError(t, err, "the credentials have expired")
+}
+
+func TestAnUploadInPartsAppearsWholeOrLeavesNothing(t *testing.T) {
+	content := noise(17 << 20)
+	for _, trouble := range []string{"passing", "denied", "cancelled", "abandoned", "overtaken"} {
+		mock := s3test.NewMock(t, nil)
+		ctx, cancel := context.WithCancel(t.Context())
+		var failed atomic.Bool
+		mock.SetFault(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+			if r.URL.Query().Get("partNumber") == "2" && !failed.Swap(true) {
+				switch trouble {
+				case "passing", "denied":
+					_, _ = io.Copy(io.Discard, r.Body)
+					s3test.Refuse(w, map[string]int{"passing": 500, "denied": 403}[trouble], "Trouble")
+					return
+				case "cancelled":
+					cancel()
+				case "overtaken":
+					mock.Put("key", "theirs", time.Now())
+				}
+			}
+			next.ServeHTTP(w, r)
+		})
+		upload := s3.New(mock.Settings, 0).Create(ctx, url)
+		_, _ = io.Copy(upload, bytes.NewBufferString(content)) // Commit must fail too
+		if trouble == "abandoned" {
+			upload.Abort()
+		}
+		err := upload.Commit(s3.IfAbsent)
+		want := map[string]map[string]string{"passing": {"key": content}, "overtaken": {"key": "theirs"}}[trouble]
+		if got := mock.Objects(); !maps.Equal(got, want) || (err == nil) != (trouble == "passing") {
+			t.Errorf("%s: got %.20q and the error %v", trouble, got, err)
+		}
+		cancel()
+	}
+}
+
+func TestCopyOutlastsAnErrorUnderStatus200(t *testing.T) {
+	s3.Hurry(t)
+	for _, content := range []string{"small", "this one goes in parts"} {
+		mock, store, reader := holding(t, content)
+		var failed atomic.Bool
+		mock.SetFault(func(w http.ResponseWriter, r *http.Request, mock http.Handler) {
+			if r.Method == http.MethodPut && !failed.Swap(true) {
+				s3test.Refuse(w, http.StatusOK, "InternalError")
+			} else {
+				mock.ServeHTTP(w, r)
+			}
+		})
+		check(t, store.Copy(t.Context(), reader.Object, "s3://bucket/copy"))
+		if got := mock.Objects(); !maps.Equal(got, map[string]string{"key": content, "copy": content}) {
+			t.Errorf("got %q", got)
+		}
+	}
+}
