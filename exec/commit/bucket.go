@@ -112,6 +112,7 @@ type object struct {
 	job    *Job
 	mutex  sync.Mutex // lets Abort wait for a Write
 	upload *s3.Upload
+	closed bool // the upload is then the job's to finish
 }
 
 func (j *Job) createObject(relative string) *object {
@@ -132,15 +133,26 @@ func (j *Job) createObject(relative string) *object {
 func (o *object) Write(p []byte) (int, error) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
+	if o.closed {
+		return 0, o.job.explain(fs.ErrClosed)
+	}
 	n, err := o.upload.Write(p)
 	return n, o.job.explain(err)
 }
 
-func (o *object) Close() error {
-	j, b := o.job, o.job.bucket
+func (o *object) flush() error {
 	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	if o.closed {
+		return nil
+	}
 	err := o.upload.Flush()
-	o.mutex.Unlock()
+	o.closed = err == nil
+	return err
+}
+
+func (o *object) Close() error {
+	j, b, err := o.job, o.job.bucket, o.flush()
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
 	if !j.uploads[o] {

@@ -100,12 +100,13 @@ func TestABucketRefusesWhatADiskDoes(t *testing.T) {
 
 // Whichever request fails, the folder is old, new or marked, and the next job finds it whole.
 func TestEachRequestOfAnOverwriteMayFail(t *testing.T) {
-	beatEvery(t, 100*time.Millisecond)
+	beatEvery(t, 300*time.Millisecond)
+	var recovering sync.WaitGroup
+	defer recovering.Wait()
 	before := tree{"out/" + monday: "old", "out/" + friday: "old", "out/day=5/part-r-00001.csv": "old", "out/_SUCCESS": ""}
 	after := tree{"out/" + monday: "old", "out/" + friday: "new", "out/" + sunday: "new", "out/_SUCCESS": ""}
 	for _, kind := range []string{"refused", "done but refused", "killed"} {
 		var marked int
-		var recovering sync.WaitGroup
 		for n, reached := int32(1), true; reached; n++ {
 			mock := s3test.NewMock(t, before)
 			var turn atomic.Int32
@@ -145,14 +146,14 @@ func TestEachRequestOfAnOverwriteMayFail(t *testing.T) {
 				}
 			})
 		}
-		if recovering.Wait(); marked == 0 {
+		if marked == 0 {
 			t.Errorf("%s: no failure left a marker", kind)
 		}
 	}
 }
 
 func TestJobsTakeTurnsAtABucket(t *testing.T) {
-	beatEvery(t, 100*time.Millisecond)
+	beatEvery(t, 250*time.Millisecond)
 	for _, mode := range []Mode{Refuse, OverwriteAll} {
 		mock := s3test.NewMock(t, nil)
 		var jobs []*Job

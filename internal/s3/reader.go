@@ -13,6 +13,8 @@ const (
 	secondEnd   = 1 << 20  // the second block ends here, and holds the rest of a sample
 	blockSize   = 4 << 20
 	scatterSize = 256 << 10 // the blocks of Scattered reads
+	// mostLag is how far behind the foremost Onward read another worker may still be.
+	mostLag = 4 * blockSize
 )
 
 // Access is how a caller goes through objects, which decides what is fetched ahead.
@@ -44,6 +46,7 @@ type series struct {
 
 	// Onward reads have lately gone from begun to reached, counted through all the objects. The cache guards these.
 	begun, reached int64
+	passed         []span // the large blocks on the way, oldest first
 }
 
 // Open returns a reader for each object, without a request. ctx governs all
@@ -146,6 +149,7 @@ func (c *cache) want(s span, access Access) *block {
 	}
 	b.led[access] = true
 	if access == Onward {
+		c.dropPassed(s)
 		c.loadOnward(s)
 	} else if s.from == 0 || s.to == s.Size && access == Scattered {
 		c.loadEnds(s, access)
@@ -157,13 +161,26 @@ func (c *cache) want(s span, access Access) *block {
 func (s *series) advance(read span) bool {
 	from, to := read.start+read.from, read.start+read.to
 	switch {
-	case from > s.reached+secondEnd || to < s.reached-2*blockSize:
-		s.begun = from
+	case from > s.reached+secondEnd || to < s.reached-mostLag:
+		s.begun, s.passed = from, nil
 	case to <= s.reached: // a worker that lags
 		return false
 	}
 	s.reached = to
 	return true
+}
+
+// dropPassed frees the large blocks that every worker has left behind.
+func (c *cache) dropPassed(read span) {
+	s := read.series
+	for ; len(s.passed) > 0 && s.passed[0].start+s.passed[0].to < s.reached-mostLag; s.passed = s.passed[1:] {
+		if b := c.blocks[s][s.passed[0]]; b != nil {
+			c.drop(b)
+		}
+	}
+	if read.from > 0 {
+		s.passed = append(s.passed, read)
+	}
 }
 
 // loadOnward fetches as far ahead as the reads have come, so that a query that stops early wastes little.

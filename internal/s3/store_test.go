@@ -88,6 +88,18 @@ func TestSmallReadsMakeFewRequestsInBoundedMemory(t *testing.T) {
 	}
 }
 
+func TestBlocksThatWereReadAreFreedThoughThereIsRoom(t *testing.T) {
+	mock, _, small := holding(t, strings.Repeat("x", 40<<20))
+	store := s3.New(mock.Settings, 1<<40)
+	reader, piece := store.Open(t.Context(), small.Object)[0], make([]byte, 1<<20)
+	for at := int64(0); at < reader.Size; at += int64(len(piece)) {
+		check(t, reader.ReadAt(piece, at, s3.Onward))
+	}
+	if store.Cached() > 21<<20 {
+		t.Errorf("the cache holds %d bytes", store.Cached())
+	}
+}
+
 func TestAnyReadGivesTheObjectsBytes(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, size := range []int{1, 64 << 10, 64<<10 + 1, 100 << 10, 330 << 10, 1<<20 + 1, 5 << 20} {

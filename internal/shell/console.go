@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mrql/mrql/internal/redact"
 	"github.com/mrql/mrql/internal/render"
 )
 
@@ -58,7 +59,7 @@ func (c *Console) Note(lines []string) {
 }
 
 func (c *Console) say(prefix, message string) {
-	c.writeErr(prefix + strings.ReplaceAll(printableLines(message), "\n", "\n  ") + "\n")
+	c.writeErr(prefix + strings.ReplaceAll(printableLines(redact.URLs(message)), "\n", "\n  ") + "\n")
 }
 
 // tellInterrupted writes over the ^C that the terminal has echoed.

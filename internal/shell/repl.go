@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"github.com/mrql/mrql"
+	"github.com/mrql/mrql/internal/redact"
+	"github.com/mrql/mrql/internal/s3"
 	"github.com/mrql/mrql/internal/shell/editor"
 )
 
@@ -39,7 +41,7 @@ func (s *Shell) Interact(ctx context.Context, version string) error {
 		case err != nil:
 			return s.end(ctx, err)
 		}
-		s.warnOfHistory(history.Add(strings.TrimSpace(text)))
+		s.warnOfHistory(history.Add(forHistory(text)))
 		if err = s.respond(ctx, text, interrupts); errors.Is(err, errQuit) {
 			return s.end(ctx, ctx.Err())
 		} else if errors.Is(err, context.Canceled) {
@@ -204,4 +206,12 @@ func tokenStyle(kind mrql.TokenKind) string {
 		return "2"
 	}
 	return ""
+}
+
+// forHistory keeps credentials in an S3 URL out of the file. Other URLs may be data that a query looks for.
+func forHistory(text string) string {
+	if strings.Contains(strings.ToLower(text), s3.Scheme) {
+		text = redact.URLs(text)
+	}
+	return strings.TrimSpace(text)
 }
