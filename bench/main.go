@@ -11,6 +11,7 @@
 // With -memory it shows what a memory limit costs, and with -tenfold too, how that grows with the data.
 // With -spark it times mrql beside Spark SQL on a cluster.
 // With -scaling it shows what more workers gain. -everyday chooses a second set of workloads.
+// With -profile it writes a CPU profile of the workloads, for go tool pprof or go build -pgo.
 package main
 
 import (
@@ -38,6 +39,7 @@ type options struct {
 	mrql, duckdb, python string
 	everyday, scaling    bool
 	workloads            []workload
+	profile              string
 }
 
 func main() {
@@ -63,6 +65,8 @@ func main() {
 		err = withRunner(ctx, opts, data, benchmarkSpark)
 	case opts.scaling:
 		err = withRunner(ctx, opts, data, benchmarkScaling)
+	case opts.profile != "":
+		err = writeProfile(ctx, opts, data)
 	case opts.memory != "":
 		err = withRunner(ctx, opts, data, benchmarkMemory)
 	default:
@@ -86,6 +90,7 @@ func parseFlags() (options, error) {
 	flag.StringVar(&opts.spark, "spark", "", "time word-count and many-groups beside Spark SQL, on the standalone cluster at this `URL`")
 	flag.StringVar(&opts.memory, "memory", "", "time the workloads that spill, and a self-join, under this `limit`, such as 200MB")
 	flag.BoolVar(&opts.tenfold, "tenfold", false, "with -memory, time mrql alone at -scale and at ten times it")
+	flag.StringVar(&opts.profile, "profile", "", "in place of timing the workloads, write their CPU profile to this `file`")
 	flag.StringVar(&opts.mrql, "mrql", "", "mrql `program` to time (default: build this checkout)")
 	flag.StringVar(&opts.duckdb, "duckdb", "duckdb", "DuckDB's shell `program`")
 	flag.StringVar(&opts.python, "python", "python3", "Python `program` that has Polars")
