@@ -9,6 +9,9 @@ const (
 	dynamicBlock
 )
 
+// shortBlock is how many bytes of input take as long to decode without tables as those take to build.
+const shortBlock = 400
+
 func (r *Reader) readBlockHeader() {
 	r.lastBlock, r.next = r.take(1) == 1, (*Reader).readCoded
 	switch r.take(2) {
@@ -21,7 +24,7 @@ func (r *Reader) readBlockHeader() {
 		r.stored, r.next = int(length), (*Reader).readStored
 	case fixedBlock:
 		if !r.fixed {
-			r.fixed = r.buildCodes(fixedLengths())
+			r.fixed = r.setCodes(fixedLengths())
 		}
 	case dynamicBlock:
 		r.fixed = false
@@ -97,12 +100,28 @@ func (r *Reader) readCodes() bool {
 			lengths = append(lengths, length)
 		}
 	}
-	return r.buildCodes(lengths[:symbols], lengths[symbols:])
+	return r.setCodes(lengths[:symbols], lengths[symbols:])
+}
+
+// setCodes reports whether the codes are valid. After short-lived ones, the next must last a while to get tables.
+func (r *Reader) setCodes(symbols, distances []uint8) bool {
+	now := r.position()
+	if r.tablesAt = now; now-r.codesAt < shortBlock {
+		r.tablesAt += shortBlock
+	}
+	r.codesAt, r.hasTables = now, false
+	return r.symbols.build(symbols) && r.distances.build(distances)
 }
 
 // readCoded decodes a block until it ends, there is enough text or the input has run out.
 func (r *Reader) readCoded() {
-	for r.runSteps(); r.end < r.limit && r.readSymbol(); r.runSteps() {
+	for goOn := true; goOn; goOn = r.end < r.limit && r.readSymbol() {
+		if !r.hasTables && r.position() >= r.tablesAt {
+			r.buildTables()
+		}
+		if r.hasTables {
+			r.runSteps()
+		}
 	}
 }
 

@@ -42,8 +42,10 @@ type Reader struct {
 	checksum, size    uint32
 
 	lastBlock bool
-	stored    int  // the bytes left in a block without compression
-	fixed     bool // the codes are the fixed ones
+	// Positions in the input: where the latest codes ended, and from where they get tables.
+	codesAt, tablesAt int64
+	stored            int  // the bytes left in a block without compression
+	fixed             bool // the codes are the fixed ones
 	codes
 
 	out [outputSize + copySize]byte
@@ -52,7 +54,7 @@ type Reader struct {
 // NewReader reads the first header from source. Its error is io.EOF if there are no bytes at all.
 func NewReader(source io.Reader) (*Reader, error) {
 	r := new(Reader)
-	r.source = source
+	r.source, r.codesAt = source, -shortBlock // so that the first block gets tables at once
 	if r.readHeader(); r.err != nil {
 		return nil, r.err
 	}

@@ -23,6 +23,9 @@ func (in *input) available() int { return 8*in.filled - in.at }
 // peek returns the next 57 bits or more. Those that are not available are arbitrary.
 func (in *input) peek() uint64 { return binary.LittleEndian.Uint64(in.in[in.at>>3:]) >> (in.at & 7) }
 
+// position returns the number of bytes that have been taken, wholly or in part.
+func (in *input) position() int64 { return in.offset + int64(in.at+7)>>3 }
+
 func (in *input) align() { in.at = (in.at + 7) &^ 7 }
 
 // fill adds at least a byte to a buffer that has little left.
@@ -69,7 +72,7 @@ func (r *Reader) fail(err error) {
 	}
 }
 
-func (r *Reader) corrupt() { r.fail(flate.CorruptInputError(r.offset + int64(r.at+7)>>3)) }
+func (r *Reader) corrupt() { r.fail(flate.CorruptInputError(r.position())) }
 
 // take returns the next n bits, or 0 once there is an error.
 func (r *Reader) take(n int) uint64 {

@@ -42,18 +42,16 @@ type reach uint64
 // codes is a block's two codes, and tables of their shorter symbols.
 type codes struct {
 	symbols, distances code
+	hasTables          bool
 	singles, steps     [1 << stepBits]step
 	reaches            [4][1 << distanceBits]reach
 }
 
-func (c *codes) buildCodes(symbols, distances []uint8) bool {
-	if !c.symbols.build(symbols) || !c.distances.build(distances) {
-		return false
-	}
+func (c *codes) buildTables() {
 	c.buildSingles()
 	c.buildSteps()
 	c.buildReaches()
-	return true
+	c.hasTables = true
 }
 
 // buildSingles makes the steps of one symbol. The table for each width starts as two copies of the one before.
