@@ -39,19 +39,19 @@ func convert(r Reading, cells []string) (values []string) {
 // checkGuesses checks that a sample's size never shows in the result.
 func checkGuesses(t *testing.T, commas Commas, cells []string) {
 	rules := &Rules{Commas: commas}
-	full := observe(rules, cells, 0).Decide(rules, nil, true)
+	full := observe(rules, cells, 0).Decide("", rules, nil, true)
 	want := convert(full.Reading, cells)
 	if want == nil {
 		t.Fatalf("%q are refused by the %s that they led to", cells, full.Type)
 	}
 	for sampled := range cells {
 		sample := observe(rules, cells[:sampled], 0)
-		guess := sample.Decide(rules, nil, false)
+		guess := sample.Decide("", rules, nil, false)
 		if got := convert(guess.Reading, cells); got == nil && !guess.Guessed || got != nil && guess.Type.Kind != vector.Null && !slices.Equal(got, want) {
 			t.Fatalf("a sample of %d of %q gives %s, and all of them %s", sampled, cells, got, want)
 		}
 		merged := observe(rules, cells[sampled:], sampled)
-		if merged.Merge(sample); !reflect.DeepEqual(merged.Decide(rules, nil, true), full) {
+		if merged.Merge(sample); !reflect.DeepEqual(merged.Decide("", rules, nil, true), full) {
 			t.Fatalf("merging %q at %d changes the verdict", cells, sampled)
 		}
 	}
@@ -120,7 +120,7 @@ func TestValuesAgreeWithTheStandardLibrary(t *testing.T) {
 			cells[i], want[i] = random()
 		}
 		rules := new(Rules)
-		reading, got := observe(rules, cells, 0).Decide(rules, nil, true).Reading, new(vector.Vector)
+		reading, got := observe(rules, cells, 0).Decide("", rules, nil, true).Reading, new(vector.Vector)
 		if reading.Type.Kind != kind {
 			t.Fatalf("%s is read as %s", kind, reading.Type)
 		}
@@ -136,7 +136,7 @@ func TestValuesAgreeWithTheStandardLibrary(t *testing.T) {
 func TestImpossibleMoments(t *testing.T) {
 	rules := new(Rules)
 	for _, good := range []string{"2026-01-31", "2026-01-31 09:30:00"} {
-		reading := observe(rules, []string{good}, 0).Decide(rules, nil, false).Reading
+		reading := observe(rules, []string{good}, 0).Decide("", rules, nil, false).Reading
 		for _, bad := range []string{"0000-01-31", "2026-00-31", "2026-13-01", "2026-17-01", "2026-04-31", "2026-01-00", "1900-02-29", "2026-01+31", "2026-0a-31"} {
 			if values := convert(reading, []string{bad + good[10:]}); values != nil {
 				t.Errorf("%s gives %s", bad, values)
@@ -152,7 +152,7 @@ func TestImpossibleMoments(t *testing.T) {
 
 func TestRememberedDatesAreThoseOfTheirTexts(t *testing.T) {
 	var recent recentMoments
-	for _, rules := range []*Rules{{}, {dates: "%m/%d/%Y"}} {
+	for _, rules := range []*Rules{{}, {dates: []pattern{"%m/%d/%Y"}}} {
 		for i := range 30_000 {
 			day := time.Date(2000, 1, 1+i%10_000, 0, 0, 0, 0, time.UTC)
 			texts := TextsOf(day.Format([]string{"2/1/2006", "02 Jan 2006", "January 2, 2006"}[i/2%3]), strconv.Itoa(i))

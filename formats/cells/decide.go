@@ -1,7 +1,10 @@
 package cells
 
 import (
+	"regexp"
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/mrql/mrql/internal/decimal"
 	"github.com/mrql/mrql/vector"
@@ -22,13 +25,20 @@ const (
 	currencyAdvice  = "the column has more than one currency sign"
 	digitsAdvice    = "no type holds all of the column's numbers exactly; types can make them DOUBLE"
 	finerAdvice     = "a TIMESTAMP would drop digits after the microsecond; types can ask for that"
+	letteredAdvice  = "it may be a code or a number with an exponent; types can make the column VARCHAR or DOUBLE"
+	versionAdvice   = "as numbers, the versions 1.1 and 1.10 would be one; types can make the column a DECIMAL"
+	unlistedAdvice  = "no format that was given fits it; give several as a list, as in dateformat => ['%d/%m/%Y', '%d-%b-%y']"
 	dateAdvice      = "say how dates are written, as in dateformat => '%d/%m/%Y'"
 	timestampAdvice = "say how times are written, as in timestampformat => '%d/%m/%Y %H:%M'"
 )
 
-// Decide picks the reading of a column. declared is nil unless the user gave
+var versionName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i:(^|[^a-z])ver(sion)?|^release)$|[a-z]Version$`)
+})
+
+// Decide picks the reading of a named column. declared is nil unless the user gave
 // its type, and complete says that the evidence covers every cell.
-func (e *Evidence) Decide(rules *Rules, declared *Declaration, complete bool) Verdict {
+func (e *Evidence) Decide(name string, rules *Rules, declared *Declaration, complete bool) Verdict {
 	var v Verdict
 	switch values := e.values(); {
 	case declared != nil:
@@ -44,7 +54,10 @@ func (e *Evidence) Decide(rules *Rules, declared *Declaration, complete bool) Ve
 		// A writer that leaves values bare quotes NA to say that it is text.
 		v = e.strayText(e.first[isQuotedMarker])
 	case e.onlyNumbers():
-		v = e.number(rules)
+		// No cell tells the version 1.10 from the price 1.10.
+		if v = e.number(rules); v.Type.Scale > 1 && versionName().MatchString(name) {
+			v = nearly(vector.Decimal, e.first[isMarked], versionAdvice)
+		}
 	case e.count[isNumber] == values:
 		v = e.text()
 		v.unsettled = true // a negative number would show that the plus signs are no codes
@@ -83,6 +96,8 @@ func (e *Evidence) strayText(stray *Example) Verdict {
 		return nearly(vector.Decimal, e.first[isPercent], percentAdvice)
 	case e.has(hasDecimalComma) && 2*(e.count[isNumber]+e.count[hasDecimalComma]) > e.values():
 		return nearly(vector.Decimal, e.first[hasDecimalComma], separatorAdvice)
+	case e.has(isUnlisted) && 2*(e.count[isDate]+e.count[isUnlisted]) > e.values():
+		return nearly(e.dateKind(), e.first[isUnlisted], unlistedAdvice)
 	case e.code() != nil:
 		return e.text()
 	case 2*e.count[isNumber] > e.values():
@@ -160,6 +175,9 @@ func (e *Evidence) number(rules *Rules) Verdict {
 		return Verdict{Reading: Reading{Type: vector.Varchar.Type()}, Example: advised(e.first[isHuge], digitsAdvice)}
 	case (tooLong || e.has(isFloat)) && e.has(isLong):
 		return nearly(vector.Double, e.first[isLong], digitsAdvice)
+	case e.mayBeLetteredCodes():
+		v = nearly(vector.Double, e.first[isBareExponent], letteredAdvice)
+		v.unsettled = true
 	case tooLong || e.has(isFloat):
 		v.Type = vector.Double.Type()
 	case scale > 0 || e.has(isHuge):
@@ -197,7 +215,7 @@ func formatAdvice(kind vector.Kind) string {
 func (e *Evidence) date() Verdict {
 	switch kind, orders := e.dateKind(), e.orders(); {
 	case e.has(isVague):
-		return nearly(kind, e.first[isVague], "a year of two digits needs %y; "+formatAdvice(kind))
+		return nearly(kind, e.first[isVague], "a year of two digits needs %y; "+strings.Replace(formatAdvice(kind), "%Y", "%y", 1)+", or give a list of formats")
 	case e.has(isInexact):
 		return nearly(kind, e.first[isInexact], finerAdvice)
 	case orders == 0:

@@ -41,9 +41,11 @@ const (
 	isBare         // a value without quotes
 	isDressed      // spelled as SQL would not
 	isFloat        // an exponent, NaN or Infinity
-	isLong         // an integer that a DOUBLE would round
-	isHuge         // an integer of over 64 bits
-	isMarked       // a point or comma in a number
+	isBareExponent // nothing but digits around an E, as a code may have too
+	hasSmallE
+	isLong   // an integer that a DOUBLE would round
+	isHuge   // an integer of over 64 bits
+	isMarked // a point or comma in a number
 	hasPoint
 	hasPlus // an integer with a plus sign
 	hasMinus
@@ -56,6 +58,7 @@ const (
 	isTwoDates // it differs between the orders
 	hasClock
 	isVague
+	isUnlisted // a date, but in none of the user's formats
 	isInexact
 	traits
 )
@@ -92,6 +95,14 @@ func (e *Evidence) code() *Example {
 	return earliest(e.first[isCode], e.first[hasPlus])
 }
 
+// mayBeLetteredCodes reports whether only cells such as 2E3 make a column DOUBLE. Programs
+// write an exponent with a sign or a point, and people type 1e6 among plain numbers.
+func (e *Evidence) mayBeLetteredCodes() bool {
+	bare := e.count[isBareExponent]
+	typed := e.has(hasSmallE) && bare < e.count[isNumber]
+	return bare > 0 && bare == e.count[isFloat] && !typed && !e.has(isMarked) && !e.has(hasMinus)
+}
+
 // observer adds cells to evidence.
 type observer struct {
 	*Evidence
@@ -108,7 +119,7 @@ type observer struct {
 func (e *Evidence) Observe(t *Texts, rules *Rules, place func(row int) Place) {
 	t.setNulls(rules.nulls, true)
 	o := observer{Evidence: e, rules: rules, styles: rules.styles(), place: place, moments: &t.moments}
-	formatted := rules.dates != "" || rules.timestamps != ""
+	formatted := rules.formatted()
 	data := t.Data[:cap(t.Data)]
 	for o.row = range t.Spans {
 		if t.IsNull(o.row) {
@@ -131,6 +142,7 @@ func (e *Evidence) Observe(t *Texts, rules *Rules, place func(row int) Place) {
 			_, ok := parseBool(o.text)
 			o.note(isBool, ok)
 			o.note(isOther, !ok)
+			o.note(isUnlisted, formatted && parseMoment(o.text).fits != 0)
 			o.nearNumber()
 		}
 	}
@@ -237,7 +249,10 @@ func (o *observer) noteNumeral(n *numeral) {
 	o.note(isDressed, n.dressed)
 	o.note(isMarked, n.marked)
 	o.note(hasPoint, n.marked && bytes.IndexByte(o.text, '.') >= 0)
-	o.note(isFloat, n.float)
+	if o.note(isFloat, n.float); n.float && !n.named && !bytes.ContainsAny(o.text, "+-.,") {
+		o.note(isBareExponent, true)
+		o.note(hasSmallE, bytes.IndexByte(o.text, 'e') >= 0)
+	}
 	o.note(hasMinus, n.plain[0] == '-')
 	if n.whole > exactDigits {
 		o.note(isLong, n.isLongInteger())

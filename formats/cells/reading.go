@@ -81,7 +81,7 @@ func (r *Reading) convertPlain(dst *vector.Vector, t *Texts) []int32 {
 		return doubles(dst.Floats, data, t.Spans, t.rows)
 	case kind == vector.Boolean:
 		return booleans(dst.Ints, data, t.Spans, t.rows)
-	case r.rules.dates != "" || r.rules.timestamps != "":
+	case r.rules.formatted():
 	case kind == vector.Date:
 		return dates(dst.Ints, data, t.Spans, t.rows)
 	case kind == vector.Timestamp:

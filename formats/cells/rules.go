@@ -31,8 +31,8 @@ type Rules struct {
 	nulls      []string
 	style      *style // given by the user
 	usual      *style // shown by other columns
-	dates      pattern
-	timestamps pattern
+	dates      []pattern
+	timestamps []pattern
 	declared   []Declaration
 }
 
@@ -98,14 +98,20 @@ func declare(name string) (d Declaration, ok bool) {
 	return d, ok && d.Type.Kind != vector.Interval
 }
 
-func patternOption(options *format.Options, name string) pattern {
-	text, _ := options.Text(name)
-	p, unknown := newPattern(text)
-	if unknown != "" {
-		options.Reject(name, "has the unknown specifier %s; a format looks like '%%d/%%m/%%Y %%H:%%M:%%S'", format.Quote(unknown))
+func patternOption(options *format.Options, name string) (patterns []pattern) {
+	for _, text := range options.Texts(name) {
+		p, unknown := newPattern(text)
+		if unknown != "" {
+			options.Reject(name, "has the unknown specifier %s; a format looks like '%%d/%%m/%%Y %%H:%%M:%%S'", format.Quote(unknown))
+		}
+		if p != "" {
+			patterns = append(patterns, p)
+		}
 	}
-	return p
+	return patterns
 }
+
+func (r *Rules) formatted() bool { return len(r.dates)+len(r.timestamps) > 0 }
 
 func styleOption(options *format.Options) *style {
 	point, hasPoint := options.Text("decimal_separator")
@@ -169,19 +175,19 @@ func (r *Rules) Guesses() []format.Field {
 
 // moment reads a date or timestamp. A format from the user rules out the other spellings but ISO's.
 func (r *Rules) moment(text []byte) moment {
-	if r.dates != "" {
-		if m := r.dates.parse(text); m.fits != 0 {
+	for _, p := range r.dates {
+		if m := p.parse(text); m.fits != 0 {
 			return m
 		}
 	}
-	if r.timestamps != "" {
-		if m := r.timestamps.parse(text); m.fits != 0 {
+	for _, p := range r.timestamps {
+		if m := p.parse(text); m.fits != 0 {
 			m.clock = true
 			return m
 		}
 	}
 	m := parseMoment(text)
-	if m.dressed && (m.clock && r.timestamps != "" || !m.clock && r.dates != "") {
+	if m.dressed && (m.clock && len(r.timestamps) > 0 || !m.clock && len(r.dates) > 0) {
 		return moment{}
 	}
 	return m

@@ -140,6 +140,7 @@ func (s *shape) holdsNames(index int) bool {
 // holdsValues reports whether a row has a number, date or boolean, other than a run of years or dates.
 func (s *shape) holdsValues(index int) bool {
 	var periods []int
+	namesYears := s.yearsInStep(index) > 2
 	for column, f := range s.rows[index].fields {
 		switch look := s.look(f); {
 		case look == cells.Word && s.sharesForm(index, column):
@@ -147,7 +148,7 @@ func (s *shape) holdsValues(index int) bool {
 		case look == cells.Blank || look == cells.Word:
 		case look == cells.Date && s.usualLook(column, index+1) == cells.Number:
 			periods = append(periods, column)
-		case s.year(f) != 0 && !s.holdsYears(column, index+1):
+		case s.year(f) != 0 && (namesYears || !s.holdsYears(column, index+1)):
 			periods = append(periods, s.year(f))
 		default:
 			return true

@@ -104,13 +104,18 @@ func (s *settings) sniff(path string, head records.Window, sibling *layout) (*la
 		l.notice = fmt.Sprintf("skipped %s above the header, starting with %s; the option skip sets how many",
 			records.Plural(int(l.skipped), "line"), format.Quote(string(line)))
 	} else {
-		l.notice = s.doubt(shape)
+		l.notice = s.remark(shape)
 	}
 	if err := s.measure(l, shape, head.Final); err != nil {
 		return nil, err
 	}
 	// A job's part file, or one whose every type is known, was written by a program and has only rows.
 	exact := s.declaredTypes >= l.width || strings.HasPrefix(filepath.Base(path), "part-")
+	if shape.top == 0 && !exact {
+		if err := s.doubt(shape); err != nil {
+			return nil, &format.DataError{File: path, Line: l.skipped + 1, Err: err}
+		}
+	}
 	l.keepTrailer = s.footer == 0 && (s.hasFooter || exact)
 	return l, nil
 }

@@ -2,7 +2,6 @@ package csv
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
 	"strconv"
 	"unicode"
@@ -109,51 +108,42 @@ func (s *shape) numbersRows() bool {
 	return s.header && top.reach == len(top.fields) && slices.ContainsFunc(body, func(r row) bool { return r.reach > top.reach })
 }
 
-// doubtfulName returns the first of the first row's values, if all of them could name columns as well.
-func (s *shape) doubtfulName() (name string) {
-	top := s.rows[0].fields
-	if len(s.rows) < 2 || s.look(top[0]) > cells.Word {
-		return ""
-	}
-	first, count := s.counting(0)
-	if _, below := s.counting(1); count > 2 && below == 0 {
-		return strconv.Itoa(first)
-	}
-	for column, f := range slices.Backward(top) {
-		if s.look(f) <= cells.Word {
-			continue
+// yearRun returns how many values a row has, if they are years at even steps, and else 0.
+func (s *shape) yearRun(r row) int {
+	const longestStep = 10
+	var years []int
+	for _, f := range r.fields {
+		if s.look(f) > cells.Word {
+			years = append(years, s.year(f))
 		}
-		if s.holdsYears(column, 1) || s.year(f) == 0 {
-			return ""
-		}
-		name = s.text(f)
 	}
-	return name
+	if len(years) < 2 || slices.Contains(years, 0) {
+		return 0
+	}
+	step := years[1] - years[0]
+	for i, year := range years {
+		if year != years[0]+i*step {
+			return 0
+		}
+	}
+	if step = max(step, -step); step == 1 || len(years) > 2 && step > 1 && step <= longestStep {
+		return len(years)
+	}
+	return 0
 }
 
-// doubt returns a notice if the first row of a file without a title may well mean something else.
-func (s *settings) doubt(shape *shape) string {
-	top := shape.rows[0]
-	switch {
-	case !shape.header && !s.hasHeader && shape.doubtfulName() != "":
-		return fmt.Sprintf("the first row was read as values; if %s names a column, say header => true", shape.doubtfulName())
-	case !s.hasHeader && shape.look(top.fields[0]) == cells.Number && !top.fields[0].quoted && shape.numbersColumns(0):
-		return "the first row counts the columns and was read as the header; if it holds values, say header => false"
-	case shape.header && !s.hasSkip && top.reach == 1 && len(shape.rows) > 1 && shape.mayBeHeader(1):
-		return "the first row was read as the header, though it has only one name; if it is a title, say skip => 1"
-	case s.delimiter == "" && shape.width == 1 && shape.hasSpacedNumbers():
-		return "each line was read as one value; if spaces part its fields, say delim => ' '"
+// yearsInStep returns a row's yearRun, if runs are rare below it.
+func (s *shape) yearsInStep(index int) int {
+	count, runs, below := s.yearRun(s.rows[index]), 0, s.rows[index+1:]
+	for i := 0; count > 0 && i < len(below); i++ {
+		if s.yearRun(below[i]) > 0 {
+			runs++
+		}
 	}
-	return ""
-}
-
-// mayBeHeader reports whether a row below one with a single value could hold the real names.
-func (s *shape) mayBeHeader(index int) bool {
-	r := s.rows[index]
-	if len(s.rows[0].fields) == 1 {
-		return r.filled == 1 && s.headsValues(index)
+	if 4*runs >= len(below) {
+		return 0
 	}
-	return r.filled > 2 || r.filled == 2 && !s.holdsValues(index)
+	return count
 }
 
 // hasSpacedNumbers reports whether every line has the same number of words, and the last is mostly numbers.

@@ -130,7 +130,7 @@ func (d *dataset) matchDeclarations() (err error) {
 func (d *dataset) path(file int) string { return format.Printable(d.spec.Parts[file].Path) }
 
 func (d *dataset) decide(ctx context.Context, column int, evidence *cells.Evidence, complete bool) (changed bool) {
-	verdict := evidence.Decide(d.spec.Rules, d.declared[column], complete)
+	verdict := evidence.Decide(d.columns[column].Name, d.spec.Rules, d.declared[column], complete)
 	c := format.Column{Name: d.columns[column].Name, Type: verdict.Type, Guessed: verdict.Guessed, Mostly: verdict.Mostly}
 	if example := verdict.Example; example != nil {
 		c.Example = &format.Cell{

@@ -156,7 +156,8 @@ func (l *lister) walk(dir string, info fs.FileInfo, folders, pattern []string) e
 }
 
 func emptyFolder(path string) error {
-	return fmt.Errorf("the folder %s holds no files, other than any whose names start with _ or a dot", format.Literal(path))
+	return fmt.Errorf("the folder %s holds no files, other than any whose names start with _ or a dot, so it has no columns; "+
+		"that is what PARTITION BY leaves of a result without rows", format.Literal(path))
 }
 
 func unfinishedFolder(path string) error {

@@ -64,7 +64,7 @@ func (t *Table) typeFolders(c folderColumn) (Column, *vector.Vector) {
 	var evidence cells.Evidence
 	rules := new(cells.Rules)
 	evidence.Observe(texts, rules, func(file int) cells.Place { return cells.Place{File: file} })
-	verdict := evidence.Decide(rules, nil, true)
+	verdict := evidence.Decide(c.name, rules, nil, true)
 	column := Column{Name: c.name}
 	if example := verdict.Example; example != nil {
 		column.Example = &Cell{File: t.Files[example.File].Path, Column: c.name, Text: example.Text}
@@ -74,11 +74,21 @@ func (t *Table) typeFolders(c folderColumn) (Column, *vector.Vector) {
 	}
 	values := new(vector.Vector)
 	verdict.Convert(values, texts, func(int) bool { return true })
+	spellings := map[string]string{}
 	for file, given := range c.given {
+		if !given {
+			continue
+		}
 		// A folder has its own way to say NULL, so NA and the empty string are text.
-		if given && values.IsNull(file) {
+		if values.IsNull(file) {
 			return column, texts.Vector
 		}
+		// The partitions 1.1 and 1.10 were written from text, and must stay two.
+		value := string(values.AppendText(nil, file))
+		if other, seen := spellings[value]; seen && other != c.values[file] && verdict.Type.Kind.IsNumber() {
+			return column, texts.Vector
+		}
+		spellings[value] = c.values[file]
 	}
 	return column, values
 }

@@ -50,6 +50,14 @@ func TestValues(t *testing.T) {
 			"2026-02-02 10:00:00|2018-10-10 19:19:24|2026-02-02 01:02:03"},
 		{",", "2026.1.3|2026.2.1", nil, "VARCHAR", "'2026.1.3'|'2026.2.1'"},
 		{",", "1e1|73100482000915560001", nil, "VARCHAR", "'1e1'|'73100482000915560001'"},
+		{",", "2E3|1E5", nil, "VARCHAR", "'2E3'|'1E5'"},
+		{",", "2e3|20e2", nil, "VARCHAR", "'2e3'|'20e2'"},
+		{",", "2E3|417", nil, "VARCHAR", "'2E3'|'417'"},
+		{",", "1e3|417", nil, "DOUBLE", "1000.0|417.0"},
+		{",", "2E3|1E-2", nil, "DOUBLE", "2000.0|0.01"},
+		{",", "2E+3|1E+5", nil, "DOUBLE", "2000.0|100000.0"},
+		{",", "2E3", declared("DOUBLE"), "DOUBLE", "2000.0"},
+		{",", "1/2/2026|14-Jan-26|2026-03-04", options("dateformat", []string{"%m/%d/%Y", "%d-%b-%y"}), "DATE", "2026-01-02|2026-01-14|2026-03-04"},
 		{",", "12e345|1", nil, "VARCHAR", "'12e345'|'1'"},
 		{",", "true|FALSE|NA", nil, "BOOLEAN", "true|false|NULL"},
 		{",", "$1,234.50|-$5|(45.00)|($1)|−2|7 $", nil, "DECIMAL(2)", "1234.50|-5.00|-45.00|-1.00|-2.00|7.00"},
@@ -107,6 +115,7 @@ func TestTextColumnsShowWhyTheyAreText(t *testing.T) {
 		{";", "5|1.234", vector.Decimal, `line 3, column v: "1.234" ... decimal_separator`},
 		{",", "12%|5.5%|100%", vector.Decimal, `line 2, column v: "12%" ... rtrim`},
 		{",", "7|1,5|12,25", vector.Decimal, `line 3, column v: "1,5" ... decimal_separator`},
+		{",", "2E3|1E5", vector.Double, `line 2, column v: "2E3" ... types`},
 		{",", "1|a|b", vector.Null, `line 3, column v: "a"`},
 		{",", "1|2|03", vector.Null, `line 4, column v: "03" ... types`},
 	} {
@@ -119,6 +128,19 @@ func TestTextColumnsShowWhyTheyAreText(t *testing.T) {
 	}
 }
 
+func TestADateOutsideTheGivenFormatsIsNoStrayWord(t *testing.T) {
+	inFolder(t, map[string]string{"f.csv": column(",", "1/2/2026|14-Jan-26")})
+	v := open(t, Request{Paths: []string{"f.csv"}, Options: options("dateformat", "%m/%d/%Y")}, Env{}).Columns[0]
+	check(t, result{err: v.Example.String()}, result{err: `"14-Jan-26" ... give several as a list`})
+}
+
+func TestFoldersThatDifferStayApart(t *testing.T) {
+	inFolder(t, map[string]string{"d/s=1.1/f.csv": "n\n1\n", "d/s=1.10/f.csv": "n\n2\n"})
+	if s := open(t, paths("d"), Env{}).Columns[1]; s.Name != "s" || s.Type.Kind != vector.Varchar {
+		t.Errorf("the folders give %+v", s)
+	}
+}
+
 func TestLateValues(t *testing.T) {
 	const early = 1500 // rows of 100 bytes, which is more than the sample
 	for _, c := range []struct{ usual, late, before, after, first, last string }{
@@ -126,6 +148,8 @@ func TestLateValues(t *testing.T) {
 		{"1.5", "2.25", "DECIMAL(38,1)", "DECIMAL(38,2)", "1.50", "2.25"},
 		{"1", "73100482000915560001", "BIGINT", "DECIMAL(38,0)", "1", "73100482000915560001"},
 		{"1", "1e3", "BIGINT", "DOUBLE", "1.0", "1000.0"},
+		{"1", "2E3", "BIGINT", "VARCHAR", "'1'", "'2E3'"},
+		{"2E3", "0.5", "DOUBLE", "DOUBLE", "2000.0", "0.5"},
 		{"1", "01", "BIGINT", "VARCHAR", "'1'", "'01'"},
 		{"1", "+2", "BIGINT", "VARCHAR", "'1'", "'+2'"},
 		{"-1", "+2", "BIGINT", "BIGINT", "-1", "2"},

@@ -204,15 +204,16 @@ func (d *dataset) decide(column int, rules *cells.Rules, declared *cells.Declara
 		evidence.Observe(texts, rules, place)
 		allText = allText && isText
 	}
-	verdict := evidence.Decide(rules, declared, true)
+	// A workbook says which cells are numbers, so the name is no evidence.
+	verdict := evidence.Decide("", rules, declared, true)
 	// Whoever made every cell text meant codes, not amounts.
 	if declared == nil && allText && (verdict.Type.Kind.IsNumber() || verdict.Type.Kind == vector.Boolean || verdict.Mostly.IsNumber()) {
-		verdict = evidence.Decide(rules, &cells.Declaration{Type: vector.Varchar.Type()}, true)
+		verdict = evidence.Decide("", rules, &cells.Declaration{Type: vector.Varchar.Type()}, true)
 		verdict.Example = first
 	}
 	// Numbers too far apart for a DECIMAL are still the doubles that the workbook holds.
 	if declared == nil && verdict.Mostly.IsNumber() && d.holdsOnlyNumbers(column) {
-		verdict = evidence.Decide(rules, &cells.Declaration{Type: vector.Double.Type()}, true)
+		verdict = evidence.Decide("", rules, &cells.Declaration{Type: vector.Double.Type()}, true)
 	}
 	return verdict
 }
