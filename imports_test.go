@@ -1,0 +1,76 @@
+package mrql_test
+
+import (
+	"go/build"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// layers lists the packages from the top down, as docs/architecture.md does. One imports only from later rows.
+var layers = []string{
+	"cmd/mrql bench bench/serial scripts/release",
+	"internal/shell sqldriver",
+	"internal/shell/editor .",
+	"internal/render internal/job internal/gotable internal/clustertest exec/spark",
+	"internal/gofunc exec/cluster",
+	"internal/govalue exec/parts",
+	"exec exec/commit planner",
+	"plan",
+	"operators",
+	"expr",
+	"functions formats/source formats/sink",
+	"formats/xlsx formats/logs",
+	"formats/csv formats/json formats/lines formats/parquet",
+	"formats/records",
+	"formats/cells",
+	"formats/format",
+	"formats/input",
+	"parser",
+}
+
+// helperLayer is below all those, and holds vector and the rest of internal/. These import only each other.
+var helperLayer = len(layers)
+
+func layerOf(folder string) (layer int, placed bool) {
+	if layer = slices.IndexFunc(layers, func(row string) bool { return slices.Contains(strings.Fields(row), folder) }); layer >= 0 {
+		return layer, true
+	}
+	return helperLayer, folder == "vector" || strings.HasPrefix(folder, "internal/")
+}
+
+func TestPackagesImportDownwardsAndHaveDocs(t *testing.T) {
+	const module = "github.com/mrql/mrql"
+	everyFile, seen := build.Default, 0
+	everyFile.UseAllFiles = true
+	noError(t, filepath.WalkDir(".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.IsDir() {
+			return err
+		}
+		if entry.Name() == "testdata" || entry.Name() == ".git" {
+			return fs.SkipDir
+		}
+		p, _ := everyFile.ImportDir(path, 0)
+		if len(p.GoFiles) == 0 {
+			return nil
+		}
+		seen++
+		own, placed := layerOf(filepath.ToSlash(path))
+		if !placed || p.Doc == "" {
+			t.Errorf("%s needs a place in layers, and a package comment", path)
+		}
+		for _, imported := range p.Imports {
+			if folder, ours := strings.CutPrefix(imported, module); ours {
+				if theirs, _ := layerOf(filepath.ToSlash(filepath.Clean("." + folder))); theirs <= own && theirs != helperLayer {
+					t.Errorf("%s imports %s, which is not below it", path, imported)
+				}
+			}
+		}
+		return nil
+	}))
+	if listed := len(strings.Fields(strings.Join(layers, " "))); seen < listed {
+		t.Errorf("found %d packages, but layers alone lists %d", seen, listed)
+	}
+}
