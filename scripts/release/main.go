@@ -104,7 +104,7 @@ func build(environment []string) ([]byte, error) {
 	}
 	defer os.RemoveAll(scratch) //nolint:errcheck // it is only temporary
 	path := filepath.Join(scratch, "mrql")
-	if _, err := runGo(environment, "build", "-trimpath", "-ldflags=-s -w", "-o", path, "./cmd/mrql"); err != nil {
+	if _, err := runGo(environment, "build", "-trimpath", "-buildvcs=auto", "-ldflags=-s -w", "-o", path, "./cmd/mrql"); err != nil {
 		return nil, err
 	}
 	return os.ReadFile(path)
