@@ -9,9 +9,12 @@ import (
 	"github.com/mrql/mrql/operators"
 )
 
-// maxBroadcastRows is where building one table for all mappers, on one core,
-// stops being cheaper than shuffling both sides.
-const maxBroadcastRows = 1_000_000
+// One core builds the table of a broadcast, so it must be small, or small beside the side that it saves from a shuffle.
+const (
+	fewBroadcastRows = 1 << 17
+	maxBroadcastRows = 1_000_000
+	leftPerBroadcast = 16 // rows of the left side for each one, between those sizes
+)
 
 // An equality is a condition that can be a join's key.
 type equality struct {
@@ -56,7 +59,7 @@ func asJoinKey(condition *expr.Expr, inLeft, inRight columnSet) (equality, bool)
 func (b *binder) newJoin(op join, left, right *node) *node {
 	keys, _ := joinKeys(op.conditions, left, right)
 	op.site, b.joins = b.joins, b.joins+1
-	small := len(keys) == 0 || right.rows <= maxBroadcastRows && !b.NoBroadcast
+	small := len(keys) == 0 || right.rows <= min(max(left.rows/leftPerBroadcast, fewBroadcastRows), maxBroadcastRows) && !b.NoBroadcast
 	op.broadcast = small && op.kind != operators.FullJoin && !slices.Contains(b.largeJoins, op.site)
 	return newNode(op, left, right)
 }
