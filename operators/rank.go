@@ -9,7 +9,7 @@ import (
 )
 
 // RankCombiner drops rows that cannot rank among the first Count of their
-// window, because that many earlier ones come before them by the first key of its order.
+// window, because that many others come before them by the first key of its order.
 type RankCombiner struct {
 	PartitionBy []SortKey
 	First       SortKey
@@ -25,32 +25,67 @@ func (c RankCombiner) String() string {
 
 // OpenCombiner implements Combiner.
 func (c RankCombiner) OpenCombiner(ctx *Context, emit Emit) (Emit, func() error) {
-	var (
-		table   keytable.Table
-		leaders = rowsort.NewLeaders(c.First, c.Count)
-		keys    = make([]*vector.Vector, len(c.PartitionBy))
-		rows    []int32
-		out     vector.Batch
-	)
-	return Loaded(func(b *vector.Batch) error {
-		// Past the cache, windows are too many for most to have seen enough rows.
-		if table.Size()+leaders.Size() > min(ctx.CombinerMemory, maxLeaderBytes) {
-			table.Clear()
-			leaders.Clear()
-		}
-		for i, key := range c.PartitionBy {
-			keys[i] = b.Columns[key.Column]
-		}
-		groups := table.Insert(keys, b.Len)
-		switch rows = leaders.Sift(rows, b.Columns[c.First.Column], groups, table.Len()); len(rows) {
-		case 0:
-			return nil
-		case b.Len:
-			return emit(b)
-		}
-		out.Gather(b, rows)
-		return vector.Renumber(emit(&out), rows)
-	}), func() error { return nil }
+	r := &ranker{RankCombiner: c, ctx: ctx, emit: emit, leaders: rowsort.NewLeaders(c.First, c.Count), keys: make([]*vector.Vector, len(c.PartitionBy))}
+	return Loaded(r.add), r.flush
 }
 
-const maxLeaderBytes = 64 << 20
+// Past these sizes the cache no longer helps, and windows are too many for most to have seen enough rows.
+const (
+	maxLeaderBytes    = 64 << 20
+	maxContenderBytes = 16 << 20
+)
+
+// ranker holds contenders back, since later rows often push them out: all do where the latest of each key is wanted.
+type ranker struct {
+	RankCombiner
+	ctx     *Context
+	emit    Emit
+	table   keytable.Table
+	leaders *rowsort.Leaders
+
+	held   vector.Batch
+	groups []uint32 // of the held rows
+
+	keys []*vector.Vector
+	rows []int32
+	out  vector.Batch
+}
+
+func (r *ranker) add(b *vector.Batch) error {
+	full := r.table.Size()+r.leaders.Size() > min(r.ctx.CombinerMemory/2, maxLeaderBytes)
+	if full || r.held.Size() > min(r.ctx.CombinerMemory/4, maxContenderBytes) {
+		if err := r.flush(); err != nil {
+			return err
+		}
+	}
+	if full {
+		r.table.Clear()
+		r.leaders.Clear()
+	}
+	for i, key := range r.PartitionBy {
+		r.keys[i] = b.Columns[key.Column]
+	}
+	groups := r.table.Insert(r.keys, b.Len)
+	if r.rows = r.leaders.Sift(r.rows, b.Columns[r.First.Column], groups, r.table.Len()); len(r.rows) > 0 {
+		r.held.Append(b, r.rows)
+	}
+	for _, row := range r.rows {
+		r.groups = append(r.groups, groups[row])
+	}
+	return nil
+}
+
+func (r *ranker) flush() error {
+	groups := r.groups
+	err := r.held.Slices(r.ctx.BatchSize, func(b *vector.Batch) error {
+		r.rows, groups = r.leaders.Contenders(r.rows, b.Columns[r.First.Column], groups[:b.Len]), groups[b.Len:]
+		if len(r.rows) == 0 {
+			return nil
+		}
+		r.out.Gather(b, r.rows)
+		return vector.Unnumber(r.emit(&r.out))
+	})
+	r.held.Clear()
+	r.groups = r.groups[:0]
+	return err
+}

@@ -31,19 +31,25 @@ func (l *Leaders) Sift(dst []int32, v *vector.Vector, groups []uint32, groupCoun
 	for i := known; i < len(l.first); i++ {
 		l.first[i] = prefix{math.MaxUint64, math.MaxUint64}
 	}
-	l.scratch, dst = loadPrefixes(l.scratch, v, l.key), vector.Resize(dst, len(groups))
-	kept := 0
-	for row, group := range groups {
-		dst[kept] = int32(row)
-		kept += 1 - int(l.first[(int(group)+1)*l.count-1].before(l.scratch[row]))
-	}
-	for _, row := range dst[:kept] {
+	dst = l.Contenders(dst, v, groups)
+	for _, row := range dst {
 		p, first := l.scratch[row], l.first[int(groups[row])*l.count:][:l.count]
 		for i := range first {
 			if p.before(first[i]) != 0 {
 				p, first[i] = first[i], p
 			}
 		}
+	}
+	return dst
+}
+
+// Contenders is Sift for rows that it has seen, which later ones may have pushed out.
+func (l *Leaders) Contenders(dst []int32, v *vector.Vector, groups []uint32) []int32 {
+	l.scratch, dst = loadPrefixes(l.scratch, v, l.key), vector.Resize(dst, len(groups))
+	kept := 0
+	for row, group := range groups {
+		dst[kept] = int32(row)
+		kept += 1 - int(l.first[(int(group)+1)*l.count-1].before(l.scratch[row]))
 	}
 	return dst[:kept]
 }
