@@ -17,14 +17,19 @@ func (b *binder) aggregateWithDistinct(input *node, op aggregate) *node {
 	if !slices.ContainsFunc(op.calls, func(c aggregateCall) bool { return c.distinct }) {
 		return newNode(op, input)
 	}
+	// Beside a lone variant, plain calls that can be taken in two steps need no copy.
+	firstDistinct := op.calls[slices.IndexFunc(op.calls, func(c aggregateCall) bool { return c.distinct })]
+	plainRideAlong := firstDistinct.Filter == nil && all(op.calls, func(c aggregateCall) bool {
+		return c.distinct && c.sameVariant(firstDistinct) || !c.distinct && c.secondStep() != ""
+	})
 	var variants []aggregateCall
 	variantOf := each(op.calls, func(c aggregateCall) int {
-		if !c.distinct {
+		if plainRideAlong {
+			c = firstDistinct
+		} else if !c.distinct {
 			c = aggregateCall{}
 		}
-		i := slices.IndexFunc(variants, func(v aggregateCall) bool {
-			return v.distinct == c.distinct && slices.EqualFunc(v.Args, c.Args, expr.Equal) && expr.Equal(v.Filter, c.Filter)
-		})
+		i := slices.IndexFunc(variants, c.sameVariant)
 		if i < 0 {
 			i, variants = len(variants), append(variants, c)
 		}
@@ -58,16 +63,35 @@ func (b *binder) aggregateWithDistinct(input *node, op aggregate) *node {
 		}
 		result := call.column
 		call.column = b.newColumn(result.Name, result.Type)
-		call.Filter = logic(expr.And, only([]*expr.Expr{tagged, call.Filter}, func(e *expr.Expr) bool { return e != nil })...)
-		passed := b.newAggregate(afterFirst(tagged), "min", call.column)
+		passOn := call.secondStep()
+		if !plainRideAlong {
+			passOn = "min" // of a single value
+			call.Filter = logic(expr.And, only([]*expr.Expr{tagged, call.Filter}, func(e *expr.Expr) bool { return e != nil })...)
+		}
+		passed := b.newAggregate(afterFirst(tagged), passOn, call.column)
 		first.calls, second.calls = append(first.calls, call), append(second.calls, passed)
-		defaults = append(defaults, definition{result, call.orEmpty(passed.column)})
+		defaults = append(defaults, definition{result, call.orEmpty(b.convert(nowhere, passed.column, result.Type))})
 	}
 	return newNode(second, newNode(first, input)).extended(defaults...)
 }
 
+func (c aggregateCall) sameVariant(other aggregateCall) bool {
+	return c.distinct == other.distinct && slices.EqualFunc(c.Args, other.Args, expr.Equal) && expr.Equal(c.Filter, other.Filter)
+}
+
+// secondStep names the aggregate that makes a call's result from its results over parts of a group, if there is one.
+func (c aggregateCall) secondStep() string {
+	switch {
+	case c.Function == "count", c.Function == "sum" && c.column.Type.Kind == vector.Decimal:
+		return "sum"
+	case (c.Function == "min" || c.Function == "max") && c.column.Type.Kind != vector.Varchar:
+		return c.Function
+	}
+	return ""
+}
+
 // copyForVariants returns the copies, their tag, and each variant's arguments,
-// which are NULL in the others' copies. A lone variant without a filter needs no copies or tag.
+// which share columns of their types to keep the key narrow. A lone variant without a filter needs no copies or tag.
 func (b *binder) copyForVariants(input *node, variants []aggregateCall) (_ *node, tag *expr.Expr, args [][]*expr.Expr) {
 	if len(variants) == 1 && variants[0].Filter == nil {
 		return input, integer(0), [][]*expr.Expr{variants[0].Args}
@@ -78,16 +102,23 @@ func (b *binder) copyForVariants(input *node, variants []aggregateCall) (_ *node
 		op.sets = append(op.sets, []*expr.Expr{onlyWhere(v.Filter, integer(i))})
 	}
 	for i, v := range variants {
+		taken := map[int]bool{0: true}
 		args = append(args, each(v.Args, func(arg *expr.Expr) *expr.Expr {
 			if isConstant(arg) {
 				return arg
 			}
-			for j := range op.sets {
-				op.sets[j] = append(op.sets[j], null(arg.Type))
+			place := 0
+			for place < len(op.columns) && (taken[place] || op.columns[place].Type != arg.Type) {
+				place++
 			}
-			op.sets[i][len(op.columns)] = arg
-			op.columns = append(op.columns, b.define("", arg).column)
-			return op.columns[len(op.columns)-1]
+			if place == len(op.columns) {
+				for j := range op.sets {
+					op.sets[j] = append(op.sets[j], null(arg.Type))
+				}
+				op.columns = append(op.columns, b.define("", arg).column)
+			}
+			op.sets[i][place], taken[place] = arg, true
+			return op.columns[place]
 		}))
 	}
 	return newNode(op, input), tag, args
