@@ -25,9 +25,9 @@ const (
 
 type backtracker struct {
 	start     *node
-	leading   *node  // the first node that is not a capture
-	anchored  bool   // a match can only start at the start of the text
-	required  []byte // is in every match
+	leading   *node // the first node that is not a capture
+	anchored  bool  // a match can only start at the start of the text
+	required  required
 	automaton func() *automaton
 
 	offsets []int // of the match and its groups
@@ -52,7 +52,9 @@ func (b *backtracker) search(text []byte, from int, wantOffsets bool) result {
 	switch {
 	case b == nil:
 		return undecided
-	case b.anchored && from > 0, b.required != nil && !simd.Contains(text[from:], b.required):
+	case b.anchored && from > 0:
+		return unmatched
+	case (from == 0 || len(b.required) == 1) && b.required.rulesOut(text[from:]): // of several, one may be far off each time
 		return unmatched
 	}
 	b.budget = baseSteps + stepsPerByte*(len(text)-from)

@@ -2,7 +2,6 @@ package regex
 
 import (
 	"regexp/syntax"
-	"slices"
 	"unicode/utf8"
 )
 
@@ -61,30 +60,10 @@ func newBacktracker(tree *syntax.Regexp, program *syntax.Prog, automaton func() 
 	for b.leading = start; b.leading.op == opCapture; {
 		b.leading = b.leading.next
 	}
-	if required := requiredLiteral(tree); !b.anchored && len(required) > len(b.leading.literal) && len(required) >= minRequiredLiteral {
+	if required := requiredBy(tree); !b.anchored && required.shortest() >= max(len(b.leading.literal)+1, minRequiredLiteral) {
 		b.required = required
 	}
 	return b
-}
-
-// minRequiredLiteral is the length from which a literal is rare enough to be worth a search of its own.
-const minRequiredLiteral = 3
-
-// requiredLiteral returns the longest text that every match is seen to hold.
-func requiredLiteral(tree *syntax.Regexp) (longest []byte) {
-	switch tree.Op {
-	case syntax.OpLiteral:
-		if tree.Flags&syntax.FoldCase == 0 && !slices.ContainsFunc(tree.Rune, needsDecoding) {
-			return []byte(string(tree.Rune))
-		}
-	case syntax.OpConcat, syntax.OpCapture, syntax.OpPlus:
-		for _, part := range tree.Sub {
-			if literal := requiredLiteral(part); len(literal) > len(longest) {
-				longest = literal
-			}
-		}
-	}
-	return longest
 }
 
 // needsDecoding reports whether a character cannot be matched by its bytes:

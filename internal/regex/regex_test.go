@@ -39,7 +39,7 @@ func randomPattern(random *rand.Rand, depth int) string {
 			}
 			pattern.WriteString(")")
 		default:
-			pattern.WriteString(pick(random, "a", "b", "k", "ab", "aba", " ", "é", "世", `\x{FFFD}`, `\x{D800}`, ".", `\w`, `\W`, `\d`, `\S`,
+			pattern.WriteString(pick(random, "a", "b", "k", "ab", "aba", "(?i:aab)", "(?:abk|bab)", " ", "é", "世", `\x{FFFD}`, `\x{D800}`, ".", `\w`, `\W`, `\d`, `\S`,
 				`\s`, "[ab]", "[^a]", "[^é]", "[aé]", `\p{Han}`, `[^\s\S]`))
 		}
 		pattern.WriteString(pick(random, "", "", "", "", "*", "+", "?", "*?", "+?", "??", "{2}", "{1,3}", "{2,}"))
@@ -48,7 +48,7 @@ func randomPattern(random *rand.Rand, depth int) string {
 }
 
 func randomText(random *rand.Rand) []byte {
-	text := []byte{}
+	text := make([]byte, 0, 100*random.IntN(2)) // with room, vector instructions search it
 	for range random.IntN(12) {
 		text = append(text, pick(random, "a", "a", "b", "ab", "A", "k", "\u212A", "1", " ", "\n", "é", "É", "世", "\uFFFD", "\xff", "\xc3", "\x96")...)
 	}
@@ -139,6 +139,20 @@ func TestAnAutomatonWithTooManyStatesGivesUp(t *testing.T) {
 	}
 	if r.Match(text) || !r.Match(append(text, "a"+strings.Repeat("b", 20)+"c"...)) {
 		t.Error("the answer is wrong once it has")
+	}
+}
+
+func TestRequiredLiterals(t *testing.T) {
+	for pattern, texts := range map[string][2]string{ // one that matches, and one that does not
+		`error|fatal`:          {"a fatal one", "a fine one"},
+		`(?i)\bwarning\b|oops`: {"WarNing!", "warn"},
+		`(?i)breakfast`:        {"BREA\u212AFA\u017FT", "lunch"},
+		`\d+(px|inches|)`:      {"7", "px"},
+	} {
+		r := mustCompile(t, pattern)
+		if !r.Match(append(make([]byte, 0, 64), texts[0]...)) || r.Match(append(make([]byte, 0, 64), texts[1]...)) {
+			t.Errorf("%#q must match %q and not %q", pattern, texts[0], texts[1])
+		}
 	}
 }
 

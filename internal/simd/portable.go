@@ -25,4 +25,4 @@ func between([]vector.Span, []uint32, int, []int32) (done int, anyEmpty bool) { 
 
 func decimals([]int64, []int32, []byte, []vector.Span, int, byte) (done, missed int) { return 0, 0 }
 
-func candidate(_, _ []byte) (at int, ok bool) { return 0, false }
+func candidate(_, _ []byte, _ byte) (at int, ok bool) { return 0, false }

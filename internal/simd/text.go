@@ -18,7 +18,7 @@ func Index(text, part []byte) int {
 		if len(text)-at < len(part) {
 			return -1
 		}
-		skipped, ok := candidate(text[at:], part)
+		skipped, ok := candidate(text[at:], part, 0)
 		if !ok {
 			break
 		}
@@ -38,6 +38,16 @@ func Index(text, part []byte) int {
 
 // Contains reports whether Index finds part.
 func Contains(text, part []byte) bool { return Index(text, part) >= 0 }
+
+// MayContainInAnyCase is true if text holds part, which is ASCII, in any letter case. It is
+// mostly false otherwise, where the processor helps and text lies in a larger buffer.
+func MayContainInAnyCase(text, part []byte) bool {
+	if len(part) == 0 || len(text) < len(part) {
+		return len(part) == 0
+	}
+	at, ok := candidate(text, part, 'a'-'A')
+	return !ok || at+len(part) <= len(text)
+}
 
 // Continuations counts the bytes that go on with a character of UTF-8.
 func Continuations(text []byte) (count int) {

@@ -2,8 +2,8 @@
 
 #include "textflag.h"
 
-// func candidateAVX2(text, part []byte) int
-TEXT ·candidateAVX2(SB), NOSPLIT, $0-56
+// func candidateAVX2(text, part []byte, ignored byte) int
+TEXT ·candidateAVX2(SB), NOSPLIT, $0-64
 	MOVQ text_base+0(FP), SI
 	MOVQ text_len+8(FP), CX
 	MOVQ part_base+24(FP), DI
@@ -14,14 +14,23 @@ TEXT ·candidateAVX2(SB), NOSPLIT, $0-56
 	VPBROADCASTB (DI), Y0
 	VPBROADCASTB (DI)(BX*1), Y1
 	VPBROADCASTB -1(DI)(DX*1), Y2
+	MOVBLZX ignored+48(FP), AX
+	VMOVD AX, X6
+	VPBROADCASTB X6, Y6
+	VPOR Y6, Y0, Y0
+	VPOR Y6, Y1, Y1
+	VPOR Y6, Y2, Y2
 	ADDQ SI, BX
 	LEAQ -1(SI)(DX*1), DX
 	XORQ AX, AX
 
 places:
-	VPCMPEQB  (SI)(AX*1), Y0, Y3
-	VPCMPEQB  (BX)(AX*1), Y1, Y4
-	VPCMPEQB  (DX)(AX*1), Y2, Y5
+	VPOR      (SI)(AX*1), Y6, Y3
+	VPOR      (BX)(AX*1), Y6, Y4
+	VPOR      (DX)(AX*1), Y6, Y5
+	VPCMPEQB  Y3, Y0, Y3
+	VPCMPEQB  Y4, Y1, Y4
+	VPCMPEQB  Y5, Y2, Y5
 	VPAND     Y4, Y3, Y3
 	VPAND     Y5, Y3, Y3
 	VPMOVMSKB Y3, DI
@@ -34,6 +43,6 @@ places:
 
 found:
 	ADDQ R8, AX
-	MOVQ AX, ret+48(FP)
+	MOVQ AX, ret+56(FP)
 	VZEROUPPER
 	RET

@@ -23,5 +23,8 @@ func TestIndexAgreesWithTheLibrary(t *testing.T) {
 		if got, want := Index(text, part), bytes.Index(text, part); got != want {
 			t.Fatalf("Index(%q, %q) = %d, want %d", text, part, got, want)
 		}
+		if bytes.Contains(text, part) && !MayContainInAnyCase(text, bytes.ToUpper(part)) {
+			t.Fatalf("%q is not seen in %q in another case", part, text)
+		}
 	}
 }
