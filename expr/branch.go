@@ -99,12 +99,19 @@ func (c *compiler) choice(e *Expr) Evaluator {
 		undecided, chosen, out = &own.open, &own.settled, &own.out
 		args                   = c.inTurn(e.Args)
 	)
-	choose := func(s *subset, result Evaluator, b *vector.Batch) error {
+	choose := func(s *subset, i int, b *vector.Batch) error {
 		if len(s.rows) == 0 {
 			return nil
 		}
-		v, err := s.eval(result, b)
-		if err == nil {
+		v, err := s.eval(args[i], b)
+		switch {
+		case err != nil:
+		case e.Args[i].Op == Constant && len(v.Spans) > 0 && !v.HasNulls(): // its rows can share one copy
+			out.SetText(int(s.places[0]), v.Text(0))
+			for _, place := range s.places {
+				out.Spans[place] = out.Spans[s.places[0]]
+			}
+		default:
 			out.Scatter(s.places, v)
 		}
 		return err
@@ -119,11 +126,11 @@ func (c *compiler) choice(e *Expr) Evaluator {
 				return nil, err
 			}
 			undecided.moveWhere(chosen, condition, 1)
-			if err := choose(chosen, args[i+1], b); err != nil {
+			if err := choose(chosen, i+1, b); err != nil {
 				return nil, err
 			}
 		}
-		return out, choose(undecided, args[len(args)-1], b)
+		return out, choose(undecided, len(args)-1, b)
 	}
 }
 
@@ -141,15 +148,19 @@ func (c *compiler) coalesce(e *Expr) Evaluator {
 			if err != nil || i == 0 && !v.HasNulls() {
 				return v, err
 			}
+			// Rows that are NULL so far hold some value, which a later argument replaces.
+			present := v.View(0, v.Len())
+			present.Nulls = nil
+			out.Scatter(missing.places, &present)
 			kept := 0
-			for j, place := range missing.places {
-				out.Set(int(place), v, j)
-				if v.IsNull(j) {
-					missing.places[kept], missing.rows[kept] = place, missing.rows[j]
-					kept++
-				}
+			for j, null := range v.Nulls {
+				missing.places[kept], missing.rows[kept] = missing.places[j], missing.rows[j]
+				kept += int(vector.Bit(null))
 			}
 			missing.places, missing.rows = missing.places[:kept], missing.rows[:kept]
+		}
+		for _, place := range missing.places {
+			out.SetNull(int(place))
 		}
 		return out, nil
 	}

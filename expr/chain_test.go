@@ -114,3 +114,29 @@ func TestALookupKeepsItsGuards(t *testing.T) {
 		t.Errorf("selected %v, %v; want the first row", got, err)
 	}
 }
+
+func TestRememberedResultsAreThoseOfTheirValues(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	e := function("upper", varchar, form(Coalesce, varchar, NewColumn(0, "s", varchar), NewConstant(vector.TextValue("none"))))
+	// The values stay few, outgrow the memory while they still repeat, or never repeat.
+	for _, repeats := range []int{5000, 8, 1} {
+		evaluate := Compile(e)
+		for from := 0; from < 10*maxRemembered; from += 4000 {
+			texts, want := []any{nil}, []string{"NONE"}
+			for i := range 4000 {
+				n := (from+i)/repeats + random.IntN(2)
+				texts, want = append(texts, fmt.Sprint("v", n)), append(want, fmt.Sprint("V", n))
+			}
+			rows := vector.Sequence(nil, from/4000%2, len(texts))
+			v, err := evaluate(vectortest.Batch(vectortest.Column(texts...)), rows)
+			if err != nil || e.worthRemembering() == nil {
+				t.Fatal("it fails or is not remembered:", err)
+			}
+			for i, row := range rows {
+				if string(v.Text(i)) != want[row] {
+					t.Fatalf("got %s, want %s", v.Text(i), want[row])
+				}
+			}
+		}
+	}
+}

@@ -25,6 +25,11 @@ func (e *ScaleError) Error() string {
 func Compile(e *Expr) Evaluator { return bounded(e, (*compiler).compile) }
 
 func (c *compiler) compile(e *Expr) Evaluator {
+	if !c.remembering && c.memories < maxMemories {
+		if column := e.worthRemembering(); column != nil {
+			return c.remember(e, column)
+		}
+	}
 	switch {
 	case e.Op == Column:
 		return c.column(e.Column)

@@ -33,8 +33,10 @@ type buffers struct {
 
 // A compiler hands out the buffers of one expression as a stack.
 type compiler struct {
-	stack []*buffers
-	used  int
+	stack       []*buffers
+	used        int
+	remembering bool // the term is part of one whose results are remembered
+	memories    int
 }
 
 func (c *compiler) take() *buffers {

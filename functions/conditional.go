@@ -55,6 +55,10 @@ func bindNullIf(args []Arg) (Bound, error) {
 
 func bindExtremeArgument(direction int) binder {
 	kernel := func(args []*vector.Vector, out *vector.Vector) error {
+		if !slices.ContainsFunc(args, func(v *vector.Vector) bool { return v.HasNulls() || v.IsWide() || len(v.Ints) == 0 }) {
+			extremeIntegers(args, out.Ints, direction)
+			return nil
+		}
 		for i := range out.Len() {
 			best := args[0]
 			for _, arg := range args[1:] {
@@ -72,6 +76,16 @@ func bindExtremeArgument(direction int) binder {
 			return Bound{}, ErrArguments
 		}
 		return Bound{Params: slices.Repeat([]vector.Type{t}, len(args)), Result: t, Kernel: kernel, SeesNulls: true}, nil
+	}
+}
+
+func extremeIntegers(args []*vector.Vector, best []int64, direction int) {
+	copy(best, args[0].Ints)
+	flip := int64(direction >> 1) // inverting the bits reverses the order
+	for _, arg := range args[1:] {
+		for i, x := range arg.Ints[:len(best)] {
+			best[i] = max(best[i]^flip, x^flip) ^ flip
+		}
 	}
 }
 

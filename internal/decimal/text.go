@@ -24,6 +24,9 @@ func Parse(text []byte) (x Int, scale int, ok bool) {
 // ParseRounded reads a number of any length, rounded half away from zero to
 // the given scale. It fails if the result has more than MaxDigits.
 func ParseRounded(text []byte, scale int) (Int, bool) {
+	for len(text) > 1 && text[0] == '0' && text[1]-'0' <= 9 {
+		text = text[1:]
+	}
 	if x, ok := ParsePlain(text, '.', scale); ok {
 		return x, true
 	}
