@@ -63,7 +63,9 @@ func (r *reducing) run(p partition, depth int) error {
 	if !divisible || !hash.Internal || need <= r.ctx.Memory || held.Rows() <= r.ctx.BatchSize {
 		return r.reduceWhole(p)
 	}
-	hash.Salt, hash.Count = uint64(depth), min(max(2*need/max(r.ctx.Memory, 1), minPieces), maxPieces)
+	// Pieces that also fit the cache win back much of what dividing costs.
+	cached := held.Rows() / (spill.CachedBatches * r.ctx.BatchSize)
+	hash.Salt, hash.Count = uint64(depth), min(max(2*need/max(r.ctx.Memory, 1), cached, minPieces), maxPieces)
 	rows := p.rows()
 	pieces, err := r.divide(p, hash)
 	for _, piece := range pieces {

@@ -19,10 +19,21 @@ func (h *Hasher) Hash(keys []*vector.Vector, n int, salt uint64) []uint64 {
 	h.cells, h.hashes = vector.Resize(h.cells, n), vector.Resize(h.hashes, n)
 	clear(h.hashes)
 	for _, key := range keys {
+		if len(key.Ints) == n && !key.HasNulls() && !key.IsWide() {
+			hashInts(h.hashes, key.Ints, seed)
+			continue
+		}
 		pack(h.cells, 1, key, xxhash.Sum64)
 		for i, c := range h.cells {
 			h.hashes[i] = scramble(fold(h.hashes[i], c, seed))
 		}
 	}
 	return h.hashes
+}
+
+//go:noinline
+func hashInts(hashes []uint64, ints []int64, seed cell) {
+	for i, x := range ints[:len(hashes)] {
+		hashes[i] = scramble(fold(hashes[i], cell{uint64(x), uint64(x >> 63)}, seed))
+	}
 }

@@ -54,6 +54,16 @@ func (b *Bounds) Place(dst []uint32, rows *vector.Batch) {
 	}
 }
 
+// PlaceApart sets dst[i] to twice what Place does, less one if row i equals the last of those bounds.
+func (b *Bounds) PlaceApart(dst []uint32, rows *vector.Batch) {
+	b.Place(dst, rows)
+	for i, passed := range dst {
+		if dst[i] = 2 * passed; passed > 0 && b.prefixes[passed-1] == b.scratch[i] && Compare(b.keys, b.rows, int(passed-1), rows, i) == 0 {
+			dst[i]--
+		}
+	}
+}
+
 // countBelow does a binary search without branches, a step at a time for all
 // rows, so that no load waits for the one before it.
 func countBelow(dst []uint32, rows, bounds []prefix) {

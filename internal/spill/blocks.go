@@ -20,7 +20,6 @@ type Writer struct {
 	file    *file
 	end     int64  // of what is written
 	pending []byte // blocks that are yet to be written
-	packed  []byte
 	packer
 }
 
@@ -29,47 +28,41 @@ func (s *Store) NewWriter(spilled *atomic.Int64) *Writer { return &Writer{store:
 
 // Keep makes a block of a copy of a batch that is not lazy.
 func (w *Writer) Keep(b *vector.Batch) (Block, error) {
-	block := Block{rows: int32(b.Len)}
-	w.packed = w.packed[:0]
-	for _, column := range b.Columns {
-		w.packed = w.packInto(&block, w.packed, column)
-	}
-	if err := w.place(&block, w.packed); err != nil {
+	block, err := w.add(b.Len, len(b.Columns), func(column int) *vector.Vector { return b.Columns[column] })
+	if err != nil {
 		return Block{}, err
 	}
 	return block, w.flush()
 }
 
-func (w *Writer) packInto(block *Block, packed []byte, column *vector.Vector) []byte {
-	packed, size := w.pack(packed, column)
-	block.size += size
-	return packed
-}
-
 // writeSize is large enough for a write to cost little more than its copying.
 const writeSize = 256 << 10
 
-// place copies a block's packed columns into memory, or else into the file, where it can be read after a flush.
-func (w *Writer) place(block *Block, packed []byte) (err error) {
-	if stored := len(packed) + slack + blockBytes; w.store.reserve(stored) {
-		block.data, block.stored = append(make([]byte, 0, len(packed)+slack), packed...), stored
-		return nil
+// add packs a block into memory, or else for the file, where it can be read after a flush.
+func (w *Writer) add(rows, columns int, column func(int) *vector.Vector) (_ Block, err error) {
+	block, start := Block{rows: int32(rows)}, len(w.pending)
+	for i := range columns {
+		var size int
+		w.pending, size = w.pack(w.pending, column(i))
+		block.size += size
+	}
+	packed := w.pending[start:]
+	if block.stored = len(packed) + slack + blockBytes; w.store.reserve(block.stored) {
+		block.data, w.pending = append(make([]byte, 0, len(packed)+slack), packed...), w.pending[:start]
+		return block, nil
 	}
 	if w.file == nil {
 		if w.file, err = w.store.open(); err != nil {
-			return cannotSpill(err)
+			w.pending = nil
+			return Block{}, cannotSpill(err)
 		}
 	}
 	w.file.users.Add(1)
-	block.file, block.offset, block.stored = w.file, w.end+int64(len(w.pending)), len(packed)
-	block.checksum = crc32.Checksum(packed, castagnoli())
-	if len(w.pending) == 0 && len(packed) >= writeSize {
-		return w.write(packed)
+	block.file, block.offset, block.stored = w.file, w.end+int64(start), len(packed)
+	if block.checksum = crc32.Checksum(packed, castagnoli()); len(w.pending) < writeSize {
+		return block, nil
 	}
-	if w.pending = append(w.pending, packed...); len(w.pending) < writeSize {
-		return nil
-	}
-	return w.flush()
+	return block, w.flush()
 }
 
 func (w *Writer) flush() error {
@@ -77,15 +70,11 @@ func (w *Writer) flush() error {
 	if w.pending = pending[:0]; len(pending) == 0 {
 		return nil
 	}
-	return w.write(pending)
-}
-
-func (w *Writer) write(blocks []byte) error {
-	if _, err := w.file.WriteAt(blocks, w.end); err != nil {
+	if _, err := w.file.WriteAt(pending, w.end); err != nil {
 		return cannotSpill(err)
 	}
-	w.end += int64(len(blocks))
-	w.spilled.Add(int64(len(blocks)))
+	w.end += int64(len(pending))
+	w.spilled.Add(int64(len(pending)))
 	return nil
 }
 

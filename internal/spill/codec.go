@@ -92,11 +92,20 @@ func room(dst []byte, bytes int) (longer, added []byte) {
 	return dst[:end], dst[start : end+slack]
 }
 
-func packInts(dst []byte, ints []int64) []byte {
-	least, most := int64(math.MaxInt64), int64(math.MinInt64)
+func extremes(ints []int64) (least, most int64) {
+	least, most = math.MaxInt64, math.MinInt64
+	for ; len(ints) >= 4; ints = ints[4:] { // so that few steps wait for the one before
+		least = min(least, min(min(ints[0], ints[1]), min(ints[2], ints[3])))
+		most = max(most, max(max(ints[0], ints[1]), max(ints[2], ints[3])))
+	}
 	for _, x := range ints {
 		least, most = min(least, x), max(most, x)
 	}
+	return least, most
+}
+
+func packInts(dst []byte, ints []int64) []byte {
+	least, most := extremes(ints)
 	width := (bits.Len64(uint64(most-least)) + 7) / 8
 	dst, out := room(append(littleEndian.AppendUint64(dst, uint64(least)), byte(width)), width*len(ints))
 	switch width {

@@ -15,43 +15,31 @@ type Workspace struct {
 	Spilled   *atomic.Int64
 }
 
-// The rows that wait to be packed are enough to give each partition a fair
-// block, and few enough that one column of them stays in the cache.
+// The rows that wait to be packed are enough to give each partition a fair block, and little more.
 const (
 	batchesPerBlock  = 16 // at most
 	batchesPerRun    = 64 // unless that leaves a block less than half a batch
 	leastRunBytes    = 4 << 20
 	runBytesPerBlock = 256 << 10
-	bytesPerStripe   = 8
+	bytesPerStripe   = 24
 )
 
 // Scatter copies rows into the blocks of partitions. It collects a run of
-// rows, and then packs a block for each partition, a column at a time.
+// batches, each ordered by partition, and then packs a block for each partition.
 type Scatter struct {
 	space  Workspace
 	writer *Writer
 	lists  []List
 
-	run     vector.Batch
-	stripes []stripe
-	ends    []int32 // of each partition in rows
-	rows    []int32
-	filling []filling
-	column  vector.Vector
+	run              vector.Batch
+	stripes, ordered []stripe
+	ends             []int32 // of each partition, in rows or in ordered
+	rows             []int32
+	column           vector.Vector
 }
 
 // A stripe is neighbouring rows of a run that have one partition.
-type stripe struct {
-	number uint32
-	rows   int32
-}
-
-type filling struct {
-	number int
-	rows   []int32 // nil for all
-	block  Block
-	packed []byte
-}
+type stripe struct{ number, from, to int32 }
 
 // NewScatter returns a Scatter into some partitions.
 func (w Workspace) NewScatter(partitions int) *Scatter {
@@ -65,36 +53,39 @@ func (s *Scatter) Reopen(partitions int) { s.lists = make([]List, partitions) }
 
 // Add copies row i of a batch that is not lazy into partition numbers[i]. With one partition, numbers is not read.
 func (s *Scatter) Add(b *vector.Batch, numbers []uint32) error {
+	if b.Len == 0 {
+		return nil
+	}
+	s.run.Append(b, s.stripe(b.Len, numbers))
 	partitions := len(s.lists)
-	s.run.Append(b, s.stripe(numbers))
 	rows := max(min(batchesPerBlock*partitions, batchesPerRun)*s.space.BatchSize, partitions*s.space.BatchSize/2)
-	// The other half of the memory is for the packed rows, and for spare room.
+	// The other half of the memory is for spare room, and for the block that is being packed.
 	bytes := min(s.space.Memory/2, max(leastRunBytes, partitions*runBytesPerBlock))
-	if s.run.Len < rows && s.run.Size()+4*s.run.Len+bytesPerStripe*len(s.stripes) < bytes {
+	if s.run.Len < rows && s.run.Size()+bytesPerStripe*len(s.stripes) < bytes {
 		return nil
 	}
 	return s.packRun()
 }
 
-// stripe orders a batch's rows by partition while they are in the cache, so
-// that packing reads each line of the run once. It returns nil if they all have one.
-func (s *Scatter) stripe(numbers []uint32) []int32 {
+// stripe notes the stripes of the next n rows, and returns the rows in that order, or nil if they are one stripe.
+func (s *Scatter) stripe(n int, numbers []uint32) []int32 {
+	base := int32(s.run.Len)
 	if len(s.lists) == 1 {
+		numbers = []uint32{0}
+	}
+	if !slices.ContainsFunc(numbers, func(number uint32) bool { return number != numbers[0] }) {
+		s.stripes = append(s.stripes, stripe{int32(numbers[0]), base, base + int32(n)})
 		return nil
 	}
-	ends, rows := vector.Extend(s.ends[:0], len(s.lists)), vector.Resize(s.rows, len(numbers))
+	ends, rows := vector.Extend(s.ends[:0], len(s.lists)), vector.Resize(s.rows, n)
 	s.ends, s.rows = ends, rows
-	if len(numbers) > 0 && !slices.ContainsFunc(numbers, func(number uint32) bool { return number != numbers[0] }) {
-		s.stripes = append(s.stripes, stripe{numbers[0], int32(len(numbers))})
-		return nil
-	}
 	for _, number := range numbers {
 		ends[number]++
 	}
 	var start int32
 	for number, count := range ends {
 		if ends[number], start = start, start+count; count > 0 {
-			s.stripes = append(s.stripes, stripe{uint32(number), count})
+			s.stripes = append(s.stripes, stripe{int32(number), base + start - count, base + start})
 		}
 	}
 	for row, number := range numbers {
@@ -105,69 +96,64 @@ func (s *Scatter) stripe(numbers []uint32) []int32 {
 }
 
 func (s *Scatter) packRun() error {
-	if s.run.Len == 0 {
-		return nil
-	}
-	s.divideRun()
-	for _, column := range s.run.Columns {
-		for i := range s.filling {
-			f, part := &s.filling[i], column
-			if f.rows != nil {
-				s.column.Gather(column, f.rows)
-				part = &s.column
-			}
-			f.packed = s.writer.packInto(&f.block, f.packed, part)
+	defer s.run.Clear()
+	s.orderStripes()
+	var start int32
+	for number, end := range s.ends {
+		if end == start {
+			continue
 		}
-	}
-	s.run.Clear()
-	s.stripes = s.stripes[:0]
-	for i := range s.filling {
-		f := &s.filling[i]
-		if err := s.writer.place(&f.block, f.packed); err != nil {
+		block, err := s.keep(s.ordered[start:end])
+		if err != nil {
 			return err
 		}
-		s.lists[f.number] = append(s.lists[f.number], f.block)
-		if cap(f.packed) > 2*(len(f.packed)+blockBytes) { // or each partition would keep room for the most that it ever had
-			f.packed = nil
-		}
+		s.lists[number], start = append(s.lists[number], block), end
 	}
 	return s.writer.flush()
 }
 
-// divideRun lists the rows of each partition that has any.
-func (s *Scatter) divideRun() {
-	if s.filling = s.filling[:0]; len(s.lists) == 1 {
-		s.fill(0, nil, s.run.Len)
-		return
-	}
-	ends, rows := vector.Extend(s.ends[:0], len(s.lists)), vector.Resize(s.rows, s.run.Len)
-	s.ends, s.rows = ends, rows
+// orderStripes moves the stripes into ordered, by partition.
+func (s *Scatter) orderStripes() {
+	s.ends, s.ordered = vector.Extend(s.ends[:0], len(s.lists)), vector.Resize(s.ordered, len(s.stripes))
 	for _, stripe := range s.stripes {
-		ends[stripe.number] += stripe.rows
+		s.ends[stripe.number]++
 	}
 	var start int32
-	for number, count := range ends {
-		switch int(count) {
-		case 0:
-		case s.run.Len:
-			s.fill(number, nil, s.run.Len)
-			return
-		default:
-			s.fill(number, rows[start:start+count], int(count))
-		}
-		ends[number], start = start, start+count
+	for number, count := range s.ends {
+		s.ends[number], start = start, start+count
 	}
-	row := 0
 	for _, stripe := range s.stripes {
-		vector.Sequence(rows[ends[stripe.number]:], row, row+int(stripe.rows))
-		ends[stripe.number], row = ends[stripe.number]+stripe.rows, row+int(stripe.rows)
+		s.ordered[s.ends[stripe.number]] = stripe
+		s.ends[stripe.number]++
 	}
+	s.stripes = s.stripes[:0]
 }
 
-func (s *Scatter) fill(number int, rows []int32, count int) {
-	s.filling = slices.Grow(s.filling, 1)[:len(s.filling)+1]
-	f := &s.filling[len(s.filling)-1]
-	*f = filling{number: number, rows: rows, block: Block{rows: int32(count)}, packed: f.packed[:0]}
+func (s *Scatter) keep(stripes []stripe) (Block, error) {
+	rows := 0
+	for _, stripe := range stripes {
+		rows += int(stripe.to - stripe.from)
+	}
+	return s.writer.add(rows, len(s.run.Columns), func(column int) *vector.Vector {
+		all, v := s.run.Columns[column], &s.column
+		if rows == s.run.Len {
+			return all
+		}
+		v.Type, v.Data = all.Type, all.Data
+		v.Nulls, v.Ints, v.High = joined(v.Nulls, all.Nulls, stripes), joined(v.Ints, all.Ints, stripes), joined(v.High, all.High, stripes)
+		v.Floats, v.Spans = joined(v.Floats, all.Floats, stripes), joined(v.Spans, all.Spans, stripes)
+		return v
+	})
+}
+
+// joined returns the stripes of a slice, unless it is unused, in dst's memory.
+func joined[T any](dst, all []T, stripes []stripe) []T {
+	if dst = dst[:0]; len(all) > 0 {
+		for _, stripe := range stripes {
+			dst = append(dst, all[stripe.from:stripe.to]...)
+		}
+	}
+	return dst
 }
 
 // Close returns the rows of each partition, in the order in which they were added.

@@ -23,7 +23,11 @@ type Sorter struct {
 // Rows passes rows to emit, at most a batch at a time.
 type Rows = func(emit func(*vector.Batch) error) error
 
+// CachedBatches is about how many batches can be sorted or grouped within the cache.
+const CachedBatches = 12
+
 const (
+	sampledBlocks   = 64
 	sortBytesPerRow = 36 // the entries of a rowsort.Sorter
 	maxFanOut       = 64
 	samplesPerRange = 32
@@ -44,7 +48,7 @@ func (s *Sorter) Pieces(blocks List, keys []rowsort.Key, take func(Rows) error) 
 	case need <= s.Memory || rows <= s.BatchSize:
 		return s.sortInMemory(blocks, keys, take)
 	}
-	ranges, err := s.cut(blocks, keys, min(2*need/max(s.Memory, 1)+1, maxFanOut))
+	ranges, err := s.cut(blocks, keys, min(max(2*need/max(s.Memory, 1)+1, rows/(CachedBatches*s.BatchSize)), maxFanOut))
 	for i, part := range ranges {
 		switch {
 		case err != nil || len(part) == 0:
@@ -94,20 +98,20 @@ func (s *Sorter) sortInMemory(blocks List, keys []rowsort.Key, take func(Rows) e
 // between it and the next, and so on. Setting equal rows apart is what makes every range smaller.
 func (s *Sorter) cut(blocks List, keys []rowsort.Key, ranges int) ([]List, error) {
 	sample := rowsort.NewSample(keys, ranges*samplesPerRange)
-	if err := s.reader.Each(blocks, func(b *vector.Batch) error { sample.Add(b); return s.Context.Err() }); err != nil {
-		return nil, err
+	for some := range slices.Chunk(blocks, max(len(blocks)/sampledBlocks, 1)) {
+		if err := s.reader.Each(some[len(some)/2:][:1], func(b *vector.Batch) error { sample.Add(b); return s.Context.Err() }); err != nil {
+			return nil, err
+		}
 	}
 	firsts := sample.Quantiles(max(ranges, 2))
-	bounds, scatter := rowsort.NewBounds(firsts, keys), s.NewScatter(2*firsts.Len+1)
+	// Rows are not being sorted meanwhile, but the memory for that is kept.
+	space := s.Workspace
+	space.Memory /= 2
+	bounds, scatter := rowsort.NewBounds(firsts, keys), space.NewScatter(2*firsts.Len+1)
 	var numbers []uint32
 	err := s.Unsorted(blocks)(func(b *vector.Batch) error {
 		numbers = vector.Resize(numbers, b.Len)
-		bounds.Place(numbers, b)
-		for row, passed := range numbers {
-			if numbers[row] = 2 * passed; passed > 0 && rowsort.Compare(keys, firsts, int(passed-1), b, row) == 0 {
-				numbers[row]--
-			}
-		}
+		bounds.PlaceApart(numbers, b)
 		return scatter.Add(b, numbers)
 	})
 	if err != nil {
