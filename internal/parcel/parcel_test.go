@@ -50,7 +50,7 @@ func roundTrip(t *testing.T, c *Codec, sent *node) (got *node) {
 func TestEveryFieldTravels(t *testing.T) {
 	sent := &node{
 		name: "é\x00", small: -128, large: math.MinInt64, mask: [2]uint64{math.MaxUint64, 1}, ratio: math.Inf(-1), on: true,
-		text: []byte{0, 255}, empty: []int{}, byName: map[string]*node{"a": {large: math.MaxInt64}, "": nil}, shown: label{"x"},
+		text: []byte{0, 255}, empty: []int{}, none: nil, byName: map[string]*node{"a": {large: math.MaxInt64}, "": nil}, shown: label{"x"},
 	}
 	if got := roundTrip(t, New(label{}), sent); !reflect.DeepEqual(got, sent) {
 		t.Errorf("got %+v, want %+v", got, sent)
