@@ -149,8 +149,10 @@ func (w *failingWriter) Write(p []byte) (int, error) {
 }
 
 func TestEveryByteOfPrintedOutputMustBeWritten(t *testing.T) {
-	const script = "VALUES (1), (2); FROM (VALUES (3), (4)) t(n) ORDER BY n LIMIT 1; EXPLAIN SELECT 1"
-	for _, format := range []string{"csv", "json"} {
+	for format, script := range map[string]string{
+		"csv":  "VALUES (1), (2); FROM (VALUES (3), (4)) t(n) ORDER BY n LIMIT 1; EXPLAIN SELECT 1",
+		"json": "VALUES (1), (2)",
+	} {
 		var whole strings.Builder
 		out, _ := mrql.NewTextOutput(&whole, format)
 		noError(t, runInto(t.Context(), out, mrql.Options{}, mrql.Tunings[0], script))

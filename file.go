@@ -50,6 +50,9 @@ type File struct {
 	list       *openFiles
 	system     files.System
 	path       string
+	target     commit.Target
+	format     sink.Format // as its name says
+	lacksTable bool        // it is to hold a table, and none is complete
 	job        *commit.Job
 	staged     io.WriteCloser
 	buffer     *bufio.Writer
@@ -68,20 +71,35 @@ func (s *Session) CreateFile(path string) (_ *File, err error) {
 	if f.path, err = s.outputPath(path); err != nil {
 		return nil, err
 	}
-	if f.job, err = commit.Begin(commit.Target{Path: f.path, Mode: commit.Overwrite, Root: s.options.Root, Store: s.store(), Context: s.life}); err != nil {
-		return nil, err
+	f.target = commit.Target{Path: f.path, Mode: commit.Overwrite, Root: s.options.Root, Store: s.store(), Context: s.life}
+	f.format, _ = sink.NamedBy(path) // a name that INTO would refuse, such as a.html, says nothing of compression
+	if f.format.IsBinary() {
+		if f.format, err = sink.Choose(path, "", ""); err != nil {
+			return nil, err
+		}
 	}
-	if f.staged, err = f.job.Create(""); err == nil {
-		named, _ := sink.NamedBy(path) // a name that INTO would refuse, such as a.html, says nothing of compression
-		f.buffer = bufio.NewWriter(f.staged)
-		f.compressor, err = named.Compress(f.buffer)
-	}
-	if err != nil {
-		f.job.Abort()
+	if err := f.begin(); err != nil {
 		return nil, err
 	}
 	s.files.add(f)
 	return f, nil
+}
+
+// begin starts an empty file.
+func (f *File) begin() error {
+	job, err := commit.Begin(f.target)
+	if err != nil {
+		return err
+	}
+	f.job = job
+	if f.staged, err = job.Create(""); err == nil {
+		f.buffer = bufio.NewWriter(f.staged)
+		f.compressor, err = f.format.Compress(f.buffer)
+	}
+	if err != nil {
+		job.Abort()
+	}
+	return err
 }
 
 func (f *File) Write(p []byte) (int, error) { return f.compressor.Write(p) }
@@ -91,6 +109,9 @@ func (f *File) Commit() error {
 	defer f.job.Abort()
 	if err := cmp.Or(f.list.remove(f), f.compressor.Close(), f.buffer.Flush(), f.staged.Close()); err != nil {
 		return err
+	}
+	if f.lacksTable {
+		return fmt.Errorf("there was no result to write to '%s'", f.path)
 	}
 	return f.job.Commit()
 }

@@ -92,12 +92,21 @@ func TestWritingJSONLosesNothing(t *testing.T) {
 	}
 }
 
-func TestJSONOutputHasAnArrayForEachResult(t *testing.T) {
+func TestJSONOutputIsOneDocument(t *testing.T) {
 	underEveryTuning(t, func(t *testing.T, tuning mrql.Tuning) {
-		var printed strings.Builder
-		out, err := mrql.NewTextOutput(&printed, "json")
-		noError(t, err)
-		noError(t, runInto(t.Context(), out, mrql.Options{}, tuning, "SELECT unnest('[1,2,3]'::JSON) AS n; SELECT 1 AS n WHERE false; SELECT NULL AS n"))
-		wantText(t, printed.String(), "[\n{\"n\":1},\n{\"n\":2},\n{\"n\":3}\n]\n[]\n[\n{\"n\":null}\n]\n")
+		for sql, want := range map[string]string{
+			"SELECT unnest('[1,2,3]'::JSON) AS n": "[\n{\"n\":1},\n{\"n\":2},\n{\"n\":3}\n]\n",
+			"SELECT 1 AS n WHERE false":           "[]\n",
+			"SELECT NULL AS n":                    "[\n{\"n\":null}\n]\n",
+		} {
+			var printed strings.Builder
+			out, err := mrql.NewTextOutput(&printed, "json")
+			noError(t, err)
+			noError(t, runInto(t.Context(), out, mrql.Options{}, tuning, sql))
+			if runInto(t.Context(), out, mrql.Options{}, tuning, sql) == nil {
+				t.Error("a second result was taken")
+			}
+			wantText(t, printed.String(), want)
+		}
 	})
 }

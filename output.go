@@ -1,6 +1,7 @@
 package mrql
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -32,14 +33,12 @@ func NewTextOutput(w io.Writer, format string) (Output, error) {
 	return &textOutput{w: w, format: chosen}, err
 }
 
-// TextFormatOf returns the format for NewTextOutput that a file's name asks for, or "" if it asks for none.
-func TextFormatOf(path string) (string, error) {
+// FormatOf returns the format that a file's name asks for, or "" if it asks for none.
+// It is one for NewTextOutput, or else parquet or xlsx, for [File.Table].
+func FormatOf(path string) (string, error) {
 	named, err := sink.NamedBy(path)
 	if err != nil { // whose advice is for INTO
 		return "", fmt.Errorf("cannot write the kind of file that the name '%s' promises", path)
-	}
-	if named.IsBinary() {
-		return "", fmt.Errorf("%s is not text: end the query with INTO '%s'", named.Name, path)
 	}
 	return named.Name, nil
 }
@@ -53,6 +52,9 @@ type textOutput struct {
 }
 
 func (t *textOutput) Start(columns []vector.Column) error {
+	if t.result != nil && t.format.Name == "json" {
+		return errors.New("a second result would not leave one JSON document; use the format jsonl, or give each result its own file with INTO")
+	}
 	stream, err := t.format.Compress(t.w)
 	if err != nil {
 		return err

@@ -102,6 +102,9 @@ func (q *query) observe(p *plan.Plan, run func() ([]*exec.Stats, error)) error {
 
 // show passes the result to out.
 func (q *query) show(out Output) error {
+	if table, ok := out.(tableOutput); ok {
+		return q.writeTable(table.file)
+	}
 	d := &delivery{out: out}
 	for {
 		p, err := q.plan()

@@ -81,6 +81,8 @@ func castEachRow(convert rowCast, target string, try bool) Kernel {
 			case convert(args[0], out, i):
 			case try:
 				out.SetNull(i)
+			case args[0].Type.Kind == vector.Varchar && (target == "DATE" || target == "TIMESTAMP") && bytes.ContainsRune(args[0].Text(i), '/'):
+				return errorAt(i, "cannot cast %s to %s; strptime(text, '%%d/%%m/%%Y') takes a format", showValue(args[0], i), target)
 			default:
 				return errorAt(i, "cannot cast %s to %s", showValue(args[0], i), target)
 			}

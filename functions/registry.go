@@ -61,7 +61,7 @@ func scalarSections() []Section {
 		Intro:   "Times are in UTC, within the years 1 to 9999. A `time` is a DATE, a TIMESTAMP or a constant string that spells one. A fraction in an interval is kept: `INTERVAL 1.5 DAY` is 36 hours.",
 		Scalars: slices.Concat(timePartScalars(), timeSpanScalars(), timeTextScalars(), timeMakeScalars()),
 	}, {
-		Title: "JSON", Scalars: jsonScalars(),
+		Title: "JSON", Scalars: slices.Concat(jsonScalars(), listScalars()),
 		Intro: "[Paths](sql.md#paths-into-json) such as `account.country` and `tags[1]` take the parts of a value.",
 	}, {
 		Title: "Generators", Forms: generatorForms(),

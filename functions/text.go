@@ -83,6 +83,12 @@ func textChangeScalars() []Scalar {
 		Doc:  Doc{Name: "upper", Aliases: []string{"ucase"}, Signature: "upper(text)", Help: "The text in upper case.", Example: "upper('école')", Result: "ÉCOLE"},
 		Bind: bindTextToText(appendUpper),
 	}, {
+		Doc: Doc{
+			Name: "initcap", Signature: "initcap(text)", Help: "The text in lower case, but for the first character of each run of letters and digits.",
+			Example: "initcap('NORTH-east 2ND')", Result: "North-East 2nd",
+		},
+		Bind: bindTextToText(appendCapitalized),
+	}, {
 		Doc:  Doc{Name: "reverse", Signature: "reverse(text)", Help: "The characters in reverse order. A combining accent stays with its letter.", Example: "reverse('añb')", Result: "bña"},
 		Bind: bindTextToText(appendReversed),
 	}, {
@@ -219,6 +225,21 @@ func advanceEditDistances(distances []int64, character, other []byte) {
 		diagonal, other = distances[n], other[size:]
 		distances[n] = min(changed, distances[n]+1, distances[n-1]+1)
 	}
+}
+
+func appendCapitalized(dst, text []byte) []byte {
+	for toCase := unicode.TitleCase; len(text) > 0; {
+		r, size := utf8.DecodeRune(text)
+		if r == utf8.RuneError {
+			dst = append(dst, text[:size]...)
+		} else {
+			dst = utf8.AppendRune(dst, unicode.To(toCase, r))
+		}
+		if text, toCase = text[size:], unicode.TitleCase; unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) {
+			toCase = unicode.LowerCase
+		}
+	}
+	return dst
 }
 
 func appendReversed(dst, text []byte) []byte {

@@ -38,7 +38,8 @@ var refusals = []struct{ pattern, message string }{
 	{"[ _ :", "slices such as a[1:2] are not supported; substr takes a part of a text"},
 	{"[", "a subscript after a cast needs parentheses, as in (x::JSON)[1]"},
 	{"->|->>", "the operator @ is not supported; a path into JSON is written x.key, x['key'] or x[1]"},
-	{"<=>|<<|>>|&&|!~|^@|~|&", "the operator @ is not supported"},
+	{"!~|~", "the operator @ is not supported; regexp_matches(text, regex) looks for a pattern"},
+	{"<=>|<<|>>|&&|^@|&", "the operator @ is not supported"},
 }
 
 func (d *diagnosis) unsupported() *Error {

@@ -142,6 +142,8 @@ func (s *selection) failOnName(e *parser.Name, table, name string) {
 	switch nearest := suggest.Nearest(name, names); {
 	case nearest != "":
 		hint = "; did you mean " + parser.QuoteName(nearest) + "?"
+	case slices.Equal(names, []string{"pos", "line"}):
+		hint = "; the columns are pos, line; read_access_log, read_regex, read_json or read_csv cuts lines into columns"
 	case len(names) > maxNamesListed:
 		hint = "; DESCRIBE lists the columns"
 	case len(names) > 0:

@@ -195,6 +195,8 @@ func (b *binder) shapeOf(e *expr.Expr) *nested.Shape {
 		return b.elementShape(e.Args[0])
 	case isCall(e, functions.JSONMember):
 		return memberShape(b.shapeOf(e.Args[0]), e.Args[1])
+	case isCall(e, functions.JSONKeys):
+		return nested.Array(nested.Scalar(varchar))
 	case e.Op == expr.Cast && e.Args[0].Type.Kind == vector.Null:
 		return nothing
 	}

@@ -27,6 +27,7 @@ var foreignFunctions = []struct{ names, instead string }{
 	{"string_split str_split split", "lists are not supported, but split_part(text, ',', n) gives one part, and pieces(text, ',') a row for each"},
 	{"columns", "COLUMNS(...) is not supported, but * takes EXCLUDE, REPLACE and RENAME"},
 	{"random rand uuid", "a query gives the same answer every time, but ORDER BY md5(id) shuffles rows"},
+	{"json_extract json_extract_string json_value get_json_object", "write a path, as in x.key, x['key'] or x[1]"},
 	{"hash", "write md5(x); HASH(...) is only for PARTITION BY"},
 }
 

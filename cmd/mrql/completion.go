@@ -100,9 +100,10 @@ func zshCompletion(options []option) string {
 		}
 	}
 	return `#compdef mrql
+_mrql_table() { compset -P 1 '[[:alnum:]_]##='; _files; }
 _mrql() {
   _arguments \
-` + specs + `    '*:FILE:_files'
+` + specs + `    '*:FILE:_mrql_table'
 }
 if [[ $funcstack[1] == _mrql ]]; then _mrql "$@"; else compdef _mrql mrql; fi
 `

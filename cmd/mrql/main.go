@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"sync"
 	"syscall"
 
 	"github.com/mrql/mrql"
@@ -84,6 +85,9 @@ func (c call) run(ctx context.Context, interactive bool, in io.Reader, console *
 	}
 	limitGarbage(c.memory)
 	options := c.sessionOptions(in, console)
+	if !interactive {
+		options.Notice = onceEach(options.Notice)
+	}
 	var scripts []shell.Script
 	switch {
 	case interactive:
@@ -114,7 +118,7 @@ func (c call) run(ctx context.Context, interactive bool, in io.Reader, console *
 	if err := c.addTables(session); err != nil {
 		return callError{err}
 	}
-	if err := shell.CheckOutput(c.Output); err != nil {
+	if err := shell.CheckOutput(c.Output, c.Format); err != nil {
 		return callError{err}
 	}
 	sh, err := shell.New(session, console, c.Options)
@@ -125,6 +129,16 @@ func (c call) run(ctx context.Context, interactive bool, in io.Reader, console *
 		return sh.Interact(ctx, version())
 	}
 	return sh.Run(ctx, scripts...)
+}
+
+// onceEach drops repeated notices, since each query of a report may read the same file.
+func onceEach(tell func(string)) func(string) {
+	var told sync.Map
+	return func(notice string) {
+		if _, again := told.LoadOrStore(notice, true); !again {
+			tell(notice)
+		}
+	}
 }
 
 func (c call) sessionOptions(in io.Reader, console *shell.Console) mrql.Options {

@@ -135,7 +135,7 @@ func readFloats(dst []float64, v values) {
 		}
 	case 4:
 		for i := 0; i < len(dst) && len(data) >= 4; i, data = i+1, data[4:] {
-			dst[i] = float64(math.Float32frombits(binary.LittleEndian.Uint32(data)))
+			dst[i] = asPrinted(math.Float32frombits(binary.LittleEndian.Uint32(data)))
 		}
 	default:
 		for i := range dst {

@@ -76,7 +76,8 @@ func (l *Layout) plan() (writers []*columnWriter, options []pq.WriterOption) {
 		shape := nested.Scalar(column.Type)
 		if w.spelled {
 			shape, intervals = nested.Scalar(vector.Varchar.Type()), append(intervals, column.Name)
-		} else if uniform := l.surveys[i].Uniform(); uniform.Type.JSON {
+		} else if uniform := l.surveys[i].Uniform(); uniform.Type.JSON || column.Type.JSON && uniform.Type.Kind == vector.Null {
+			// Without a value, only the type of NULLs agrees with the files of other days.
 			shape = uniform
 		}
 		var n pq.Node

@@ -197,6 +197,17 @@ func (w *workbook) readRows(ctx context.Context, data []byte) (rows [][]csv.Grid
 	return rows, err
 }
 
+// checkCalculated refuses a table in which a formula has no value. One in a title or footer does no harm.
+func (s *sheet) checkCalculated(t csv.GridTable) error {
+	for _, c := range s.uncalculated {
+		if (c.row > t.From || t.Header && c.row == t.From) && c.row <= t.To {
+			return fmt.Errorf("the formula %s in cell %s%d has no saved value; open the workbook in a spreadsheet and save it",
+				format.Quote("="+c.formula), columnLetters(c.column), c.row)
+		}
+	}
+	return nil
+}
+
 // textOf trims a text as in CSV, where the format Text plays the part of quotes.
 func (w *workbook) textOf(c *storedCell, text string) csv.GridCell {
 	if trimmed := strings.Trim(text, " "); trimmed != text && w.trim && w.displayOf(c.style) != asText {
@@ -219,8 +230,11 @@ func (w *workbook) valueOf(c *storedCell) (csv.GridCell, error) {
 	}
 	switch {
 	case c.value == "":
-		name := columnLetters(c.column) + strconv.Itoa(c.row)
-		return csv.GridCell{}, fmt.Errorf("the formula %s in cell %s has no saved value; open the workbook in a spreadsheet and save it", format.Quote("="+c.formula), name)
+		// It is an error only within the table, which a stand-in helps to find.
+		if n := len(w.uncalculated); n == 0 || w.uncalculated[n-1].row != c.row {
+			w.uncalculated = append(w.uncalculated, *c)
+		}
+		return csv.GridCell{Text: "0"}, nil
 	case c.kind == "b":
 		return csv.GridCell{Text: strconv.FormatBool(c.value != "0" && c.value != "false")}, nil
 	case c.kind == "e" && c.value == "#N/A":

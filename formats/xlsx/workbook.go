@@ -21,6 +21,8 @@ type sheet struct {
 	part    string // empty unless it is a grid of cells
 	rows    [][]csv.GridCell
 	notices []string
+
+	uncalculated []storedCell
 }
 
 // workbook is an open file.
@@ -31,6 +33,8 @@ type workbook struct {
 	sheets   []*sheet
 	shared   []string
 	displays []display // by style
+
+	uncalculated []storedCell // the first formula without a value in each row that was read
 }
 
 // readSheet reads the sheet that an option names, or the only one if it is nil.
@@ -63,6 +67,7 @@ func readSheet(ctx context.Context, file *input.File, choice *vector.Value, trim
 	data, err := w.parts.read(s.part)
 	if err == nil {
 		s.rows, err = w.readRows(ctx, data)
+		s.uncalculated = w.uncalculated
 	}
 	return s, err
 }

@@ -51,6 +51,9 @@ func Open(ctx context.Context, call format.Call) (format.Dataset, error) {
 		if err != nil {
 			return nil, err
 		}
+		if err := s.checkCalculated(found); err != nil {
+			return nil, file.Fault(err)
+		}
 		if found.Notice != "" {
 			s.notices = append(s.notices, found.Notice)
 		}

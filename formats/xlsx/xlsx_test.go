@@ -297,6 +297,16 @@ func TestCellsWithoutPlacesAndRichText(t *testing.T) {
 	}
 }
 
+func TestUncalculatedFormulasMatterOnlyWithinTheTable(t *testing.T) {
+	s := sheet{uncalculated: []storedCell{{row: 1, column: 1}, {row: 5, column: 2, formula: "SUM(B3:B4)"}}}
+	noError(t, s.checkCalculated(csv.GridTable{Header: true, From: 2, To: 4}))
+	for _, table := range []csv.GridTable{{Header: true, From: 1, To: 4}, {From: 0, To: 4}, {Header: true, From: 2, To: 5}} {
+		if s.checkCalculated(table) == nil {
+			t.Errorf("%+v takes a formula without a value", table)
+		}
+	}
+}
+
 func FuzzSheet(f *testing.F) {
 	f.Add(looseSheet)
 	f.Add(`<sheetData><row><c><v>1</v></c><c s="1"><v>2.5</v></c></row><row><c t="str"><v>Total</v></c><c><f>A1</f><v>3</v></c></row></sheetData>`)

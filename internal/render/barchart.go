@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/mrql/mrql/vector"
 )
@@ -15,6 +17,7 @@ const maxBars = 500
 type barChart struct {
 	chart
 	limit  int
+	timed  bool // the labels are timestamps
 	labels []string
 	bars   [][]bar // for each label, one for each series
 }
@@ -25,7 +28,7 @@ type bar struct {
 }
 
 func newBarChart(f format, columns []vector.Column, maxRows int) *barChart {
-	c := &barChart{chart: newChart(f, columns), limit: min(cmp.Or(maxRows, maxBars), maxBars)}
+	c := &barChart{chart: newChart(f, columns), limit: min(cmp.Or(maxRows, maxBars), maxBars), timed: columns[0].Type.Kind == vector.Timestamp}
 	c.values.include(0)
 	return c
 }
@@ -55,6 +58,13 @@ func rounded(value float64) string {
 }
 
 func (c *barChart) finish() error {
+	// date_trunc gives midnights, whose time says nothing.
+	const midnight = " 00:00:00"
+	if c.timed && !slices.ContainsFunc(c.labels, func(label string) bool { return !strings.HasSuffix(label, midnight) && label != "NULL" }) {
+		for i, label := range c.labels {
+			c.labels[i] = strings.TrimSuffix(label, midnight)
+		}
+	}
 	if c.rows == 0 {
 		c.format.paragraph("No rows to draw.")
 	} else {

@@ -140,7 +140,7 @@ func (c *checker) maxRowsCommand(argument string) (func() error, error) {
 
 func (c *checker) outputCommand(argument string) (func() error, error) {
 	path := expandHome(unquote(argument))
-	if err := CheckOutput(path); err != nil {
+	if err := CheckOutput(path, ""); err != nil {
 		return nil, err
 	}
 	c.outputs = append(c.outputs, path)

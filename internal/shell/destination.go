@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/mrql/mrql"
@@ -42,7 +43,10 @@ func (s *Shell) createFile(path, format string) (*destination, error) {
 		}
 	}
 	file, err := s.session.CreateFile(path)
-	return &destination{shell: s, file: file, path: path, fixed: cmp.Or(format, named)}, err
+	if err != nil {
+		return nil, err
+	}
+	return &destination{shell: s, file: file, path: path, fixed: cmp.Or(format, named), current: file.Table()}, nil
 }
 
 func isFileAt(path string, file os.FileInfo) bool {
@@ -57,7 +61,7 @@ func formatNamedBy(path string) (string, error) {
 	case ".html", ".htm":
 		return "html", nil
 	}
-	return mrql.TextFormatOf(path)
+	return mrql.FormatOf(path)
 }
 
 // chosenFormat is empty if nobody chose one.
@@ -166,8 +170,11 @@ func (d document) Start(columns []vector.Column) error {
 	return d.Document.Start(columns)
 }
 
-// CheckOutput returns an error if results cannot be written to a file of that name.
-func CheckOutput(path string) error {
-	_, err := formatNamedBy(path)
+// CheckOutput returns an error if results cannot be written to a file of that name, in a format that may be empty.
+func CheckOutput(path, format string) error {
+	named, err := formatNamedBy(path)
+	if named != "" && format != "" && !slices.Contains(Formats, named) {
+		return fmt.Errorf("--format %s contradicts the name '%s'; leave it out", format, path)
+	}
 	return err
 }

@@ -184,7 +184,9 @@ func (s *Shell) exec(sql string) error {
 		return err
 	}
 	if _, draws := out.(document); !draws {
-		s.chart = ""
+		if s.chart = ""; s.interactive && s.destination().file == nil {
+			s.destination().current = nil // at the prompt, each result stands alone
+		}
 	}
 	ctx := s.running
 	if d := s.destination(); d.file == nil || !d.isTerminal() { // else the console cannot make way for results

@@ -1,0 +1,70 @@
+package mrql
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/mrql/mrql/exec"
+	"github.com/mrql/mrql/exec/parts"
+	"github.com/mrql/mrql/plan"
+	"github.com/mrql/mrql/planner"
+)
+
+// Table returns an Output that fills the file with one result, if its name asks for Parquet or
+// Excel, and else nil. Call it once, and pass the Output itself to Exec.
+func (f *File) Table() Output {
+	if !f.format.IsBinary() {
+		return nil
+	}
+	f.lacksTable = true
+	return tableOutput{file: f}
+}
+
+// tableOutput gets no rows through its methods, since a type that widens must start the file again.
+type tableOutput struct {
+	discard
+	file *File
+}
+
+func (t tableOutput) Plan([]string) error {
+	return fmt.Errorf("'%s' holds a table, and a plan is text", t.file.path)
+}
+
+// writeTable writes the result to a file as INTO would, with any partitions one after another.
+func (q *query) writeTable(f *File) error {
+	if !f.lacksTable {
+		return fmt.Errorf("'%s' holds one result, and this is a second; give each its own file with INTO", f.path)
+	}
+	options := q.running
+	options.HoldBack = 0 // nobody sees the file before the commit
+	for {
+		p, err := q.plan()
+		if err != nil {
+			return err
+		}
+		f.job.Abort() // with whatever an earlier run wrote
+		if err := f.begin(); err != nil {
+			return err
+		}
+		w := parts.Writer{
+			Layout: parts.NewLayout(&plan.Plan{Columns: p.Columns}, f.format, false), End: 1,
+			Create: func(string) (io.WriteCloser, error) { return keptOpen{f}, nil },
+		}
+		err = w.Write(q.ctx, options, func(sink exec.Sink) error {
+			return q.execute(p, options, exec.Sink{Write: func(c *exec.Chunk) error {
+				return sink.Write(&exec.Chunk{Len: c.Len, Rows: c.Rows})
+			}})
+		})
+		if f.lacksTable = err != nil; !planner.Disproves(err) {
+			return err
+		}
+		if err := q.planner.Revise(err); err != nil {
+			return err
+		}
+	}
+}
+
+// keptOpen leaves a File for its Commit to close.
+type keptOpen struct{ io.Writer }
+
+func (keptOpen) Close() error { return nil }
