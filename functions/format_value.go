@@ -122,7 +122,10 @@ func (f *formatField) appendDecorated(dst, number []byte) []byte {
 	} else if f.has('#') && f.base() != 0 {
 		dst = append(dst, '0', f.verb)
 	}
-	whole, commas := len(number)-len(bytes.TrimLeft(number, "0123456789")), 0
+	whole, commas := 0, 0
+	for whole < len(number) && number[whole]-'0' <= 9 {
+		whole++
+	}
 	if f.has(',') && f.base() == 0 {
 		commas = max(whole-1, 0) / 3
 	}

@@ -160,16 +160,15 @@ func (o *observer) nearNumber() {
 
 // plainNumber is a short cut through number for the commonest cells.
 func (o *observer) plainNumber(data []byte, span vector.Span) bool {
-	if o.text[0] > '9' || len(o.text) > 4 && o.text[4] == '-' || o.styles[0].point != '.' {
+	if o.text[0] > '9' || o.styles[0].point != '.' {
 		return false
 	}
-	_, scale, ok := plainDecimal(data, span, '.', exactDigits)
+	whole, scale, ok := plainDigits(data, span)
 	// Three digits after a point may be thousands in another style.
 	if !ok || scale == 3 && len(o.styles) > 1 {
 		return false
 	}
-	whole := len(o.text) - int(signAt(data, span.Start)+scale+min(scale, 1))
-	o.whole[0], o.scale[0] = max(o.whole[0], whole), max(o.scale[0], int(scale))
+	o.whole[0], o.scale[0] = max(o.whole[0], whole), max(o.scale[0], scale)
 	o.note(hasMinus, o.text[0] == '-')
 	if o.note(isNumber, true); scale == 0 {
 		o.whole[1] = max(o.whole[1], whole)

@@ -101,6 +101,29 @@ func plainDecimal(data []byte, span vector.Span, point byte, maxWhole uint32) (d
 	return signed(digits, sign), scale, at == span.End && whole-1 < maxWhole && (whole == 1 || data[start] != '0')
 }
 
+// plainDigits only counts the digits that plainDecimal would read, before and after a point.
+func plainDigits(data []byte, span vector.Span) (whole, scale int, ok bool) {
+	start := span.Start + signAt(data, span.Start)
+	at := skipDigits(data, start, span.End)
+	if whole = int(at - start); at+1 < span.End && data[at] == '.' {
+		scale, at = int(span.End-at-1), skipDigits(data, at+1, span.End)
+	}
+	return whole, scale, at == span.End && whole >= 1 && whole <= exactDigits && (whole == 1 || data[start] != '0')
+}
+
+// skipDigits takes 24 bytes at a time, so that no branch depends on the length of a usual number.
+func skipDigits(data []byte, at, end uint32) uint32 {
+	for {
+		first := uint32(bits.TrailingZeros64(nonDigits(digitsAt(data, at)))) / 8
+		second := uint32(bits.TrailingZeros64(nonDigits(digitsAt(data, at+8)))) / 8
+		third := uint32(bits.TrailingZeros64(nonDigits(digitsAt(data, at+16)))) / 8
+		n := first + first/8*(second+second/8*third)
+		if at += n; n < 24 || at >= end {
+			return min(at, end)
+		}
+	}
+}
+
 func doubles(values []float64, data []byte, spans []vector.Span, rows []int32) []int32 {
 	missed := rows[:0]
 	for _, i := range rows {

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/mrql/mrql/formats/cells"
+	"github.com/mrql/mrql/vector"
 )
 
 const (
@@ -67,6 +68,10 @@ func appendQuotable(dst, text []byte, special *separators) []byte {
 	if len(text) == 0 {
 		return append(dst, `""`...)
 	}
+	const long = 48
+	if len(text) > long && bytes.IndexByte(text, byte(special[0])) >= 0 { // as in most prose
+		return appendQuoted(dst, text)
+	}
 	extended, found := appendScanning(dst, text, special)
 	if first := text[0]; found || first <= ' ' || first == '#' || text[len(text)-1] == ' ' ||
 		(first|0x20 == 'n' || first == '\\') && looksNull(text) {
@@ -95,13 +100,18 @@ func looksNull(text []byte) bool {
 
 func appendQuoted(dst, text []byte) []byte {
 	dst = append(dst, '"')
-	for {
-		end := bytes.IndexByte(text, '"') + 1
-		if end == 0 {
-			return append(append(dst, text...), '"')
-		}
-		dst, text = append(append(dst, text[:end]...), '"'), text[end:]
+	plain := bytes.IndexByte(text, '"')
+	if plain < 0 {
+		return append(append(dst, text...), '"')
 	}
+	// One quote is seldom alone, as in JSON, so the rest goes a byte at a time without a branch.
+	dst = slices.Grow(append(dst, text[:plain]...), 2*(len(text)-plain)+1)
+	room, at := dst[:cap(dst)], len(dst)
+	for _, b := range text[plain:] {
+		room[at], room[at+1] = b, '"'
+		at += 1 + int(vector.Bit(b == '"'))
+	}
+	return append(room[:at], '"')
 }
 
 // nameNeedsQuotes is stricter than the rule for values, because a reader
