@@ -3,6 +3,7 @@ package csv
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/mrql/mrql/formats/cells"
@@ -211,22 +212,24 @@ func (p *parser) gridCells(index int, rows []int32, dst *cells.Texts) (anyEmpty,
 
 // unescape gives the cells their own copy of the text, without escapes.
 func (p *parser) unescape(t *cells.Texts) {
-	size := cells.Spare
-	for _, span := range t.Spans {
-		size += int(span.End - span.Start)
-	}
-	spans := t.Spans
+	inFile := t.View(0, t.Len())
 	t.Reset(t.Type, 0)
-	t.Grow(0, size)
-	text := t.Data
-	for i, span := range spans {
-		cell, start := p.data[span.Start:span.End], len(text)
-		if t.Quoted[i] && (p.escape != p.quote || bytes.IndexByte(cell, p.quote) >= 0) {
-			text = p.appendUnescaped(text, cell)
-		} else {
-			text = append(text, cell...)
+	t.Append(&inFile, nil)
+	t.Data = slices.Grow(t.Data, cells.Spare)
+	// The copies lie end to end, so one search passes over all those without a quote.
+	nextQuote := -1
+	for i, span := range t.Spans {
+		if nextQuote < int(span.Start) {
+			if nextQuote = int(span.Start); p.escape == p.quote {
+				skipped := bytes.IndexByte(t.Data[span.Start:], p.quote)
+				if skipped < 0 {
+					return
+				}
+				nextQuote += skipped
+			}
 		}
-		spans[i] = vector.Span{Start: uint32(start), End: uint32(len(text))}
+		if nextQuote < int(span.End) && t.Quoted[i] {
+			t.Spans[i].End = uint32(len(p.appendUnescaped(t.Data[:span.Start], t.Text(i))))
+		}
 	}
-	t.Spans, t.Data = spans, text
 }
