@@ -7,6 +7,8 @@ import (
 	"testing"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/mrql/mrql/vector"
 )
 
 func TestCharactersAgreeWithDecodingEach(t *testing.T) {
@@ -30,6 +32,35 @@ func TestCharactersAgreeWithDecodingEach(t *testing.T) {
 		}
 		if got, want := countCharacters(text), utf8.RuneCount(text); got != int64(want) {
 			t.Fatalf("%q has %d characters, want %d", text, got, want)
+		}
+	}
+}
+
+func TestLikeWithAConstantPatternAgreesWithAnyOther(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	some := func(most int, pieces string) (text string) {
+		for range random.IntN(most) {
+			text += strings.Split(pieces, " ")[random.IntN(strings.Count(pieces, " ")+1)]
+		}
+		return text
+	}
+	texts := vector.New(vector.Varchar.Type(), 60)
+	for i := range texts.Spans {
+		texts.SetText(i, []byte(some(1+i, "a b A B i k İ \u212A é É @ `")))
+	}
+	for range 1000 {
+		pattern, bind := vector.TextValue(some(7, "% % _ a B ab i K é @")), bindLike(random.IntN(2) == 0)
+		var results [2][]int64
+		for i, constant := range []*vector.Value{&pattern, nil} {
+			bound, err := bind([]Arg{{Type: texts.Type}, {Type: texts.Type, Constant: constant}})
+			out := vector.New(bound.Result, texts.Len())
+			if err != nil || bound.Kernel([]*vector.Vector{texts, pattern.Repeat(texts.Len())}, out) != nil {
+				t.Fatal(pattern, err)
+			}
+			results[i] = out.Ints
+		}
+		if !slices.Equal(results[0], results[1]) {
+			t.Fatalf("%s gives %v as a constant, and otherwise %v", pattern, results[0], results[1])
 		}
 	}
 }

@@ -42,8 +42,19 @@ func bindLike(ignoreCase bool) binder {
 		}
 		patterns, err := compileArg(args[1], func(text string) (likePattern, error) { return compileLike(text, escape, ignoreCase) })
 		var lowered []byte
+		var required []byte
+		var onlyContains bool
+		if err == nil && patterns.constant != nil {
+			required, onlyContains = patterns.constant.required(ignoreCase)
+		}
 		return func(args []*vector.Vector, out *vector.Vector) error {
+			if len(required) > 0 && simd.Screen(out.Ints, args[0], required, ignoreCase) && onlyContains {
+				return nil
+			}
 			for i := range out.Ints {
+				if len(required) > 0 && out.Ints[i] == 0 {
+					continue
+				}
 				pattern, err := patterns.at(args[1], i)
 				if err != nil {
 					return err
@@ -101,6 +112,19 @@ func compileLike(text, escape string, ignoreCase bool) (likePattern, error) {
 		return nil, fmt.Errorf("the LIKE pattern %s ends with its escape character", showText(text))
 	}
 	return append(pattern, append(segment, literal)), nil
+}
+
+// required returns the longest text that a match must hold, and whether the pattern asks for nothing more.
+func (p likePattern) required(ignoreCase bool) (longest []byte, only bool) {
+	for _, literal := range slices.Concat(p...) {
+		// Characters beyond ASCII have i and k as their lower case too.
+		for run := range bytes.FieldsFuncSeq(literal, func(r rune) bool { return ignoreCase && (r >= utf8.RuneSelf || r == 'i' || r == 'k') }) {
+			if len(run) > len(longest) {
+				longest = run
+			}
+		}
+	}
+	return longest, len(p) == 3 && p[0].isEmpty() && len(p[1]) == 1 && p[2].isEmpty()
 }
 
 // matches pins the first and last segments to the ends, and takes the leftmost

@@ -64,6 +64,12 @@ func bindTextCut(required int, cut textCut, more ...vector.Kind) binder {
 }
 
 func cutSubstring(text []byte, args []*vector.Vector, i int) (start, end int) {
+	// Most calls take a short stretch of ASCII, whose bytes are its characters.
+	if from := args[1].Ints[i]; len(args) == 3 && from >= 1 && from <= int64(len(text)) && args[2].Ints[i] >= 0 {
+		if end = int(from - 1 + min(args[2].Ints[i], int64(len(text))-from+1)); asciiPrefix(text[:end]) == end {
+			return int(from - 1), end
+		}
+	}
 	const far = math.MaxInt64 / 4 // beyond every text, yet safe to add
 	from := min(max(args[1].Ints[i], -far), far) - 1
 	if from < -1 {

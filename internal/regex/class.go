@@ -97,8 +97,11 @@ func (c *class) one(text []byte, at int) int {
 	if !c.starts.admits(text, at) {
 		return 0
 	}
+	if text[at] < utf8.RuneSelf {
+		return 1
+	}
 	r, size := utf8.DecodeRune(text[at:])
-	if r >= utf8.RuneSelf && c.beyondASCII != nil && !c.beyondASCII.MatchRune(r) {
+	if c.beyondASCII != nil && !c.beyondASCII.MatchRune(r) {
 		return 0
 	}
 	return size

@@ -26,3 +26,5 @@ func between([]vector.Span, []uint32, int, []int32) (done int, anyEmpty bool) { 
 func decimals([]int64, []int32, []byte, []vector.Span, int, byte) (done, missed int) { return 0, 0 }
 
 func candidate(_, _ []byte, _ byte) (at int, ok bool) { return 0, false }
+
+func screen([]int64, []byte, []vector.Span, []byte, byte) (done int) { return 0 }

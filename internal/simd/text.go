@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math/bits"
+
+	"github.com/mrql/mrql/vector"
 )
 
 // Index is bytes.Index, but is not slowed by a part whose first byte is common.
@@ -47,6 +49,17 @@ func MayContainInAnyCase(text, part []byte) bool {
 	}
 	at, ok := candidate(text, part, 'a'-'A')
 	return !ok || at+len(part) <= len(text)
+}
+
+// Screen sets dst[i] to 1 if text i of v holds part, which is not empty, and mostly to 0 otherwise.
+// It reports whether that is so for certain. With anyCase, part is ASCII and its letters match in either case.
+func Screen(dst []int64, v *vector.Vector, part []byte, anyCase bool) (exact bool) {
+	dst = dst[:len(v.Spans)]
+	done := screen(dst, v.Data[:cap(v.Data)], v.Spans, part, byte(vector.Bit(anyCase))*('a'-'A'))
+	for i := done; i < len(dst); i++ {
+		dst[i] = vector.Bit(anyCase || bytes.Contains(v.Text(i), part))
+	}
+	return !anyCase && (len(part) <= 3 || done == 0)
 }
 
 // Continuations counts the bytes that go on with a character of UTF-8.
