@@ -78,12 +78,8 @@ func (b *binder) limit(r relation, syntax *parser.Query) relation {
 func oneRow() relation { return relation{node: newNode(values{rows: [][]vector.Value{nil}})} }
 
 func (b *binder) values(syntax *parser.Values, e env) relation {
-	width := len(syntax.Rows[0])
 	rows, allConstant := make([]relation, len(syntax.Rows)), true
 	for i, row := range syntax.Rows {
-		if len(row) != width {
-			fail(row[0], "this row of VALUES has %s, but the first has %d", plural(len(row), "value"), width)
-		}
 		s := b.newSelection(e, oneRow())
 		exprs := each(row, s.expr)
 		s.forbid(exprs, "VALUES", aggregatePhase, groupingPhase, windowPhase)

@@ -91,9 +91,6 @@ func (s *selection) bindFrame(call *windowCall, frame *parser.Frame, order []sor
 		call.Frame = functions.Frame{Range: true, End: functions.FrameBound{Kind: functions.CurrentRow}}
 		return
 	}
-	if frame.Start.Kind > frame.End.Kind || frame.Start.Kind == parser.UnboundedFollowing || frame.End.Kind == parser.UnboundedPreceding {
-		fail(frame, "this frame starts after its end")
-	}
 	bound := func(syntax parser.Bound) (b functions.FrameBound, key *expr.Expr) {
 		switch b.Kind = functions.BoundKind(syntax.Kind); {
 		case syntax.Offset == nil:

@@ -48,6 +48,8 @@ func readBy(n *node) (exprs []*expr.Expr) {
 func isColumn(e *expr.Expr) bool   { return e.Op == expr.Column }
 func isConstant(e *expr.Expr) bool { return e.Op == expr.Constant }
 
+func isCall(e *expr.Expr, name string) bool { return e.Op == expr.Call && e.Name == name }
+
 func indexOf(exprs []*expr.Expr, e *expr.Expr) int {
 	return slices.IndexFunc(exprs, func(other *expr.Expr) bool { return expr.Equal(e, other) })
 }
@@ -89,33 +91,4 @@ func (o ordering) after(keys []sortKey) (result ordering) {
 		}
 	}
 	return result
-}
-
-func each[From, To any](items []From, f func(From) To) []To {
-	results := make([]To, len(items))
-	for i, item := range items {
-		results[i] = f(item)
-	}
-	return results
-}
-
-// divide returns the items that pass a test, and the others.
-func divide[T any](items []T, test func(T) bool) (passed, others []T) {
-	for _, item := range items {
-		if test(item) {
-			passed = append(passed, item)
-		} else {
-			others = append(others, item)
-		}
-	}
-	return passed, others
-}
-
-func only[T any](items []T, test func(T) bool) []T {
-	passed, _ := divide(items, test)
-	return passed
-}
-
-func all[T any](items []T, test func(T) bool) bool {
-	return !slices.ContainsFunc(items, func(item T) bool { return !test(item) })
 }

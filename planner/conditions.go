@@ -103,7 +103,7 @@ func (s columnSet) rejectsNulls(e *expr.Expr) bool {
 		return slices.ContainsFunc(e.Args, s.rejectsNulls)
 	case e.Op == expr.Or:
 		return all(e.Args, s.rejectsNulls)
-	case e.Op == expr.Call && e.Name == "not" && e.Args[0].Op == expr.Call && e.Args[0].Name == "is null":
+	case isCall(e, "not") && isCall(e.Args[0], "is null"):
 		return s.makesNull(e.Args[0].Args[0])
 	}
 	return s.makesNull(e)

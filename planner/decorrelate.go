@@ -156,7 +156,7 @@ func (d *decorrelator) bindByEquality(op filter, input *node) (*node, []*expr.Ex
 	for _, column := range d.free {
 		var value *expr.Expr
 		for _, condition := range op.conditions {
-			if condition.Op != expr.Call || condition.Name != "=" {
+			if !isCall(condition, "=") {
 				continue
 			}
 			for side, arg := range condition.Args {

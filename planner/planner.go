@@ -2,23 +2,20 @@
 //
 // Binding (bind_*.go) resolves names and types and gives a typed tree, in
 // which subqueries have already become joins (decorrelate.go). Filters then
-// move down, joins are ordered and unused columns are pruned. Last, the tree
-// is split at its shuffles (split*.go).
+// move down, joins are ordered and unused columns are pruned (optimize.go).
+// Last, the tree is split at its shuffles (split*.go). A guess that a run
+// disproves is corrected in revise.go.
 package planner
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"time"
 
-	"github.com/mrql/mrql/expr"
 	"github.com/mrql/mrql/formats/source"
-	"github.com/mrql/mrql/internal/nested"
 	"github.com/mrql/mrql/parser"
 	"github.com/mrql/mrql/plan"
-	"github.com/mrql/mrql/vector"
 )
 
 // Catalog is what names in FROM can refer to. Its keys are in lower case.
@@ -136,90 +133,6 @@ func attempt(do func()) (err error) {
 	return nil
 }
 
-// Disproves reports whether an error from running a plan says that a guess was wrong.
-func Disproves(err error) bool {
-	_, wrongType := errors.AsType[*source.TypeError](err)
-	_, wrongScale := errors.AsType[*expr.ScaleError](err)
-	_, wrongSize := errors.AsType[*plan.BroadcastError](err)
-	_, wrongShape := errors.AsType[*nested.Misfit](err)
-	return wrongType || wrongShape || wrongScale || wrongSize
-}
-
-// Revise corrects the guess that an error disproves, so that the next plan will
-// do better. If it cannot, it returns that error or another.
-func (p *Planner) Revise(disproof error) error {
-	if wrong, ok := errors.AsType[*expr.ScaleError](disproof); ok && wrong.Scale > p.casts[wrong.Site].scale {
-		p.casts[wrong.Site].scale = wrong.Scale
-		return nil
-	}
-	if wrong, ok := errors.AsType[*plan.BroadcastError](disproof); ok {
-		p.largeJoins = append(p.largeJoins, wrong.Site)
-		return nil
-	}
-	wrong, ok := errors.AsType[*source.TypeError](disproof)
-	_, wrongShape := errors.AsType[*nested.Misfit](disproof) // it may have come a long way from its file
-	if !ok && !wrongShape {
-		return disproof
-	}
-	suspects := map[*table][]int{}
-	for _, t := range p.tables {
-		if wrongShape || slices.ContainsFunc(t.Files, func(f source.File) bool { return f.Path == wrong.Cell.File }) || !t.Splittable() {
-			suspects[t] = t.used
-		}
-	}
-	// Most often a few columns are alike, such as those with more digits than the sample had, and the others are right.
-	if ok && !p.surveyedAlike {
-		p.surveyedAlike = true
-		if changed, err := p.survey(alike(suspects, wrong.Guess.Kind)); err != nil || changed {
-			return err
-		}
-	}
-	if changed, err := p.survey(suspects); err != nil || changed {
-		return err
-	}
-	return disproof
-}
-
-// alike keeps the columns of one kind, and all those of a table that is costly to read again.
-func alike(columns map[*table][]int, kind vector.Kind) map[*table][]int {
-	kept := map[*table][]int{}
-	for t, used := range columns {
-		kept[t] = only(used, func(column int) bool {
-			return !t.Splittable() || column != source.LateColumns && t.Columns[column].Type.Kind == kind
-		})
-	}
-	return kept
-}
-
-// survey settles the guessed types among some columns by reading their tables whole.
-func (p *Planner) survey(columns map[*table][]int) (changed bool, _ error) {
-	for _, t := range p.tables {
-		guessed := only(columns[t], t.isGuessed)
-		if len(guessed) == 0 {
-			continue
-		}
-		slices.Sort(guessed)
-		workers, done := p.Workers, func() {}
-		if p.Borrow != nil && !t.Waits() {
-			workers, done = p.Borrow(p.ctx)
-		}
-		widened, err := t.Survey(p.ctx, slices.Compact(guessed), workers)
-		done()
-		if err != nil {
-			return false, err
-		}
-		changed = changed || widened
-	}
-	return changed, nil
-}
-
-func (t *table) isGuessed(column int) bool {
-	if column == source.LateColumns {
-		return t.MayGrow()
-	}
-	return t.Columns[column].Guessed
-}
-
 // Inputs returns the path of every file that the statement names.
 func (p *Planner) Inputs() (paths []string) {
 	for _, t := range p.tables {
@@ -233,22 +146,4 @@ func (p *Planner) Inputs() (paths []string) {
 // Close closes the tables.
 func (p *Planner) Close() error {
 	return errors.Join(each(p.tables, func(t *table) error { return t.Close() })...)
-}
-
-// optimize lists the rewrites, in order.
-func (b *binder) optimize(r result) result {
-	root := r.node
-	if r.partitioning == nil && r.order.asked > 0 {
-		root = newNode(sort{r.order}, root)
-	}
-	root = b.pushPaths(root)
-	root = b.pushDown(root, nil) // also orders joins and chooses how each runs
-	if r.partitioning == nil && !root.inOrder() && root.onlyFiltersAndProjects() {
-		root = newNode(sort{r.order}, root) // a large subquery has shuffled the rows
-	}
-	if r.partitioning == nil && root.inOrder() {
-		r.order = ordering{} // nothing to tidy
-	}
-	r.node = prune(root, mentioned(r.reads()...))
-	return r
 }

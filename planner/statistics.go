@@ -27,7 +27,6 @@ func tellReader(op scan, conditions []*expr.Expr) scan {
 }
 
 func (op scan) simple(e *expr.Expr) (format.Condition, bool) {
-	isCall := func(e *expr.Expr, name string) bool { return e.Op == expr.Call && e.Name == name }
 	relation, compares := relations[e.Name]
 	switch {
 	case e.Op == expr.In:

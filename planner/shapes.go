@@ -1,0 +1,101 @@
+package planner
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/mrql/mrql/expr"
+	"github.com/mrql/mrql/formats/source"
+	"github.com/mrql/mrql/functions"
+	"github.com/mrql/mrql/internal/nested"
+	"github.com/mrql/mrql/vector"
+)
+
+// anything is the shape of JSON that no reader has seen, as from a cast. Its parts stay JSON.
+var anything = func() *nested.Shape {
+	shape := &nested.Shape{Type: vector.JSONType(), Objects: true, Mixed: true}
+	shape.Values, shape.Element = shape, shape
+	return shape
+}()
+
+var nothing = nested.Scalar(vector.Null.Type())
+
+// shapeOf returns what an expression's values are known to hold.
+func (b *binder) shapeOf(e *expr.Expr) *nested.Shape {
+	switch {
+	case !e.Type.JSON:
+		return nested.Scalar(e.Type)
+	case isColumn(e):
+		if b.shapes[e.Column] == nil {
+			b.shapes[e.Column] = b.unionOfShapes(b.lineage[e.Column])
+			if o, ok := b.origins[e.Column]; ok {
+				b.shapes[e.Column] = cmp.Or(o.table.Columns[o.column].Shape, anything)
+			}
+		}
+		return b.shapes[e.Column]
+	case isConstant(e):
+		var survey nested.Survey
+		if !e.Value.Null {
+			check(survey.Add([]byte(e.Value.Text)))
+		}
+		return survey.Shape(true)
+	case isCall(e, functions.JSONElement):
+		return b.elementShape(e.Args[0])
+	case isCall(e, functions.JSONMember):
+		return memberShape(b.shapeOf(e.Args[0]), e.Args[1])
+	case isCall(e, functions.JSONKeys):
+		return nested.Array(nested.Scalar(varchar))
+	case e.Op == expr.Cast && e.Args[0].Type.Kind == vector.Null:
+		return nothing
+	}
+	return b.unionOfShapes(e.Args)
+}
+
+func (b *binder) elementShape(array *expr.Expr) *nested.Shape {
+	shape := b.shapeOf(array)
+	return cmp.Or(shape.Element, &nested.Shape{Guessed: shape.Guessed})
+}
+
+func memberShape(object *nested.Shape, key *expr.Expr) *nested.Shape {
+	if i := object.Find(key.Value.Text); isConstant(key) && i >= 0 {
+		return object.Fields[i].Shape
+	}
+	shape := cmp.Or(object.Values, &nested.Shape{Guessed: object.Guessed})
+	for _, f := range object.Fields {
+		shape = nested.Union(shape, f.Shape)
+	}
+	return shape
+}
+
+// unionOfShapes returns the shape of a value that is one of the JSON among some expressions.
+func (b *binder) unionOfShapes(exprs []*expr.Expr) (union *nested.Shape) {
+	shapes := each(only(exprs, func(e *expr.Expr) bool { return e.Type.JSON }), b.shapeOf)
+	if len(shapes) == 0 || slices.Contains(shapes, anything) {
+		return anything
+	}
+	for _, shape := range shapes {
+		union = nested.Union(union, shape)
+	}
+	return union
+}
+
+// lookForLateColumns gives up on this plan if a name that is missing may be a key that a sample lacks.
+func (b *binder) lookForLateColumns() {
+	m := &typeMismatch{errors.New("a name is missing"), map[*table][]int{}}
+	for _, t := range only(b.tables, func(t *table) bool { return t.MayGrow() }) {
+		m.columns[t] = []int{source.LateColumns}
+	}
+	if len(m.columns) > 0 {
+		panic(failure{m})
+	}
+}
+
+// needAllColumns notes that the answer depends on which columns the fields' files have.
+func (b *binder) needAllColumns(fields []field) {
+	for _, f := range fields {
+		if f.from != nil && f.from.MayGrow() {
+			b.allColumnsOf[f.from] = true
+		}
+	}
+}
