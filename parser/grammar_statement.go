@@ -58,6 +58,19 @@ func (r *dropViewRule) node() *DropView {
 	return &DropView{Pos: position(r.Pos), IfExists: r.IfExists, Name: string(r.Name)}
 }
 
+type setVariableRule struct {
+	Pos   lexer.Position
+	Name  label `parser:"'SET' 'VARIABLE' @@"`
+	Value Expr  `parser:"('=' | 'TO') @@"`
+}
+
+func (r *setVariableRule) node() *SetVariable {
+	if name := string(r.Name); wordLength(name) < len(name) {
+		fail(r.Pos, "a variable's name is one word, so that a query can write it as $name")
+	}
+	return &SetVariable{Pos: position(r.Pos), Name: string(r.Name), Value: r.Value}
+}
+
 type partitionRule struct {
 	Pos   lexer.Position
 	Keys  []keyRule `parser:"'PARTITION' 'BY' @@ (',' @@)*"`

@@ -84,9 +84,3 @@ func measure(text string) (kind TokenKind, length int, open bool) {
 	_, length = utf8.DecodeRuneInString(text)
 	return OperatorToken, length, false
 }
-
-// IsCallable reports whether name(x) would be a plain call of a function with that lower-case name.
-func IsCallable(name string) bool {
-	statements, err := Parse("SELECT " + name + "(x)")
-	return err == nil && wordLength(name) == len(name) && name != "" && Format(statements[0]) == "SELECT "+name+"(x)"
-}

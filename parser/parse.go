@@ -77,3 +77,9 @@ func checkDepth(n Node, depth int) {
 	}
 	walker(func(child Node) { checkDepth(child, depth+1) }).children(n)
 }
+
+// IsCallable reports whether name(x) would be a plain call of a function with that lower-case name.
+func IsCallable(name string) bool {
+	statements, err := Parse("SELECT " + name + "(x)")
+	return err == nil && wordLength(name) == len(name) && name != "" && Format(statements[0]) == "SELECT "+name+"(x)"
+}

@@ -37,30 +37,6 @@ func (j *Job) checkTarget() (fs.FileInfo, error) {
 	return info, nil
 }
 
-func (j *Job) folderError() error {
-	return refusef("'%[1]s' is a folder; write INTO '%[1]s/' for part files, or name a file in it", j.target.Path)
-}
-
-func (j *Job) fileError() error {
-	return refusef("'%s' cannot be a folder, because a file has that name; choose another path", j.target.Path)
-}
-
-func (j *Job) foreignError(name string) error {
-	return refusef("'%s' holds %q, which is not a job's output, so OVERWRITE will not replace the folder; move that away, or choose another path", j.target.Path, name)
-}
-
-func (j *Job) overtakenError() error {
-	return refusef("something else made '%s' while the query ran; choose another path, or run it again with OVERWRITE", j.target.Path)
-}
-
-func (j *Job) existsError() error {
-	return refusef("'%s' already exists; add OVERWRITE at the end of the query to replace it", j.target.Path)
-}
-
-func (j *Job) ownInputError(input string) error {
-	return refusef("writing '%s' would replace '%s', which the query reads; choose another path", j.target.Path, input)
-}
-
 // inputs knows the query's files by identity, so under any name or link.
 type inputs map[uint64][]input
 

@@ -165,3 +165,8 @@ var scenarios = []struct {
 		tree{"out/" + friday: "new", "out/" + sunday: "new", "out/_SUCCESS": ""},
 	},
 }
+
+func begin(target Target, d disk) (*Job, error) {
+	target.Fault, target.Root = d.fault, d.root
+	return Begin(target)
+}

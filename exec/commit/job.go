@@ -17,14 +17,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
-	"syscall"
 
 	"github.com/mrql/mrql/internal/s3"
 )
@@ -85,10 +82,8 @@ var errEnded = errors.New("the output was already committed or abandoned")
 
 // Begin starts a job, unless it is already clear that Commit would refuse it.
 // The caller must end it with Commit or Abort.
-func Begin(target Target) (*Job, error) { return begin(target, disk{target.Fault, target.Root}) }
-
-func begin(target Target, d disk) (*Job, error) {
-	j := &Job{target: target, disk: d, folders: map[string]bool{".": true}, open: map[*file]bool{}, uploads: map[*object]bool{}}
+func Begin(target Target) (*Job, error) {
+	j := &Job{target: target, disk: disk{target.Fault, target.Root}, folders: map[string]bool{".": true}, open: map[*file]bool{}, uploads: map[*object]bool{}}
 	if err := j.prepare(); err != nil {
 		j.Abort()
 		return nil, j.explain(err)
@@ -227,16 +222,6 @@ func (j *Job) makeFolder(relative string) error {
 	return nil
 }
 
-func (j *Job) explainName(relative string, err error) error {
-	switch {
-	case errors.Is(err, fs.ErrExist):
-		return refusef("%q is the same name as another partition's in '%s', on a file system that may ignore case and accents; partition by lower(...), or write to another file system", filepath.ToSlash(relative), j.target.Path)
-	case errors.Is(err, syscall.ENAMETOOLONG):
-		return refusef("%.60q... is too long for a name in '%s'; partition by a shorter value, or by HASH(...)", filepath.ToSlash(relative), j.target.Path)
-	}
-	return err
-}
-
 // Commit publishes the output, with a Success file if it is a folder. If it
 // fails, the target is as it was, or else marked Unfinished. Either way the job is over.
 func (j *Job) Commit() error {
@@ -279,26 +264,4 @@ func (j *Job) end() {
 	if j.staging != nil {
 		j.staging.remove()
 	}
-}
-
-// refusal is an error that already says what to do.
-type refusal string
-
-func (r refusal) Error() string { return string(r) }
-
-func refusef(format string, arguments ...any) error {
-	return refusal(fmt.Sprintf(format, arguments...))
-}
-
-// explain restates the system's errors, which name staged files, as about the target.
-func (j *Job) explain(err error) error {
-	if _, refused := errors.AsType[refusal](err); refused || err == nil {
-		return err
-	}
-	if e, ok := errors.AsType[*fs.PathError](err); ok {
-		err = e.Err
-	} else if e, ok := errors.AsType[*os.LinkError](err); ok {
-		err = e.Err
-	}
-	return fmt.Errorf("cannot write '%s': %w", j.target.Path, err)
 }

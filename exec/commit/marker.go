@@ -61,7 +61,7 @@ func (j *Job) takeMarker() (*marker, error) {
 		case err != nil:
 			return nil, err
 		case json.Unmarshal(content, &other) != nil || other.Note != markerNote || other.Pending != nil && !other.Pending.staysInside():
-			return nil, refusef("'%s' holds a file %s that mrql did not write; remove the folder, or choose another path", j.target.Path, Unfinished)
+			return nil, j.foreignMarkerError()
 		case j.target.Mode == Refuse && other.Pending != nil:
 			return nil, j.existsError()
 		case string(content) != watched:

@@ -146,7 +146,7 @@ func (j *Job) undoMoves() error {
 	}
 	incoming, ok := j.readMarker(string(content))
 	if !ok {
-		return refusef("'%s' holds a file %s that mrql did not write; remove the folder, or choose another path", j.target.Path, Unfinished)
+		return j.foreignMarkerError()
 	}
 	for _, relative := range slices.Backward(incoming) {
 		if err := j.disk.remove(filepath.Join(j.path, relative)); err != nil {

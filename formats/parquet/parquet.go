@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/mrql/mrql/formats/format"
+	"github.com/mrql/mrql/internal/nested"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -81,7 +82,7 @@ func (d *dataset) chooseType(column int) {
 		if n.form == scalar {
 			t, c.Guessed = n.leaves[0].sqlType(), c.Guessed || n.leaves[0].mayMisfit()
 		}
-		c.Type, types = wider(c.Type, t), append(types, t)
+		c.Type, types = nested.CommonType(c.Type, t), append(types, t)
 	}
 	// A wider type may lack the range or the digits for some value.
 	widened := slices.ContainsFunc(types, func(t vector.Type) bool { return t != c.Type && t.Kind != vector.Null })
@@ -90,21 +91,6 @@ func (d *dataset) chooseType(column int) {
 		c.Guessed = isGuessed(c.Shape)
 	}
 	d.names, d.readings = append(d.names, c.Name), append(d.readings, reading{Type: c.Type})
-}
-
-func wider(a, b vector.Type) vector.Type {
-	if a.Kind > b.Kind {
-		a, b = b, a
-	}
-	switch {
-	case a.JSON || b.JSON:
-		return vector.JSONType()
-	case a.Kind == b.Kind:
-		return vector.Type{Kind: a.Kind, Scale: max(a.Scale, b.Scale)}
-	case a.Kind == vector.Null, a.Kind.IsNumber() && b.Kind.IsNumber(), a.Kind == vector.Date && b.Kind == vector.Timestamp:
-		return b
-	}
-	return vector.Varchar.Type()
 }
 
 // declaredTypes reads the option types, which settles a column whose values may not fit.
@@ -136,7 +122,7 @@ func (d *dataset) declare(types []vector.Column) error {
 			return format.OptionErrorf("types", "the option types names %s, which is not a column of %s", format.Quote(declared.Name), format.Printable(d.files[0].Path))
 		}
 		c := &d.columns[column]
-		if declared.Type.Kind == vector.Timestamp && wider(c.Type, declared.Type) != declared.Type {
+		if declared.Type.Kind == vector.Timestamp && nested.CommonType(c.Type, declared.Type) != declared.Type {
 			return format.OptionErrorf("types", "the option types cannot make the %s column %s a TIMESTAMP; cast it instead", c.Type, format.Quote(c.Name))
 		}
 		*c, d.readings[column] = format.Column{Name: c.Name, Type: declared.Type}, reading{declared.Type, declared.Type.Kind == vector.Timestamp}

@@ -85,7 +85,7 @@ func (s Spec) Extend(p *plan.Plan) error {
 	if !s.Lines { // a query may carry more columns than it shows
 		mapper = operators.Chain(operators.FieldSelectionMapper{Columns: in.exprs()}, mapper)
 	}
-	stage := &plan.Stage{Number: len(p.Stages) + 1, Inputs: []*plan.Input{{Stage: p.Stages[len(p.Stages)-1], Mapper: mapper}}}
+	stage := &plan.Stage{Number: len(p.Stages) + 1, Inputs: []*plan.Input{{Stage: p.Last(), Mapper: mapper}}}
 	switch {
 	case s.Reducers == MapOnly && (s.Combiner != nil || s.Partitioner != nil || s.Reducer != nil):
 		return errors.New("a MapOnly job has no combiner, partitioner or reducer")

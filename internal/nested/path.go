@@ -68,6 +68,21 @@ func Elements(data []byte, array vector.Span) iter.Seq[vector.Span] {
 	}
 }
 
+// Members yields the spans of each key, with its quotes, and value of a valid object.
+func Members(data []byte, object vector.Span) iter.Seq2[vector.Span, vector.Span] {
+	return func(yield func(key, value vector.Span) bool) {
+		at, ok := nextItem(data, int(object.Start)+1)
+		for ok {
+			quoted, start := member(data, at)
+			end := valueEnd(data[:object.End], start)
+			if !yield(span(at, at+len(quoted)), span(start, end)) {
+				return
+			}
+			at, ok = nextItem(data, end)
+		}
+	}
+}
+
 // Length returns the number of an array's elements.
 func Length(data []byte, array vector.Span) (n int64) {
 	for range Elements(data, array) {

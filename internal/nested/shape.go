@@ -105,7 +105,7 @@ func Union(a, b *Shape) *Shape {
 		return cmp.Or(a, b)
 	}
 	u := &Shape{
-		Type: commonType(a.Type, b.Type), Values: Union(a.Values, b.Values), Element: Union(a.Element, b.Element),
+		Type: CommonType(a.Type, b.Type), Values: Union(a.Values, b.Values), Element: Union(a.Element, b.Element),
 		Objects: a.Objects || b.Objects, Guessed: a.Guessed || b.Guessed,
 		Example: cmp.Or(a.Example, b.Example),
 	}
@@ -132,7 +132,8 @@ func Union(a, b *Shape) *Shape {
 	return u
 }
 
-func commonType(a, b vector.Type) vector.Type {
+// CommonType returns the narrowest type for values of either of two.
+func CommonType(a, b vector.Type) vector.Type {
 	if a.Kind > b.Kind {
 		a, b = b, a
 	}

@@ -1,10 +1,6 @@
 package nested
 
-import (
-	"iter"
-
-	"github.com/mrql/mrql/vector"
-)
+import "github.com/mrql/mrql/vector"
 
 // maxUniformFields is how many keys objects may have in all before they are better stored as maps.
 const maxUniformFields = 200
@@ -35,19 +31,4 @@ func (n *node) uniform() *Shape {
 		return Object(fields...)
 	}
 	return &Shape{Type: vector.JSONType(), Mixed: true}
-}
-
-// Members yields the spans of each key, with its quotes, and value of a valid object.
-func Members(data []byte, object vector.Span) iter.Seq2[vector.Span, vector.Span] {
-	return func(yield func(key, value vector.Span) bool) {
-		at, ok := nextItem(data, int(object.Start)+1)
-		for ok {
-			quoted, start := member(data, at)
-			end := valueEnd(data[:object.End], start)
-			if !yield(span(at, at+len(quoted)), span(start, end)) {
-				return
-			}
-			at, ok = nextItem(data, end)
-		}
-	}
 }
