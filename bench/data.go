@@ -11,6 +11,7 @@ import (
 	"log"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 )
@@ -49,28 +50,48 @@ var (
 	groupsParquet = dataset{name: "groups.parquet", copyOf: groupsCSV.name}
 )
 
-// ensure generates the file in dir unless it is there. It appears whole or not
-// at all, so a file that exists can be trusted.
-func (d dataset) ensure(ctx context.Context, dir string, scale float64) error {
-	path := filepath.Join(dir, d.name)
+// ensure has generate make a file or folder under another path, unless it is
+// there. It appears whole or not at all, so one that exists can be trusted.
+func ensure(path string, generate func(staged string) error) error {
 	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	log.Printf("generating %s", path)
-	staging, err := os.MkdirTemp(dir, ".staging-")
+	staging, err := os.MkdirTemp(filepath.Dir(path), ".staging-")
 	if err != nil {
 		return err
 	}
 	defer discard(staging)
-	file, err := os.Create(filepath.Join(staging, d.name))
-	if err != nil {
-		return err
-	}
-	// Sync also keeps write-back from running during the timings.
-	if err := errors.Join(d.write(ctx, file, scale), file.Sync(), file.Close()); err != nil {
+	staged := filepath.Join(staging, filepath.Base(path))
+	if err := generate(staged); err != nil {
 		return fmt.Errorf("generating %s: %w", path, err)
 	}
-	return os.Rename(file.Name(), path)
+	return os.Rename(staged, path)
+}
+
+func (d dataset) ensure(ctx context.Context, dir string, scale float64) error {
+	return ensure(filepath.Join(dir, d.name), func(staged string) error {
+		file, err := os.Create(staged)
+		if err != nil {
+			return err
+		}
+		// Sync also keeps write-back from running during the timings.
+		return errors.Join(d.write(ctx, file, scale), file.Sync(), file.Close())
+	})
+}
+
+// convert has DuckDB write d from the file that it is a copy of, unless it is
+// there. mrql then reads a peer's layout, and none that was made to suit it.
+func (d dataset) convert(ctx context.Context, dir, duckdb string) error {
+	return ensure(filepath.Join(dir, d.name), func(staged string) error {
+		copying := fmt.Sprintf("COPY (FROM %s) TO %s", sqlString(filepath.Join(dir, d.copyOf)), sqlString(staged))
+		program, err := locate(ctx, engine{}, duckdb, "--version")
+		if err != nil {
+			return fmt.Errorf("%w\nname DuckDB's shell with -duckdb", err)
+		}
+		_, err = output(exec.CommandContext(ctx, program.program, "-c", copying))
+		return err
+	})
 }
 
 func (d dataset) write(ctx context.Context, w io.Writer, scale float64) error {

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"log"
 	"os"
 	"path/filepath"
 	"strings"
@@ -70,19 +68,11 @@ func leastCPU(ctx context.Context, runs int, dir, program, sql string) (best mea
 	return best, nil
 }
 
-// ensureTPCH generates the folder unless it is there. It appears whole or not at all.
 func ensureTPCH(dir string, scale float64) error {
-	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	log.Printf("generating %s", dir)
-	staging, err := os.MkdirTemp(filepath.Dir(dir), ".staging-")
-	if err != nil {
-		return err
-	}
-	defer discard(staging)
-	if err := tpch.Generate(staging, scale); err != nil {
-		return err
-	}
-	return os.Rename(staging, dir)
+	return ensure(dir, func(staged string) error {
+		if err := os.Mkdir(staged, 0o777); err != nil {
+			return err
+		}
+		return tpch.Generate(staged, scale)
+	})
 }

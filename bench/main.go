@@ -17,30 +17,13 @@ package main
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"log"
-	"math"
 	"os"
 	"os/signal"
 	"path/filepath"
 	"strings"
 )
-
-// minRuns is the fewest runs whose median ignores an outlier.
-const minRuns = 3
-
-type options struct {
-	data, memory, spark  string
-	scale                float64
-	runs                 int
-	generateOnly, tpch   bool
-	tenfold              bool
-	mrql, duckdb, python string
-	everyday, scaling    bool
-	workloads            []workload
-	profile              string
-}
 
 func main() {
 	serveStopwatch()
@@ -78,64 +61,6 @@ func main() {
 	}
 }
 
-func parseFlags() (options, error) {
-	var opts options
-	flag.StringVar(&opts.data, "data", "", "`folder` that keeps the generated inputs (default mrql/bench in the user's cache folder)")
-	flag.Float64Var(&opts.scale, "scale", 1, "share of the full row counts; other scales than 1 get a subfolder of -data")
-	flag.IntVar(&opts.runs, "runs", minRuns, "timed runs of each engine")
-	flag.BoolVar(&opts.generateOnly, "generate", false, "generate the inputs and stop")
-	flag.BoolVar(&opts.tpch, "tpch", false, "in place of the workloads, time mrql on TPC-H's shapes at -scale and at a tenth of it")
-	flag.BoolVar(&opts.everyday, "everyday", false, "time the second set of workloads: wide output, CASE, strings, dates and more")
-	flag.BoolVar(&opts.scaling, "scaling", false, "time mrql alone on one and two workers, and trace this checkout for its serial share")
-	flag.StringVar(&opts.spark, "spark", "", "time word-count and many-groups beside Spark SQL, on the standalone cluster at this `URL`")
-	flag.StringVar(&opts.memory, "memory", "", "time the workloads that spill, and a self-join, under this `limit`, such as 200MB")
-	flag.BoolVar(&opts.tenfold, "tenfold", false, "with -memory, time mrql alone at -scale and at ten times it")
-	flag.StringVar(&opts.profile, "profile", "", "in place of timing the workloads, write their CPU profile to this `file`")
-	flag.StringVar(&opts.mrql, "mrql", "", "mrql `program` to time (default: build this checkout)")
-	flag.StringVar(&opts.duckdb, "duckdb", "duckdb", "DuckDB's shell `program`")
-	flag.StringVar(&opts.python, "python", "python3", "Python `program` that has Polars")
-	flag.Usage = func() {
-		fmt.Fprintf(os.Stderr, "Usage: go run ./bench [flags] [workload...]\n\nWorkloads: %s\n\n", strings.Join(workloadNames(), " "))
-		flag.PrintDefaults()
-	}
-	flag.Parse()
-	if opts.runs < 1 || opts.runs < minRuns && opts.memory == "" {
-		return opts, fmt.Errorf("-runs must be at least %d, or 1 with -memory", minRuns)
-	}
-	if !(opts.scale > 0) || math.IsInf(opts.scale, 0) {
-		return opts, errors.New("-scale must be a number above 0")
-	}
-	if opts.tenfold && opts.memory == "" {
-		return opts, errors.New("-tenfold needs -memory")
-	}
-	if opts.tpch {
-		if flag.NArg() > 0 {
-			return opts, errors.New("-tpch takes no workloads")
-		}
-		return opts, nil
-	}
-	if opts.everyday {
-		if opts.workloads = everydayWorkloads; flag.NArg() > 0 {
-			return opts, errors.New("-everyday takes no workloads; name them without it")
-		}
-		return opts, nil
-	}
-	var err error
-	if opts.spark != "" {
-		if opts.workloads, err = chooseWorkloads(sparkWorkloads); flag.NArg() > 0 {
-			return opts, errors.New("-spark takes no workloads")
-		}
-		return opts, err
-	}
-	if opts.memory != "" && flag.NArg() == 0 {
-		opts.workloads, err = chooseWorkloads(memoryWorkloads)
-		opts.workloads = append(opts.workloads, selfJoin)
-		return opts, err
-	}
-	opts.workloads, err = chooseWorkloads(flag.Args())
-	return opts, err
-}
-
 // generate makes the inputs that the chosen workloads lack, and returns their folder.
 func generate(ctx context.Context, opts options) (string, error) {
 	dir := opts.data
@@ -154,11 +79,11 @@ func generate(ctx context.Context, opts options) (string, error) {
 	}
 	for _, w := range opts.workloads {
 		for _, input := range w.inputs {
-			ensure := func() error { return input.ensure(ctx, dir, opts.scale) }
+			provide := func() error { return input.ensure(ctx, dir, opts.scale) }
 			if input.copyOf != "" {
-				ensure = func() error { return input.convert(ctx, dir, opts.duckdb) }
+				provide = func() error { return input.convert(ctx, dir, opts.duckdb) }
 			}
-			if err := ensure(); err != nil {
+			if err := provide(); err != nil {
 				return "", err
 			}
 		}
