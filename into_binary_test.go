@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/mrql/mrql"
+	"github.com/mrql/mrql/internal/testenv"
 )
 
 const typedRows = `(VALUES
@@ -99,12 +100,7 @@ func TestARefusedWorkbookLeavesNothing(t *testing.T) {
 }
 
 func TestParquetToAndFromDuckDB(t *testing.T) {
-	if _, err := exec.LookPath("duckdb"); err != nil {
-		if os.Getenv("MRQL_REQUIRE_DUCKDB") != "" {
-			t.Fatal(err)
-		}
-		t.Skip("duckdb is not on PATH")
-	}
+	testenv.DuckDB(t)
 	duckdb := func(script string) string {
 		out, err := exec.CommandContext(t.Context(), "duckdb", "-csv", "-nullvalue", "", "-c", script).CombinedOutput()
 		if err != nil {

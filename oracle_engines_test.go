@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/mrql/mrql"
+	"github.com/mrql/mrql/internal/testenv"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -83,12 +84,7 @@ func oracleAskMrql(session *mrql.Session, sql string) (answer oracleAnswer) {
 // oracleAskDuckDB runs setup and then the queries in one process, or in more if it crashes.
 func oracleAskDuckDB(t *testing.T, setup string, queries []string) (answers []oracleAnswer) {
 	t.Helper()
-	if _, err := exec.LookPath("duckdb"); err != nil {
-		if os.Getenv("MRQL_REQUIRE_DUCKDB") != "" {
-			t.Fatal(err)
-		}
-		t.Skip("duckdb is not on PATH")
-	}
+	testenv.DuckDB(t)
 	const marker = "=====\n"
 	for len(answers) < len(queries) {
 		script := ".bail off\n.nullvalue NULL\nSET threads = 1;\n" + setup + "\n"

@@ -2,13 +2,13 @@ package mrql_test
 
 import (
 	"fmt"
-	"os"
 	"os/exec"
 	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/mrql/mrql"
+	"github.com/mrql/mrql/internal/testenv"
 )
 
 func TestRangesAreEvenAndDependOnlyOnTheData(t *testing.T) {
@@ -78,12 +78,7 @@ func TestHostileValuesStayInTheFolderAndReadBack(t *testing.T) {
 }
 
 func TestDuckDBReadsHostileFolders(t *testing.T) {
-	if _, err := exec.LookPath("duckdb"); err != nil {
-		if os.Getenv("MRQL_REQUIRE_DUCKDB") != "" {
-			t.Fatal(err)
-		}
-		t.Skip("duckdb is not on PATH")
-	}
+	testenv.DuckDB(t)
 	t.Chdir(t.TempDir())
 	want := writeHostileFolders(t, mrql.Tunings[0])
 	got, err := exec.CommandContext(t.Context(), "duckdb", "-csv", "-noheader", "-c",

@@ -2,26 +2,15 @@ package main
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/mrql/mrql/internal/testenv"
 )
 
-func findDuckDB(t *testing.T) string {
-	t.Helper()
-	program, err := exec.LookPath("duckdb")
-	if err != nil {
-		if os.Getenv("MRQL_REQUIRE_DUCKDB") != "" {
-			t.Fatal(err)
-		}
-		t.Skip("duckdb is not on PATH")
-	}
-	return program
-}
-
 func TestCheck(t *testing.T) {
-	program := findDuckDB(t)
+	program := testenv.DuckDB(t)
 	const reference = "k,n\n01,1.5\nb,2\nc,2\n,3000\n"
 	anyOrder := shape{keys: 1}
 	byNumber := shape{keys: 1, orderedBy: []string{"n"}}

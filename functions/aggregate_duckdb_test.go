@@ -12,6 +12,7 @@ import (
 
 	"github.com/mrql/mrql/internal/calendar"
 	"github.com/mrql/mrql/internal/decimal"
+	"github.com/mrql/mrql/internal/testenv"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -47,11 +48,7 @@ func (o *aggOracle) expect(query string, ours *vector.Vector) {
 }
 
 func (o *aggOracle) check(t *testing.T) {
-	path, err := exec.LookPath("duckdb")
-	if err != nil && os.Getenv("MRQL_REQUIRE_DUCKDB") == "" {
-		t.Skip("duckdb is not on the PATH")
-	}
-	aggMust(t, err)
+	path := testenv.DuckDB(t)
 	command := exec.CommandContext(t.Context(), path, "-init", os.DevNull, "-bail", "-list", "-noheader", "-nullvalue", "NULL")
 	var problems strings.Builder
 	command.Stdin, command.Stderr = strings.NewReader("SET threads = 1;\n"+o.script.String()), &problems

@@ -12,18 +12,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mrql/mrql/internal/testenv"
 	"github.com/mrql/mrql/vector"
 )
 
 // askDuckDB returns the text of each expression's value, or "error".
 func askDuckDB(t *testing.T, expressions []string) []string {
 	t.Helper()
-	if _, err := exec.LookPath("duckdb"); err != nil {
-		if os.Getenv("MRQL_REQUIRE_DUCKDB") != "" {
-			t.Fatal(err)
-		}
-		t.Skip("duckdb is not on PATH")
-	}
+	testenv.DuckDB(t)
 	script := []string{".bail off", "CREATE MACRO col(x) AS x;"}
 	answers := make([]string, len(expressions))
 	for i, sql := range expressions {

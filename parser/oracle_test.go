@@ -4,10 +4,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"os/exec"
 	"strings"
 	"testing"
+
+	"github.com/mrql/mrql/internal/testenv"
 )
 
 // randomChain returns operators and operands without parentheses.
@@ -48,10 +49,7 @@ func bracketed(e Expr) string {
 
 // DuckDB must build the same tree from a chain as from our bracketing of it.
 func TestPrecedenceIsDuckDBs(t *testing.T) {
-	duckdb, err := exec.LookPath("duckdb")
-	if err != nil && os.Getenv("MRQL_REQUIRE_DUCKDB") == "" {
-		t.Skip("duckdb is not on PATH")
-	}
+	duckdb := testenv.DuckDB(t)
 	random := rand.New(rand.NewPCG(1, 2))
 	var rows []string
 	for range 3000 {

@@ -7,6 +7,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
+
+	"github.com/mrql/mrql/internal/testenv"
 )
 
 var folders = []struct{ value, folder string }{
@@ -49,12 +51,7 @@ func TestRoundTrip(t *testing.T) {
 }
 
 func TestDuckDBReadsTheValues(t *testing.T) {
-	if _, err := exec.LookPath("duckdb"); err != nil {
-		if os.Getenv("MRQL_REQUIRE_DUCKDB") != "" {
-			t.Fatal(err)
-		}
-		t.Skip("duckdb is not on PATH")
-	}
+	testenv.DuckDB(t)
 	dir := t.TempDir()
 	write := func(folder string, row int) {
 		if err := os.Mkdir(filepath.Join(dir, folder), 0o700); err != nil {
