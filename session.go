@@ -11,6 +11,7 @@ import (
 
 	"github.com/mrql/mrql/exec"
 	"github.com/mrql/mrql/exec/cluster"
+	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/formats/source"
 	"github.com/mrql/mrql/internal/files"
 	"github.com/mrql/mrql/internal/s3"
@@ -40,10 +41,8 @@ type Options struct {
 	Wrote func(path string, rows, files int)
 }
 
-const (
-	batchSize = 2048     // rows: a few columns of them fit the first-level cache
-	holdBack  = 64 << 20 // bytes
-)
+// holdBack is how many bytes of input must bear out guessed types before the first row goes out.
+const holdBack = 64 << 20
 
 // Session holds named tables, views, variables and functions. It is safe for
 // concurrent queries, which share its workers and memory limit.
@@ -79,7 +78,7 @@ func Open(options Options) *Session {
 	s := &Session{
 		catalog:  planner.Catalog{Paths: map[string]string{}, Views: map[string]*parser.CreateView{}},
 		planning: planner.Options{Workers: workers, Counted: options.Stats != nil, Borrow: crew.Borrow},
-		running:  exec.Options{Memory: exec.NewMemory(options.Memory, options.TempDir), Crew: crew, Workers: workers, BatchSize: batchSize, HoldBack: holdBack},
+		running:  exec.Options{Memory: exec.NewMemory(options.Memory, options.TempDir), Crew: crew, Workers: workers, BatchSize: format.BatchSize, HoldBack: holdBack},
 		options:  options,
 	}
 	s.life, s.end = context.WithCancelCause(context.Background())

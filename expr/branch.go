@@ -182,7 +182,7 @@ func CompileSelector(condition *Expr) Selector {
 		if err != nil {
 			return nil, err
 		}
-		selected = TrueRows(selected, v)
+		selected = trueRows(selected, v)
 		if rows != nil {
 			for i, place := range selected {
 				selected[i] = rows[place]
@@ -210,8 +210,8 @@ func selectAll(conditions []*Expr) Selector {
 	}
 }
 
-// TrueRows returns the rows of a BOOLEAN that are true, in dst's memory.
-func TrueRows(dst []int32, v *vector.Vector) []int32 {
+// trueRows returns the rows of a BOOLEAN that are true, in dst's memory.
+func trueRows(dst []int32, v *vector.Vector) []int32 {
 	dst = vector.Resize(dst, len(v.Ints))
 	kept := 0
 	for i, x := range v.Ints {

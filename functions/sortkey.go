@@ -3,9 +3,9 @@ package functions
 import (
 	"bytes"
 	"encoding/binary"
-	"math"
 
 	"github.com/mrql/mrql/internal/decimal"
+	"github.com/mrql/mrql/internal/rowsort"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -58,7 +58,7 @@ func appendSortKeyPart(key []byte, v *vector.Vector, i int, flags int64) []byte 
 	case vector.Varchar:
 		key = appendSortableText(key, v.Text(i))
 	case vector.Double:
-		key = binary.BigEndian.AppendUint64(key, sortableDouble(v.Floats[i]))
+		key = binary.BigEndian.AppendUint64(key, rowsort.FloatWord(v.Floats[i]))
 	case vector.Decimal:
 		key = appendSortableWide(key, v.Decimal(i))
 	case vector.Interval:
@@ -87,14 +87,4 @@ func appendSortableText(key, text []byte) []byte {
 
 func appendSortableWide(key []byte, x decimal.Int) []byte {
 	return binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(key, uint64(x.Hi)^1<<63), x.Lo)
-}
-
-func sortableDouble(f float64) uint64 {
-	switch {
-	case math.IsNaN(f):
-		return math.MaxUint64
-	case f < 0:
-		return ^math.Float64bits(f)
-	}
-	return math.Float64bits(f) | 1<<63 // makes -0 the same as 0
 }

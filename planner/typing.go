@@ -182,7 +182,7 @@ func (b *binder) sortValue(keys []sortKey) *expr.Expr {
 	}
 	var args []*expr.Expr
 	for _, key := range keys {
-		args = append(args, key.value, integer(vector.Bit(key.descending)|vector.Bit(key.nullsFirst)<<1))
+		args = append(args, key.value, integer(vector.Bit(key.descending)*functions.SortDescending|vector.Bit(key.nullsFirst)*functions.SortNullsFirst))
 	}
 	return b.call(nowhere, "sort_key", args...)
 }

@@ -19,7 +19,7 @@ func (e *DataError) Error() string {
 	case e.Row > 0:
 		return fmt.Sprintf("%s, row %d: %v", Printable(e.File), e.Row, e.Err)
 	}
-	return fmt.Sprintf("%s: %v", Place(e.File, e.Line), e.Err)
+	return fmt.Sprintf("%s: %v", linePlace(e.File, e.Line), e.Err)
 }
 
 func (e *DataError) Unwrap() error { return e.Err }

@@ -51,11 +51,14 @@ type Dataset interface {
 	Scan(ctx context.Context, options ScanOptions) (Scan, error)
 }
 
+// BatchSize is the usual rows of a batch: a few columns of them fit the first-level cache.
+const BatchSize = 2048
+
 // ScanOptions says what a scan reads, and in what portions.
 type ScanOptions struct {
 	Piece
 	SplitSize int  // in bytes, or 0 for the default
-	BatchSize int  // in rows, or 0 for the default
+	BatchSize int  // in rows, or 0 for the constant BatchSize
 	Replay    bool // keep a copy of a pipe, since it may be read again
 	// Workers is how many readers will run at once, or 0 if that is not known.
 	Workers int
@@ -141,15 +144,15 @@ func CellOf(column string, e *nested.Example) *Cell {
 }
 
 func (c Cell) String() string {
-	text := fmt.Sprintf("%s, column %s: %s", Place(c.File, c.Line), Printable(c.Column), Quote(c.Text))
+	text := fmt.Sprintf("%s, column %s: %s", linePlace(c.File, c.Line), Printable(c.Column), Quote(c.Text))
 	if c.Advice != "" {
 		text += " (" + c.Advice + ")"
 	}
 	return text
 }
 
-// Place names a line of a file, or the file alone if the line is 0.
-func Place(file string, line int64) string {
+// linePlace names a line of a file, or the file alone if the line is 0.
+func linePlace(file string, line int64) string {
 	if line == 0 {
 		return Printable(file)
 	}

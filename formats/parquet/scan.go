@@ -13,11 +13,8 @@ import (
 	"github.com/mrql/mrql/vector"
 )
 
-const (
-	// defaultSplitRows shares a large row group among the cores, and leaves DuckDB's whole.
-	defaultSplitRows = 1 << 17
-	defaultBatchSize = 2048
-)
+// defaultSplitRows shares a large row group among the cores, and leaves DuckDB's whole.
+const defaultSplitRows = 1 << 17
 
 // claim is the splits of one row group.
 type claim struct {
@@ -43,7 +40,7 @@ func (d *dataset) Scan(ctx context.Context, options format.ScanOptions) (format.
 }
 
 func (d *dataset) newScan(ctx context.Context, options format.ScanOptions) *scan {
-	s := &scan{dataset: d, ctx: ctx, readings: d.currentReadings(), paths: options.Paths, batchSize: cmp.Or(options.BatchSize, defaultBatchSize)}
+	s := &scan{dataset: d, ctx: ctx, readings: d.currentReadings(), paths: options.Paths, batchSize: cmp.Or(options.BatchSize, format.BatchSize)}
 	// A split's size in bytes depends on the columns, so it is taken for a number of rows.
 	s.splitRows = int64(cmp.Or(options.SplitSize, defaultSplitRows))
 	d.eachGroup(options, func(file int, g *group, wanted bool) {

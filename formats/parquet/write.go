@@ -73,7 +73,7 @@ func (w *Writer) writePending() error {
 	faults := make([]error, len(w.columns))
 	var claimed atomic.Int64
 	var workers sync.WaitGroup
-	for range min(w.workers, len(w.columns), 1+w.pending.Len/defaultBatchSize) {
+	for range min(w.workers, len(w.columns), 1+w.pending.Len/format.BatchSize) {
 		workers.Go(func() {
 			for i := int(claimed.Add(1) - 1); i < len(w.columns); i = int(claimed.Add(1) - 1) {
 				faults[i] = w.columns[i].write(w.file.ColumnWriters(), w.pending.Columns[i])
@@ -146,8 +146,8 @@ type leafWriter struct {
 func (w *columnWriter) write(file []*pq.ColumnWriter, v *vector.Vector) (err error) {
 	defer catch(&err)
 	// The library ends a page only between calls.
-	for from := 0; from < v.Len() && err == nil; from += defaultBatchSize {
-		if rows := v.Slice(from, min(from+defaultBatchSize, v.Len())); v.Type.JSON {
+	for from := 0; from < v.Len() && err == nil; from += format.BatchSize {
+		if rows := v.Slice(from, min(from+format.BatchSize, v.Len())); v.Type.JSON {
 			err = w.writeNested(file[w.first:], rows)
 		} else {
 			err = w.writeFlat(file[w.first], rows)

@@ -38,7 +38,7 @@ func (p *Part) Cutter() Cutter {
 	}
 	searched := 0 // no line ends before it
 	return func(text []byte) (whole int) {
-		if n := WholeLines(text[searched:]); n > 0 {
+		if n := wholeLines(text[searched:]); n > 0 {
 			whole = searched + n
 		}
 		searched = max(len(text)-whole-1, 0)

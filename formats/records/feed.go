@@ -55,7 +55,7 @@ func (s *scan) cutChunks(part *Part, send func(chunk) bool) error {
 			continue
 		}
 		if part.Cutters == nil && (start.Len() > 0 || have >= HeldRecord) {
-			if err == nil && WholeLines(w.Data) == 0 {
+			if err == nil && wholeLines(w.Data) == 0 {
 				kept := len(w.Data) - 1 // which may be a CR
 				start.Add(w.Data[:kept])
 				w.Data, cut = append(w.Data[:0], w.Data[kept]), part.Cutter()

@@ -96,7 +96,7 @@ func (r *rangeReader) window(part *Part, from, to int64) (Window, error) {
 		searched = len(r.buffer) - 1
 		reach, err := r.offset+2*int64(len(r.buffer)), error(nil)
 		if len(r.buffer) > 2*DefaultSplitSize && next < 0 {
-			reach, err = r.lineEnd(part, r.offset+int64(WholeLines(r.buffer[:limit])))
+			reach, err = r.lineEnd(part, r.offset+int64(wholeLines(r.buffer[:limit])))
 		}
 		if err == nil {
 			err = r.extend(reach)

@@ -78,7 +78,7 @@ func (r *reader) parse() (result Result, err error) {
 		r.window, err = r.ranges.window(part, r.split.from, r.split.to)
 	}
 	if data := r.window.Data; r.window.Final && len(data) > 0 && !IsLineEnd(data[len(data)-1]) && part.Unfinished() {
-		r.window.Data = data[:WholeLines(data)]
+		r.window.Data = data[:wholeLines(data)]
 	}
 	r.window.File = r.split.file
 	r.window.prepare()

@@ -145,9 +145,9 @@ func CutLine(data []byte) (length, next int) {
 	return -1, -1
 }
 
-// WholeLines returns the length of the lines that are sure to be complete,
+// wholeLines returns the length of the lines that are sure to be complete,
 // which one that ends with CR is not until the next byte is known.
-func WholeLines(data []byte) int {
+func wholeLines(data []byte) int {
 	end := len(data)
 	if end > 0 && data[end-1] == '\r' {
 		end--

@@ -12,12 +12,8 @@ import (
 	"github.com/mrql/mrql/formats/input"
 )
 
-const (
-	// DefaultSplitSize lets a window and the positions of its fields share the L2 cache.
-	DefaultSplitSize = 128 << 10
-	// DefaultBatchSize lets a few columns share the L1 cache.
-	DefaultBatchSize = 2048
-)
+// DefaultSplitSize lets a window and the positions of its fields share the L2 cache.
+const DefaultSplitSize = 128 << 10
 
 type scan struct {
 	*dataset
@@ -81,7 +77,7 @@ func (d *dataset) ScanWith(ctx context.Context, options format.ScanOptions, newP
 }
 
 func (d *dataset) newScan(ctx context.Context, options format.ScanOptions, newParser func() Parser) *scan {
-	options.SplitSize, options.BatchSize = cmp.Or(options.SplitSize, DefaultSplitSize), cmp.Or(options.BatchSize, DefaultBatchSize)
+	options.SplitSize, options.BatchSize = cmp.Or(options.SplitSize, DefaultSplitSize), cmp.Or(options.BatchSize, format.BatchSize)
 	if options.Files == nil {
 		for file := range d.spec.Parts {
 			options.Files = append(options.Files, file)

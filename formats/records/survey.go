@@ -41,7 +41,7 @@ func (s *Sampler) Sample(ctx context.Context, file *input.File, enough func(head
 		// A pipe that gave less than was asked for has stalled.
 		stalled := len(head) < size
 		if !whole {
-			head = slices.Clip(head[:WholeLines(head)])
+			head = slices.Clip(head[:wholeLines(head)])
 		}
 		w := Window{Data: head, Final: whole}
 		w.prepare()

@@ -24,8 +24,6 @@ type (
 	Field = format.Field
 	// Column is a column of a table.
 	Column = format.Column
-	// Cell is one value in a file.
-	Cell = format.Cell
 	// TypeError reports a value that disproves a guessed type. Survey mends it.
 	TypeError = format.TypeError
 	// ScanOptions says what a scan reads, and in what portions.

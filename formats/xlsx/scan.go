@@ -11,8 +11,6 @@ import (
 	"github.com/mrql/mrql/vector"
 )
 
-const defaultBatchSize = 2048
-
 // dataset is tables whose values are all in memory, so that no type is a guess.
 type dataset struct {
 	tables  []*table
@@ -48,7 +46,7 @@ type scan struct {
 }
 
 func (d *dataset) Scan(ctx context.Context, options format.ScanOptions) (format.Scan, error) {
-	s, size := &scan{ctx: ctx, tables: d.tables}, cmp.Or(options.BatchSize, defaultBatchSize)
+	s, size := &scan{ctx: ctx, tables: d.tables}, cmp.Or(options.BatchSize, format.BatchSize)
 	for file, t := range d.tables {
 		if options.Files != nil && !slices.Contains(options.Files, file) {
 			continue

@@ -64,7 +64,7 @@ func (s *seq[T]) Close() error {
 func (s *seq[T]) Scan(_ context.Context, options format.ScanOptions) (format.Scan, error) {
 	if s.next == nil {
 		s.next, s.stop = iter.Pull(func(yield func(*vector.Batch) bool) {
-			s.err = gofunc.Guard("the iterator of "+s.name, func() error { return s.produce(cmp.Or(options.BatchSize, defaultBatchSize), yield) })
+			s.err = gofunc.Guard("the iterator of "+s.name, func() error { return s.produce(cmp.Or(options.BatchSize, format.BatchSize), yield) })
 		})
 	}
 	if s.pulled > len(s.kept) {

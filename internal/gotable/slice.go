@@ -15,10 +15,7 @@ import (
 	"github.com/mrql/mrql/vector"
 )
 
-const (
-	defaultBatchSize = 2048
-	batchesPerSplit  = 4
-)
+const batchesPerSplit = 4
 
 // layout is what both kinds of table know before they are read.
 type layout[T any] struct {
@@ -70,7 +67,7 @@ func (slice[T]) Splittable() bool       { return true }
 func (slice[T]) Close() error           { return nil }
 
 func (s slice[T]) Scan(_ context.Context, options format.ScanOptions) (format.Scan, error) {
-	return &sliceScan[T]{slice: s, batchSize: cmp.Or(options.BatchSize, defaultBatchSize)}, nil
+	return &sliceScan[T]{slice: s, batchSize: cmp.Or(options.BatchSize, format.BatchSize)}, nil
 }
 
 type sliceScan[T any] struct {

@@ -11,8 +11,8 @@ import (
 	"github.com/mrql/mrql/vector"
 )
 
-// Any returns a row as one of database/sql's values. A DECIMAL is its exact text, and so is an INTERVAL.
-func Any(v *vector.Vector, row int) any {
+// driverValue returns a row as one of database/sql's values. A DECIMAL is its exact text, and so is an INTERVAL.
+func driverValue(v *vector.Vector, row int) any {
 	if v.IsNull(row) {
 		return nil
 	}
@@ -49,7 +49,7 @@ func (s *Scanner) Scan(v *vector.Vector, row int, destination any) error {
 	}
 	switch d := destination.(type) {
 	case *any:
-		*d = Any(v, row)
+		*d = driverValue(v, row)
 		return nil
 	case *big.Rat:
 		return scanRat(v, row, d)
@@ -60,7 +60,7 @@ func (s *Scanner) Scan(v *vector.Vector, row int, destination any) error {
 		}
 	}
 	if s.getter == nil {
-		return destination.(sql.Scanner).Scan(Any(v, row))
+		return destination.(sql.Scanner).Scan(driverValue(v, row))
 	}
 	return s.getter.get(v, row, pointer.UnsafePointer())
 }

@@ -50,8 +50,8 @@ func Via[T, S any](c *Codec, pack func(*T) (S, error), unpack func(S) *T) {
 	}
 }
 
-// ErrDamaged says that a parcel is not what Pack made of the same types.
-var ErrDamaged = errors.New("the parcel is damaged")
+// errDamaged says that a parcel is not what Pack made of the same types.
+var errDamaged = errors.New("the parcel is damaged")
 
 // A failure is the value of the panic by which packing or unpacking gives up.
 type failure struct{ error }

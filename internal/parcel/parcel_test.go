@@ -115,12 +115,12 @@ func TestDamageIsFound(t *testing.T) {
 		changed := append([]byte(nil), data...)
 		changed[i]++
 		for _, damaged := range [][]byte{changed, data[:i]} {
-			if err := New().Unpack(damaged, new(node)); !errors.Is(err, ErrDamaged) {
+			if err := New().Unpack(damaged, new(node)); !errors.Is(err, errDamaged) {
 				t.Errorf("with damage at byte %d got %v", i, err)
 			}
 		}
 	}
-	if err := New().Unpack(data, new(label)); !errors.Is(err, ErrDamaged) {
+	if err := New().Unpack(data, new(label)); !errors.Is(err, errDamaged) {
 		t.Errorf("as another type got %v", err)
 	}
 }

@@ -15,7 +15,7 @@ func (c *Codec) Unpack(data []byte, pointer any) (err error) {
 	defer catch(&err)
 	end := len(data) - checksumSize
 	if end < 0 || xxhash.Sum64(data[:end]) != binary.LittleEndian.Uint64(data[end:]) {
-		return ErrDamaged
+		return errDamaged
 	}
 	u := unpacker{Codec: c, data: data[:end]}
 	u.value(reflect.ValueOf(pointer).Elem())
@@ -31,7 +31,7 @@ type unpacker struct {
 
 func (u *unpacker) require(sound bool) {
 	if !sound {
-		panic(failure{ErrDamaged})
+		panic(failure{errDamaged})
 	}
 }
 

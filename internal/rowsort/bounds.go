@@ -89,7 +89,7 @@ func loadPrefixes(dst []prefix, v *vector.Vector, key Key) []prefix {
 		}
 	case v.Type.Kind == vector.Double:
 		for i, f := range v.Floats {
-			dst[i] = prefix{floatWord(f) ^ flip, 0}
+			dst[i] = prefix{FloatWord(f) ^ flip, 0}
 		}
 	case v.IsWide():
 		for i := range dst {

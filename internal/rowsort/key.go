@@ -76,8 +76,8 @@ func Starts(dst []int32, changed []bool) []int32 {
 
 const signBit = 1 << 63
 
-// floatWord maps doubles to words in SQL's order, where NaN is the greatest.
-func floatWord(f float64) uint64 {
+// FloatWord maps doubles to words in SQL's order, where NaN is the greatest.
+func FloatWord(f float64) uint64 {
 	switch {
 	case math.IsNaN(f):
 		return math.MaxUint64

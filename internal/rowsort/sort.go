@@ -100,7 +100,7 @@ func loadWords(entries []entry, v *vector.Vector, key Key, depth int) {
 		}
 	case v.Type.Kind == vector.Double:
 		for i, e := range entries {
-			entries[i].word = floatWord(v.Floats[e.row]) ^ flip
+			entries[i].word = FloatWord(v.Floats[e.row]) ^ flip
 		}
 	case v.IsWide():
 		for i, e := range entries {

@@ -186,7 +186,7 @@ func (c *cache) dropPassed(read span) {
 // loadOnward fetches as far ahead as the reads have come, so that a query that stops early wastes little.
 func (c *cache) loadOnward(s span) {
 	ahead := min(2*(s.series.reached-s.series.begun), c.limit/4)
-	for range Parallel {
+	for range requestsAtOnce {
 		r, offset := s.Reader, s.to
 		for r != nil && offset == r.Size {
 			r, offset = r.next, 0
@@ -204,7 +204,7 @@ func (c *cache) loadOnward(s span) {
 
 // loadEnds fetches the same end of the next objects.
 func (c *cache) loadEnds(s span, access Access) {
-	for r, n := s.next, 0; r != nil && n < Parallel; r, n = r.next, n+1 {
+	for r, n := s.next, 0; r != nil && n < requestsAtOnce; r, n = r.next, n+1 {
 		if r.Size > 0 {
 			c.load(r.spanAt(min(s.from, 1)*(r.Size-1), access))
 		}

@@ -14,8 +14,8 @@ import (
 
 const (
 	defaultAttempts = 10
-	// Parallel is how many requests one task makes at a time.
-	Parallel = 16
+	// requestsAtOnce is how many requests one task makes at a time.
+	requestsAtOnce = 16
 	// Keys are renewed this long before they expire.
 	renewal = 2 * time.Minute
 
@@ -97,7 +97,7 @@ func (s *Store) client(ctx context.Context, bucket string) (*client, error) {
 			return nil, err
 		}
 		s.transport.DialContext = (&net.Dialer{Timeout: 5 * time.Second}).DialContext
-		s.transport.MaxIdleConnsPerHost = 4 * Parallel
+		s.transport.MaxIdleConnsPerHost = 4 * requestsAtOnce
 		s.transport.ResponseHeaderTimeout = 5 * time.Minute // a server may answer a copy only once it is done
 	}
 	settings.Region = cmp.Or(s.regions[bucket], settings.Region, defaultRegion)
@@ -170,7 +170,7 @@ func Each(n int, do func(i int) error) error {
 		next++
 		return next - 1, next <= n && failure == nil
 	}
-	for range min(n, Parallel) {
+	for range min(n, requestsAtOnce) {
 		running.Go(func() {
 			for i, ok := claim(nil); ok; {
 				i, ok = claim(do(i))

@@ -90,8 +90,8 @@ func (w *Writer) Close() {
 	}
 }
 
-// ErrDamaged says that a spilled block has changed on disk.
-var ErrDamaged = errors.New("a spill file is damaged: it does not hold what was written to it")
+// errDamaged says that a spilled block has changed on disk.
+var errDamaged = errors.New("a spill file is damaged: it does not hold what was written to it")
 
 // Reader reads blocks, for one goroutine. The zero Reader is ready to use.
 type Reader struct {
@@ -110,7 +110,7 @@ func (r *Reader) Read(block Block) (*vector.Batch, error) {
 		case err != nil && !errors.Is(err, io.EOF):
 			return nil, fmt.Errorf("cannot read a spill file: %w", err)
 		case err != nil || crc32.Checksum(data, castagnoli()) != block.checksum:
-			return nil, ErrDamaged
+			return nil, errDamaged
 		}
 	}
 	return r.unpackAll(int(block.rows), data), nil

@@ -156,7 +156,7 @@ func TestDamageIsFound(t *testing.T) {
 	} {
 		blocks := store(newWorkspace(t, 0, 1<<20), vectortest.Batch(vectortest.Column(1, 2, 3)))
 		must(0, damage(blocks[0].file.File.(*os.File)))
-		if _, err := new(Reader).Read(blocks[0]); !errors.Is(err, ErrDamaged) {
+		if _, err := new(Reader).Read(blocks[0]); !errors.Is(err, errDamaged) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}

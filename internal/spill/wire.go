@@ -14,8 +14,8 @@ const (
 	wireHeader   = checksumSize + 4
 )
 
-// ErrGarbled says that a block has changed on its way from another machine.
-var ErrGarbled = errors.New("rows were damaged on their way between machines")
+// errGarbled says that a block has changed on its way from another machine.
+var errGarbled = errors.New("rows were damaged on their way between machines")
 
 // AppendBlock appends a batch that is not lazy, for another machine.
 func AppendBlock(dst []byte, b *vector.Batch) []byte {
@@ -32,7 +32,7 @@ func AppendBlock(dst []byte, b *vector.Batch) []byte {
 // Decode returns the rows that AppendBlock wrote, on the terms of Read.
 func (r *Reader) Decode(block []byte) (*vector.Batch, error) {
 	if len(block) < wireHeader || binary.LittleEndian.Uint32(block) != crc32.Checksum(block[checksumSize:], castagnoli()) {
-		return nil, ErrGarbled
+		return nil, errGarbled
 	}
 	r.packed, _ = room(r.packed[:0], len(block)-wireHeader)
 	copy(r.packed, block[wireHeader:])
