@@ -77,9 +77,9 @@ func compareWithLocal(t *testing.T, tunings []mrql.Tuning) {
 		noError(t, errors.Join(os.RemoveAll("out"), os.RemoveAll("out.csv.gz")))
 		return parquetBytes.ReplaceAllString(seen, "")
 	}
-	for _, query := range clusterQueries {
+	for i, query := range clusterQueries {
 		want := observe(mrql.Tunings[0], query)
-		for _, tuning := range tunings {
+		for _, tuning := range inTurn(tunings, i) {
 			t.Run(tuning.Name+"/"+query, func(t *testing.T) { wantText(t, observe(tuning, query), want) })
 		}
 	}

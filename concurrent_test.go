@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/mrql/mrql"
+	"github.com/mrql/mrql/internal/testenv"
 	"github.com/mrql/mrql/operators"
 )
 
@@ -110,7 +111,7 @@ func TestConcurrentQueriesLeaveNothingBehind(t *testing.T) {
 }
 
 func TestStalledQueriesStarveNobody(t *testing.T) {
-	for _, workers := range []int{1, 3} {
+	for _, workers := range testenv.Pick([]int{1}, []int{1, 3}) {
 		check := leftBehind(t)
 		s := mrql.Open(mrql.Options{Workers: workers, Memory: 8 << 20})
 		pipe, feed := io.Pipe()

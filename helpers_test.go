@@ -9,12 +9,18 @@ import (
 	"testing"
 
 	"github.com/mrql/mrql"
+	"github.com/mrql/mrql/internal/testenv"
 )
 
 // underEveryTuning runs a test once for each Tuning, each time in an empty folder.
 func underEveryTuning(t *testing.T, test func(t *testing.T, tuning mrql.Tuning)) {
 	t.Helper()
 	underTunings(t, mrql.Tunings, test)
+}
+
+// inTurn returns the tunings for the nth of many costly cases: one of them, or all in a long run.
+func inTurn(tunings []mrql.Tuning, nth int) []mrql.Tuning {
+	return testenv.Pick(tunings[nth%len(tunings):][:1], tunings)
 }
 
 func underTunings(t *testing.T, tunings []mrql.Tuning, test func(t *testing.T, tuning mrql.Tuning)) {

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/mrql/mrql"
+	"github.com/mrql/mrql/internal/testenv"
 )
 
 // megabytesAllocated stands in for time and memory, which a busy machine would blur.
@@ -141,10 +142,8 @@ func TestBelowTheLimitsCostGrowsInStep(t *testing.T) {
 				// A second worker allocates only if it starts before the tasks run out.
 				return megabytesAllocated(func() { wantText(t, mustPrint(t, mrql.Tuning{Workers: 1, Memory: 200e6}, query), want) })
 			}
-			if os.Getenv("MRQL_LONG_TESTS") == "" {
-				c.size = c.quick
-			}
-			small, large := cost(c.size/4), cost(c.size)
+			size := testenv.Pick(c.quick, c.size)
+			small, large := cost(size/4), cost(size)
 			if large > 7*small {
 				t.Errorf("four times the size takes %.1f times the memory", large/small)
 			}

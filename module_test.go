@@ -7,12 +7,11 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/mrql/mrql/internal/testenv"
 )
 
-func TestASeparateModuleBuildsWithoutCgo(t *testing.T) {
-	if testing.Short() {
-		t.Skip("the first run compiles everything again")
-	}
+func TestASeparateModuleBuilds(t *testing.T) {
 	const module = "github.com/mrql/mrql"
 	here, err := filepath.Abs(".")
 	noError(t, err)
@@ -28,7 +27,10 @@ func TestASeparateModuleBuildsWithoutCgo(t *testing.T) {
 	putFile(t, folder+"/go.sum", read("go.sum"))
 	putFile(t, folder+"/main.go", read("testdata/embedder/main.go"))
 	run := exec.CommandContext(t.Context(), "go", "run", ".")
-	run.Dir, run.Env = folder, append(os.Environ(), "CGO_ENABLED=0", "GOPROXY=off", "GOWORK=off", "GOFLAGS=", "GOGC=77", "GOMEMLIMIT=1GiB")
+	run.Dir, run.Env = folder, append(os.Environ(), "GOPROXY=off", "GOWORK=off", "GOFLAGS=", "GOGC=77", "GOMEMLIMIT=1GiB")
+	if testenv.Long() { // where there is a C compiler, this compiles most packages again
+		run.Env = append(run.Env, "CGO_ENABLED=0")
+	}
 	printed, err := run.CombinedOutput()
 	if want := "goroutines: 1\na 1 true\nb 2 true\n0.3\ncollector: 77 1073741824\n"; err != nil || string(printed) != want {
 		t.Errorf("printed\n%s(error %v), want\n%s", printed, err, want)

@@ -29,14 +29,15 @@ type queryBlock struct {
 	isQuery        bool
 }
 
-func TestQueries(t *testing.T) { replayAll(t, slices.Concat(mrql.Tunings, mrql.ClusterTunings)) }
+func TestQueries(t *testing.T) { replayAll(t, mrql.Tunings, mrql.ClusterTunings) }
 
-func replayAll(t *testing.T, tunings []mrql.Tuning) {
+func replayAll(t *testing.T, local, clusters []mrql.Tuning) {
 	paths, err := filepath.Glob("testdata/queries/*.txt")
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("found no files (error %v)", err)
 	}
-	for _, path := range paths {
+	for i, path := range paths {
+		tunings := slices.Concat(local, inTurn(clusters, i))
 		t.Run(strings.TrimSuffix(filepath.Base(path), ".txt"), func(t *testing.T) {
 			text, err := os.ReadFile(path)
 			noError(t, err)
@@ -153,10 +154,11 @@ func observeQuery(t *testing.T, tuning mrql.Tuning, script, stdin string) string
 	return seen
 }
 
-func describeChanges(t *testing.T, before, after map[string]string) (changes string) {
+func describeChanges(t *testing.T, before, after map[string]string) string {
+	var changes strings.Builder
 	for _, path := range slices.Sorted(maps.Keys(before)) {
 		if _, kept := after[path]; !kept {
-			changes += fmt.Sprintf("removed %s\n", path)
+			fmt.Fprintf(&changes, "removed %s\n", path)
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(after)) {
@@ -171,10 +173,10 @@ func describeChanges(t *testing.T, before, after map[string]string) (changes str
 			noError(t, err)
 			content = string(unpacked)
 		}
-		changes += fmt.Sprintf("wrote %s\n", path)
+		fmt.Fprintf(&changes, "wrote %s\n", path)
 		for line := range strings.Lines(content) {
-			changes += "  " + line
+			changes.WriteString("  " + line)
 		}
 	}
-	return changes
+	return changes.String()
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/mrql/mrql"
+	"github.com/mrql/mrql/internal/testenv"
 )
 
 func TestTextOutputReadsBackWithTheSameTypes(t *testing.T) {
@@ -24,7 +25,7 @@ func TestTextOutputReadsBackWithTheSameTypes(t *testing.T) {
 		{"TIMESTAMP", []string{"2026-01-31 00:00:00", "1969-12-31 23:59:59.999999"}},
 	}
 	names := []string{"a", "b c", "0", "1", "2019", "true", "NA", "Total", "x;y", "Exported:", "-", "# n", "09:30", "2026-01-31", "Jan 5 2026", "None"}
-	for seed := range uint64(300) {
+	for seed := range testenv.Pick[uint64](100, 300) {
 		r := rand.New(rand.NewPCG(seed, 3))
 		var columns, types, rows []string
 		cells := make([][]string, 1+r.IntN(5))

@@ -39,7 +39,7 @@ func TestSpark(t *testing.T) {
 	spark := mrql.NewSpark(mrql.SparkOptions{Master: servers.Master, Binary: binary, Conf: sparkConf})
 	defer func() { noError(t, spark.Close()) }()
 	tuning := mrql.TuningOf(spark)
-	t.Run("queries", func(t *testing.T) { replayAll(t, []mrql.Tuning{tuning}) })
+	t.Run("queries", func(t *testing.T) { replayAll(t, nil, []mrql.Tuning{tuning}) })
 	t.Run("Hadoop jobs", func(t *testing.T) { runHadoopJobs(t, []mrql.Tuning{tuning}) })
 	t.Run("larger files", func(t *testing.T) {
 		paged := tuning

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/mrql/mrql/internal/spill"
+	"github.com/mrql/mrql/internal/testenv"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -129,7 +130,7 @@ func longCheckWindow(t *testing.T, r *rand.Rand, name string, window BoundWindow
 func TestLongAggregateWindowsMatchMemory(t *testing.T) {
 	r := rand.New(rand.NewPCG(7, 8))
 	for _, call := range aggEveryCall(t) {
-		for round := range 24 {
+		for round := range testenv.Pick(6, 24) {
 			in := longPartitionInput(r, 1+r.IntN(60), 0, 1, 2, 5, 20, math.MaxInt64/2)
 			in.Args, in.Distinct = aggRandomArgs(r, call.args, in.Len, round%3 == 0), r.IntN(3) == 0
 			if r.IntN(3) == 0 {
@@ -248,7 +249,7 @@ func TestLongWindowsReportEveryDiskFault(t *testing.T) {
 		windows[name] = window
 	}
 	for _, name := range slices.Sorted(maps.Keys(windows)) {
-		for range 10 {
+		for range testenv.Pick(3, 10) {
 			in := longPartitionInput(r, 14, 1, 5)
 			in.Args, in.Distinct = []*vector.Vector{aggPositions(in.Len)}, r.IntN(2) == 0
 			for step := 1; ; step++ {

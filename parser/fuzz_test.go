@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"unicode"
+
+	"github.com/mrql/mrql/internal/testenv"
 )
 
 func samples() (texts []string) {
@@ -43,7 +45,7 @@ func TestSamplesWithWordsChanged(t *testing.T) {
 	}
 	all := slices.Concat(texts...)
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 20_000 {
+	for range testenv.Pick(4000, 20_000) {
 		words := slices.Clone(texts[random.IntN(len(texts))])
 		for range 1 + random.IntN(2) {
 			other, at := all[random.IntN(len(all))], random.IntN(len(words))

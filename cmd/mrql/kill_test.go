@@ -14,6 +14,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/mrql/mrql/internal/testenv"
 )
 
 func filesBelow(t *testing.T, root string) map[string]string {
@@ -40,10 +42,7 @@ func awaitPath(t *testing.T, pattern string, ended <-chan struct{}) {
 
 func TestKilledAtRandomMoments(t *testing.T) {
 	const partitions = 12
-	rounds := 200
-	if os.Getenv("MRQL_LONG_TESTS") == "" {
-		rounds = 20
-	}
+	rounds := testenv.Pick(20, 200)
 	var rows strings.Builder
 	for i := range 5000 {
 		fmt.Fprintf(&rows, "%d,%d\n", i%partitions, i)

@@ -15,6 +15,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/mrql/mrql/internal/testenv"
 )
 
 func limitOpenFiles(limit string) {
@@ -124,10 +126,7 @@ func TestStoppedRunKeepsTheOldOutput(t *testing.T) {
 }
 
 func TestManyPartitionsWithFewOpenFiles(t *testing.T) {
-	count := 10_000
-	if os.Getenv("MRQL_LONG_TESTS") == "" {
-		count = 600 // still more than may be open
-	}
+	count := testenv.Pick(600, 10_000) // more than may be open
 	var rows strings.Builder
 	for i := range 2 * count {
 		fmt.Fprintf(&rows, "%d,1\n", i%count)

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/mrql/mrql/internal/testenv"
 )
 
 var errInjected = errors.New("injected failure")
@@ -47,10 +49,13 @@ func visible(files tree) tree {
 }
 
 func TestFailureOrDeathAtEachStep(t *testing.T) {
-	for _, s := range scenarios {
+	for i, s := range scenarios {
 		for _, system := range []string{"native", "plain renames", "no links", "read-only parent"} {
 			_, replacesFolder := s.before["out/_SUCCESS"]
 			if system == "no links" && s.name != "some partitions" || system == "read-only parent" && s.name != "all partitions" {
+				continue
+			}
+			if !testenv.Long() && system == []string{"plain renames", "native"}[i%2] {
 				continue
 			}
 			t.Run(s.name+"/"+system, func(t *testing.T) {

@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+
+	"github.com/mrql/mrql/internal/testenv"
 )
 
 func pick(r *rand.Rand, from ...string) string { return from[r.IntN(len(from))] }
@@ -45,7 +47,7 @@ func randomCSV(r *rand.Rand) (text, rows string, given []Field) {
 
 func TestCSVReadsBackAtEverySplitSize(t *testing.T) {
 	inFolder(t, nil)
-	for seed := range uint64(120) {
+	for seed := range testenv.Pick[uint64](40, 120) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		text, rows, given := randomCSV(r)
 		write(t, "f.csv", text)

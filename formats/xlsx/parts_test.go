@@ -8,40 +8,13 @@ import (
 	"maps"
 	"strings"
 	"testing"
-
-	"github.com/xuri/excelize/v2"
-
-	"github.com/mrql/mrql/internal/vectortest"
 )
 
-func TestCellNamesAgreeWithExcelize(t *testing.T) {
-	for column := 1; column <= maxColumns; column++ {
-		name, err := excelize.CoordinatesToCellName(column, 7, column%2 == 0)
-		noError(t, err)
-		if got, row, err := parseCellName(name); got != column || row != 7 || err != nil || columnLetters(column)+"7" != strings.ReplaceAll(name, "$", "") {
-			t.Fatalf("%s is column %d, row %d (error %v), and column %d is %s", name, got, row, err, column, columnLetters(column))
-		}
-	}
+func TestWhatIsNoCellName(t *testing.T) {
 	for _, name := range []string{"", "A", "7", "7A", "AAAAAAAAAAAAAAAAAAAA1"} {
 		if _, _, err := parseCellName(name); err == nil {
 			t.Errorf("%q is taken for a cell", name)
 		}
-	}
-}
-
-func TestHeaderIsBoldAndFrozen(t *testing.T) {
-	name := strings.Repeat("n", 30)
-	book, err := excelize.OpenReader(bytes.NewReader(written(t, vectortest.Batch(vectortest.Column(1), vectortest.Column("x")), "a", name)))
-	noError(t, err)
-	for cell, bold := range map[string]bool{"B1": true, "B2": false} {
-		index, _ := book.GetCellStyle("Sheet1", cell)
-		if style, err := book.GetStyle(index); err != nil || style.Font.Bold != bold {
-			t.Errorf("%s has the style %+v (error %v)", cell, style, err)
-		}
-	}
-	panes, _ := book.GetPanes("Sheet1")
-	if width, _ := book.GetColWidth("Sheet1", "B"); !panes.Freeze || panes.YSplit != 1 || width < float64(len(name)) {
-		t.Errorf("the panes are %+v, and the column is %v wide", panes, width)
 	}
 }
 

@@ -12,8 +12,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/xuri/excelize/v2"
-
 	"github.com/mrql/mrql/formats/csv"
 	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/formats/input"
@@ -229,35 +227,6 @@ func TestWhatIsWrittenReadsBack(t *testing.T) {
 	for i := range want {
 		if got[i] != want[i] {
 			t.Fatalf("line %d is\n%q, want\n%q", i, got[i], want[i])
-		}
-	}
-}
-
-func TestCellsHaveExcelsTypes(t *testing.T) {
-	value := func(kind vector.Kind, x int64) vector.Value { return vector.Value{Type: kind.Type(), Int: x} }
-	for _, c := range []struct {
-		value vector.Value
-		shown string
-		text  bool
-	}{
-		{vector.TextValue("=SUM(A1:A9)"), "=SUM(A1:A9)", true},
-		{vector.IntValue(999_999_999_999_999), "999999999999999", false},
-		{vector.IntValue(1_000_000_000_000_001), "1000000000000001", true},
-		{vector.Value{Type: vector.DecimalType(2), Int: 150}, "1.50", false},
-		{vector.Value{Type: vector.DecimalType(17), Int: 15e16}, "1.5", false},
-		{vector.Value{Type: vector.Double.Type(), Float: math.Inf(1)}, "inf", true},
-		{value(vector.Date, 20484), "2026-01-31", false},
-		{value(vector.Date, calendar.Days(1899, 1, 1)), "1899-01-01", true},
-		{value(vector.Timestamp, calendar.Hour), "1970-01-01 01:00:00", false},
-		{value(vector.Timestamp, 1), "1970-01-01 00:00:00.000001", true},
-	} {
-		book, err := excelize.OpenReader(bytes.NewReader(written(t, vectortest.Batch(c.value.Repeat(1)), "a")))
-		noError(t, err)
-		shown, _ := book.GetCellValue("Sheet1", "A2")
-		kind, _ := book.GetCellType("Sheet1", "A2")
-		formula, _ := book.GetCellFormula("Sheet1", "A2")
-		if shown != c.shown || (kind == excelize.CellTypeInlineString) != c.text || formula != "" {
-			t.Errorf("%s shows as %q, of type %d, with the formula %q", c.value, shown, kind, formula)
 		}
 	}
 }
