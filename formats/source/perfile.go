@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/mrql/mrql/formats/cells"
+	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/internal/hive"
 	"github.com/mrql/mrql/vector"
 )
@@ -67,7 +68,7 @@ func (t *Table) typeFolders(c folderColumn) (Column, *vector.Vector) {
 	verdict := evidence.Decide(c.name, rules, nil, true)
 	column := Column{Name: c.name}
 	if example := verdict.Example; example != nil {
-		column.Example = &Cell{File: t.Files[example.File].Path, Column: c.name, Text: example.Text}
+		column.Example = &format.Cell{File: t.Files[example.File].Path, Column: c.name, Text: example.Text}
 	}
 	if verdict.Type.Kind == vector.Varchar || verdict.Dressed {
 		return column, texts.Vector
