@@ -178,7 +178,7 @@ const splitsPerPiece = 256
 
 func (p placed) OpenMapper(outer *operators.Context, emit operators.Emit) operators.Emit {
 	ctx := *outer
-	ctx.Task = p.place * splitsPerPiece
+	ctx.Task, ctx.SpareTasks = p.place*splitsPerPiece, splitsPerPiece-1
 	return p.Mapper.OpenMapper(&ctx, emit)
 }
 

@@ -156,6 +156,9 @@ type PositionMapper struct{}
 
 func (PositionMapper) String() string { return "PositionMapper" }
 
+// positionsPerTask leaves the upper half of a position to the number of its task.
+const positionsPerTask = 1 << 32
+
 // OpenMapper implements Mapper.
 func (PositionMapper) OpenMapper(ctx *Context, emit Emit) Emit {
 	var (
@@ -164,7 +167,10 @@ func (PositionMapper) OpenMapper(ctx *Context, emit Emit) Emit {
 		next      int64
 	)
 	return func(b *vector.Batch) error {
-		next = max(next, int64(ctx.Task)<<32)
+		first, room := int64(ctx.Task)*positionsPerTask, int64(1+ctx.SpareTasks)*positionsPerTask
+		if next = max(next, first); next-first+int64(b.Len) > room {
+			return fmt.Errorf("a compressed file has over %d rows, too many to keep in order; decompress it, or divide it", room)
+		}
 		positions.Reset(vector.BigInt.Type(), b.Len)
 		for i := range positions.Ints {
 			positions.Ints[i] = next + int64(i)

@@ -71,6 +71,7 @@ type Context struct {
 	// They are at most a third of its memory, unless they all have one key.
 	InputBytes int
 	Task       int // the split or partition being worked on
+	SpareTasks int // the numbers after Task that no other task has
 	// EmptyShuffle tells a reducer that no partition has rows. It then runs once.
 	EmptyShuffle bool
 	Broadcasts   map[int]*JoinTable // by the number of the stage that made each

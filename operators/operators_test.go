@@ -3,6 +3,7 @@ package operators
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -90,6 +91,20 @@ func TestSimpleMappers(t *testing.T) {
 	expectMapped(t, PositionMapper{}, pairs, "a|1|0", "b|NULL|1", "c|3|2")
 	expectMapped(t, LimitMapper{Offset: 1, Count: 1}, pairs, "b|NULL")
 	expectMapped(t, MultithreadedMapper{Mapper: ChainMapper{InverseMapper{Keys: 1}, FilterMapper{less(numberAt(0), constant(2))}}}, pairs, "1|a")
+}
+
+func TestPositionsNeverRunIntoThoseOfTheNextTask(t *testing.T) {
+	for spare, room := range map[int]int{0: 1 << 32, 255: 1 << 40} {
+		ctx := newContext(1)
+		ctx.Task, ctx.SpareTasks = 512, spare
+		emit := PositionMapper{}.OpenMapper(ctx, func(*vector.Batch) error { return nil })
+		if err := emit(&vector.Batch{Len: 3}); err != nil {
+			t.Fatal(err)
+		}
+		if err := emit(&vector.Batch{Len: room - 2}); err == nil || !strings.Contains(err.Error(), fmt.Sprintf("over %d rows", room)) {
+			t.Errorf("with %d spare tasks, got the error %v", spare, err)
+		}
+	}
 }
 
 type countingLoader struct {

@@ -12,7 +12,7 @@ import (
 const (
 	// fedWorkers is about how many workers one feed keeps busy.
 	fedWorkers = 3
-	// longestWhole keeps the rows of a split within the 32 bits that number them.
+	// longestWhole is meant to keep the rows of a split within the 32 bits that number them. A size is only an estimate.
 	longestWhole = 4 << 30
 	// longestWholeInOrder is as much as a worker may get ahead of the output.
 	longestWholeInOrder = 8 << 20
