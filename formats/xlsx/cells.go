@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode/utf16"
 
 	"github.com/mrql/mrql/formats/csv"
 	"github.com/mrql/mrql/formats/format"
@@ -73,7 +74,7 @@ func (w *walker) walk(last string, open func(xml.StartElement) error, end func(n
 	}
 }
 
-var escapes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`_x[[:xdigit:]]{4}_`) })
+var escapes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:_x[[:xdigit:]]{4}_)+`) })
 
 // take returns the text since the last call.
 func (w *walker) take() string {
@@ -81,9 +82,13 @@ func (w *walker) take() string {
 	if w.text = w.text[:0]; !strings.Contains(text, "_x") {
 		return text
 	}
-	return escapes().ReplaceAllStringFunc(text, func(escape string) string {
-		code, _ := strconv.ParseUint(escape[2:6], 16, 16)
-		return string(rune(code))
+	return escapes().ReplaceAllStringFunc(text, func(run string) string {
+		var units []uint16 // of which an emoji takes two
+		for ; run != ""; run = run[len("_x0000_"):] {
+			unit, _ := strconv.ParseUint(run[2:6], 16, 16)
+			units = append(units, uint16(unit))
+		}
+		return string(utf16.Decode(units))
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -20,8 +21,16 @@ import (
 // longestPart bounds the XML of a sheet, or of any other part.
 const longestPart = 2 << 30
 
-// archive is the parts of a workbook, by their names in lower case.
+// archive is the parts of a workbook, by partKey.
 type archive map[string]*zip.File
+
+// partKey gives one spelling to the names of a part, which are URLs in relations and paths in the archive.
+func partKey(name string) string {
+	if plain, err := url.PathUnescape(name); err == nil {
+		name = plain
+	}
+	return strings.ToLower(path.Join("/", strings.ReplaceAll(name, `\`, "/")))
+}
 
 func openArchive(r *input.Random) (archive, error) {
 	if err := r.RefuseArchive(); err != nil {
@@ -42,14 +51,14 @@ func openArchive(r *input.Random) (archive, error) {
 	}
 	parts := archive{}
 	for _, file := range files.File {
-		parts[strings.ToLower(strings.ReplaceAll(file.Name, `\`, "/"))] = file
+		parts[partKey(file.Name)] = file
 	}
 	return parts, nil
 }
 
 // read returns a part, or nil if there is none.
 func (a archive) read(name string) ([]byte, error) {
-	file := a[strings.ToLower(name)]
+	file := a[partKey(name)]
 	if file == nil {
 		return nil, nil
 	}

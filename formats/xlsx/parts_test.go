@@ -42,7 +42,10 @@ func zipped(t testing.TB, changes map[string]string) []byte {
 }
 
 func TestPartsAsOtherProgramsWriteThem(t *testing.T) {
-	const fault = `cannot read "stdin": `
+	const fault, relations = `cannot read "stdin": `, "xl/_rels/workbook.xml.rels"
+	withSheet := func(sheet string) map[string]string {
+		return map[string]string{workbookPart: strings.Replace(workbookXML, "</sheets>", sheet+"</sheets>", 1)}
+	}
 	date, number := []string{"a DATE", "2026-01-31"}, []string{"a BIGINT", "46053"}
 	for _, c := range []struct {
 		changes map[string]string
@@ -55,7 +58,18 @@ func TestPartsAsOtherProgramsWriteThem(t *testing.T) {
 		{map[string]string{workbookPart: strings.Replace(xml.Header, "UTF-8", "windows-1252", 1) + strings.Replace(workbookXML, "Sheet1", "\xe9t\xe9", 1)}, date},
 		{map[string]string{stylesPart: `<s><numFmts><numFmt numFmtId="56" formatCode="0"/></numFmts><cellXfs><xf/><xf numFmtId="56"/></cellXfs></s>`}, number},
 		{map[string]string{stylesPart: "<styleSheet><cellXfs>"}, []string{fault + "the workbook is damaged..."}},
-		{map[string]string{sheetPart: ""}, []string{fault + "the workbook is damaged..."}},
+		{map[string]string{sheetPart: ""}, []string{fault + "the workbook is damaged: the sheet 'Sheet1' is missing from it"}},
+		{withSheet(`<sheet name="Lost" r:id="rId9"/>`), []string{fault + "it has the sheets 'Sheet1', 'Lost'..."}},
+		{withSheet(`<sheet name="Module1" state="veryHidden" r:id=""/>`), date},
+		{map[string]string{
+			relations:  strings.Replace(workbookRelationsXML, "styles.xml", "/xl/../a%20b.xml", 1),
+			"/a b.xml": `<s><cellXfs><xf/><xf numFmtId="15"/></cellXfs></s>`,
+		}, date},
+		{map[string]string{"_rels/.rels": strings.Replace(archiveRelationsXML, ".xml", ".bin", 1)}, []string{fault + "it is a binary .xlsb workbook..."}},
+		{map[string]string{
+			"xl/sharedStrings.xml": "<sst><si><t>_xD83D__xDE00__x005F_x0041_</t></si></sst>", // which no relation names
+			sheetPart:              `<sheetData><row><c t="str"><v>a</v></c></row><row><c t="s"><v>0</v></c></row></sheetData>`,
+		}, []string{"a VARCHAR", "😀_x0041_"}},
 		{map[string]string{workbookPart: ""}, []string{fault + "it is a ZIP archive without the sheets..."}},
 	} {
 		wantLines(t, read(t, nil, zipped(t, c.changes)), c.want...)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -18,6 +19,7 @@ import (
 type sheet struct {
 	name    string
 	hidden  bool
+	lost    bool   // the archive lacks it
 	part    string // empty unless it is a grid of cells
 	rows    [][]csv.GridCell
 	notices []string
@@ -61,6 +63,9 @@ func readSheet(ctx context.Context, file *input.File, choice *vector.Value, trim
 	if err != nil {
 		return nil, err
 	}
+	if s.lost {
+		return nil, damaged(fmt.Errorf("the sheet %s is missing from it", format.Literal(s.name)))
+	}
 	if s.part == "" {
 		return nil, fmt.Errorf("the sheet %s has no cells; it may be a chart", format.Literal(s.name))
 	}
@@ -89,13 +94,16 @@ func (w *workbook) open(r *input.Random) (err error) {
 	if related, err = w.parts.relationsOf(main); err != nil {
 		return err
 	}
+	if path.Ext(main) == ".bin" {
+		return errors.New("it is a binary .xlsb workbook; save it as .xlsx")
+	}
 	if err := w.listSheets(main, related); err != nil {
 		return err
 	}
 	if w.displays, err = w.parts.readDisplays(related.target("styles", stylesPart)); err != nil {
 		return err
 	}
-	texts, err := w.parts.read(related.target("sharedStrings", ""))
+	texts, err := w.parts.read(related.target("sharedStrings", "xl/sharedStrings.xml"))
 	if len(texts) > 0 {
 		w.shared, err = readSharedTexts(texts)
 	}
@@ -119,14 +127,18 @@ func (w *workbook) listSheets(main string, related relations) error {
 	if len(book.Sheets) == 0 {
 		return errors.New("it is a ZIP archive without the sheets of an .xlsx workbook")
 	}
-	grids := map[string]string{}
+	byID := map[string]relation{"": {}} // Excel lists old macro modules as sheets without a part
 	for _, r := range related {
-		if r.Type == "worksheet" {
-			grids[r.ID] = r.Target
-		}
+		byID[r.ID] = r
 	}
 	for _, s := range book.Sheets {
-		w.sheets = append(w.sheets, &sheet{name: s.Name, hidden: s.State != "" && s.State != "visible", part: grids[s.ID]})
+		r, found := byID[s.ID]
+		isGrid := r.Type == "worksheet"
+		lost := !found || isGrid && w.parts[partKey(r.Target)] == nil
+		if !isGrid {
+			r.Target = ""
+		}
+		w.sheets = append(w.sheets, &sheet{name: s.Name, hidden: s.State != "" && s.State != "visible", lost: lost, part: r.Target})
 	}
 	w.is1904 = book.Properties.Is1904
 	return nil
@@ -184,7 +196,7 @@ var errFilled = errors.New("filled")
 // isEmpty is false for a sheet that cannot be read, which may have values.
 func (w *workbook) isEmpty(s *sheet) bool {
 	if s.part == "" {
-		return true
+		return !s.lost
 	}
 	data, err := w.parts.read(s.part)
 	return err == nil && eachCell(data, func(*storedCell) error { return errFilled }) == nil
