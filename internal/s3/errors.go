@@ -2,6 +2,7 @@ package s3
 
 import (
 	"cmp"
+	"crypto/x509"
 	"encoding/xml"
 	"errors"
 	"fmt"
@@ -40,9 +41,12 @@ func brokeOff(err error) bool {
 func (c *client) explain(err error, bucket string) error {
 	answer, host := minio.ToErrorResponse(err), c.EndpointURL().Host
 	unanswered, _ := errors.AsType[*url.Error](err)
+	_, untrusted := errors.AsType[x509.UnknownAuthorityError](err)
 	switch {
 	case errors.Is(err, ErrChanged):
 		return err
+	case untrusted:
+		return fmt.Errorf("the certificate of S3 at %s is signed by an unknown authority; set AWS_CA_BUNDLE to a file with that authority's certificate", host)
 	case unanswered != nil:
 		return fmt.Errorf("cannot reach S3 at %s: %s", host, c.quote(unanswered.Err.Error()))
 	case brokeOff(err):

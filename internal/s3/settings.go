@@ -3,6 +3,7 @@ package s3
 import (
 	"cmp"
 	"context"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -20,9 +21,10 @@ import (
 
 // Settings are all that it takes to reach a store, as data that can go to another process.
 type Settings struct {
-	Endpoint string // a URL; empty for AWS
-	Region   string
-	Attempts int // at each request; 0 for the default
+	Endpoint    string // a URL; empty for AWS
+	Region      string
+	Attempts    int    // at each request; 0 for the default
+	Authorities string // the certificates to trust, as PEM; empty for the system's
 
 	// Without an AccessKey, requests are not signed.
 	AccessKey, SecretKey, SessionToken string
@@ -64,6 +66,16 @@ func Resolve(ctx context.Context) (Settings, error) {
 			return Settings{}, fmt.Errorf("AWS_MAX_ATTEMPTS and max_attempts take a number from 1, not %q", attempts)
 		}
 	}
+	if path := cmp.Or(os.Getenv("AWS_CA_BUNDLE"), profile["ca_bundle"]); path != "" {
+		pem, err := os.ReadFile(path)
+		if err == nil && !x509.NewCertPool().AppendCertsFromPEM(pem) {
+			err = fmt.Errorf("%s holds no certificate in PEM", path)
+		}
+		if err != nil {
+			return Settings{}, fmt.Errorf("AWS_CA_BUNDLE or ca_bundle: %w", err)
+		}
+		s.Authorities = string(pem)
+	}
 	keys, err := findKeys(ctx, profile)
 	s.AccessKey, s.SecretKey, s.SessionToken, s.Expires = keys.AccessKeyID, keys.SecretAccessKey, keys.SessionToken, keys.Expiration
 	return s, err
@@ -91,7 +103,12 @@ func findKeys(ctx context.Context, profile map[string]string) (keys credentials.
 	case profile["role_arn"] != "":
 		return keys, fmt.Errorf("the AWS profile %q assumes a role, which mrql cannot do; set its keys as variables, with aws configure export-credentials", profileName())
 	case len(profile) > 0:
-		if keys, err = new(credentials.FileAWSCredentials).RetrieveWithCredContext(asking); err != nil {
+		if command := profile["credential_process"]; command != "" && profile["aws_access_key_id"]+profile["sso_role_name"] == "" {
+			keys, err = keysFromProcess(ctx, command)
+		} else {
+			keys, err = new(credentials.FileAWSCredentials).RetrieveWithCredContext(asking)
+		}
+		if err != nil {
 			return keys, cmp.Or(ctx.Err(), fmt.Errorf("the AWS profile %q gave no credentials: %s", profileName(), err.Error()))
 		}
 		if keys.AccessKeyID != "" {
@@ -125,7 +142,9 @@ func readProfile() (map[string]string, error) {
 			}
 			found = true
 			for _, key := range section.Keys() {
-				profile[key.Name()] = key.Value()
+				if profile[key.Name()] = key.Value(); key.Name() != "credential_process" {
+					profile[key.Name()] = strings.Trim(key.Value(), `"'`)
+				}
 			}
 		}
 		for _, line := range file.Section("services " + profile["services"]).Key("s3").NestedValues() {
@@ -149,7 +168,7 @@ func readFile(path, name string) (*ini.File, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	file, err := ini.LoadSources(ini.LoadOptions{AllowNestedValues: true}, text)
+	file, err := ini.LoadSources(ini.LoadOptions{AllowNestedValues: true, SpaceBeforeInlineComment: true, PreserveSurroundedQuote: true}, text)
 	if err != nil {
 		// The parser's message quotes the line, which may be a secret.
 		return nil, fmt.Errorf("%s has a line that is neither [profile] nor name = value", path)

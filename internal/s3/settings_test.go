@@ -1,11 +1,15 @@
 package s3_test
 
 import (
+	"encoding/pem"
 	"fmt"
+	"io"
+	"log"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -19,7 +23,7 @@ const (
 	configFile = `[default]
 region = eu-west-1
 [profile lab]
-region = lab-1
+region = "lab-1" # a comment
 services = local
 [services local]
 s3 =
@@ -79,6 +83,8 @@ func TestBadSettingsAreExplainedWithoutSecrets(t *testing.T) {
 		{"", "SECRET_ACCESS_KEY=hidden", "only one of"},
 		{"", "PROFILE=admin", "assumes a role"},
 		{"", "PROFILE=typo", `the profile "typo"`},
+		{"", "CA_BUNDLE=settings.go", "holds no certificate"},
+		{"[default]\ncredential_process = /no/such/program hidden\n", "", "its credential_process failed"},
 		{"", "MAX_ATTEMPTS=0", "a number from 1"},
 		{"", "ENDPOINT_URL=http://me:hidden@127.0.0.1:1", "must be https://HOST[:PORT]"},
 		{"", "ENDPOINT_URL=127.0.0.1:1", "must be https://HOST[:PORT]"},
@@ -91,6 +97,44 @@ func TestBadSettingsAreExplainedWithoutSecrets(t *testing.T) {
 			t.Errorf("a secret is in %q", err)
 		}
 	}
+}
+
+func TestCredentialProcessTakesQuotesAndNeedsNoArgument(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the program is a shell script")
+	}
+	program := filepath.Join(t.TempDir(), "my keys")
+	check(t, os.WriteFile(program, []byte(`#!/bin/sh
+echo "{\"Version\": 1, \"AccessKeyId\": \"$#$1\", \"SecretAccessKey\": \"hidden\", \"SessionToken\": \"t\", \"Expiration\": \"${2:-2100-01-01T00:00:00Z}\"}"
+`), 0o700))
+	for arguments, want := range map[string]string{"": "0", ` "a b"`: "1a b", ` --name='a;b#'`: "1--name=a;b#", " a hidden": ""} {
+		atHome(t, "[default]\ncredential_process = \""+program+"\""+arguments+"\n", "", "")
+		got, err := s3.Resolve(t.Context())
+		if want == "" {
+			if wantError(t, err, "did not print JSON"); strings.Contains(fmt.Sprint(err), "hidden") {
+				t.Errorf("a secret is in %q", err)
+			}
+		} else if err != nil || got.AccessKey != want || got.SecretKey != "hidden" || got.SessionToken != "t" || got.Expires.Year() != 2100 {
+			t.Errorf("%q: got the key %q until %v, and the error %v", arguments, got.AccessKey, got.Expires, err)
+		}
+	}
+}
+
+func TestAServerIsTrustedThroughTheBundle(t *testing.T) {
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	server.Config.ErrorLog = log.New(io.Discard, "", 0)
+	server.StartTLS()
+	defer server.Close()
+	s3test.Use(t, server.URL)
+	t.Setenv("AWS_MAX_ATTEMPTS", "1")
+	_, err := s3.FromEnvironment(0).Put(t.Context(), url, nil, s3.Always)
+	wantError(t, err, "certificate")
+
+	bundle := filepath.Join(t.TempDir(), "bundle.pem")
+	check(t, os.WriteFile(bundle, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600))
+	t.Setenv("AWS_CA_BUNDLE", bundle)
+	_, err = s3.FromEnvironment(0).Put(t.Context(), url, nil, s3.Always)
+	check(t, err)
 }
 
 func TestTheMetadataServiceIsAskedOnlyOnRequest(t *testing.T) {

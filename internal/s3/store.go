@@ -3,6 +3,8 @@ package s3
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"net"
 	"net/http"
 	"sync"
@@ -95,6 +97,10 @@ func (s *Store) client(ctx context.Context, bucket string) (*client, error) {
 	if s.transport == nil {
 		if s.transport, err = minio.DefaultTransport(endpoint.Scheme == "https"); err != nil {
 			return nil, err
+		}
+		if settings.Authorities != "" {
+			s.transport.TLSClientConfig = &tls.Config{RootCAs: x509.NewCertPool()}
+			s.transport.TLSClientConfig.RootCAs.AppendCertsFromPEM([]byte(settings.Authorities))
 		}
 		s.transport.DialContext = (&net.Dialer{Timeout: 5 * time.Second}).DialContext
 		s.transport.MaxIdleConnsPerHost = 4 * requestsAtOnce
