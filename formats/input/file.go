@@ -37,6 +37,7 @@ type File struct {
 	folder   string     // where a relative path starts, if not in the working folder
 	snapshot *snapshot  // nil for a pipe
 	object   *s3.Reader // nil outside S3
+	unseen   bool       // the codec is not known yet
 	stream   *Stream
 	pipe     *namedPipe
 	codec    *codec
@@ -201,6 +202,9 @@ const trickle = time.Second
 // that is all. Text with a UTF-16 byte order mark is decoded from here on. A
 // slow pipe gives fewer bytes, once two lines have come.
 func (f *File) Head(ctx context.Context, size int) (head []byte, whole bool, err error) {
+	if err := f.FindCodec(); err != nil {
+		return nil, false, err
+	}
 	for {
 		head, whole, err = f.head(ctx, size)
 		switch {

@@ -8,16 +8,23 @@ import (
 	"github.com/mrql/mrql/internal/s3"
 )
 
-// Object returns an object in S3 as a file.
-func Object(object *s3.Reader) (*File, error) {
-	f := &File{Path: object.URL, Size: object.Size, object: object, snapshot: &snapshot{time: object.Time}}
-	start := make([]byte, min(f.Size, longestMagic))
-	if _, err := f.readObject(start, 0, s3.Sampling); err != nil {
-		object.Close()
-		return nil, f.Fault(err)
+// Object returns an object in S3 as a file, without a request. To be read as text, it needs FindCodec or Head.
+func Object(object *s3.Reader) *File {
+	return &File{Path: object.URL, Size: object.Size, object: object, unseen: true, snapshot: &snapshot{time: object.Time}}
+}
+
+// FindCodec finds out whether an object is compressed, unless that is known. It waits for
+// the sample, since a pass of its own over many objects would fetch each start once more.
+func (f *File) FindCodec() error {
+	if !f.unseen {
+		return nil
 	}
-	f.codec = codecOf(f.Path, start)
-	return f, nil
+	start, disk := make([]byte, min(f.Size, longestMagic)), Disk{file: f, object: f.object.Cursor(s3.Sampling)}
+	if _, err := disk.readObject(start, 0); err != nil {
+		return f.Fault(err)
+	}
+	f.codec, f.unseen = codecOf(f.Path, start), false
+	return nil
 }
 
 // LeastRead returns how many bytes are worth a read of their own, to a reader
@@ -31,14 +38,14 @@ func (f *File) LeastRead() int {
 }
 
 // readObject fails as a read from disk would.
-func (f *File) readObject(p []byte, offset int64, access s3.Access) (int, error) {
-	switch err := f.object.ReadAt(p, offset, access); {
+func (d *Disk) readObject(p []byte, offset int64) (int, error) {
+	switch err := d.object.ReadAt(p, offset); {
 	case errors.Is(err, s3.ErrChanged):
 		return 0, errReplaced
 	case errors.Is(err, s3.ErrNoObject):
 		return 0, errVanished
 	case err != nil:
-		return 0, &fs.PathError{Op: "read", Path: f.Path, Err: err}
+		return 0, &fs.PathError{Op: "read", Path: d.file.Path, Err: err}
 	}
 	return len(p), nil
 }

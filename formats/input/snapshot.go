@@ -137,7 +137,7 @@ func (s *Snapshots) Share(f *File) {
 type Disk struct {
 	file   *File
 	handle randomFile // nil for an object
-	access s3.Access
+	object *s3.Cursor
 }
 
 type randomFile interface {
@@ -153,7 +153,7 @@ func (f *File) OpenDisk() (*Disk, error) { return f.openDisk(s3.Onward) }
 
 func (f *File) openDisk(access s3.Access) (*Disk, error) {
 	if f.object != nil {
-		return &Disk{file: f, access: access}, nil
+		return &Disk{file: f, object: f.object.Cursor(access)}, nil
 	}
 	opened, err := f.tree.Open(f.location())
 	if errors.Is(err, fs.ErrNotExist) {
@@ -192,7 +192,7 @@ func (d *Disk) ReadAt(p []byte, offset int64) (int, error) {
 		}
 	}
 	if d.handle == nil {
-		return d.file.readObject(p, offset, d.access)
+		return d.readObject(p, offset)
 	}
 	err := readAt(d.handle, p, offset)
 	// Only a check after the read vouches for it.

@@ -96,6 +96,11 @@ type dataset struct {
 
 // New returns a dataset, with its types guessed from the samples.
 func New(ctx context.Context, spec Spec) (Dataset, error) {
+	for _, part := range spec.Parts {
+		if err := part.FindCodec(); err != nil {
+			return nil, err
+		}
+	}
 	n := len(spec.Columns)
 	d := &dataset{
 		spec: spec, columns: spec.Columns,

@@ -107,3 +107,25 @@ func TestAGlobListsOnlyUnderItsPrefixAndNotEachFolder(t *testing.T) {
 		t.Errorf("requested %q", requests)
 	}
 }
+
+func TestTheStartsOfMoreObjectsThanTheCacheHoldsAreFetchedOnce(t *testing.T) {
+	const count = 300
+	text, objects := strings.Repeat(strings.Repeat("x", 1023)+"\n", 64), map[string]string{}
+	for i := range count {
+		objects[fmt.Sprintf("d/%03d.csv", i)] = text
+	}
+	mock := s3test.NewMock(t, objects)
+	open(t, paths("s3://bucket/d/"), Env{Tree: files.Tree{Store: s3.New(mock.Settings, 0)}})
+	if reads := slices.DeleteFunc(mock.Requests(), func(r string) bool { return !strings.Contains(r, "bytes=") }); len(reads) != count {
+		t.Errorf("%d objects took %d reads", count, len(reads))
+	}
+}
+
+func TestEveryReaderOfTextFindsThatAnObjectIsCompressed(t *testing.T) {
+	mock := s3test.NewMock(t, map[string]string{"a": "[1]\n", "b": gzipped("[1]\n")})
+	for _, reader := range []string{"", "read_csv", "read_json", "read_lines", "read_pairs"} {
+		if open(t, Request{Reader: reader, Paths: []string{"s3://bucket/"}}, Env{Tree: files.Tree{Store: s3.New(mock.Settings, 0)}}).Splittable() {
+			t.Errorf("the reader %q takes the compressed object for text", reader)
+		}
+	}
+}

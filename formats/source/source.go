@@ -158,7 +158,7 @@ func (e entry) open(ctx context.Context, env Env) (*input.File, error) {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case e.object != nil:
-		return input.Object(e.object)
+		return input.Object(e.object), nil
 	case env.NoPipes != "" && (e.info == nil || !e.info.Mode().IsRegular()):
 		return nil, fmt.Errorf("%s is not an ordinary file, so it %s", nameOf([]string{e.path}), env.NoPipes)
 	case env.Streams[e.path] != nil:

@@ -30,7 +30,7 @@ const (
 	Scattered
 )
 
-// Reader reads one version of an object. Its methods may be called concurrently.
+// Reader is one version of an object, open for reading. Its methods may be called concurrently.
 type Reader struct {
 	Object
 	series *series
@@ -98,17 +98,32 @@ func (r *Reader) spanAt(offset int64, access Access) span {
 	return span{r, from, min(to, r.Size)}
 }
 
+// Cursor reads an object for one goroutine.
+type Cursor struct {
+	reader *Reader
+	access Access
+	// Cursors that are far apart push each other's blocks out of the cache, so each holds on to its own.
+	current, next *block
+}
+
+// Cursor returns a cursor, which needs no closing.
+func (r *Reader) Cursor(access Access) *Cursor { return &Cursor{reader: r, access: access} }
+
 // ReadAt fills p, which must end within the object. It gives ErrChanged or
 // ErrNoObject if that version is gone.
-func (r *Reader) ReadAt(p []byte, offset int64, access Access) error {
+func (c *Cursor) ReadAt(p []byte, offset int64) error {
+	r := c.reader
 	if offset < 0 || offset+int64(len(p)) > r.Size {
 		return io.ErrUnexpectedEOF
 	}
-	if access == Scattered && len(p) >= scatterSize {
+	if c.access == Scattered && len(p) >= scatterSize {
 		return r.series.store.fetch(r.series.ctx, r.Object, p, offset)
 	}
 	for len(p) > 0 {
-		b := r.series.store.cache.want(r.spanAt(offset, access), access)
+		if s := r.spanAt(offset, c.access); c.current == nil || c.current.span != s {
+			r.series.store.cache.move(c, s)
+		}
+		b := c.current
 		if <-b.done; b.err != nil {
 			return b.err
 		}
@@ -138,23 +153,24 @@ type cache struct {
 	byUse  list.List // the latest first
 }
 
-// want returns a block, and starts on those that are likely to follow.
-func (c *cache) want(s span, access Access) *block {
+// move gives a cursor a block, and starts on those that are likely to follow.
+func (c *cache) move(cursor *Cursor, s span) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	b := c.load(s)
-	moved := access == Onward && s.series.advance(s)
-	if b.led[access] && !moved {
-		return b
+	b, access := cursor.next, cursor.access
+	if b == nil || b.span != s {
+		b = c.load(s)
 	}
-	b.led[access] = true
-	if access == Onward {
+	switch moved := access == Onward && s.series.advance(s); {
+	case b.led[access] && !moved:
+	case access == Onward:
 		c.dropPassed(s)
 		c.loadOnward(s)
-	} else if s.from == 0 || s.to == s.Size && access == Scattered {
+	case s.from == 0 || s.to == s.Size && access == Scattered:
 		c.loadEnds(s, access)
 	}
-	return b
+	b.led[access] = true
+	cursor.current, cursor.next = b, c.blocks[s.series][s.spanAt(s.to, access)]
 }
 
 // advance notes an Onward read, and reports whether it is in a new place.
@@ -185,7 +201,7 @@ func (c *cache) dropPassed(read span) {
 
 // loadOnward fetches as far ahead as the reads have come, so that a query that stops early wastes little.
 func (c *cache) loadOnward(s span) {
-	ahead := min(2*(s.series.reached-s.series.begun), c.limit/4)
+	ahead := min(s.series.reached-s.series.begun, c.limit/4)
 	for range requestsAtOnce {
 		r, offset := s.Reader, s.to
 		for r != nil && offset == r.Size {

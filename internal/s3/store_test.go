@@ -72,7 +72,7 @@ func TestSmallReadsMakeFewRequestsInBoundedMemory(t *testing.T) {
 	mock, store, reader := holding(t, content)
 	piece := make([]byte, 4096)
 	for at := 0; at < len(content); at += len(piece) {
-		if check(t, reader.ReadAt(piece, int64(at), s3.Onward)); string(piece) != content[at:at+len(piece)] {
+		if check(t, reader.Cursor(s3.Onward).ReadAt(piece, int64(at))); string(piece) != content[at:at+len(piece)] {
 			t.Fatalf("wrong bytes at %d", at)
 		}
 		if store.Cached() > 16<<20 {
@@ -93,10 +93,38 @@ func TestBlocksThatWereReadAreFreedThoughThereIsRoom(t *testing.T) {
 	store := s3.New(mock.Settings, 1<<40)
 	reader, piece := store.Open(t.Context(), small.Object)[0], make([]byte, 1<<20)
 	for at := int64(0); at < reader.Size; at += int64(len(piece)) {
-		check(t, reader.ReadAt(piece, at, s3.Onward))
+		check(t, reader.Cursor(s3.Onward).ReadAt(piece, at))
 	}
 	if store.Cached() > 21<<20 {
 		t.Errorf("the cache holds %d bytes", store.Cached())
+	}
+}
+
+func TestObjectsThatAreReadSideBySideAreFetchedOnce(t *testing.T) {
+	content, stored := noise(13<<20), map[string]string{}
+	for i := range 6 {
+		stored[fmt.Sprint(i)] = content
+	}
+	mock := s3test.NewMock(t, stored)
+	store := s3.New(mock.Settings, 0) // with room for four blocks
+	objects, err := store.List(t.Context(), "s3://bucket/", s3.Everything)
+	check(t, err)
+	var cursors []*s3.Cursor
+	for _, reader := range store.Open(t.Context(), objects...) {
+		cursors = append(cursors, reader.Cursor(s3.Onward))
+	}
+	piece := make([]byte, 512<<10)
+	for at := 0; at < len(content); at += len(piece) {
+		for _, cursor := range cursors {
+			if check(t, cursor.ReadAt(piece, int64(at))); string(piece) != content[at:at+len(piece)] {
+				t.Fatalf("got other bytes at %d", at)
+			}
+		}
+	}
+	// The start of an object is also fetched ahead from the end of the one before.
+	asked := slices.DeleteFunc(mock.Requests(), func(r string) bool { return strings.Contains(r, "=0-") || strings.Contains(r, "=65536-") })
+	if slices.Sort(asked); len(slices.Compact(slices.Clone(asked))) != len(asked) {
+		t.Errorf("requested %q", asked)
 	}
 }
 
@@ -109,7 +137,7 @@ func TestAnyReadGivesTheObjectsBytes(t *testing.T) {
 			length := 1 + random.IntN(min(size, 1<<random.IntN(20)))
 			at := []int{0, size - length, random.IntN(size - length + 1)}[random.IntN(3)]
 			piece := make([]byte, length)
-			if check(t, reader.ReadAt(piece, int64(at), s3.Access(i%3))); string(piece) != content[at:at+length] {
+			if check(t, reader.Cursor(s3.Access(i%3)).ReadAt(piece, int64(at))); string(piece) != content[at:at+length] {
 				t.Fatalf("wrong bytes in %d from %d of %d", length, at, size)
 			}
 		}
@@ -135,7 +163,7 @@ func TestTheNextObjectsAreFetchedAtTheSameTime(t *testing.T) {
 	})
 	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
 	defer cancel()
-	check(t, store.Open(ctx, objects...)[0].ReadAt(make([]byte, 1), 0, s3.Sampling))
+	check(t, store.Open(ctx, objects...)[0].Cursor(s3.Sampling).ReadAt(make([]byte, 1), 0))
 }
 
 func TestAReadGoesOnAfterFaults(t *testing.T) {
@@ -156,7 +184,7 @@ func TestAReadGoesOnAfterFaults(t *testing.T) {
 		}
 	})
 	got := make([]byte, len(content))
-	check(t, reader.ReadAt(got, 0, s3.Onward))
+	check(t, reader.Cursor(s3.Onward).ReadAt(got, 0))
 	if requests := mock.Requests(); string(got) != content || requests[len(requests)-1] == requests[0] {
 		t.Errorf("wrong bytes, or it started over: %q", requests)
 	}
@@ -187,7 +215,7 @@ func TestAReadThatCannotBeTrustedFails(t *testing.T) {
 		mock, _, reader := holding(t, content)
 		mock.Put("key", c.now, time.Now())
 		mock.SetFault(c.fault)
-		err := reader.ReadAt(make([]byte, 10), 0, s3.Onward)
+		err := reader.Cursor(s3.Onward).ReadAt(make([]byte, 10), 0)
 		if wantError(t, err, c.want); errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
 			t.Errorf("%v passes for the end of the object", err)
 		}
