@@ -19,6 +19,7 @@ import (
 
 	"github.com/mrql/mrql"
 	"github.com/mrql/mrql/functions"
+	"github.com/mrql/mrql/internal/testenv"
 	"github.com/mrql/mrql/parser"
 )
 
@@ -59,8 +60,8 @@ func fuzzWorlds(f *testing.F) (worlds []*fuzzWorld) {
 func FuzzScript(f *testing.F) {
 	worlds := fuzzWorlds(f)
 	for i, w := range worlds {
-		for _, query := range w.queries {
-			f.Add(uint8(i), query)
+		for n := 0; n < len(w.queries); n += testenv.Pick(5, 1) {
+			f.Add(uint8(i), w.queries[n])
 		}
 	}
 	f.Add(uint8(0), "SELECT 1 AS k, 2 AS n PARTITION BY k INTO '\xffarts/'; FROM '\xffarts/'")

@@ -26,7 +26,7 @@ func runHadoopJobs(t *testing.T, tunings []mrql.Tuning) {
 	if err != nil || len(queries) != 25 {
 		t.Fatalf("found %d jobs (error %v), want 25", len(queries), err)
 	}
-	for _, path := range queries {
+	for i, path := range queries {
 		job := filepath.Dir(path)
 		t.Run(filepath.Base(job), func(t *testing.T) {
 			query, err := os.ReadFile(path)
@@ -35,7 +35,7 @@ func runHadoopJobs(t *testing.T, tunings []mrql.Tuning) {
 			want["_SUCCESS"] = ""
 			t.Chdir(t.TempDir())
 			noError(t, os.CopyFS("input", os.DirFS(filepath.Join(job, "input"))))
-			for _, tuning := range tunings {
+			for _, tuning := range inTurn(tunings, i) {
 				mustPrint(t, tuning, string(query))
 				if got := readTree(t, "out"); !maps.Equal(got, want) {
 					t.Errorf("%s: wrote\n%q, want\n%q", tuning.Name, got, want)
