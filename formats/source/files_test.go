@@ -31,6 +31,7 @@ func TestPaths(t *testing.T) {
 		"job/part-r-00000": "k\tv\n", "job/part-r-00001": "",
 		"mix/a.csv": "n\n1\n", "mix/b.txt": "x\n", "odd.xyz": "n\n1\n", "none/_SUCCESS": "",
 		"busy/k=1/_UNFINISHED": "", "busy/k=1/a.csv": "n\n1\n",
+		"half/_UNFINISHED": "", "half/y=1/m=2/a.csv": "n\n1\n", "half/other/a.csv": "n\n1\n",
 		"u/1.csv": "a,b\n", "u/2.csv": "", "u/3.csv": "B;a\n1;x\n", "u/4.csv": "a,c,b\ny,true,2.5\n",
 		"h/1.csv": "a,b\n1,2\n", "h/2.csv": "3,4\n",
 	})
@@ -62,6 +63,9 @@ func TestPaths(t *testing.T) {
 		"none":          {err: "holds no files"},
 		"busy":          {err: "marked _UNFINISHED"},
 		"busy/*/*.csv":  {err: "marked _UNFINISHED"},
+		"half/y=1/m=2/": {err: "'half' is marked _UNFINISHED"},
+		"half/y=1/*/*":  {err: "'half' is marked _UNFINISHED"},
+		"half/other":    {rows: "1\n"},
 	} {
 		t.Run(path, func(t *testing.T) { check(t, selectEveryWay(t, paths(path), ""), want) })
 	}

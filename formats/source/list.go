@@ -88,7 +88,7 @@ func (l *lister) addPath(path string) error {
 		l.entries = append(l.entries, entry{path: path, info: info})
 		return nil
 	case err == nil:
-		if err = l.walk(path, info, []string{filepath.Base(path)}, nil); err == nil && len(l.entries) == 0 {
+		if err = l.walkRoot(path, info, nil); err == nil && len(l.entries) == 0 {
 			err = emptyFolder(path)
 		}
 		return err
@@ -97,7 +97,7 @@ func (l *lister) addPath(path string) error {
 	}
 	root, pattern := l.splitPattern(path)
 	if info, err = l.Stat(root); err == nil && info.IsDir() {
-		if err := l.walk(root, info, []string{filepath.Base(root)}, pattern); err != nil {
+		if err := l.walkRoot(root, info, pattern); err != nil {
 			return err
 		}
 	}
@@ -120,6 +120,17 @@ func (l *lister) splitPattern(path string) (root string, pattern []string) {
 		pattern = slices.Insert(pattern, 0, filepath.Base(root))
 	}
 	return root, pattern
+}
+
+// walkRoot is walk for the folder that a path names. A partition is as unfinished as the output that it belongs to.
+func (l *lister) walkRoot(root string, info fs.FileInfo, pattern []string) error {
+	for dir := filepath.Clean(root); strings.Contains(filepath.Base(dir), "="); {
+		dir = filepath.Dir(dir)
+		if _, err := l.Stat(filepath.Join(dir, unfinishedMarker)); err == nil {
+			return unfinishedFolder(dir)
+		}
+	}
+	return l.walk(root, info, []string{filepath.Base(root)}, pattern)
 }
 
 // walk adds the files of a folder that match a pattern, or all if it has run out.
