@@ -46,6 +46,7 @@ func (s *selection) inList(e *parser.In) *expr.Expr {
 	}
 	if len(constants) > 0 {
 		args := s.unify(e, "IN", slices.Concat(operands, constants)...)
+		s.checkSpelling(e, args)
 		alternatives = slices.Insert(alternatives, 0, fold(&expr.Expr{Op: expr.In, Type: boolean, Args: args}))
 	}
 	return logic(expr.Or, alternatives...)

@@ -2,12 +2,14 @@ package planner
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/mrql/mrql/expr"
 	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/formats/source"
 	"github.com/mrql/mrql/functions"
+	"github.com/mrql/mrql/internal/calendar"
 	"github.com/mrql/mrql/parser"
 	"github.com/mrql/mrql/vector"
 )
@@ -116,4 +118,22 @@ func typeName(t vector.Type) string {
 		return t.String()
 	}
 	return t.Kind.String()
+}
+
+// checkSpelling refuses to look for '2026-03-04' among dates that stayed text because they are written otherwise.
+func (b *binder) checkSpelling(at parser.Node, compared []*expr.Expr) {
+	isDate := func(text string) bool {
+		_, _, ok := calendar.ParseTimestamp([]byte(text))
+		return ok
+	}
+	if !slices.ContainsFunc(compared, func(e *expr.Expr) bool { return isConstant(e) && isDate(e.Value.Text) }) {
+		return
+	}
+	for _, e := range compared {
+		c := b.textSource(e)
+		if c != nil && (c.Mostly == vector.Date || c.Mostly == vector.Timestamp) && c.Example.Advice != "" && !isDate(c.Example.Text) {
+			fail(at, "comparing as text would miss the dates in %s that are written another way%s\nWrite %[1]s::VARCHAR if the spelling is what you want",
+				c.written, b.whyText([]*expr.Expr{e}))
+		}
+	}
 }

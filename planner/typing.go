@@ -53,6 +53,8 @@ func (b *binder) call(at parser.Node, name string, args ...*expr.Expr) *expr.Exp
 	b.checkBound(at, function.Doc, args, err)
 	if slices.Contains([]string{"<", "<=", ">", ">=", "greatest", "least"}, function.Name) {
 		b.checkSortable(at, strings.ToUpper(name), args...)
+	} else if isComparison(function.Name) {
+		b.checkSpelling(at, args)
 	}
 	return fold(&expr.Expr{Op: expr.Call, Name: function.Name, Own: b.catalog.Functions[name].Scalar, Type: bound.Result, Args: b.convertEach(at, args, bound.Params)})
 }

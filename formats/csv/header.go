@@ -184,7 +184,7 @@ func (s *shape) headsValues(index int) bool {
 			return true
 		}
 	}
-	return s.namesOfValues(index) > 0
+	return s.namesOfValues(index) > 0 || s.yearsInStep(index) > 2
 }
 
 // namesOfValues counts the words of a row that stand above numbers, dates or booleans.

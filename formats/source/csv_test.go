@@ -99,6 +99,7 @@ func TestShapes(t *testing.T) {
 		{"header on", "1,2\n3,4\n", options("header", true), result{columns: "1 BIGINT, 2 BIGINT", rows: "3|4\n"}},
 		{"years as names", "land,2019,2020\nx,1,2\n", nil, result{columns: "land VARCHAR, 2019 BIGINT, 2020 BIGINT", rows: "'x'|1|2\n"}},
 		{"years above numbers like years", "land,2019,2020,2021\nx,1900,2050,1850\n", nil, result{columns: "land VARCHAR, 2019 BIGINT, 2020 BIGINT, 2021 BIGINT", rows: "'x'|1900|2050|1850\n"}},
+		{"groups above years", "Place,People,,\nland,2019,2020,2021\nx,1900,2050,1850\n", nil, result{rows: "'x'|1900|2050|1850\n", notices: "skipped 1 line"}},
 		{"decades below a title", "Towns,,\n2020,2010,2000\n1900,2050,1850\n", nil, result{rows: "1900|2050|1850\n", notices: "skipped 1 line"}},
 		{"no header, spans of years", "x,1950,2019\ny,1987,2004\n", nil, result{rows: "'x'|1950|2019\n'y'|1987|2004\n"}},
 		{"one year, settled", "land,2019\nx,1\n", options("header", true), result{rows: "'x'|1\n"}},
