@@ -105,6 +105,7 @@ var mistakes = [][2]string{
 	{`SELECT a.‸upper()`, "write upper(x)"},
 	{`SELECT a::INT‸[]`, "array types are not supported"},
 	{`SELECT a ‸& b`, "the operator & is not supported"},
+	{`SELECT a ‸~ b`, "the operator ~ is not supported; regexp_matches(text, regex) looks for a pattern"},
 	{`SELECT ‸E'\n'`, "E'...' strings are not supported"},
 	{"SELECT ‸`a`", "backticks are not supported"},
 }
