@@ -11,6 +11,7 @@ import (
 	"compress/gzip"
 	"hash/crc32"
 	"io"
+	"sync"
 )
 
 const (
@@ -51,14 +52,24 @@ type Reader struct {
 	out [outputSize + copySize]byte
 }
 
+// closed holds readers that are as good as new. A new one costs more than decoding a small file.
+var closed = sync.Pool{New: func() any { return new(Reader) }}
+
 // NewReader reads the first header from source. Its error is io.EOF if there are no bytes at all.
 func NewReader(source io.Reader) (*Reader, error) {
-	r := new(Reader)
+	r := closed.Get().(*Reader)
 	r.source, r.codesAt = source, -shortBlock // so that the first block gets tables at once
 	if r.readHeader(); r.err != nil {
 		return nil, r.err
 	}
 	return r, nil
+}
+
+// Close passes the reader on to another file, so it is the last call. It leaves the source open.
+func (r *Reader) Close() error {
+	*r = Reader{header: r.header}
+	closed.Put(r)
+	return nil
 }
 
 // Read waits for the source only when it has no text to return.

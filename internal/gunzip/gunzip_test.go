@@ -64,6 +64,9 @@ func readAll[R io.Reader](r R, err error) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if own, ok := any(r).(*Reader); ok {
+		defer own.Close() //nolint:errcheck // the next case gets a reader that has been used
+	}
 	return io.ReadAll(r)
 }
 
