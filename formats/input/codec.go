@@ -3,8 +3,10 @@ package input
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"compress/bzip2"
 	"io"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -26,8 +28,7 @@ const longestMagic = 16
 
 var codecs = []*codec{
 	{"gzip", []string{".gz", ".gzip"}, "\x1f\x8b\x08", func(r io.Reader) (io.ReadCloser, error) {
-		text, err := gunzip.NewReader(r)
-		return io.NopCloser(text), err
+		return gunzip.NewReader(r)
 	}},
 	{"zstd", []string{".zst", ".zstd"}, "\x28\xb5\x2f\xfd", func(r io.Reader) (io.ReadCloser, error) {
 		buffered := bufio.NewReader(r)
@@ -69,6 +70,15 @@ func codecOf(path string, start []byte) *codec {
 		}
 	}
 	return nil
+}
+
+// windowOf returns how much text a decoder must remember, where a file's first bytes choose that, and else 0.
+func windowOf(start []byte) int64 {
+	var header zstd.Header
+	if header.Decode(start) != nil {
+		return 0
+	}
+	return int64(min(cmp.Or(header.WindowSize, header.FrameContentSize), math.MaxInt64))
 }
 
 // peekMagic waits for no more of a pipe's bytes than it takes to tell its codec.

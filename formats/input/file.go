@@ -97,6 +97,11 @@ func (f *File) EstimatedSize() int64 {
 	return f.Size
 }
 
+// FitsSideBySide reports whether there is memory for some decompressors like this file's. It must be no pipe.
+func (f *File) FitsSideBySide(count int) bool {
+	return f.Memory == 0 || f.snapshot.window <= f.Memory/4/int64(count)
+}
+
 // Encoding returns the encoding with a name, which is nil for UTF-8.
 func Encoding(name string) (_ encoding.Encoding, ok bool) {
 	e, err := htmlindex.Get(strings.Replace(strings.ToLower(name), "latin-", "latin", 1))
@@ -174,7 +179,8 @@ func (r *reader) fault(err error) error {
 
 func (r *reader) Close() error {
 	if r.decompressor != nil {
-		_ = r.decompressor.Close() // it would only repeat an error of Read's
+		_ = r.decompressor.Close()        // it would only repeat an error of Read's
+		r.decompressor, r.text = nil, nil // another file may have it now
 	}
 	if r.disk != nil {
 		r.disk.Close()

@@ -23,7 +23,7 @@ func (f *File) FindCodec() error {
 	if _, err := disk.readObject(start, 0); err != nil {
 		return f.Fault(err)
 	}
-	f.codec, f.unseen = codecOf(f.Path, start), false
+	f.codec, f.snapshot.window, f.unseen = codecOf(f.Path, start), windowOf(start), false
 	return nil
 }
 

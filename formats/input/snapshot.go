@@ -40,9 +40,10 @@ const (
 
 // A snapshot is a file as a statement first found it.
 type snapshot struct {
-	info fs.FileInfo // nil if it was taken on another machine, or of an object
-	time time.Time
-	mark uint64
+	info   fs.FileInfo // nil if it was taken on another machine, or of an object
+	time   time.Time
+	mark   uint64
+	window int64 // see windowOf
 
 	deciding   sync.Once
 	unfinished bool
@@ -76,7 +77,7 @@ func (f *File) takeSnapshot(listed fs.FileInfo) (sized bool, err error) {
 	if errors.Is(err, io.EOF) {
 		err = errShrunk
 	}
-	f.Size, f.codec, f.snapshot = info.Size(), codecOf(f.Path, start), &snapshot{info: info, time: info.ModTime(), mark: mark}
+	f.Size, f.codec, f.snapshot = info.Size(), codecOf(f.Path, start), &snapshot{info: info, time: info.ModTime(), mark: mark, window: windowOf(start)}
 	return true, err
 }
 

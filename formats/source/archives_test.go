@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/klauspost/compress/zstd"
 )
 
 // archives returns six gzipped files with line breaks inside values, and their rows.
@@ -49,5 +51,29 @@ func TestArchivesSideBySideReportTheFirstFault(t *testing.T) {
 		files["d/6.csv"] = long // makes the archives a small share
 		inFolder(t, files)
 		check(t, selectAll(t, paths("d"), "", ScanOptions{SplitSize: 1000, Workers: 3}, 3), result{err: want})
+	}
+}
+
+func TestArchivesWithWideWindowsTakeTurns(t *testing.T) {
+	var packed strings.Builder
+	w, _ := zstd.NewWriter(&packed, zstd.WithWindowSize(8<<20), zstd.WithEncoderConcurrency(1))
+	_, _ = w.Write([]byte(strings.Repeat("1\n", 100_000))) // a builder cannot fail
+	_ = w.Close()
+	files := map[string]string{}
+	for file := range 6 {
+		files[fmt.Sprintf("d/%d.txt.zst", file)] = packed.String()
+	}
+	inFolder(t, files)
+	for memory, want := range map[int64]int{64 << 20: 0, 1 << 30: 1} {
+		scan, err := open(t, paths("d"), Env{Memory: memory}).Scan(t.Context(), ScanOptions{SplitSize: 1000, Workers: 3})
+		if err != nil {
+			t.Fatal(err)
+		}
+		reader := scan.NewReader()
+		reader.Next()
+		if reader.Next(); reader.loader.file != want {
+			t.Errorf("with %d bytes, the second split is in the file %d", memory, reader.loader.file)
+		}
+		_ = scan.Close() // nothing was read
 	}
 }
