@@ -12,6 +12,13 @@ func Hurry(t *testing.T) {
 	stallPatience, largestCopy, copyPartSize = 300*time.Millisecond, 10, 4
 }
 
+// HurrySilence lets a test meet a silent server without minutes.
+func HurrySilence(t *testing.T) {
+	patience := silencePatience
+	t.Cleanup(func() { silencePatience = patience })
+	silencePatience = 500 * time.Millisecond
+}
+
 // Cached returns the bytes that a store holds.
 func (s *Store) Cached() int64 {
 	s.cache.mutex.Lock()

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
-	"net"
 	"net/http"
 	"sync"
 	"time"
@@ -102,9 +101,9 @@ func (s *Store) client(ctx context.Context, bucket string) (*client, error) {
 			s.transport.TLSClientConfig = &tls.Config{RootCAs: x509.NewCertPool()}
 			s.transport.TLSClientConfig.RootCAs.AppendCertsFromPEM([]byte(settings.Authorities))
 		}
-		s.transport.DialContext = (&net.Dialer{Timeout: 5 * time.Second}).DialContext
+		s.transport.DialContext = dial
 		s.transport.MaxIdleConnsPerHost = 4 * requestsAtOnce
-		s.transport.ResponseHeaderTimeout = 5 * time.Minute // a server may answer a copy only once it is done
+		s.transport.ResponseHeaderTimeout = 0 // see silencePatience
 	}
 	settings.Region = cmp.Or(s.regions[bucket], settings.Region, defaultRegion)
 	settings.Attempts = cmp.Or(settings.Attempts, defaultAttempts)

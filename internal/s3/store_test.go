@@ -251,6 +251,31 @@ func TestAListingIsWholeOrAnError(t *testing.T) {
 	}
 }
 
+func TestAListingAndAnUploadOutlastASilentServer(t *testing.T) {
+	s3.HurrySilence(t)
+	mock := s3test.NewMock(t, map[string]string{"a": "x"})
+	store := s3.New(mock.Settings, 0)
+	var listed, uploaded atomic.Bool
+	mock.SetFault(func(w http.ResponseWriter, r *http.Request, mock http.Handler) {
+		switch {
+		case r.Method == http.MethodGet && !listed.Swap(true):
+			half(w, r, mock, func() { <-t.Context().Done() })
+		case r.Method == http.MethodPut && !uploaded.Swap(true):
+			<-t.Context().Done() // with the body unread
+		default:
+			mock.ServeHTTP(w, r)
+		}
+	})
+	if objects, err := store.List(t.Context(), "s3://bucket/", s3.Everything); len(objects) != 1 || err != nil {
+		t.Errorf("got %v and the error %v", objects, err)
+	}
+	content := noise(8 << 20)
+	_, err := store.Put(t.Context(), url, []byte(content), s3.Always)
+	if check(t, err); mock.Objects()["key"] != content {
+		t.Error("the object has other bytes")
+	}
+}
+
 func TestABucketInAnotherRegionIsFound(t *testing.T) {
 	mock := s3test.NewMock(t, map[string]string{"key": "1"})
 	mock.SetFault(func(w http.ResponseWriter, r *http.Request, mock http.Handler) {
