@@ -51,6 +51,8 @@ var clusterQueries = []string{
 	"SELECT SUM(id) FROM (FROM 'notes.csv' LIMIT 3000 OFFSET 2000)",
 	"SELECT customer, COUNT(*) FROM 'orders.csv' WHERE id < 0 GROUP BY ROLLUP (customer)",
 	"SELECT id FROM 'ragged.csv' LIMIT 3",
+	"SELECT id FROM 'ragged.csv' LIMIT 5 OFFSET 5990",
+	"SELECT SUM(id) FROM (FROM 'ragged.csv' LIMIT 6001)",
 
 	"SELECT SUM(id) FROM 'ragged.csv'",
 	"SELECT SUM(id) FROM read_csv('ragged.csv', ignore_errors => true)",
@@ -60,6 +62,7 @@ var clusterQueries = []string{
 
 	"SELECT id, note FROM 'notes.csv' LIMIT 4000 OFFSET 5 INTO 'out.csv.gz'",
 	"SELECT part FROM 'late.csv' INTO 'out/'",
+	"SELECT part FROM 'orders.csv' INTO '" + os.DevNull + "'",
 	"SELECT id, customer FROM 'orders.csv' PARTITION BY customer INTO 'out/'",
 	"SELECT id, part FROM 'orders.csv' PARTITION BY RANGE(part) PARTITIONS 7 INTO 'out/'",
 	"SELECT id, part FROM 'orders.csv' PARTITION BY HASH(part % 2) PARTITIONS 5 INTO 'out/' (format => 'jsonl')",
@@ -137,6 +140,17 @@ func TestFileThatChangesBeforeATaskRunsAgain(t *testing.T) {
 	wantError(t, err, "n.csv", "while the query ran")
 	if before["n.csv"] = "n\n1\n"; printed != "" || !maps.Equal(readTree(t, "."), before) {
 		t.Errorf("it printed %q and left %q", printed, readTree(t, "."))
+	}
+}
+
+func TestClusterFaultBeyondALimitIsNoError(t *testing.T) {
+	t.Chdir(t.TempDir())
+	rows := numberLines("%d,"+strings.Repeat("x", 200), 1000)
+	putFile(t, "n.csv", "n,padding\n"+rows+"1,2,3\n"+rows)
+	for slots := 2; slots <= 9; slots++ {
+		got := mustPrint(t, mrql.Tuning{Scheduler: &clustertest.Scheduler{Slots: slots}},
+			"SELECT SUM(n) AS n FROM (FROM 'n.csv' LIMIT 1000); SELECT n FROM 'n.csv' LIMIT 1 OFFSET 999")
+		wantText(t, got, "n\n500500\nn\n1000\n")
 	}
 }
 

@@ -118,7 +118,7 @@ func (q *query) writeParts(p *plan.Plan, layout parts.Layout, target commit.Targ
 	options := q.running
 	options.HoldBack = 0 // nobody sees the files before the commit
 	w := parts.Writer{Layout: layout, End: layout.Count(), Create: job.Create}
-	if !q.onCluster(p) {
+	if !q.onCluster(p) || job.IsStream() {
 		err = w.Write(q.ctx, options, func(sink exec.Sink) error { return q.execute(p, options, sink) })
 	} else if err = q.checkTravels(p); err == nil {
 		err = q.observe(p, func() ([]*exec.Stats, error) { return q.cluster.Write(q.ctx, p, options, &w, job) })

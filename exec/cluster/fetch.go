@@ -5,18 +5,19 @@ import (
 	"slices"
 
 	"github.com/mrql/mrql/exec"
+	"github.com/mrql/mrql/operators"
 	"github.com/mrql/mrql/plan"
 	"github.com/mrql/mrql/vector"
 )
 
 // deliver brings the last stage's rows here.
 func (r *run) deliver(tasks []task, d *exec.Delivery) error {
-	wave := r.channel.Slots()
+	wanted := int64(operators.Unlimited)
 	if limit := r.plan.Last().Limit; limit != nil {
-		tasks, wave = cutAt(tasks, limit.Offset+limit.Count), 1
+		wanted = limit.Offset + limit.Count
 	}
 	var blocks decoder
-	return r.fetch(tasks, wave, d.Verified, func(record []byte) error {
+	return r.fetch(tasks, wanted, d.Verified, func(record []byte) error {
 		rows, err := blocks.rows(record)
 		if err != nil {
 			return err
@@ -31,7 +32,7 @@ const mostBroadcast = 256 << 20
 // broadcast brings a stage's rows here, to go with the work of the jobs that look them up.
 func (r *run) broadcast(stage *plan.Stage, tasks []task) error {
 	room := min(r.options.Memory.Limit()/4, mostBroadcast)
-	return r.fetch(tasks, r.channel.Slots(), func(int64) error { return nil }, func(record []byte) error {
+	return r.fetch(tasks, operators.Unlimited, func(int64) error { return nil }, func(record []byte) error {
 		records := append(r.broadcasts[stage.Number], record)
 		if r.broadcasts[stage.Number], room = records, room-int64(len(record)); room < 0 && len(records) > 1 {
 			return &plan.BroadcastError{Site: stage.Broadcast.Site}
@@ -42,13 +43,13 @@ func (r *run) broadcast(stage *plan.Stage, tasks []task) error {
 
 // fetch passes the records of tasks to take, in order, and after each task the bytes that it read to verified.
 // A task with more output than its share of what a job may return runs again, into pages that are fetched one by one.
-func (r *run) fetch(tasks []task, wave int, verified func(int64) error, take func(record []byte) error) error {
+func (r *run) fetch(tasks []task, wanted int64, verified func(int64) error, take func(record []byte) error) error {
 	most, room := cmp.Or(r.MostReturned, mostReturned), int64(0)
 	orderOf := func(tasks []task) order {
 		room = most / int64(len(tasks))
 		return order{tasks: tasks, goal: toReturn{Room: room}}
 	}
-	return r.inWaves(busy(tasks), wave, orderOf, func(tasks []task, out *outcome) (bool, error) {
+	return r.inWaves(busy(tasks), wanted, orderOf, func(tasks []task, out *outcome) error {
 		paging := order{uncounted: true}
 		pages := toReturn{PageSize: max(most/2, 1), Pages: []int{0}}
 		for i, t := range tasks {
@@ -75,7 +76,7 @@ func (r *run) fetch(tasks []task, wave int, verified func(int64) error, take fun
 				err = verified(out.reports[i].Stats[tasks[i].Stage.Number-1].BytesRead.Load())
 			}
 		}
-		return false, err
+		return err
 	})
 }
 

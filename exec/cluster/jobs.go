@@ -5,6 +5,9 @@ import (
 	"context"
 	"errors"
 	"slices"
+
+	"github.com/mrql/mrql/exec"
+	"github.com/mrql/mrql/operators"
 )
 
 // An order is a job as the client thinks of it.
@@ -133,18 +136,31 @@ func (r *run) complete(o order) (*outcome, error) {
 	}
 }
 
-// inWaves runs tasks a few at a time, starting with some number, and passes each job's
-// sound tasks to take until that has enough. A fault that it does not reach is no error.
-func (r *run) inWaves(tasks []task, wave int, orderOf func([]task) order, take func([]task, *outcome) (enough bool, _ error)) error {
-	for ; len(tasks) > 0; wave = min(4*wave, 4*r.channel.Slots()) {
-		out, err := r.submit(orderOf(tasks[:min(wave, len(tasks))]))
+// inWaves runs tasks a few at a time until they have given some number of rows, and passes each
+// job's sound tasks to take. Their findings are amounts. A fault beyond those rows is no error.
+func (r *run) inWaves(tasks []task, wanted int64, orderOf func([]task) order, take func([]task, *outcome) error) error {
+	limited, size := wanted < operators.Unlimited, 1
+	if !limited {
+		size = r.channel.Slots()
+	}
+	for ; len(tasks) > 0; size = min(4*size, 4*r.channel.Slots()) {
+		wave := slices.Clone(tasks[:min(size, len(tasks))])
+		for i := 0; limited && i < len(wave); i++ {
+			wave[i].Task = wave[i].Then(exec.Step{Cut: operators.LimitMapper{Count: wanted}})
+		}
+		out, err := r.submit(orderOf(wave))
 		if err != nil {
 			return err
 		}
-		if enough, err := take(tasks[:out.sound], out); enough || err != nil {
+		taken, before := 0, wanted
+		for ; taken < out.sound && wanted > 0; taken++ {
+			wanted -= int64(out.reports[taken].Findings.(amount).rows)
+		}
+		if err := take(wave[:taken], out); err != nil || wanted <= 0 {
 			return err
 		}
-		if tasks = tasks[out.sound:]; out.fault != nil {
+		// A task that was cut later than it had to be may not meet its fault the next time.
+		if tasks = tasks[taken:]; out.fault != nil && (!limited || wanted == before) {
 			if err := r.mend(tasks[0], out.fault); err != nil {
 				return err
 			}

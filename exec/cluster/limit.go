@@ -10,30 +10,16 @@ import (
 // It counts their rows first, so that none has to pass through one place.
 func (r *run) limit(tasks []task, limit operators.LimitMapper) (kept []task, err error) {
 	start, end := limit.Offset, limit.Offset+limit.Count // among the rows of the tasks that are left
-	orderOf := func(tasks []task) order { return order{tasks: cutAt(tasks, end), goal: toCount{}, uncounted: true} }
-	err = r.inWaves(busy(tasks), 1, orderOf, func(tasks []task, out *outcome) (bool, error) {
+	orderOf := func(tasks []task) order { return order{tasks: tasks, goal: toCount{}, uncounted: true} }
+	err = r.inWaves(busy(tasks), end, orderOf, func(tasks []task, out *outcome) error {
 		for i, t := range tasks {
-			rows := int64(out.reports[i].Findings.(amount).rows)
-			if from := max(start, 0); from > 0 || rows >= end {
-				t.Task = t.Then(exec.Step{Cut: operators.LimitMapper{Offset: from, Count: end - from}})
-			}
-			if kept, start, end = append(kept, t), start-rows, end-rows; end <= 0 {
-				return true, nil
-			}
+			rows, from := int64(out.reports[i].Findings.(amount).rows), max(start, 0)
+			t.Task = t.Then(exec.Step{Cut: operators.LimitMapper{Offset: from, Count: end - from}})
+			kept, start, end = append(kept, t), start-rows, end-rows
 		}
-		return false, nil
+		return nil
 	})
 	return kept, err
-}
-
-// cutAt returns tasks that stop after some rows each.
-func cutAt(tasks []task, rows int64) []task {
-	cut := make([]task, len(tasks))
-	for i, t := range tasks {
-		t.Task = t.Then(exec.Step{Cut: operators.LimitMapper{Count: rows}})
-		cut[i] = t
-	}
-	return cut
 }
 
 // toCount is the goal of counting a task's rows.

@@ -14,6 +14,9 @@ import (
 	"github.com/mrql/mrql/internal/s3"
 )
 
+// IsStream reports whether the output is a device or a pipe, which has no Scratch.
+func (j *Job) IsStream() bool { return j.bucket == nil && j.staging == nil }
+
 // Scratch names a place where other processes of this user may write files with
 // CreateIn: an absolute path or an s3:// prefix. Readers skip it, and it goes when the job ends.
 func (j *Job) Scratch() (string, error) {
