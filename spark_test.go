@@ -7,11 +7,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -35,6 +38,7 @@ func TestSpark(t *testing.T) {
 		t.Fatalf("%v\n%s", err, printed)
 	}
 	t.Run("command", func(t *testing.T) { testSparkCommand(t, binary, servers) })
+	t.Run("killed command", func(t *testing.T) { testKilledCommand(t, binary) })
 
 	spark := mrql.NewSpark(mrql.SparkOptions{Master: servers.Master, Binary: binary, Conf: sparkConf})
 	defer func() { noError(t, spark.Close()) }()
@@ -48,7 +52,77 @@ func TestSpark(t *testing.T) {
 	})
 	t.Run("counters", func(t *testing.T) { checkCounters(t, tuning) })
 	t.Run("cancel", func(t *testing.T) { testSparkCancel(t, tuning) })
+	t.Run("concurrent queries", func(t *testing.T) { testSparkConcurrently(t, tuning, servers) })
 	t.Run("killed worker", func(t *testing.T) { testKilledWorker(t, tuning, servers) })
+	t.Run("killed driver", func(t *testing.T) { testKilledDriver(t, tuning) })
+}
+
+func eventually(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(2 * time.Minute); !holds(); time.Sleep(100 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("waited in vain until %s", what)
+		}
+	}
+}
+
+func testSparkConcurrently(t *testing.T, tuning mrql.Tuning, servers *clustertest.Spark) {
+	t.Chdir(t.TempDir())
+	putFile(t, "n.csv", "n\n"+numberLines("%d", 10_000))
+	before := servers.ShuffleFiles()
+	isNew := func(path string) bool { return !slices.Contains(before, path) }
+	var shuffled atomic.Bool
+	tuning.Scheduler = watched{Scheduler: tuning.Scheduler, heard: func(cluster.Job) {
+		shuffled.CompareAndSwap(false, slices.ContainsFunc(servers.ShuffleFiles(), isNew))
+	}}
+	var queries sync.WaitGroup
+	for factor := 1; factor <= 3; factor++ {
+		queries.Go(func() {
+			got, err := printCSV(t, mrql.Options{}, tuning, fmt.Sprintf("SELECT SUM(n * %d) AS n FROM 'n.csv'", factor))
+			if want := fmt.Sprintf("n\n%d\n", 50005000*factor); got != want || err != nil {
+				t.Errorf("got %q (error %v), want %q", got, err, want)
+			}
+		})
+	}
+	if queries.Wait(); !shuffled.Load() {
+		t.Error("saw no file of a shuffle")
+	}
+	eventually(t, "the shuffles' files are gone", func() bool { return !slices.ContainsFunc(servers.ShuffleFiles(), isNew) })
+}
+
+func testKilledDriver(t *testing.T, tuning mrql.Tuning) {
+	t.Chdir(t.TempDir())
+	putFile(t, "n.csv", "n\n"+numberLines("%d", 10_000))
+	doomed, kill := tuning, sync.OnceFunc(func() { clustertest.KillDriver(t) })
+	doomed.Scheduler = watched{Scheduler: tuning.Scheduler, heard: func(cluster.Job) { kill() }}
+	wantError(t, runInto(t.Context(), nil, mrql.Options{}, doomed, endlessQuery), "Spark has stopped: signal: killed")
+	wantText(t, mustPrint(t, tuning, "SELECT SUM(n) AS n FROM 'n.csv'"), "n\n50005000\n")
+}
+
+// testKilledCommand also gives Spark a folder and a size that are awkward to pass on.
+func testKilledCommand(t *testing.T, binary string) {
+	t.Chdir(t.TempDir())
+	putFile(t, "n.csv", "n\n"+numberLines("%d", 10_000))
+	temp, err := os.MkdirTemp("", "a b,c")
+	noError(t, err)
+	defer os.RemoveAll(temp) //nolint:errcheck // it should be empty
+	command := exec.Command(binary, "--engine", "spark", "--master", "local[1]",
+		"--spark-conf", "spark.ui.enabled=false", "--spark-conf", "spark.executor.memoryOverhead=67108864B",
+		"-e", "SELECT SUM(n) AS n FROM 'n.csv'", "-e", endlessQuery)
+	command.Env, command.Stderr = append(os.Environ(), "TMPDIR="+temp), os.Stderr
+	printed, err := command.StdoutPipe()
+	noError(t, errors.Join(err, command.Start()))
+	got := make([]byte, len("n\n50005000\n"))
+	_, err = io.ReadFull(printed, got)
+	held, _ := os.ReadDir(temp)
+	_, _ = command.Process.Kill(), command.Wait()
+	if string(got) != "n\n50005000\n" || len(held) == 0 {
+		t.Fatalf("it printed %q (error %v), with %d temporary files", got, err, len(held))
+	}
+	eventually(t, "the driver has ended and removed its folder", func() bool {
+		left, _ := os.ReadDir(temp)
+		return len(left) == 0
+	})
 }
 
 // endlessQuery has 10^12 rows to count, in its last stage.
@@ -129,7 +203,7 @@ func testSparkCommand(t *testing.T, binary string, servers *clustertest.Spark) {
 	}
 	command := exec.Command(binary, append(arguments, "--spark-conf", "spark.log.level=DEBUG",
 		"-e", "SELECT tokens(line) AS word, COUNT(*) AS n FROM 's3://bucket/in/' GROUP BY word PARTITION BY n INTO 's3://bucket/out/'",
-		"-e", "FROM 's3://bucket/out/'", "-e", endlessQuery)...)
+		"-e", "FROM 's3://bucket/out/'", "-e", "SELECT n, n % 9000 AS k FROM 'n.csv' PARTITION BY k INTO 's3://bucket/many/'")...)
 	var complaints bytes.Buffer
 	command.Stderr = &complaints
 	printed, err := command.StdoutPipe()
@@ -142,9 +216,17 @@ func testSparkCommand(t *testing.T, binary string, servers *clustertest.Spark) {
 	}
 	wantText(t, got, want)
 	commandLines := clustertest.CommandLines(command.Process.Pid)
+	staged := func() []string {
+		paths, _ := filepath.Glob(filepath.Join(store.Folder, "many", ".*", "scratch", "*"))
+		return paths
+	}
+	eventually(t, "a task is writing", func() bool { return len(staged()) > 0 })
 	_ = command.Process.Signal(os.Interrupt) // the status tells if it had ended
 	if _ = command.Wait(); command.ProcessState.ExitCode() != 130 {
 		t.Errorf("the status is %d, want 130: %s", command.ProcessState.ExitCode(), &complaints)
+	}
+	if left := staged(); len(left) > 0 {
+		t.Errorf("tasks left %d objects behind", len(left))
 	}
 	files := readTree(t, ".")
 	wantText(t, fmt.Sprint(readTree(t, filepath.Join(store.Folder, "out"))), "map[_SUCCESS: n=1/part-r-00000.csv:word\nnot\nor\n n=2/part-r-00000.csv:word\nbe\nto\n]")

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"maps"
 	"net"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -27,8 +26,6 @@ var driver []byte
 // The keys of the frames between this package and the driver, beside those of package cluster.
 const (
 	settingsFrame = -5 - iota
-	connectFrame
-	readyFrame
 	jobFrame
 	cancelFrame
 	doneFrame
@@ -44,8 +41,8 @@ type application struct {
 	life     context.Context // ends when the process has, with the reason as its cause
 	wanted   context.Context // ends when the driver is to stop
 	stopping context.CancelFunc
-	answered atomic.Bool // the driver has got as far as opening a channel
-	requests chan struct{}
+	answered atomic.Bool  // the driver has got as far as opening a channel
+	slots    atomic.Int64 // as the latest job found them
 	channels chan net.Conn
 }
 
@@ -69,7 +66,7 @@ func submit(options Options) (_ *application, err error) {
 	if err != nil {
 		return nil, err
 	}
-	folder, err := os.MkdirTemp("", "mrql-spark-")
+	folder, err := makeFolder()
 	if err != nil {
 		return nil, err
 	}
@@ -86,8 +83,8 @@ func submit(options Options) (_ *application, err error) {
 	if err != nil {
 		return nil, err
 	}
-	arguments, private := argumentsOf(options, binary)
-	a := &application{command: exec.Command(program, append(arguments, script, socket)...), requests: make(chan struct{}), channels: make(chan net.Conn)}
+	arguments, private := argumentsOf(options)
+	a := &application{command: exec.Command(program, append(arguments, script, socket)...), channels: make(chan net.Conn)}
 	log := &driverLog{copy: options.Log, notice: options.Notice}
 	a.command.Stdout, a.command.Stderr, a.command.WaitDelay = log, log, time.Second
 	detach(a.command)
@@ -97,13 +94,30 @@ func submit(options Options) (_ *application, err error) {
 	var end context.CancelCauseFunc
 	a.life, end = context.WithCancelCause(context.Background())
 	a.wanted, a.stopping = context.WithCancel(a.life)
-	go a.control(listener, private)
+	go a.accept(listener, private)
 	go func() {
-		status := a.command.Wait()
+		_ = a.command.Wait() // the state says how it went
 		_, _ = listener.Close(), os.RemoveAll(folder)
-		end(fmt.Errorf("Spark has stopped (%w)%s", cmp.Or(status, errors.New("exit status 0")), log.reason())) //nolint:staticcheck // it is a name
+		end(log.whyStopped(a.command.ProcessState))
 	}()
 	return a, nil
+}
+
+// makeFolder returns an absolute path that is short enough to hold a socket.
+func makeFolder() (string, error) {
+	const longestParent = 70
+	parent, err := filepath.Abs(os.TempDir())
+	if err != nil {
+		return "", err
+	}
+	if len(parent) > longestParent {
+		parent = "/tmp"
+	}
+	folder, err := os.MkdirTemp(parent, "mrql-spark-")
+	if err != nil {
+		return "", fmt.Errorf("cannot make a temporary folder for Spark's driver: %w", err)
+	}
+	return folder, nil
 }
 
 // copyBinary gives the program a name that the driver knows. A copy also stays as it is while the original is rebuilt.
@@ -121,15 +135,11 @@ func copyBinary(to, from string) (err error) {
 }
 
 // argumentsOf returns those of spark-submit, and the settings that must not show on a command line.
-func argumentsOf(options Options, binary string) (arguments []string, private map[string]string) {
+func argumentsOf(options Options) (arguments []string, private map[string]string) {
 	secret := regexp.MustCompile(`(?i)secret|password|token|access[._]?key`) // as Spark redacts its logs
 	arguments = []string{"--name", cmp.Or(options.Conf["spark.app.name"], "mrql"), "--deploy-mode", "client"}
 	if options.Master != "" {
 		arguments = append(arguments, "--master", options.Master)
-	}
-	files := (&url.URL{Scheme: "file", Path: filepath.ToSlash(binary)}).String()
-	if more := options.Conf["spark.files"]; more != "" {
-		files += "," + more
 	}
 	private = map[string]string{}
 	for _, key := range slices.Sorted(maps.Keys(options.Conf)) {
@@ -139,57 +149,46 @@ func argumentsOf(options Options, binary string) (arguments []string, private ma
 			arguments = append(arguments, "--conf", key+"="+options.Conf[key])
 		}
 	}
-	return append(arguments, "--files", files), private
+	return arguments, private
 }
 
-// control holds the driver's first connection, and has it make another for each request.
+// accept holds the driver's first connection, and offers the others as channels.
 // If anything goes wrong the driver stops, and the end of life tells why.
-func (a *application) control(listener net.Listener, settings map[string]string) {
+func (a *application) accept(listener net.Listener, settings map[string]string) {
+	defer a.stopping()
 	first, err := listener.Accept()
 	if err != nil {
 		return
 	}
 	context.AfterFunc(a.wanted, func() { _ = first.Close() })
 	text, _ := json.Marshal(settings) // a map of strings always can be
-	for err = cluster.WriteFrame(first, settingsFrame, text); err == nil; {
-		select {
-		case <-a.requests:
-		case <-a.wanted.Done():
+	if cluster.WriteFrame(first, settingsFrame, text) != nil {
+		return
+	}
+	for {
+		next, err := listener.Accept()
+		if err != nil {
 			return
 		}
-		var next net.Conn
-		if err = cluster.WriteFrame(first, connectFrame, nil); err == nil {
-			next, err = listener.Accept()
+		a.answered.Store(true)
+		select {
+		case a.channels <- next:
+		case <-a.wanted.Done():
+			_ = next.Close()
+			return
 		}
-		if err == nil {
-			go a.offer(next)
-		}
-	}
-	a.stopping()
-}
-
-func (a *application) offer(connection net.Conn) {
-	select {
-	case a.channels <- connection:
-	case <-a.wanted.Done():
-		_ = connection.Close()
 	}
 }
 
 // connect returns a new connection to the driver, once that has started.
 func (a *application) connect(ctx context.Context) (net.Conn, error) {
-	for requests := a.requests; ; {
-		select {
-		case requests <- struct{}{}:
-			requests = nil
-		case connection := <-a.channels:
-			a.answered.Store(true)
-			return connection, nil
-		case <-a.life.Done():
-			return nil, context.Cause(a.life)
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
+	select {
+	case connection := <-a.channels:
+		return connection, nil
+	case <-a.life.Done():
+		return nil, context.Cause(a.life)
+	case <-ctx.Done():
+		return nil, ctx.Err()
 	}
 }
 

@@ -17,7 +17,6 @@ type channel struct {
 	app        *application
 	connection net.Conn
 	in         *bufio.Reader
-	slots      int
 }
 
 func openChannel(ctx context.Context, app *application) (cluster.Channel, error) {
@@ -26,18 +25,17 @@ func openChannel(ctx context.Context, app *application) (cluster.Channel, error)
 		return nil, err
 	}
 	c := &channel{app: app, connection: connection, in: bufio.NewReader(connection)}
-	_, slots, err := cluster.ReadFrame(c.in, nil)
-	if err == nil {
-		c.slots, err = strconv.Atoi(string(slots))
-	}
-	if err != nil {
-		c.Close()
-		return nil, c.lost(err)
+	if app.slots.Load() == 0 {
+		// Until a task has run, Spark may have no executors whose cores it could count.
+		if _, err := c.Run(ctx, cluster.Job{Feeds: make([]cluster.Feed, 1)}, nil); err != nil {
+			c.Close()
+			return nil, cmp.Or(ctx.Err(), err)
+		}
 	}
 	return c, nil
 }
 
-func (c *channel) Slots() int { return c.slots }
+func (c *channel) Slots() int { return int(c.app.slots.Load()) }
 
 // Close also cancels a job that is running.
 func (c *channel) Close() { _ = c.connection.Close() }
@@ -45,7 +43,7 @@ func (c *channel) Close() { _ = c.connection.Close() }
 func (c *channel) Run(ctx context.Context, job cluster.Job, heard func([]byte)) (records [][]byte, _ error) {
 	request, err := json.Marshal(job)
 	if err := cmp.Or(err, cluster.WriteFrame(c.connection, cluster.WorkFrame, job.Work), cluster.WriteFrame(c.connection, jobFrame, request)); err != nil {
-		return nil, c.lost(err)
+		return nil, c.lost(ctx, err)
 	}
 	cancelled := make(chan struct{})
 	keep := context.AfterFunc(ctx, func() {
@@ -63,13 +61,15 @@ func (c *channel) Run(ctx context.Context, job cluster.Job, heard func([]byte)) 
 		switch key, payload, err := cluster.ReadFrame(c.in, nil); {
 		case err != nil:
 			c.Close()
-			return nil, c.lost(err)
+			return nil, c.lost(ctx, err)
 		case key == cluster.ReportFrame:
 			heard(payload)
 		case key == failedFrame:
 			return nil, jobFailure(string(payload))
 		case key == doneFrame:
-			return records, nil
+			slots, err := strconv.ParseInt(string(payload), 10, 64)
+			c.app.slots.Store(max(slots, 1))
+			return records, err
 		default:
 			records = append(records, payload)
 		}
@@ -77,11 +77,13 @@ func (c *channel) Run(ctx context.Context, job cluster.Job, heard func([]byte)) 
 }
 
 // lost returns why a connection has failed, which is best known once Spark has ended.
-func (c *channel) lost(err error) error {
+func (c *channel) lost(ctx context.Context, err error) error {
 	select {
 	case <-c.app.life.Done():
 		return context.Cause(c.app.life)
-	case <-time.After(5 * time.Second):
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(patience):
 		return jobFailure("the connection to the driver is lost: " + err.Error())
 	}
 }

@@ -1,35 +1,42 @@
 """Runs mrql's jobs on Spark. It moves frames of bytes, and knows nothing of queries.
 
 mrql starts this script with spark-submit, and names a socket that it listens on.
-The first connection holds the application open. For each CONNECT on it the script
-connects again, and runs the jobs of that channel one after another.
+The first connection holds the application open. The script keeps one more waiting,
+and runs the jobs of each such channel one after another.
+
+The socket's folder also holds the program that tasks run, and goes when the script ends.
 """
 
 from __future__ import annotations
 
 import json
 import os
+import select
+import shutil
 import socket
 import struct
 import subprocess
 import sys
 import tempfile
 import threading
+import time
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import IO, Any
 
 from pyspark import RDD, Accumulator, AccumulatorParam, SparkConf, SparkContext, SparkFiles
 
 # The keys of frames that are not records. Packages cluster and spark have the same.
 TASK, WORK, END, REPORT = -1, -2, -3, -4
-SETTINGS, CONNECT, READY, JOB, CANCEL, DONE, FAILED = -5, -6, -7, -8, -9, -10, -11
+SETTINGS, JOB, CANCEL, DONE, FAILED = -5, -6, -7, -8, -9
 
 HEADER, HEADER_SIZE = ">iI", 8
 MIB = 1 << 20
 LEAST_MEMORY = 64 * MIB
+PATIENCE = 10  # seconds, for the tasks of a failed job to end
 PROGRAM = "mrql-task"
 
 Record = tuple[int, bytes]
@@ -62,11 +69,12 @@ class Executor:
     cores_per_task: int
 
     @staticmethod
-    def of(conf: SparkConf) -> Executor:
+    def of(context: SparkContext) -> Executor:
+        conf = context.getConf()
         size = conf.get("spark.executor.memoryOverhead") or conf.get("spark.executor.memory", "1g")
-        number, unit = (size := size.lower().removesuffix("b")).rstrip("kmgt"), size[-1]
+        assert context._jvm
         return Executor(
-            memory=int(number) << {"k": 10, "g": 30, "t": 40}.get(unit, 20),
+            memory=context._jvm.org.apache.spark.network.util.JavaUtils.byteStringAsMb(size) * MIB,
             cores=int(conf.get("spark.executor.cores", "0")),
             cores_per_task=int(conf.get("spark.task.cpus", "1")),
         )
@@ -121,9 +129,7 @@ class Pipe:
             if report is None:
                 errors.seek(0)
                 said = errors.read(4096).decode(errors="replace").strip()
-                raise MrqlTaskError(
-                    said.splitlines()[0] if said else f"it ended with status {status}"
-                )
+                raise MrqlTaskError(said.splitlines()[0] if said else describe(status))
         self.reports.add([report])
 
     def feed(
@@ -146,6 +152,12 @@ class Pipe:
         except BaseException as failure:  # a fetch failed, so the input is not whole
             failures.append(failure)
             child.kill()
+
+
+def describe(status: int) -> str:
+    if status < 0:
+        return f"signal {-status} killed it, as may happen when a worker runs out of memory"
+    return f"it ended with status {status} and no result; is --spark-binary a build of mrql?"
 
 
 def start_program(errors: IO[bytes]) -> subprocess.Popen[bytes]:
@@ -175,11 +187,12 @@ class Relay(AccumulatorParam[Any]):
 class Channel:
     """One connection's jobs, and the shuffles that they leave."""
 
-    def __init__(self, context: SparkContext, connection: socket.socket) -> None:
-        self.context, self.connection = context, connection
+    def __init__(
+        self, context: SparkContext, executor: Executor, connection: socket.socket
+    ) -> None:
+        self.context, self.executor, self.connection = context, executor, connection
         self.output = connection.makefile("wb")
         self.sending = threading.Lock()
-        self.executor = Executor.of(context.getConf())
         self.reports: Accumulator[Any] = context.accumulator(self, Relay())
         self.shuffles: dict[int, RDD[Record]] = {}
         self.running: tuple[threading.Thread, str] | None = None
@@ -194,7 +207,6 @@ class Channel:
             self.send(REPORT, report)
 
     def serve(self) -> None:
-        self.send(READY, str(self.context.defaultParallelism).encode())
         work = b""
         with suppress(OSError), self.connection.makefile("rb") as requests:
             for key, payload in read_frames(requests):
@@ -208,9 +220,11 @@ class Channel:
                 elif key == CANCEL:
                     self.cancel()
         self.cancel()
-        self.shuffles.clear()
         with self.sending, suppress(OSError), self.connection:
             self.output.close()
+        # Their files would otherwise fill the workers' disks until Java next collects its garbage.
+        while self.shuffles:
+            self.shuffles.popitem()[1].cleanShuffleDependencies()
 
     def cancel(self) -> None:
         # It goes on until the job ends, which may not even have been submitted yet.
@@ -224,10 +238,22 @@ class Channel:
             self.context.setJobGroup(group, f"mrql job {job['Number']}")
             for key, payload in self.records_of(job, work):
                 self.send(key, payload)
+            self.send(DONE, str(self.context.defaultParallelism).encode())
         except Exception as failure:
-            self.send(FAILED, f"{type(failure).__name__}: {failure}".encode())
-        else:
-            self.send(DONE)
+            # Tasks outlive their job, and could add to the files that mrql is about to remove.
+            deadline = time.monotonic() + PATIENCE
+            with suppress(Exception):  # Java may have gone
+                while self.has_tasks(group) and time.monotonic() < deadline:
+                    time.sleep(0.05)
+            if not has_stopped(self.context):  # else the script ends, and its log tells why
+                self.send(FAILED, f"{type(failure).__name__}: {failure}".encode())
+
+    def has_tasks(self, group: str) -> bool:
+        tracker = self.context.statusTracker()
+        jobs = list(filter(None, map(tracker.getJobInfo, tracker.getJobIdsForGroup(group))))
+        stages = (tracker.getStageInfo(number) for job in jobs for number in job.stageIds)
+        running = any(job.status == "RUNNING" for job in jobs)
+        return running or any(stage and stage.numActiveTasks for stage in stages)
 
     def records_of(self, job: dict[str, Any], work: bytes) -> list[Record]:
         by_shuffle: dict[int, dict[int, int]] = {}
@@ -257,18 +283,39 @@ def connect(path: str) -> socket.socket:
     return connection
 
 
+def has_stopped(context: SparkContext) -> bool:
+    try:
+        return bool(context._jsc.sc().isStopped())
+    except Exception:  # Java has gone
+        return True
+
+
+def open_channels(context: SparkContext, executor: Executor, path: str) -> None:
+    while True:
+        connection = connect(path)
+        connection.recv(1, socket.MSG_PEEK)  # mrql has taken it
+        threading.Thread(target=Channel(context, executor, connection).serve, daemon=True).start()
+
+
 def main(path: str) -> None:
-    with connect(path) as control, control.makefile("rwb") as stream:
-        requests = read_frames(stream)  # type: ignore[arg-type]
-        conf = SparkConf().setAll(list(json.loads(next(requests)[1]).items()))
+    with connect(path) as control, control.makefile("rb") as stream:
+        _, settings = next(read_frames(stream))
+        conf = SparkConf().setAll(list(json.loads(settings).items()))
         # The program's memory lies outside the executor's heap, so a container needs room for both.
         conf.setIfMissing("spark.executor.memoryOverheadFactor", "1.25")
         conf.setIfMissing("spark.ui.showConsoleProgress", "false")
+        conf.setIfMissing("spark.python.task.killTimeout", "100ms")
         with SparkContext(conf=conf) as context:
-            for _ in requests:
-                channel = Channel(context, connect(path))
-                threading.Thread(target=channel.serve, daemon=True).start()
+            context.addFile(Path(path).with_name(PROGRAM).as_uri())
+            arguments = context, Executor.of(context), path
+            threading.Thread(target=open_channels, args=arguments, daemon=True).start()
+            # If the cluster ends the application, the script ends too, so that mrql starts another.
+            while not select.select([control], [], [], 1)[0] and not has_stopped(context):
+                pass
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    try:
+        main(sys.argv[1])
+    finally:  # mrql cannot, if it was killed
+        shutil.rmtree(Path(sys.argv[1]).parent, ignore_errors=True)

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -14,9 +16,15 @@ type driverLog struct {
 	copy   io.Writer    // may be nil
 	notice func(string) // may be nil
 
-	mu     sync.Mutex
-	tail   []byte
-	waited bool
+	mu   sync.Mutex
+	tail []byte
+	told []string // of waits
+}
+
+// waits has the lines of the log that explain a delay, and what to say of them.
+var waits = map[string]string{
+	"Failed to connect to master":                "waiting for Spark's master, which does not answer",
+	"Initial job has not accepted any resources": "waiting for Spark to get a worker with enough free cores and memory",
 }
 
 const keptLog = 64 << 10
@@ -30,29 +38,40 @@ func (l *driverLog) Write(text []byte) (int, error) {
 	if l.tail = append(l.tail, text...); len(l.tail) > 2*keptLog {
 		l.tail = slices.Clone(l.tail[len(l.tail)-keptLog:])
 	}
-	if l.notice != nil && !l.waited && bytes.Contains(l.tail, []byte("Initial job has not accepted any resources")) {
-		l.waited = true
-		l.notice("waiting for Spark, which has no worker with enough free cores and memory")
+	for mark, message := range waits {
+		if l.notice != nil && !slices.Contains(l.told, mark) && bytes.Contains(l.tail, []byte(mark)) {
+			l.told = append(l.told, mark)
+			l.notice(message)
+		}
 	}
 	return len(text), nil
 }
 
-// reason returns the line of the log that best tells why Spark has stopped, as the end of a message.
-func (l *driverLog) reason() string {
+// whyStopped explains the end of spark-submit.
+func (l *driverLog) whyStopped(state *os.ProcessState) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if line := cause(string(l.tail)); line != "" {
-		return ": " + line + logAdvice
+	reason := cause(string(l.tail))
+	switch {
+	case noJava.Match(l.tail):
+		return errors.New("cannot find Java, which Spark needs: set JAVA_HOME to the folder of a Java installation, or put java on PATH")
+	case !state.Exited() || reason == "" || strings.Contains(reason, " INFO "):
+		reason = state.String()
 	}
-	return ""
+	return errors.New("Spark has stopped: " + reason + logAdvice) //nolint:staticcheck // it is a name
 }
+
+var noJava = regexp.MustCompile(`JAVA_HOME is not set|bin/java: No such file`)
 
 const logAdvice = "\n--spark-log FILE keeps Spark's whole log"
 
 func jobFailure(trace string) error {
 	if _, said, ours := strings.Cut(trace, "MrqlTaskError: "); ours {
 		said, _, _ = strings.Cut(said, "\n")
-		return errors.New("a task failed on Spark, and again when it was retried: " + strings.TrimPrefix(said, "mrql: "))
+		return errors.New("a task failed on Spark: " + strings.TrimPrefix(said, "mrql: "))
+	}
+	if strings.Contains(trace, "PYTHON_VERSION_MISMATCH") {
+		return errors.New(strings.TrimPrefix(cause(trace), "[PYTHON_VERSION_MISMATCH] ") + "\nPYSPARK_PYTHON chooses the workers' Python, and PYSPARK_DRIVER_PYTHON the one here")
 	}
 	return errors.New("the job failed on Spark: " + cause(trace) + logAdvice)
 }
@@ -60,7 +79,7 @@ func jobFailure(trace string) error {
 // cause picks one line from Java's and Python's traces: the first with the most telling mark, or else the last.
 func cause(trace string) (chosen string) {
 	lines := strings.Split(strings.TrimSpace(trace), "\n")
-	for _, mark := range []string{"PySparkRuntimeError: ", "Reason: ", "Error: Master", "SparkException: ", "Exception: "} {
+	for _, mark := range []string{"killed. Reason: ", "PySparkRuntimeError: ", "Reason: ", "Error: Master", "SparkException: ", "Exception: "} {
 		i := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, mark) })
 		if i >= 0 {
 			_, chosen, _ = strings.Cut(lines[i], mark[:strings.Index(mark, ": ")+2])

@@ -52,12 +52,16 @@ func (s *Spark) KillWorker(t *testing.T) {
 		t.Error(err)
 	}
 	for _, id := range family(strings.TrimSpace(string(text))) {
-		number, _ := strconv.Atoi(id)
-		if process, err := os.FindProcess(number); err == nil && number > 0 {
-			_ = process.Kill() // it may have ended with its parent
-		}
+		kill(id)
 	}
 	_ = os.RemoveAll(filepath.Join(s.folder, "worker-2")) // a dying task may still add to it
+}
+
+func kill(id string) {
+	number, _ := strconv.Atoi(id)
+	if process, err := os.FindProcess(number); err == nil && number > 0 {
+		_ = process.Kill() // it may have ended with its parent
+	}
 }
 
 // family returns the id of a process, and those of its descendants.
@@ -85,6 +89,22 @@ func (s *Spark) Logs(t *testing.T) string {
 		t.Error(err)
 	}
 	return logs.String()
+}
+
+// ShuffleFiles returns those that the workers hold.
+func (s *Spark) ShuffleFiles() []string {
+	paths, _ := filepath.Glob(filepath.Join(s.folder, "worker-?", "spark-*", "executor-*", "blockmgr-*", "*", "shuffle_*.data")) // the pattern is sound
+	return paths
+}
+
+// KillDriver ends the spark-submit that this process has started.
+func KillDriver(t *testing.T) {
+	t.Helper()
+	id, err := exec.Command("pgrep", "-P", strconv.Itoa(os.Getpid()), "-f", "SparkSubmit").Output()
+	if err != nil {
+		t.Errorf("found no driver: %v", err)
+	}
+	kill(strings.TrimSpace(string(id)))
 }
 
 // CommandLines returns those of the descendants of a process.
