@@ -58,7 +58,7 @@ func (l *driverLog) whyStopped(state *os.ProcessState) error {
 	case !state.Exited() || reason == "" || strings.Contains(reason, " INFO "):
 		reason = state.String()
 	}
-	return errors.New("Spark has stopped: " + reason + logAdvice) //nolint:staticcheck // it is a name
+	return errors.New("Spark has stopped: " + reason + logAdvice)
 }
 
 var noJava = regexp.MustCompile(`JAVA_HOME is not set|bin/java: No such file`)
