@@ -19,7 +19,11 @@ func TestPeakMemoryIsNotInherited(t *testing.T) {
 		t.Skip("only Linux hands a parent's peak to its child")
 	}
 	ballast := bytes.Repeat([]byte{1}, 96<<20)
-	m, err := measure(t.Context(), t.TempDir(), "true", form{})
+	self, err := os.Executable()
+	if err != nil {
+		t.Fatal(err)
+	}
+	m, err := measure(t.Context(), t.TempDir(), self, form{args: []string{"-test.run=^$"}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -76,8 +77,13 @@ func TestWhatIsWrittenReadsBack(t *testing.T) {
 		rows := randomRows(r, n)
 		d := mustOpen(t, written(t, []string{"", "zstd", "gzip", "none"}[round%4], rows))
 		for i, column := range d.Columns() {
-			if column.Type != rows.Columns[i].Type {
-				t.Fatalf("round %d: a %s column reads back as %s", round, rows.Columns[i].Type, column.Type)
+			v := rows.Columns[i]
+			want := v.Type
+			if want.JSON && len(v.Nulls) == n && !slices.Contains(v.Nulls, false) { // no value shows its shape
+				want = vector.Null.Type()
+			}
+			if column.Type != want {
+				t.Fatalf("round %d: a %s column reads back as %s", round, v.Type, column.Type)
 			}
 		}
 		wantLines(t, rowsOf(t, d, format.ScanOptions{SplitSize: 1 + r.IntN(n+1), BatchSize: r.IntN(500)}), vectortest.Rows(rows)...)
