@@ -3,7 +3,6 @@ package expr
 import (
 	"slices"
 
-	"github.com/mrql/mrql/internal/keytable"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -13,48 +12,6 @@ const (
 	manyTerms = 256
 	maxCells  = 1 << 19
 )
-
-// buffers is what one term works in.
-type buffers struct {
-	out vector.Vector
-
-	repeats        *Expr // the constant that repeated holds
-	repeated, view vector.Vector
-
-	open, settled subset
-	probe         keytable.Probe
-
-	// For hiding NULLs from a kernel.
-	nulls   []bool
-	present []int32
-	dense   vector.Batch
-	padded  vector.Vector
-}
-
-// A compiler hands out the buffers of one expression as a stack.
-type compiler struct {
-	stack       []*buffers
-	used        int
-	remembering bool // the term is part of one whose results are remembered
-	memories    int
-}
-
-func (c *compiler) take() *buffers {
-	if c.used++; c.used > len(c.stack) {
-		c.stack = append(c.stack, new(buffers))
-	}
-	return c.stack[c.used-1]
-}
-
-// inTurn compiles terms of which each is done with before the next runs. They
-// share their buffers, so that a chain of thousands stays in the cache.
-func (c *compiler) inTurn(terms []*Expr) []Evaluator {
-	used := c.used
-	return compileEach(terms, func(e *Expr) Evaluator {
-		defer func() { c.used = used }()
-		return c.compile(e)
-	})
-}
 
 func bounded(e *Expr, compile func(*compiler, *Expr) Evaluator) Evaluator {
 	var c compiler

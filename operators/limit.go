@@ -2,7 +2,6 @@ package operators
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/mrql/mrql/internal/rowsort"
 	"github.com/mrql/mrql/vector"
@@ -54,15 +53,6 @@ type TopNCombiner struct {
 
 func (c TopNCombiner) String() string {
 	return fmt.Sprintf("TopNCombiner(%d by %s)", c.Count, ListKeys(c.Keys))
-}
-
-// ListKeys returns sort keys as ORDER BY would list them.
-func ListKeys(keys []SortKey) string {
-	texts := make([]string, len(keys))
-	for i, key := range keys {
-		texts[i] = key.String()
-	}
-	return strings.Join(texts, ", ")
 }
 
 // OpenCombiner implements Combiner.

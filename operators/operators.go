@@ -9,6 +9,7 @@ package operators
 import (
 	"context"
 	"fmt"
+	"strings"
 	"sync/atomic"
 
 	"github.com/mrql/mrql/internal/rowsort"
@@ -58,6 +59,15 @@ type Rows = func(emit Emit) error
 
 // SortKey is one column of a sort.
 type SortKey = rowsort.Key
+
+// ListKeys returns sort keys as ORDER BY would list them.
+func ListKeys(keys []SortKey) string {
+	texts := make([]string, len(keys))
+	for i, key := range keys {
+		texts[i] = key.String()
+	}
+	return strings.Join(texts, ", ")
+}
 
 // Context is what one worker's operators know of the job around them.
 type Context struct {

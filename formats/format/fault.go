@@ -1,6 +1,54 @@
 package format
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/mrql/mrql/internal/nested"
+	"github.com/mrql/mrql/vector"
+)
+
+// Cell is one value in a file.
+type Cell struct {
+	File         string
+	Line         int64
+	Column, Text string
+	Advice       string // the option that would settle how to read it; empty for a stray word
+}
+
+// CellOf returns a nested value's example as a cell of a column, or nil for nil.
+func CellOf(column string, e *nested.Example) *Cell {
+	if e == nil {
+		return nil
+	}
+	return &Cell{File: e.Path, Line: e.Line, Column: column, Text: e.Text, Advice: e.Advice}
+}
+
+func (c Cell) String() string {
+	text := fmt.Sprintf("%s, column %s: %s", linePlace(c.File, c.Line), Printable(c.Column), Quote(c.Text))
+	if c.Advice != "" {
+		text += " (" + c.Advice + ")"
+	}
+	return text
+}
+
+// linePlace names a line of a file, or the file alone if the line is 0.
+func linePlace(file string, line int64) string {
+	if line == 0 {
+		return Printable(file)
+	}
+	return fmt.Sprintf("%s, line %d", Printable(file), line)
+}
+
+// TypeError reports a value that disproves a guessed type. Survey mends it.
+type TypeError struct {
+	Cell  Cell
+	Guess vector.Type
+}
+
+func (e *TypeError) Error() string {
+	return fmt.Sprintf("%s does not fit the type %s that the first rows suggested; give the column's type with types => {%s: '...'}",
+		e.Cell, e.Guess, Literal(e.Cell.Column))
+}
 
 // DataError is a fault at a place in a file.
 type DataError struct {

@@ -4,11 +4,6 @@ package format
 
 import (
 	"context"
-	"fmt"
-	"strconv"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/mrql/mrql/formats/input"
 	"github.com/mrql/mrql/internal/nested"
@@ -126,66 +121,3 @@ type Column struct {
 	// Shape is what a JSON column is known to hold.
 	Shape *nested.Shape
 }
-
-// Cell is one value in a file.
-type Cell struct {
-	File         string
-	Line         int64
-	Column, Text string
-	Advice       string // the option that would settle how to read it; empty for a stray word
-}
-
-// CellOf returns a nested value's example as a cell of a column, or nil for nil.
-func CellOf(column string, e *nested.Example) *Cell {
-	if e == nil {
-		return nil
-	}
-	return &Cell{File: e.Path, Line: e.Line, Column: column, Text: e.Text, Advice: e.Advice}
-}
-
-func (c Cell) String() string {
-	text := fmt.Sprintf("%s, column %s: %s", linePlace(c.File, c.Line), Printable(c.Column), Quote(c.Text))
-	if c.Advice != "" {
-		text += " (" + c.Advice + ")"
-	}
-	return text
-}
-
-// linePlace names a line of a file, or the file alone if the line is 0.
-func linePlace(file string, line int64) string {
-	if line == 0 {
-		return Printable(file)
-	}
-	return fmt.Sprintf("%s, line %d", Printable(file), line)
-}
-
-// Quote returns the start of a text from a file in quotes, safe for a terminal.
-func Quote(text string) string {
-	const longest = 80
-	if utf8.RuneCountInString(text) > longest {
-		return fmt.Sprintf("%.*q...", longest, text)
-	}
-	return strconv.Quote(text)
-}
-
-// Printable returns a name as it is, unless a terminal would not show it so.
-func Printable(name string) string {
-	if utf8.ValidString(name) && !strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsGraphic(r) }) {
-		return name
-	}
-	return strconv.Quote(name)
-}
-
-// TypeError reports a value that disproves a guessed type. Survey mends it.
-type TypeError struct {
-	Cell  Cell
-	Guess vector.Type
-}
-
-func (e *TypeError) Error() string {
-	return fmt.Sprintf("%s does not fit the type %s that the first rows suggested; give the column's type with types => {%s: '...'}",
-		e.Cell, e.Guess, Literal(e.Cell.Column))
-}
-
-// Literal returns a text as SQL writes it.
-func Literal(text string) string { return vector.TextValue(Printable(text)).String() }

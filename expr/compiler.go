@@ -1,0 +1,48 @@
+package expr
+
+import (
+	"github.com/mrql/mrql/internal/keytable"
+	"github.com/mrql/mrql/vector"
+)
+
+// buffers is what one term works in.
+type buffers struct {
+	out vector.Vector
+
+	repeats        *Expr // the constant that repeated holds
+	repeated, view vector.Vector
+
+	open, settled subset
+	probe         keytable.Probe
+
+	// For hiding NULLs from a kernel.
+	nulls   []bool
+	present []int32
+	dense   vector.Batch
+	padded  vector.Vector
+}
+
+// A compiler hands out the buffers of one expression as a stack.
+type compiler struct {
+	stack       []*buffers
+	used        int
+	remembering bool // the term is part of one whose results are remembered
+	memories    int
+}
+
+func (c *compiler) take() *buffers {
+	if c.used++; c.used > len(c.stack) {
+		c.stack = append(c.stack, new(buffers))
+	}
+	return c.stack[c.used-1]
+}
+
+// inTurn compiles terms of which each is done with before the next runs. They
+// share their buffers, so that a chain of thousands stays in the cache.
+func (c *compiler) inTurn(terms []*Expr) []Evaluator {
+	used := c.used
+	return compileEach(terms, func(e *Expr) Evaluator {
+		defer func() { c.used = used }()
+		return c.compile(e)
+	})
+}
