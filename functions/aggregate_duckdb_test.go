@@ -66,7 +66,8 @@ func (o *aggOracle) check(t *testing.T) {
 	}
 }
 
-// aggAgrees allows for rounding: in the ninth digit of a number, and the last microsecond of a time.
+// aggAgrees allows for rounding: in the ninth digit of a number, the last microsecond of a timestamp,
+// and the last millisecond of an interval, whose mean DuckDB does not work out exactly.
 func aggAgrees(ours vector.Value, theirs string) bool {
 	if ours.Null || theirs == "NULL" {
 		return ours.Null && theirs == "NULL"
@@ -83,7 +84,7 @@ func aggAgrees(ours vector.Value, theirs string) bool {
 	case vector.Interval:
 		interval, ok := calendar.ParseInterval([]byte(theirs))
 		difference, _ := interval.Length().Sub(ours.Repeat(1).Interval(0).Length())
-		return ok && difference.Abs().Compare(decimal.From(1)) <= 0
+		return ok && difference.Abs().Compare(decimal.From(1000)) <= 0
 	}
 	return text == theirs
 }
@@ -108,8 +109,14 @@ func TestAggregatesAgreeWithDuckDB(t *testing.T) {
 			if call.Result.Kind == vector.Decimal && call.Result.Scale > call.args[0].Type.Scale {
 				return "c1::DOUBLE" // DuckDB would round to the input's scale
 			}
+			if i == 1 && strings.HasPrefix(call.name, "arg_") && call.args[i].Type.Kind == vector.Interval {
+				return "epoch(c2)" // DuckDB would put 1 month after 30 days and a second, unlike its own <
+			}
 			return fmt.Sprint("c", i+1)
 		})
+		if call.name == "avg" && call.args[0].Type.Kind == vector.Boolean { // which DuckDB lacks
+			sql = "avg(c1::INTEGER)"
+		}
 		sql = strings.Replace(sql, "approx_count_distinct(", "count(DISTINCT ", 1)
 		ours, err := aggScattered(t, r, call.BoundAggregate, size, groups, args).Finish(0, size)
 		aggMust(t, err)
