@@ -30,6 +30,8 @@ type scan struct {
 	failed chan struct{} // closed once no more splits are worth claiming
 	fail   func()
 
+	feeding sync.WaitGroup
+
 	claiming sync.Mutex
 	splits   int
 	current  int        // in options.Files
@@ -168,8 +170,9 @@ func (s *scan) newHandover() *handover {
 
 func (s *scan) nextChunk(part *Part) (c chunk, ok bool) {
 	if s.chunks == nil {
-		s.chunks = make(chan chunk, feedDepth)
-		go s.feed(part, s.chunks)
+		chunks := make(chan chunk, feedDepth)
+		s.chunks = chunks
+		s.feeding.Go(func() { s.feed(part, chunks) })
 	}
 	select {
 	case c = <-s.chunks:
@@ -182,7 +185,8 @@ func (s *scan) nextChunk(part *Part) (c chunk, ok bool) {
 
 // Close tells the user what was left out, unless the query is to run again.
 func (s *scan) Close() error {
-	defer s.cancel()
+	s.cancel()
+	s.feeding.Wait() // so that no file stays open
 	t := &s.tally
 	t.mu.Lock()
 	defer t.mu.Unlock()
