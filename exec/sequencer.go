@@ -1,6 +1,9 @@
 package exec
 
-import "sync"
+import (
+	"fmt"
+	"sync"
+)
 
 // What a slow consumer lets workers get ahead by, which bounds the memory of a plain scan.
 const (
@@ -71,6 +74,15 @@ func (s *sequencer) finish(task int, err error) {
 	p := s.task(task)
 	p.done, p.err, s.doomed = true, err, s.doomed || err != nil
 	s.drain()
+}
+
+// result returns how the work ended, once every worker has. A task that nobody
+// ran would otherwise hide the rows and the errors of all that follow it.
+func (s *sequencer) result() error {
+	if s.err == nil && len(s.pending) > 0 {
+		return fmt.Errorf("internal error: task %d was never run", s.head)
+	}
+	return s.err
 }
 
 // fail ends the work with an error that belongs to no task, unless err is nil.

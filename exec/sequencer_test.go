@@ -97,3 +97,15 @@ func TestAPanicBecomesAnError(t *testing.T) {
 		}
 	}
 }
+
+func TestATaskThatNobodyRanIsAnError(t *testing.T) {
+	s := newSequencer(nil, 2, 0, func() {})
+	s.finish(0, nil)
+	if err := s.result(); err != nil {
+		t.Errorf("got %v with no task missing", err)
+	}
+	s.finish(2, errors.New("a fault"))
+	if err := s.result(); err == nil || !strings.Contains(err.Error(), "task 1 was never run") {
+		t.Errorf("got %v, want an error about task 1", err)
+	}
+}

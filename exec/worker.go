@@ -81,7 +81,7 @@ func (j *job) runFlow(f flow, c consumer) error {
 	if t.close != nil {
 		err = t.close()
 	}
-	return cmp.Or(j.ctx.Err(), order.err, err)
+	return cmp.Or(j.ctx.Err(), order.result(), err)
 }
 
 // work runs tasks for one turn in a seat, and reports whether some may be left.

@@ -82,7 +82,10 @@ type reader struct {
 
 func (r *reader) Next() (split, file int, ok bool) {
 	s := r.scan
-	if split = int(s.claimed.Add(1) - 1); split >= s.Splits() || s.failed.Load() {
+	if s.failed.Load() { // before claiming, since a split that is claimed must be read
+		return 0, 0, false
+	}
+	if split = int(s.claimed.Add(1) - 1); split >= s.Splits() {
 		return 0, 0, false
 	}
 	i, _ := slices.BinarySearchFunc(s.claims, split+1, func(c claim, end int) int { return cmp.Compare(c.end, end) })

@@ -68,7 +68,10 @@ type reader struct {
 }
 
 func (r *reader) Next() (split, file int, ok bool) {
-	if split = int(r.scan.claimed.Add(1) - 1); split >= len(r.scan.splits) || r.scan.failed.Load() {
+	if r.scan.failed.Load() { // before claiming, since a split that is claimed must be read
+		return 0, 0, false
+	}
+	if split = int(r.scan.claimed.Add(1) - 1); split >= len(r.scan.splits) {
 		return 0, 0, false
 	}
 	r.split = r.scan.splits[split]
