@@ -20,9 +20,13 @@ func parseMemory(text string) (int64, error) {
 	return int64(bytes), nil
 }
 
+// ballast is never touched, so it takes no memory. The collector counts it, and so skips
+// the several cycles that it would run in a query's first milliseconds.
+var ballast []byte
+
 // limitGarbage makes the collector keep the whole heap near the limit on what queries hold.
 func limitGarbage(memory int64) {
-	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(memory + memory/4)
+	if ballast = make([]byte, 6<<20); os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(memory + memory/4 + int64(len(ballast)))
 	}
 }

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
+	"time"
 
 	"github.com/mrql/mrql/formats/cells"
 	"github.com/mrql/mrql/formats/format"
@@ -15,6 +17,8 @@ import (
 // A rest of over longRest bytes is parsed again only once it has doubled, so
 // that a record across many splits does not take quadratic time.
 const longRest = 256 << 10
+
+const briefWait = 200 * time.Microsecond
 
 type reader struct {
 	*scan
@@ -86,6 +90,10 @@ func (r *reader) parse() (result Result, err error) {
 	if before != nil {
 		if parsed = err == nil && !isClosed(before.done); parsed {
 			result = r.parser.Parse(r.window)
+		}
+		// The wait is mostly shorter than it takes to put a thread to sleep and wake it.
+		for start := time.Now(); !isClosed(before.done) && time.Since(start) < briefWait; {
+			runtime.Gosched()
 		}
 		select {
 		case <-before.done:
