@@ -128,7 +128,8 @@ func (r runner) checkParts(ctx context.Context, w workload, folder string) error
 			return err
 		}
 	}
-	merge := fmt.Sprintf("COPY (FROM read_csv(%s, header = true, all_varchar = true)) TO %s", sqlString(filepath.Join(folder, "part-*.csv")), sqlString(r.result()))
+	merge := fmt.Sprintf(`COPY (FROM read_csv(%s, header = true, all_varchar = true, quote = '"')) TO %s`,
+		sqlString(filepath.Join(folder, "part-*.csv")), sqlString(r.result()))
 	if _, err := output(exec.CommandContext(ctx, oracle.program, duckdbArgs(merge)...)); err != nil {
 		return err
 	}
