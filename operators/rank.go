@@ -32,7 +32,7 @@ func (c RankCombiner) OpenCombiner(ctx *Context, emit Emit) (Emit, func() error)
 // Past these sizes the cache no longer helps, and windows are too many for most to have seen enough rows.
 const (
 	maxLeaderBytes    = 64 << 20
-	maxContenderBytes = 16 << 20
+	maxContenderBytes = 4 << 20
 )
 
 // ranker holds contenders back, since later rows often push them out: all do where the latest of each key is wanted.
