@@ -87,13 +87,13 @@ func (p *probe) listPairs(groups []uint32) error {
 	keepsUnmatched := p.Kind != InnerJoin && p.Kind != MarkJoin && !p.partial
 	if p.table.isUnique() && (p.condition == nil || !keepsUnmatched) {
 		p.pairs.setEach(groups, keepsUnmatched)
-		return p.flush()
+		return p.flush(noRow)
 	}
 	for row, group := range groups {
 		candidates := p.table.matches(group)
 		for _, right := range candidates {
 			if len(p.pairs.left) >= p.ctx.BatchSize {
-				if err := p.flush(); err != nil {
+				if err := p.flush(int32(row)); err != nil {
 					return err
 				}
 				if p.Kind == MarkJoin && p.marks.Ints[row] != 0 {
@@ -106,17 +106,23 @@ func (p *probe) listPairs(groups []uint32) error {
 			p.pairs.add(int32(row), noRow)
 		}
 	}
-	return p.flush()
+	return p.flush(noRow)
 }
 
-// flush emits the pairs listed so far that belong in the result.
-func (p *probe) flush() error {
+// flush emits the pairs listed so far that belong in the result. More may follow for the left row unfinished.
+func (p *probe) flush(unfinished int32) error {
 	if len(p.pairs.left) == 0 {
 		return nil
 	}
 	var err error
 	if p.Kind != InnerJoin || p.condition != nil {
 		err = p.sift()
+	}
+	// A subquery's value is not known until no second row can come, so its match is listed again.
+	waiting := int32(noRow)
+	if last := len(p.pairs.left) - 1; p.Kind == SingleJoin && last >= 0 && err == nil && p.pairs.left[last] == unfinished {
+		waiting, p.marks.Ints[unfinished] = p.pairs.right[last], 0
+		p.pairs.left, p.pairs.right = p.pairs.left[:last], p.pairs.right[:last]
 	}
 	if err == nil && p.Kind != MarkJoin && len(p.pairs.left) > 0 {
 		err = p.emit(p.pairs.batch())
@@ -125,6 +131,9 @@ func (p *probe) flush() error {
 	p.pairs.left, p.pairs.right = p.pairs.left[:0], p.pairs.right[:0]
 	if err != nil {
 		return err
+	}
+	if waiting != noRow {
+		p.pairs.add(unfinished, waiting)
 	}
 	return p.ctx.Err()
 }
