@@ -5,6 +5,21 @@ import "github.com/mrql/mrql/vector"
 // joinInParts joins two sides. A right side that outgrows memory, as one huge
 // key can, is taken a part at a time, with a pass over the left side for each.
 func (p *probe) joinInParts(left, right Rows) error {
+	// A later part may hold a subquery's second row, so its parts are first joined only to find that out.
+	emit, rehearsed := p.emit, false
+	err := p.joinEachPart(left, right, func() {
+		if rehearsed = p.Kind == SingleJoin; rehearsed {
+			p.emit = func(*vector.Batch) error { return nil }
+		}
+	})
+	if p.emit = emit; err != nil || !rehearsed {
+		return err
+	}
+	return p.joinEachPart(left, right, func() {})
+}
+
+// joinEachPart calls outgrown before each part that is not the last.
+func (p *probe) joinEachPart(left, right Rows, outgrown func()) error {
 	var matchedLeft []uint64 // a bit for each left row, once there is more than one part
 	joinPart := func(partial bool) error {
 		p.table.Index()
@@ -24,6 +39,7 @@ func (p *probe) joinInParts(left, right Rows) error {
 	p.table.clear()
 	err := right(func(b *vector.Batch) error {
 		if p.table.Size() > p.ctx.Memory {
+			outgrown()
 			if err := joinPart(true); err != nil {
 				return err
 			}
