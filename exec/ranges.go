@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	batchesPerRange = 16
+	// BatchesPerRange is the size of a range that is sorted within the cache.
+	BatchesPerRange = 16
 	maxRanges       = 256 // more would make their blocks too small
 	samplesPerRange = 64
 	// earlyBatches are seen before ranges are chosen for rows that are still to come.
@@ -52,7 +53,7 @@ func (j *job) shuffleByRange(s shuffle, ranges operators.RangePartitioner, flows
 	for _, p := range placed {
 		unplaced = append(unplaced, p[0]...)
 	}
-	count := min(1+rows/(batchesPerRange*j.BatchSize), maxRanges)
+	count := min(1+rows/(BatchesPerRange*j.BatchSize), maxRanges)
 	if count == 1 {
 		return []partition{{unplaced}}, nil
 	}

@@ -128,5 +128,5 @@ func (e *Engine) Inquire(ctx context.Context, inquiry format.Inquiry) (findings 
 type toObserve struct{ format.Inquiry }
 
 func (g toObserve) reach(t *serving) (any, error) {
-	return g.Observe(t.ctx, format.ScanOptions{Piece: t.task.Piece, Remarks: &t.Remarks}, 1)
+	return g.Observe(t.ctx, format.ScanOptions{Piece: t.task.Piece, Remarks: &t.Remarks})
 }

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"github.com/mrql/mrql/exec"
 	"github.com/mrql/mrql/internal/rowsort"
 	"github.com/mrql/mrql/operators"
 	"github.com/mrql/mrql/plan"
@@ -8,12 +9,10 @@ import (
 )
 
 const (
-	// A range of so many batches is sorted within the cache.
-	batchesPerRange = 16
-	rangesPerTask   = 64
-	mostRanges      = 4096
-	sampledRows     = 16 << 10
-	leastSampled    = 64 // by one task
+	rangesPerTask = 64
+	mostRanges    = 4096
+	sampledRows   = 16 << 10
+	leastSampled  = 64 // by one task
 )
 
 // findRanges returns a partitioner with bounds. It runs the map tasks to sample their
@@ -37,7 +36,7 @@ func (r *run) findRanges(stage *plan.Stage, ranges operators.RangePartitioner, m
 		return operators.SinglePartitioner{}, nil
 	}
 	rough := operators.RangePartitioner{Keys: ranges.Keys}
-	rough.Count = max(min(all.rows/(batchesPerRange*r.options.BatchSize), reducers*rangesPerTask, mostRanges), reducers, 2)
+	rough.Count = max(min(all.rows/(exec.BatchesPerRange*r.options.BatchSize), reducers*rangesPerTask, mostRanges), reducers, 2)
 	rough.Bounds = all.sample.Quantiles(rough.Count)
 	if ranges.Count == 0 {
 		return rough, nil

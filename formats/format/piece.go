@@ -91,7 +91,7 @@ func (r *Remarks) Tell(notice func(string)) {
 type Inquiry interface {
 	Cuttable
 	// Observe returns what the part that options choose holds.
-	Observe(ctx context.Context, options ScanOptions, workers int) (findings any, err error)
+	Observe(ctx context.Context, options ScanOptions) (findings any, err error)
 }
 
 // Delegate has an Inquiry done elsewhere, and returns the findings of its pieces.
@@ -102,6 +102,6 @@ func (d Delegate) Inquire(ctx context.Context, inquiry Inquiry, workers int) ([]
 	if d != nil {
 		return d(ctx, inquiry)
 	}
-	findings, err := inquiry.Observe(ctx, ScanOptions{Replay: true, Workers: workers, Remarks: new(Remarks)}, workers)
+	findings, err := inquiry.Observe(ctx, ScanOptions{Replay: true, Workers: workers, Remarks: new(Remarks)})
 	return []any{findings}, err
 }

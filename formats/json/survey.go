@@ -160,12 +160,12 @@ type inquiry struct {
 	options
 }
 
-func (q inquiry) Observe(ctx context.Context, options format.ScanOptions, workers int) (any, error) {
+func (q inquiry) Observe(ctx context.Context, options format.ScanOptions) (any, error) {
 	r := &reading{layouts: q.layouts, ignoreErrors: q.ignoreErrors, onlyObjects: q.asRecords, wants: newWants(false)}
 	var surveyors []*surveyor
 	scan := q.ScanWith(ctx, options, func() records.Parser { return surveyors[len(surveyors)-1] })
 	var running sync.WaitGroup
-	for range max(workers, 1) {
+	for range max(options.Workers, 1) {
 		s := &surveyor{parser: parser{reading: r}}
 		surveyors = append(surveyors, s)
 		reader := scan.NewReader()

@@ -118,9 +118,9 @@ type inquiry struct {
 	surveyed []int
 }
 
-func (q inquiry) Observe(ctx context.Context, options format.ScanOptions, workers int) (any, error) {
+func (q inquiry) Observe(ctx context.Context, options format.ScanOptions) (any, error) {
 	s := q.newScan(ctx, options, q.spec.Parsers.NewParser)
-	surveyors := make([]surveyor, max(workers, 1))
+	surveyors := make([]surveyor, max(options.Workers, 1))
 	var running sync.WaitGroup
 	for i := range surveyors {
 		running.Go(func() { surveyors[i].run(s.newReader(), q.surveyed) })
