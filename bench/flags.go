@@ -7,6 +7,8 @@ import (
 	"math"
 	"os"
 	"slices"
+
+	"github.com/mrql/mrql/internal/testing/shapes"
 )
 
 // minRuns is the fewest runs whose median ignores an outlier.
@@ -24,6 +26,7 @@ type options struct {
 	random               uint64
 	queries              int
 	workloads            []workload
+	shapes               []shapes.Job
 	profile              string
 }
 
@@ -46,17 +49,21 @@ func parseFlags() (options, error) {
 	flag.StringVar(&opts.duckdb2, "duckdb2", "", "a second DuckDB `program` to time, such as a build of bench/duckdb2, which the TPC sets need")
 	flag.StringVar(&opts.python, "python", "python3", "Python `program` that has Polars, and for the set lake pyarrow")
 	flag.Usage = func() {
-		fmt.Fprintf(os.Stderr, "Usage: go run ./bench [flags] [set or workload...]\n\n%s\n", describe(sets))
+		fmt.Fprintf(os.Stderr, "Usage: go run ./bench [flags] [set or workload...]\n       go run ./bench [flags] shapes [start of a job's name...]\n\n%s\n", describe(sets))
 		flag.PrintDefaults()
 	}
 	flag.Parse()
-	if opts.runs < 1 || opts.runs < minRuns && opts.memory == "" && opts.random == 0 {
-		return opts, fmt.Errorf("-runs must be at least %d, or 1 with -memory or -random", minRuns)
+	if opts.runs < 1 || opts.runs < minRuns && opts.memory == "" && opts.random == 0 && flag.Arg(0) != shapesSet {
+		return opts, fmt.Errorf("-runs must be at least %d, or 1 with -memory, -random or shapes", minRuns)
 	}
 	if !(opts.scale > 0) || math.IsInf(opts.scale, 0) {
 		return opts, errors.New("-scale must be a number above 0")
 	}
 	var err error
+	if flag.Arg(0) == shapesSet {
+		opts.shapes, err = chooseShapes(flag.Args()[1:])
+		return opts, err
+	}
 	if opts.random != 0 {
 		names := flag.Args()
 		if len(names) == 0 {

@@ -9,6 +9,7 @@
 //
 // With -memory it instead shows what a memory limit costs, and with -tenfold too, how that grows with the data.
 // With -tenfold alone it times mrql beside DuckDB at two sizes ten times apart.
+// The set shapes times mrql alone over long rows, wide rows, large lists and skewed keys, at two sizes ten times apart.
 // With -spark it times mrql beside Spark SQL on a cluster.
 // With -cache it shows what a cache costs a first run, and saves a rerun.
 // With -scaling it shows what more workers gain.
@@ -41,6 +42,8 @@ func main() {
 	data, err := generate(ctx, opts)
 	switch {
 	case err != nil:
+	case opts.shapes != nil:
+		err = withRunner(ctx, opts, data, benchmarkShapes)
 	case opts.tenfold && opts.memory == "":
 		err = withRunner(ctx, opts, data, benchmarkTwoSizes)
 	case opts.tenfold:

@@ -1,0 +1,70 @@
+package shapes
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"testing"
+
+	"github.com/mrql/mrql/internal/testing/testenv"
+)
+
+// maxPeak is above the usual 1.5 times the limit, since the collector falls behind on a busy machine.
+const maxPeak = 2.25 * Memory
+
+// newSite builds the command, unless MRQL_BINARY names it. MRQL_SHAPES may name a folder that keeps the inputs.
+func newSite(t *testing.T) Site {
+	t.Helper()
+	if !testenv.Long() {
+		t.Skip("only a long run makes large inputs")
+	}
+	s := Site{Dir: os.Getenv("MRQL_SHAPES"), Scale: 1, Mrql: os.Getenv("MRQL_BINARY"), DuckDB: testenv.DuckDB(t)}
+	if s.Dir == "" {
+		s.Dir = t.TempDir()
+	}
+	if s.Mrql == "" {
+		s.Mrql = filepath.Join(t.TempDir(), "mrql")
+		if printed, err := exec.CommandContext(t.Context(), "go", "build", "-o", s.Mrql, "../../../cmd/mrql").CombinedOutput(); err != nil {
+			t.Fatalf("%v\n%s", err, printed)
+		}
+	}
+	return s
+}
+
+// Linux starts a child's peak at its parent's, so this process must stay small.
+func TestJobsStayWithinTheLimit(t *testing.T) {
+	site := newSite(t)
+	for _, job := range Jobs() {
+		t.Run(job.Name, func(t *testing.T) {
+			args, err := site.Prepare(t.Context(), job)
+			if err != nil {
+				t.Fatal(err)
+			}
+			output, err := os.Create(site.Output())
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer output.Close()
+			var stderr bytes.Buffer
+			cmd := exec.CommandContext(t.Context(), site.Mrql, args...)
+			cmd.Dir, cmd.Stdout, cmd.Stderr = site.Dir, output, &stderr
+			if err = cmd.Run(); cmd.ProcessState == nil {
+				t.Fatal(err)
+			} else if err != nil {
+				err = fmt.Errorf("%w: %s", err, &stderr)
+			}
+			if err := site.Check(t.Context(), job, err); err != nil {
+				t.Error(err)
+			}
+			state := cmd.ProcessState
+			peak := state.SysUsage().(*syscall.Rusage).Maxrss << 10
+			t.Logf("peak %d MB, CPU %.2f s", peak/1e6, (state.UserTime() + state.SystemTime()).Seconds())
+			if peak > maxPeak {
+				t.Errorf("the peak is over %d MB", int(maxPeak/1e6))
+			}
+		})
+	}
+}
