@@ -10,7 +10,6 @@ import (
 
 	"github.com/mrql/mrql"
 	"github.com/mrql/mrql/internal/messages/suggest"
-	"github.com/mrql/mrql/report"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -33,14 +32,15 @@ func commands() []command {
 		{name: "help", argument: "[TOPIC]", help: "Show this, or explain a command, topic or function", check: (*checker).helpCommand},
 		{name: "maxrows", argument: "[N]", help: "Show only a table's first and last rows, N in all; 0 shows all", check: (*checker).maxRowsCommand},
 		{name: "mode", argument: "[FORMAT]", help: "Print as " + either(Formats), choices: Formats, check: (*checker).modeCommand},
+		{name: "number", argument: "COLUMN PATTERN", help: "Show a column's numbers as in $#,##0.00 or 0.0%, from here on", check: (*checker).numberCommand},
 		{name: "output", argument: "[FILE]", help: "Write results to FILE, which appears at the next .output", check: (*checker).outputCommand},
-		{name: "print", argument: "[TEXT]", help: "Print a paragraph; $name stands for a parameter", prints: true, check: proseCommand((*report.Document).Print)},
+		{name: "print", argument: "[TEXT]", help: "Print a paragraph; $name stands for a parameter", prints: true, check: proseCommand((*Shell).printParagraph)},
 		{name: "quit", help: "Leave; so do .exit and Ctrl-D", check: (*checker).quitCommand},
 		{name: "read", argument: "FILE", help: "Run a script", check: (*checker).readCommand},
 		{name: "schema", argument: "[TABLE]", help: "Show the columns of a table or file, or of every table", prints: true, check: (*checker).schemaCommand},
 		{name: "tables", help: "List the named files and the views", prints: true, check: (*checker).tablesCommand},
 		{name: "timer", argument: "on|off", help: "Print how long each statement took", choices: []string{"on", "off"}, check: (*checker).timerCommand},
-		{name: "title", argument: "TEXT", help: "Print a heading; $name stands for a parameter", prints: true, check: proseCommand((*report.Document).Title)},
+		{name: "title", argument: "TEXT", help: "Print a heading; $name stands for a parameter", prints: true, check: proseCommand((*Shell).printTitle)},
 	}
 }
 
@@ -230,7 +230,7 @@ func (c *checker) schemaCommand(argument string) (func() error, error) {
 			return errors.New("no file has a name yet; write .schema FILE")
 		}
 		for _, table := range tables {
-			if err := c.destination().prose(table.Name, (*report.Document).Title); err != nil {
+			if err := c.printTitle(table.Name); err != nil {
 				return err
 			}
 			if err := c.exec("DESCRIBE "+mrql.QuoteName(table.Name), true); err != nil {

@@ -9,7 +9,7 @@ import (
 )
 
 // proseCommand returns the check of .title or .print.
-func proseCommand(add func(*report.Document, string) error) func(*checker, string) (func() error, error) {
+func proseCommand(add func(*Shell, string) error) func(*checker, string) (func() error, error) {
 	return func(c *checker, argument string) (func() error, error) {
 		text := unquote(argument)
 		_, err := fillIn(text, func(name string) (string, error) { return "", c.check("SELECT $" + name) })
@@ -18,9 +18,21 @@ func proseCommand(add func(*report.Document, string) error) func(*checker, strin
 			if err != nil {
 				return err
 			}
-			return c.destination().prose(filled, add)
+			return add(c.Shell, filled)
 		}, err
 	}
+}
+
+func (s *Shell) printParagraph(text string) error {
+	return s.destination().prose(text, (*report.Document).Print)
+}
+
+func (s *Shell) printTitle(text string) error {
+	s.title = text
+	if _, names := s.destination().current.(presenter); names && !isDocument(s.destination().format()) {
+		return nil
+	}
+	return s.destination().prose(text, (*report.Document).Title)
 }
 
 // fillIn replaces each $name by its value, and $$ by $. Any other $, as in $5, stays.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/mrql/mrql"
 	"github.com/mrql/mrql/internal/messages/suggest"
+	"github.com/mrql/mrql/internal/values/pattern"
 )
 
 // Options are what the command line says about running and printing.
@@ -32,6 +33,8 @@ type Shell struct {
 	main, redirected *destination // the second is that of .output, or nil
 	mode             string
 	chart            string // of the next result
+	title            string // the latest
+	patterns         pattern.Set
 	maxRows          int
 	timer            bool
 	interactive      bool
@@ -246,6 +249,9 @@ func (s *Shell) exec(sql string, hasResult bool) error {
 	out, err := s.destination().output()
 	if err != nil {
 		return err
+	}
+	if p, ok := out.(presenter); ok {
+		p.Present(s.title, &s.patterns)
 	}
 	if _, draws := out.(document); !draws {
 		if s.chart = ""; s.interactive && s.destination().file == nil {
