@@ -134,15 +134,6 @@ func (b *Batch) Pick(dst []*Vector, columns []int) []*Vector {
 	return dst
 }
 
-// Size returns the bytes that the rows take.
-func (b *Batch) Size() int {
-	size := 0
-	for _, column := range b.Columns {
-		size += column.Size()
-	}
-	return size
-}
-
 // RowError is an error caused by one row of a batch. Each step that renumbers
 // rows calls Renumber as the error passes back through it, so that the reader
 // can name the file and line.
@@ -194,16 +185,6 @@ func Compose(scratch *[]int32, outer, inner []int32) []int32 {
 	*scratch = Resize(*scratch, len(inner))
 	primitive.Gather(*scratch, outer, inner)
 	return *scratch
-}
-
-// Slices passes a batch that is not lazy to emit, at most size rows at a time.
-func (b *Batch) Slices(size int, emit func(*Batch) error) error {
-	for from := 0; from < b.Len; from += size {
-		if err := emit(b.Slice(from, min(from+size, b.Len))); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // AppendRow appends a row that is not lazy as bytes, which differ from those of any other row of the same types.

@@ -265,18 +265,3 @@ func slice[T any](s []T, from, to int) []T {
 	}
 	return s[from:to:to]
 }
-
-// Size returns the bytes that the rows take.
-func (v *Vector) Size() int {
-	size := len(v.Nulls) + 8*(v.Len()+len(v.High))
-	if v.Type.Kind.IsNested() {
-		return size + v.childrenSize()
-	}
-	if !v.borrowed {
-		return size + len(v.Data)
-	}
-	for _, span := range v.Spans {
-		size += int(span.End - span.Start)
-	}
-	return size
-}

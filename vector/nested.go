@@ -164,24 +164,3 @@ func (v *Vector) setNested(i int, source *Vector, j int) {
 	}
 	v.Spans[i] = Span{uint32(start), uint32(start + span.Len())}
 }
-
-func (v *Vector) childrenSize() (size int) {
-	if v.Type.Kind == Struct || !v.borrowed {
-		for _, child := range v.Children {
-			size += child.Size()
-		}
-		return size
-	}
-	// Only the elements that the spans refer to count. Neighbours are measured together.
-	for i := 0; i < len(v.Spans); {
-		run := v.Spans[i]
-		for i++; i < len(v.Spans) && v.Spans[i].Start == run.End; i++ {
-			run.End = v.Spans[i].End
-		}
-		if run.Len() > 0 {
-			view := v.Elements().View(int(run.Start), int(run.End))
-			size += view.Size()
-		}
-	}
-	return size
-}

@@ -1,0 +1,125 @@
+package vector
+
+// BatchBytes is about the most that the rows of a batch should take, unless it has only one.
+// Whatever makes batches bounds them by this as well as by rows, so whoever takes one may copy it.
+const BatchBytes = 1 << 20
+
+// Size returns the bytes that the rows take.
+func (b *Batch) Size() int {
+	size := 0
+	for _, column := range b.Columns {
+		size += column.Size()
+	}
+	return size
+}
+
+// Size returns the bytes that the rows take. Unless those are borrowed, it counts text and elements that no row refers to.
+func (v *Vector) Size() int {
+	if v.borrowed && v.Type.Kind != Struct {
+		return v.RangeSize(0, v.Len())
+	}
+	size := len(v.Nulls) + 8*(v.Len()+len(v.High)) + len(v.Data)
+	for _, child := range v.Children {
+		size += child.Size()
+	}
+	return size
+}
+
+// wordsSize returns the bytes of a row, without its text or children.
+func (v *Vector) wordsSize() int { return 8 + int(Bit(v.HasNulls())+8*Bit(v.IsWide())) }
+
+// RangeSize returns the bytes that a copy of the rows from up to to would take.
+func (v *Vector) RangeSize(from, to int) int {
+	size := (to - from) * v.wordsSize()
+	switch kind := v.Type.Kind; {
+	case kind.HasBytes():
+		for _, span := range v.Spans[from:to] {
+			size += span.Len()
+		}
+	case kind.HasElements():
+		for i := from; i < to; { // neighbours are measured together
+			run := v.Spans[i]
+			for i++; i < to && v.Spans[i].Start == run.End; i++ {
+				run.End = v.Spans[i].End
+			}
+			if run.Len() > 0 {
+				size += v.Elements().RangeSize(int(run.Start), int(run.End))
+			}
+		}
+	case kind == Struct:
+		for _, field := range v.Children {
+			size += field.RangeSize(from, to)
+		}
+	}
+	return size
+}
+
+// RowsSize is RangeSize for listed rows.
+func (v *Vector) RowsSize(rows []int32) (size int) {
+	switch kind := v.Type.Kind; {
+	case kind.HasBytes():
+		for _, row := range rows {
+			size += v.Spans[row].Len()
+		}
+	case kind.IsNested():
+		for _, row := range rows {
+			size += v.RangeSize(int(row), int(row)+1)
+		}
+		return size
+	}
+	return size + len(rows)*v.wordsSize()
+}
+
+// Fit returns how many of n items, from the first, take at most some bytes. It is at least one, if there is one.
+// Size gives the bytes of a range of items, and is asked about few more than fit.
+func Fit(n, bytes int, size func(from, to int) int) int {
+	fitting, growth := 0, 4
+	for step := 32; fitting < n && step > 0; {
+		step = min(step, n-fitting)
+		if more := size(fitting, fitting+step); more <= bytes {
+			fitting, bytes, step = fitting+step, bytes-more, step*growth
+		} else {
+			step, growth = step/2, 1
+		}
+	}
+	return min(max(fitting, 1), n)
+}
+
+// BatchBytesFor is BatchBytes, but leaves thousands of columns enough rows to outweigh their vectors.
+func BatchBytesFor(columns int) int { return max(BatchBytes, 128*columns) }
+
+// Fit returns where a batch ends that starts at a row, has at most some rows, and is within BatchBytes.
+// Columns that are not loaded do not count.
+func (b *Batch) Fit(from, rows int) (to int) {
+	return from + Fit(min(rows, b.Len-from), BatchBytesFor(len(b.Columns)), func(i, j int) (size int) {
+		for _, column := range b.Columns {
+			if column != nil {
+				size += column.RangeSize(from+i, from+j)
+			}
+		}
+		return size
+	})
+}
+
+// FitRows returns how many of the listed rows, from the first, make a batch that is within BatchBytes.
+func (b *Batch) FitRows(rows []int32) int {
+	return Fit(len(rows), BatchBytesFor(len(b.Columns)), func(from, to int) (size int) {
+		for _, column := range b.Columns {
+			if column != nil {
+				size += column.RowsSize(rows[from:to])
+			}
+		}
+		return size
+	})
+}
+
+// Slices passes a batch that is not lazy to emit, at most some rows and BatchBytes at a time.
+func (b *Batch) Slices(rows int, emit func(*Batch) error) error {
+	for from, to := 0, 0; from < b.Len; from = to {
+		to = b.Fit(from, rows)
+		if err := emit(b.Slice(from, to)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
