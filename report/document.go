@@ -14,10 +14,11 @@ import (
 
 // Style says how much to show. Width and Colour apply to the table format only.
 type Style struct {
-	Width   int           // in terminal columns; at 0 nothing is cut
-	Colour  bool          // whether to use escape sequences
-	MaxRows int           // a longer table shows its first and last rows; at 0 every row is shown
-	Reload  time.Duration // unless it is 0, how often a web page loads itself again
+	Width    int           // in terminal columns; at 0 nothing is cut
+	Colour   bool          // whether to use escape sequences
+	MaxRows  int           // a longer table shows its first and last rows; at 0 every row is shown
+	NoHeader bool          // a table on a terminal has only its rows
+	Reload   time.Duration // unless it is 0, how often a web page loads itself again
 }
 
 // A format writes the blocks of a document. It is given raw text, and escapes it.
@@ -71,7 +72,7 @@ type result struct {
 	rows       int
 }
 
-// NewDocument returns a document in the format table, markdown or html.
+// NewDocument returns a document in the format table, line, markdown or html.
 func NewDocument(w io.Writer, format string, style Style) *Document {
 	d := &Document{out: output{bufio.NewWriterSize(w, 64<<10)}, maxRows: style.MaxRows}
 	switch format {
@@ -79,6 +80,8 @@ func NewDocument(w io.Writer, format string, style Style) *Document {
 		d.format = &markdown{blocks: blocks{out: d.out}}
 	case "html":
 		d.format = &webPage{out: d.out, reload: style.Reload}
+	case "line":
+		d.format = lineFormat{&terminal{blocks: blocks{out: d.out}, style: style}}
 	default:
 		d.format = &terminal{blocks: blocks{out: d.out}, style: style}
 	}

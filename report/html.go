@@ -98,14 +98,15 @@ func (p *webPage) end() {
 	}
 }
 
-// htmlTable writes each row as it comes.
+// htmlTable writes its rows a page at a time.
 type htmlTable struct {
 	*webPage
 	starts []string // the tag that opens each column's cells
+	page   page
 }
 
 func (p *webPage) table(columns []vector.Column) table {
-	t := &htmlTable{webPage: p}
+	t := &htmlTable{webPage: p, page: page{null: "<i>NULL</i>", escape: appendHTML}}
 	p.printf(`<div class="table"><table>` + "\n<thead><tr>")
 	for _, column := range columns {
 		class := "whole"
@@ -123,22 +124,29 @@ func (p *webPage) table(columns []vector.Column) table {
 }
 
 func (t *htmlTable) row(columns []*vector.Vector, row int) error {
-	line := append(t.out.AvailableBuffer(), "<tr>"...)
-	for i, v := range columns {
-		if line = append(line, t.starts[i]...); v.IsNull(row) {
-			line = append(line, "<i>NULL</i>"...)
-		} else {
-			line = appendEscaped(line, v, row, appendHTML)
-		}
-		line = append(line, "</td>"...)
+	if t.page.isFull() {
+		t.printPage()
 	}
-	_, err := t.out.Write(append(line, "</tr>\n"...))
-	return err
+	t.page.add(columns, row)
+	return nil
 }
 
-func (t *htmlTable) flush() error { return nil }
+func (t *htmlTable) printPage() {
+	defer t.page.clear()
+	t.page.alignNumbers()
+	for row := range t.page.rows {
+		line := append(t.out.AvailableBuffer(), "<tr>"...)
+		for i, c := range t.page.row(row) {
+			line = append(append(append(line, t.starts[i]...), t.page.textOf(c)...), "</td>"...)
+		}
+		_, _ = t.out.Write(append(line, "</tr>\n"...))
+	}
+}
+
+func (t *htmlTable) flush() error { t.printPage(); return nil }
 
 func (t *htmlTable) gap() {
+	t.printPage()
 	t.printf(`<tr><td class="gap" colspan="%d">%s</td></tr>`+"\n", len(t.starts), gapMark)
 }
 
@@ -154,4 +162,7 @@ func (t *htmlTable) abandon() {
 	t.note(incomplete)
 }
 
-func (t *htmlTable) close() { t.printf("</tbody>\n</table></div>\n") }
+func (t *htmlTable) close() {
+	t.printPage()
+	t.printf("</tbody>\n</table></div>\n")
+}

@@ -82,7 +82,7 @@ func (t *markdownTable) abandon() {
 }
 
 func (t *markdownTable) printPage() {
-	if t.widths == nil {
+	if t.page.alignNumbers(); t.widths == nil {
 		t.printHeader()
 	}
 	for row := range t.page.rows {

@@ -14,6 +14,7 @@ type page struct {
 	text   []byte
 	cells  []cell // row after row
 	rows   int
+	places []places // of each column
 }
 
 type cell struct {
@@ -39,6 +40,9 @@ func (p *page) isFull() bool {
 func (p *page) clear() { p.text, p.cells, p.rows = p.text[:0], p.cells[:0], 0 }
 
 func (p *page) add(columns []*vector.Vector, row int) {
+	for _, v := range columns[len(p.places):] {
+		p.places = append(p.places, placesOf(v.Type))
+	}
 	for _, v := range columns {
 		start := len(p.text)
 		if v.IsNull(row) {
@@ -85,17 +89,13 @@ func (p *page) row(i int) []cell {
 
 func (p *page) textOf(c cell) []byte { return p.text[c.start:c.end] }
 
-// widen raises widths to hold each of the page's cells that is no wider than
-// limit, and reports whether any is wider.
-func (p *page) widen(widths []int, limit int) (overflows bool) {
+// widen raises widths to hold each of the page's cells that is no wider than limit.
+func (p *page) widen(widths []int, limit int) {
 	for row := range p.rows {
 		for i, c := range p.row(row) {
-			if c.width > limit {
-				overflows = true
-			} else {
+			if c.width <= limit {
 				widths[i] = max(widths[i], c.width)
 			}
 		}
 	}
-	return overflows
 }

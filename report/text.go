@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/clipperhouse/displaywidth"
-	"github.com/olekukonko/tablewriter/pkg/twwidth"
 
 	"github.com/mrql/mrql/internal/messages/escape"
 )
@@ -13,8 +12,8 @@ import (
 // cutMark stands where text or columns are cut.
 const cutMark = "…"
 
-// widthOf returns the terminal columns that printable text takes, as tablewriter counts them.
-func widthOf(text string) int { return twwidth.WidthNoCache(text) }
+// widthOf returns the terminal columns that printable text takes. Colours take none.
+func widthOf(text string) int { return displaywidth.Options{ControlSequences: true}.String(text) }
 
 func widest(texts ...string) (width int) {
 	for _, text := range texts {
