@@ -98,7 +98,7 @@ func (a *Attempt) pipelines() []pipeline {
 		return nil
 	}
 	a.writer.Close()
-	slices.SortFunc(a.received, func(x, y receivedBlock) int { return x.Compare(y.Origin) })
+	slices.SortStableFunc(a.received, func(x, y receivedBlock) int { return x.Compare(y.Origin) })
 	partitions := make([]partition, t.End-t.First)
 	for _, r := range a.received {
 		partitions[r.Partition-t.First][r.Side] = append(partitions[r.Partition-t.First][r.Side], r.block)
