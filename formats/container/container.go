@@ -7,12 +7,10 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
 
 	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/formats/input"
 	"github.com/mrql/mrql/internal/lists"
-	"github.com/mrql/mrql/internal/values/calendar"
 	"github.com/mrql/mrql/storage"
 	"github.com/mrql/mrql/vector"
 )
@@ -58,18 +56,14 @@ func (f *file) isSplittable() bool {
 
 type layout struct {
 	Header Header
-	Fields []int // for each column, or -1
+	Fields format.FieldMap
 }
 
 type dataset struct {
-	Files    []*file
-	Layouts  []layout
-	Rows     int64
-	Zone     calendar.Zone
-	Declared []int // the columns that the option types names
-
-	mu     sync.Mutex `codec:"-"`
-	Schema []format.Column
+	Files   []*file
+	Layouts []layout
+	Rows    int64
+	format.TypedColumns
 }
 
 // CodecTypes lists the types that a dataset holds in interfaces, but for its headers.
@@ -81,7 +75,7 @@ func (f Format) Open(ctx context.Context, call format.Call) (format.Dataset, err
 	if err := call.Options.Err(); err != nil {
 		return nil, err
 	}
-	d := &dataset{Files: lists.Map(call.Files, func(in *input.File) *file { return &file{File: in} }), Zone: call.Options.Zone}
+	d := &dataset{Files: lists.Map(call.Files, func(in *input.File) *file { return &file{File: in} })}
 	headers, rows := make([]Header, len(d.Files)), make([]int64, len(d.Files))
 	anyWritten := slices.ContainsFunc(call.Files, func(in *input.File) bool { return in.Size != 0 })
 	err := storage.Each(len(d.Files), func(i int) (err error) {
@@ -109,13 +103,10 @@ func (f Format) Open(ctx context.Context, call format.Call) (format.Dataset, err
 		}
 		d.Files[i].Layout, d.Rows = known[header], d.Rows+rows[i]
 	}
-	if d.Schema = set.Columns; len(d.Schema) == 0 {
+	if len(set.Columns) == 0 {
 		return nil, d.Files[0].WrapError(errors.New("it has no columns"))
 	}
-	if d.Declared, err = format.Declare(d.Schema, types, d.Files[0].Path); err != nil {
-		return nil, err
-	}
-	return d, nil
+	return d, d.SetColumns(set.Columns, types, call.Options.Zone, d.Files[0].Path)
 }
 
 func (f Format) readHeader(ctx context.Context, file *file) (header Header, rows int64, err error) {
@@ -144,35 +135,15 @@ func (d *dataset) addLayout(set *format.ColumnSet, header Header) error {
 	if err != nil {
 		return err
 	}
-	places := set.Add(lists.Map(fields, func(c format.Column) string { return c.Name }))
-	for column, place := range places {
-		if place < 0 {
-			continue
-		}
-		c, t := &set.Columns[column], fields[place].Type
-		// A wider type may lack the range or the digits for some value.
-		c.Inferred = c.Inferred || fields[place].Inferred || t != c.Type && t.Kind != vector.Null && c.Type.Kind != vector.Null
-		if c.Type = format.CommonType(c.Type, t); c.Type.CheckLimits() != nil {
-			return InColumn(c.Type.CheckLimits(), c.Name)
+	places := set.Match(lists.Map(fields, func(c format.Column) string { return c.Name }))
+	for column, field := range places.All() {
+		if err := set.Columns[column].AddType(fields[field].Type, fields[field].Inferred); err != nil {
+			return err
 		}
 	}
 	d.Layouts = append(d.Layouts, layout{header, places})
 	return nil
 }
-
-func (d *dataset) Columns() []format.Column {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return slices.Clone(d.Schema)
-}
-
-// MayGrow is false, since headers list every column.
-func (d *dataset) MayGrow() bool { return false }
-
-// Splittable is true even of a pipe, which has been copied.
-func (d *dataset) Splittable() bool { return true }
-
-func (d *dataset) InferredOptions() []format.Field { return nil }
 
 func (d *dataset) EstimatedRows() int64 { return d.Rows }
 
@@ -183,38 +154,18 @@ func (d *dataset) Extents() []format.Extent {
 // OfFile implements format.PerFile.
 func (d *dataset) OfFile(i int) any {
 	f := *d.Files[i]
-	one := &dataset{Files: []*file{&f}, Layouts: d.Layouts[f.Layout:][:1], Zone: d.Zone, Declared: d.Declared, Schema: format.ForKey(d.Columns())}
+	one := &dataset{Files: []*file{&f}, Layouts: d.Layouts[f.Layout:][:1], TypedColumns: d.ForKey()}
 	f.Layout = 0
 	return one
 }
 
 // InferSchema makes exact text, or JSON, of each column whose type cannot hold every value.
 func (d *dataset) InferSchema(ctx context.Context, columns []int, _ int) (changed bool, _ error) {
-	for _, column := range columns {
-		if column == format.LateColumns || !d.Columns()[column].Inferred {
-			continue
-		}
-		c, err := d.Columns()[column], d.loadAll(ctx, column)
-		switch conflict, ok := errors.AsType[*format.TypeError](err); {
-		case ok && c.Type.Kind.IsNested():
-			c.Type, changed = vector.JSONType(), true
-		case ok:
-			c, changed = format.ExactText(c, conflict), true
-		case err != nil:
-			return false, err
-		}
-		c.Inferred = false
-		d.mu.Lock()
-		d.Schema[column] = c
-		d.mu.Unlock()
-	}
-	return changed, nil
-}
-
-func (d *dataset) loadAll(ctx context.Context, column int) error {
-	var scratch vector.Vector
-	return d.newScan(ctx, format.ScanOptions{Used: []int{column}}).eachBatch(func(_ int, loader vector.Loader) error {
-		_, err := loader.Load(column, nil, &scratch)
-		return err
+	return d.Settle(columns, func(column int, readings []format.Reading) (vector.Type, error) {
+		s := d.newScan(ctx, format.ScanOptions{Used: []int{column}})
+		s.as = readings
+		r := s.NewReader()
+		defer r.Close()
+		return vector.JSONType(), format.EachBatch(r, column, func(*vector.Vector) error { return nil })
 	})
 }

@@ -5,22 +5,14 @@ import (
 	"unicode/utf8"
 
 	"github.com/mrql/mrql/formats/format"
-	"github.com/mrql/mrql/internal/values/calendar"
 	"github.com/mrql/mrql/vector"
 )
 
 // Reading is how the values of a column become SQL's.
-type Reading struct {
-	Type     vector.Type
-	Zone     calendar.Zone // of a date or timestamp that is to be an instant
-	Declared bool          // the user asked for the type, so a timestamp drops its nanoseconds
-}
+type Reading format.Reading
 
 // Of returns the reading of a part of the column.
-func (r Reading) Of(t vector.Type) Reading {
-	r.Type = t
-	return r
-}
+func (r Reading) Of(t vector.Type) Reading { return Reading(format.Reading(r).Of(t)) }
 
 // Misfit is the text of a value that its column's type cannot hold exactly.
 type Misfit string

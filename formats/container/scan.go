@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"sync/atomic"
 
 	"github.com/mrql/mrql/formats/format"
-	"github.com/mrql/mrql/internal/lists"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -29,8 +27,8 @@ type scan struct {
 	*dataset
 	ctx     context.Context
 	options format.ScanOptions
-	columns []format.Column
-	as      []Reading
+	as      []format.Reading
+	used    format.UsedColumns
 	parts   []part
 	claimed atomic.Int64
 	failed  atomic.Bool
@@ -42,10 +40,7 @@ func (d *dataset) Scan(ctx context.Context, options format.ScanOptions) (format.
 
 func (d *dataset) newScan(ctx context.Context, options format.ScanOptions) *scan {
 	options.SplitSize, options.BatchSize = cmp.Or(options.SplitSize, defaultSplitSize), cmp.Or(options.BatchSize, format.BatchSize)
-	s := &scan{dataset: d, ctx: ctx, options: options, columns: d.Columns()}
-	for i, c := range s.columns {
-		s.as = append(s.as, Reading{options.Projections[i].Narrow(c.Type), d.Zone, slices.Contains(d.Declared, i)})
-	}
+	s := &scan{dataset: d, ctx: ctx, options: options, as: d.ScanReadings(options), used: options.UsedColumns()}
 	add := func(file int) {
 		f := d.Files[file]
 		if from, to := max(options.From, f.Start), cmp.Or(options.To, f.Length); from < to {
@@ -149,11 +144,9 @@ func (r *reader) open(f *file) error {
 	}
 	r.file = f
 	if l := &r.Layouts[f.Layout]; r.layout != l {
-		used := make([]bool, len(lists.Filter(l.Fields, func(field int) bool { return field >= 0 })))
-		for column, field := range l.Fields {
-			if field >= 0 {
-				used[field] = r.options.Used == nil || slices.Contains(r.options.Used, column)
-			}
+		used := make([]bool, l.Fields.Count)
+		for _, field := range r.used.In(l.Fields) {
+			used[field] = true
 		}
 		decoder, err := l.Header.NewDecoder(used, r.options.BatchSize)
 		if err != nil {
@@ -213,21 +206,22 @@ func (r *reader) Close() {
 }
 
 func (r *reader) Load(column int, rows []int32, scratch *vector.Vector) (*vector.Vector, error) {
-	as, c := r.as[column], &r.columns[column]
-	if column >= len(r.layout.Fields) || r.layout.Fields[column] < 0 {
+	as, field := Reading(r.as[column]), r.layout.Fields.Field(column)
+	if field < 0 {
 		scratch.Fill(vector.NullValue(as.Type), Count(rows, r.rows))
 		return scratch, nil
 	}
-	err := r.decoder.Load(r.layout.Fields[column], as, rows, scratch)
+	err := r.decoder.Load(field, as, rows, scratch)
 	if err == nil {
 		return scratch, nil
 	}
+	c := r.Column(column)
 	text, isMisfit := errors.AsType[Misfit](err)
 	switch cell := (format.Cell{File: r.file.Path, Column: c.Name, Text: string(text)}); {
 	case !isMisfit:
-		return nil, r.file.WrapError(InColumn(err, c.Name))
+		return nil, r.file.WrapError(format.InColumn(err, c.Name))
 	case c.Inferred:
-		return nil, &format.TypeError{Cell: cell, Guess: c.Type}
+		return nil, &format.TypeError{Cell: cell, Guess: as.Type}
 	default:
 		return nil, format.Misfit(cell, "", c.Type)
 	}
@@ -239,9 +233,4 @@ func Count(rows []int32, all int) int {
 		return all
 	}
 	return len(rows)
-}
-
-// InColumn adds a column's name to an error.
-func InColumn(err error, name string) error {
-	return fmt.Errorf("%w, in column %s", err, format.Printable(name))
 }

@@ -49,15 +49,15 @@ func Open(ctx context.Context, call format.Call) (format.Dataset, error) {
 				rules.Commas = infer.AmbiguousComma
 			}
 		}
-		if l.Fields = columns.Add(l.Names); len(l.Fields) > format.MaxColumns {
+		if l.Fields = columns.Match(l.Names); len(columns.Columns) > format.MaxColumns {
 			return nil, fmt.Errorf("with those of %s, %w", format.Printable(l.Path), format.ErrTooManyColumns)
 		}
 	}
 	if first != nil {
 		spec.InferredOptions = s.guesses(first)
-	} else if columns.Add(format.DistinctNames(s.names)); len(s.names) == 0 {
+	} else if columns.Match(format.DistinctNames(s.names)); len(s.names) == 0 {
 		call.Notice(format.Printable(call.Files[0].Path) + " is empty")
-		columns.Add([]string{format.PositionalName(0)})
+		columns.Match([]string{format.PositionalName(0)})
 	}
 	spec.Parts, spec.Columns, spec.Parsers = parts, columns.Columns, layouts
 	return records.New(ctx, spec)
@@ -109,6 +109,9 @@ func (s *settings) sniffAll(ctx context.Context, files []*input.File) (parts []r
 type layoutList []*layout
 
 func (l layoutList) NewParser() records.Parser { return &parser{layouts: l} }
+
+// FieldsOf implements records.Sparse.
+func (l layoutList) FieldsOf(file int) format.FieldMap { return l[file].Fields }
 
 // OfFile implements format.PerFile.
 func (l layoutList) OfFile(file int) any {

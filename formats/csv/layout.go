@@ -24,8 +24,8 @@ type layout struct {
 	DataStart int64 // of the first row
 	Lines     int64 // before the first row
 	Names     []string
-	AllNamed  bool  // the user gave every name
-	Fields    []int // for each column of the dataset
+	AllNamed  bool // the user gave every name
+	Fields    format.FieldMap
 
 	// A row has width values. Separators at its end may add empty fields: it
 	// usually has stride fields, and at most widest.
@@ -60,13 +60,6 @@ type layout struct {
 	AuditedTo int64
 	Watch     *watch
 	Full      *fullAudit
-}
-
-func (l *layout) fieldOf(column int) int {
-	if column >= len(l.Fields) {
-		return -1
-	}
-	return l.Fields[column]
 }
 
 // isEnough reports whether the head of a file reaches a few lines past the header.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/formats/infer"
 	"github.com/mrql/mrql/formats/records"
 	"github.com/mrql/mrql/vector"
@@ -49,7 +50,7 @@ func TestGridEqualsRecords(t *testing.T) {
 			data = slices.Insert(data, r.IntN(len(data)), noise[r.IntN(len(noise))])
 		}
 		d := dialect{Delimiter: ",", Quote: '"', Escape: '"', Trim: r.IntN(2) == 0}
-		p := parser{data: data, layout: &layout{dialect: d, Width: width, Stride: stride, Widest: stride, Fields: []int{0, 1, 2}}}
+		p := parser{data: data, layout: &layout{dialect: d, Width: width, Stride: stride, Widest: stride, Fields: format.FieldMap{Count: 3}}}
 		got := p.dump(p.parseBody(data, false))
 		if !p.isGrid {
 			continue

@@ -233,7 +233,7 @@ func (p *parser) Cells(column int, rows []int32, dst *infer.Texts) {
 	dst.Borrow(p.data)
 	dst.Quoted = dst.Quoted[:0]
 	var anyEmpty, anyEscaped bool
-	index := p.fieldOf(column)
+	index := p.Fields.Field(column)
 	switch {
 	case index < 0:
 		clear(dst.Spans)

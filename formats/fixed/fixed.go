@@ -89,12 +89,12 @@ func Open(ctx context.Context, call format.Call) (format.Dataset, error) {
 		}
 		rules.MayBeMinutes = rules.MayBeMinutes || slices.Contains(names, "PID") // the TIME of ps and top
 		copy(names, s.names)
-		l.Fields = columns.Add(format.DistinctNames(names))
+		l.Fields = columns.Match(format.DistinctNames(names))
 		spec.Parts, p.Layouts = append(spec.Parts, part), append(p.Layouts, l)
 	}
 	if len(columns.Columns) == 0 {
 		call.Notice(format.Printable(call.Files[0].Path) + " is empty")
-		columns.Add(format.DistinctNames(append(slices.Clone(s.names), make([]string, max(1-len(s.names), 0))...)))
+		columns.Match(format.DistinctNames(append(slices.Clone(s.names), make([]string, max(1-len(s.names), 0))...)))
 	}
 	if len(columns.Columns) > format.MaxColumns {
 		return nil, format.ErrTooManyColumns

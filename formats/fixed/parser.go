@@ -22,7 +22,7 @@ type layout struct {
 	Unit      unit
 	AnyUnit   bool   // a row that does not line up may be padded in another
 	Header    string // empty if there is none
-	Fields    []int  // for each column of the dataset, the file's, or -1
+	Fields    format.FieldMap
 }
 
 type parsers struct {
@@ -130,8 +130,8 @@ func (p *parser) Cells(column int, rows []int32, dst *infer.Texts) {
 	dst.Reset(vector.Varchar.Type(), len(rows))
 	dst.Borrow(p.data)
 	field := -1
-	if len(rows) > 0 && column < len(p.Fields) {
-		field = p.Fields[column]
+	if len(rows) > 0 {
+		field = p.Fields.Field(column)
 	}
 	for i, row := range rows {
 		var cell vector.Span

@@ -48,11 +48,11 @@ func CommonType(a, b vector.Type) vector.Type {
 func commonFields(a, b []vector.Column) []vector.Column {
 	var set ColumnSet
 	name := func(c vector.Column) string { return c.Name }
-	set.Add(lists.Map(a, name))
-	for i, field := range set.Add(lists.Map(b, name)) {
+	set.Match(lists.Map(a, name))
+	for i, field := range set.Match(lists.Map(b, name)).All() {
 		if i == len(a) {
 			a = append(a, b[field])
-		} else if field >= 0 {
+		} else {
 			a[i].Type = CommonType(a[i].Type, b[field].Type)
 		}
 	}

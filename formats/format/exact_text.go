@@ -37,8 +37,8 @@ func hasNanoseconds(kind vector.Kind) bool {
 	return kind == vector.Timestamp || kind == vector.TimestampTZ || kind == vector.Time || kind == vector.Interval
 }
 
-// Declare gives some columns of a file the types that DeclaredTypes returned, and lists those columns.
-func Declare(columns []Column, types []vector.Column, path string) (declared []int, _ error) {
+// applyTypes gives some columns of a file the types that DeclaredTypes returned, and lists those columns.
+func applyTypes(columns []Column, types []vector.Column, path string) (declared []int, _ error) {
 	for _, to := range types {
 		column := slices.IndexFunc(columns, func(c Column) bool { return strings.EqualFold(c.Name, to.Name) })
 		if column < 0 {
@@ -69,9 +69,7 @@ func Misfit(cell Cell, place string, t vector.Type) error {
 	return cell.Errorf("%s is not a %s; types => {%s: 'VARCHAR'} reads it as text", place, t, Literal(cell.Column))
 }
 
-// Settle returns a column with the first type that holds all its values. try reads them in a type.
-// If that fails with a *TypeError, it returns the next type to try, of which JSON is the last.
-func Settle(c Column, try func(vector.Type) (wider vector.Type, _ error)) (Column, error) {
+func settle(c Column, try func(vector.Type) (wider vector.Type, _ error)) (Column, error) {
 	for c.Inferred = false; ; {
 		wider, err := try(c.Type)
 		switch conflict, ok := errors.AsType[*TypeError](err); {
@@ -79,7 +77,7 @@ func Settle(c Column, try func(vector.Type) (wider vector.Type, _ error)) (Colum
 			return c, err
 		case wider == c.Type: // JSON with a fault in its syntax
 			return c, Misfit(conflict.Cell, "", c.Type)
-		case wider.Kind == vector.JSON:
+		case wider.Kind == vector.JSON && !c.Type.Kind.IsNested():
 			return ExactText(c, conflict), nil
 		}
 		c.Type = wider

@@ -45,31 +45,6 @@ func DistinctNames(names []string) []string {
 	return result
 }
 
-// ColumnSet is the columns of several files, in the order in which they first appear.
-type ColumnSet struct {
-	Columns []Column
-	index   map[string]int
-}
-
-// Add takes a file's names, and returns the file's field for each column so far, or -1.
-func (c *ColumnSet) Add(names []string) (fields []int) {
-	if c.index == nil {
-		c.index, c.Columns = make(map[string]int, len(names)), slices.Grow(c.Columns, len(names))
-	}
-	for range c.Columns {
-		fields = append(fields, -1)
-	}
-	for field, name := range names {
-		key := strings.ToLower(name)
-		if column, known := c.index[key]; known {
-			fields[column] = field
-		} else {
-			c.index[key], c.Columns, fields = len(c.Columns), append(c.Columns, Column{Name: name}), append(fields, field)
-		}
-	}
-	return fields
-}
-
 // DistinctColumns numbers repeated names, for a format whose names must differ.
 func DistinctColumns(columns []vector.Column) []vector.Column {
 	columns, names := slices.Clone(columns), make([]string, len(columns))

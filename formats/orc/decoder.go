@@ -8,19 +8,10 @@ import (
 
 	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/internal/kernels/primitive"
-	"github.com/mrql/mrql/internal/values/calendar"
 	"github.com/mrql/mrql/vector"
 )
 
-// reading is how the values of a column become SQL's.
-type reading struct {
-	Type vector.Type
-	// Declared says that the user asked for the type, so a timestamp may drop its nanoseconds.
-	Declared bool
-	Zone     calendar.Zone // the session's, in which a date or a timestamp without a zone becomes an instant
-}
-
-func (r reading) of(t vector.Type) reading { return reading{t, r.Declared, r.Zone} }
+type reading = format.Reading
 
 // decoder reads a node, and those below it that its type needs. It works in two steps:
 // advance takes some rows from the streams, and vector converts them if they are wanted.
@@ -55,7 +46,7 @@ type decoder struct {
 
 func newDecoder(n *node, as reading) *decoder {
 	d := &decoder{node: n, as: as}
-	add := func(child *node, t vector.Type) { d.children = append(d.children, newDecoder(child, as.of(t))) }
+	add := func(child *node, t vector.Type) { d.children = append(d.children, newDecoder(child, as.Of(t))) }
 	switch {
 	case n == nil || !n.Kind.isNested():
 	case !as.Type.Kind.IsNested(): // JSON holds every value exactly
@@ -249,7 +240,7 @@ func (d *decoder) vector() (v *vector.Vector, err error) {
 	case d.node == nil && d.children == nil:
 		v.Fill(vector.NullValue(d.as.Type), d.rows)
 	case d.node == nil:
-		d.spellNested(d.vectors[0])
+		format.SpellNested(v, d.as.Type, d.vectors[0])
 	case d.node.Kind.isNested():
 		err = d.assemble()
 	default:

@@ -39,8 +39,8 @@ type file struct {
 	Version   int64 // of that library's writer, which counts the bugs that were fixed
 	Hybrid    bool  // dates before 15 October 1582 are Julian
 	Stripes   []stripe
-	Fields    []*node // its own columns
-	Columns   []*node // for each column of the dataset; nil where the file lacks it
+	Fields    []*node         // its own columns
+	Places    format.FieldMap // of the Fields in the dataset
 }
 
 type stripe struct {
@@ -173,4 +173,12 @@ func (f *file) ofFields(all []message) (picked []message) {
 func (f *file) isTransactional() bool {
 	return slices.EqualFunc(f.Fields, []string{"operation", "originalTransaction", "bucket", "rowId", "currentTransaction", "row"},
 		func(n *node, name string) bool { return strings.EqualFold(n.Name, name) })
+}
+
+// column returns the node of one of the dataset's columns, or nil if the file lacks it.
+func (f *file) column(column int) *node {
+	if field := f.Places.Field(column); field >= 0 {
+		return f.Fields[field]
+	}
+	return nil
 }

@@ -91,15 +91,3 @@ func (d *decoder) holder(child int, row int32) int32 {
 	}
 	return int32(sort.Search(d.present, func(i int) bool { return d.dense.Spans[i].End > uint32(row) }))
 }
-
-func (d *decoder) spellNested(nested *vector.Vector) {
-	v := &d.dense
-	v.Reset(d.as.Type, nested.Len())
-	for i := range v.Spans {
-		if nested.IsNull(i) {
-			v.SetNull(i)
-		} else {
-			v.EndText(i, nested.AppendJSON(v.Data, i))
-		}
-	}
-}

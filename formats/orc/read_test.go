@@ -76,7 +76,7 @@ func TestStatistics(t *testing.T) {
 		{"d", format.Greater, vector.Value{Type: vector.Double.Type(), Float: 57}, 1, 4},
 		{"instant", format.Greater, vector.Value{Type: vector.TimestampTZ.Type(), Int: 56 * calendar.Hour}, 1, 4},
 	} {
-		options := format.ScanOptions{Conditions: []format.Condition{{Column: slices.Index(d.Names, c.column), Relation: c.relation, Values: []vector.Value{c.value}}}}
+		options := format.ScanOptions{Conditions: []format.Condition{{Column: slices.IndexFunc(d.Schema, func(of format.Column) bool { return of.Name == c.column }), Relation: c.relation, Values: []vector.Value{c.value}}}}
 		if stripes, _ := d.RowGroups(options); stripes != c.stripes || len(rowsOf(t, d, options)) != c.rows {
 			t.Errorf("%v reads %d stripes and %d rows", c, stripes, len(rowsOf(t, d, options)))
 		}
@@ -87,7 +87,7 @@ func TestStatistics(t *testing.T) {
 	if cutoff, known := d.Cutoff(nil, 0, 5, true); !known || cutoff.Values[0].Int != 36 {
 		t.Errorf("the last 5 ids pass %v", cutoff)
 	}
-	if s := d.Statistics(t.Context(), slices.Index(d.Names, "word")); s.Most.Text != "w000006" || s.Nulls == 0 || s.Distinct != 4 {
+	if s := d.Statistics(t.Context(), slices.IndexFunc(d.Schema, func(of format.Column) bool { return of.Name == "word" })); s.Most.Text != "w000006" || s.Nulls == 0 || s.Distinct != 4 {
 		t.Errorf("the words have %+v", s)
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sort"
 	"sync/atomic"
 	"weak"
@@ -35,6 +34,7 @@ type scan struct {
 	ctx          context.Context
 	options      format.ScanOptions
 	readings     []reading
+	used         format.UsedColumns
 	claims       []claim
 	splits       int
 	claimed      atomic.Int64
@@ -47,11 +47,8 @@ func (d *dataset) Scan(ctx context.Context, options format.ScanOptions) (format.
 }
 
 func (d *dataset) newScan(ctx context.Context, options format.ScanOptions) *scan {
-	s := &scan{dataset: d, ctx: ctx, options: options, readings: d.currentReadings()}
+	s := &scan{dataset: d, ctx: ctx, options: options, readings: d.ScanReadings(options), used: options.UsedColumns()}
 	s.dictionaries.known = map[dictionaryKey]weak.Pointer[dictionary]{}
-	for column := range s.readings {
-		s.readings[column].Type = options.Projections[column].Narrow(s.readings[column].Type)
-	}
 	d.eachStripe(options, func(file int, of *stripe, wanted bool) {
 		if wanted {
 			c := claim{file, of, d.Files[file].splitRows(of, options), s.splits}
@@ -77,10 +74,8 @@ func (f *file) splitRows(s *stripe, options format.ScanOptions) int64 {
 // batchRows returns how many rows of the columns in use make a batch.
 func (s *scan) batchRows(f *file) int {
 	weight := 1.0
-	for column, n := range f.Columns {
-		if n != nil && (s.options.Used == nil || slices.Contains(s.options.Used, column)) {
-			weight = max(weight, n.Weight)
-		}
+	for _, field := range s.used.In(f.Places) {
+		weight = max(weight, f.Fields[field].Weight)
 	}
 	return int(max(min(batchBytes/weight, format.BatchSize), 1))
 }
@@ -198,7 +193,7 @@ func (r *reader) load(index int) (*column, error) {
 	if err := r.readStripeFooter(); err != nil {
 		return nil, err
 	}
-	return r.columns[index], r.columns[index].load(r, r.file.Columns[index], r.scan.readings[index])
+	return r.columns[index], r.columns[index].load(r, r.file.column(index), r.scan.readings[index])
 }
 
 func (r *reader) Load(column int, rows []int32, scratch *vector.Vector) (v *vector.Vector, _ error) {
@@ -217,7 +212,7 @@ func (r *reader) Load(column int, rows []int32, scratch *vector.Vector) (v *vect
 
 // LoadCodes implements vector.CodeLoader. It leaves any error for Load to find again.
 func (r *reader) LoadCodes(column int, rows []int32, scratch *vector.Vector) (*vector.DictionaryEncoding, *vector.Vector) {
-	if n := r.file.Columns[column]; n == nil || !n.Kind.isText() {
+	if n := r.file.column(column); n == nil || !n.Kind.isText() {
 		return nil, nil
 	}
 	c, err := r.load(column)
@@ -233,7 +228,7 @@ func (r *reader) MaySkip(column int) bool {
 }
 
 func (r *reader) fault(err error, column int) error {
-	return r.file.WrapError(fmt.Errorf("%w, in column %s", err, format.Printable(r.scan.Names[column])))
+	return r.file.WrapError(format.InColumn(err, r.scan.Column(column).Name))
 }
 
 // conflict returns the error for a value that the column's type cannot hold.
@@ -241,15 +236,15 @@ func (r *reader) conflict(index, row int) error {
 	var c column
 	var texts *vector.Vector
 	as := r.scan.readings[index]
-	err := c.load(r, r.file.Columns[index], as.of(vector.Varchar.Type()))
+	err := c.load(r, r.file.column(index), as.Of(vector.Varchar.Type()))
 	if err == nil {
 		texts, err = c.selected(nil, nil)
 	}
 	if err != nil {
 		return r.fault(err, index)
 	}
-	cell := format.Cell{File: r.file.Path, Column: r.scan.Names[index], Text: string(texts.Text(row))}
-	if !r.scan.Columns()[index].Inferred {
+	cell := format.Cell{File: r.file.Path, Column: r.scan.Column(index).Name, Text: string(texts.Text(row))}
+	if !r.scan.Column(index).Inferred {
 		return format.Misfit(cell, fmt.Sprintf(", in row %d,", r.rowNumber(row)), as.Type)
 	}
 	return &format.TypeError{Cell: cell, Guess: as.Type}

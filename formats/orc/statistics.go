@@ -88,7 +88,7 @@ func (f *file) bound(n *node, m message, side protowire.Number, inUTC bool) vect
 
 // ofStripe returns what a stripe's statistics say of a column.
 func (f *file) ofStripe(s *stripe, column int, as reading) format.Summary {
-	n := f.Columns[column]
+	n := f.column(column)
 	if n == nil {
 		return format.Summary{Least: vector.NullValue(as.Type), Most: vector.NullValue(as.Type)}
 	}
@@ -112,7 +112,7 @@ func rulesOut(s format.Summary, rows int64, c format.Condition) bool {
 
 // fits reports whether the schema or the statistics prove that a type holds every value of a column in a stripe.
 func (f *file) fits(s *stripe, column int, as reading) bool {
-	n := f.Columns[column]
+	n := f.column(column)
 	if n == nil || n.Type != as.Type || !n.mayConflict() {
 		return n == nil || n.Type == as.Type
 	}
@@ -122,7 +122,7 @@ func (f *file) fits(s *stripe, column int, as reading) bool {
 
 // eachStripe visits the stripes of a scan's files, and says whether each may have a row that passes its conditions.
 func (d *dataset) eachStripe(options format.ScanOptions, visit func(file int, s *stripe, wanted bool)) {
-	readings := d.currentReadings()
+	readings := d.CurrentReadings()
 	for index, f := range d.Files {
 		if _, listed := slices.BinarySearch(options.Files, index); options.Files != nil && !listed {
 			continue
@@ -144,13 +144,13 @@ func (r *reader) findSkipped() error {
 	r.skipped = nil
 	for _, c := range r.scan.options.Conditions {
 		f := r.file
-		if c.Column >= len(f.Columns) || f.Columns[c.Column] == nil || r.claimed.Rows <= f.Stride {
+		if f.column(c.Column) == nil || r.claimed.Rows <= f.Stride {
 			continue
 		}
 		if err := r.readStripeFooter(); err != nil {
 			return err
 		}
-		index, err := r.stripe.rowIndex(f.Columns[c.Column])
+		index, err := r.stripe.rowIndex(f.column(c.Column))
 		if err != nil {
 			return err
 		}
@@ -158,7 +158,7 @@ func (r *reader) findSkipped() error {
 		inUTC := r.stripe.zoneName == "UTC" || r.stripe.zoneName == "GMT"
 		for i, entry := range index {
 			rows := min(f.Stride, r.claimed.Rows-int64(i)*f.Stride)
-			r.skipped[i] = r.skipped[i] || rulesOut(f.summarize(f.Columns[c.Column], entry.part(2), rows, r.scan.readings[c.Column], inUTC), rows, c)
+			r.skipped[i] = r.skipped[i] || rulesOut(f.summarize(f.column(c.Column), entry.part(2), rows, r.scan.readings[c.Column], inUTC), rows, c)
 		}
 	}
 	return nil
@@ -180,7 +180,7 @@ func (d *dataset) Rows(files []int) (rows int64) {
 }
 
 func (d *dataset) summaries(files []int, column int) (all []format.Summary, _ reading) {
-	as := d.currentReadings()[column]
+	as := d.CurrentReadings()[column]
 	d.eachStripeOf(files, func(f *file, s *stripe) { all = append(all, f.ofStripe(s, column, as)) })
 	return all, as
 }
@@ -197,7 +197,7 @@ func (d *dataset) Cutoff(files []int, column int, rows int64, descending bool) (
 
 // Statistics implements format.Summarized.
 func (d *dataset) Statistics(ctx context.Context, column int) format.Statistics {
-	as := d.currentReadings()[column]
+	as := d.CurrentReadings()[column]
 	all := format.Statistics{Least: vector.NullValue(as.Type), Most: vector.NullValue(as.Type)}
 	var fullest *stripe
 	var holder *file
@@ -212,12 +212,12 @@ func (d *dataset) Statistics(ctx context.Context, column int) format.Statistics 
 		if own.Most.Type == as.Type && !own.Most.Null && format.CompareBound(all.Most, own.Most, -1) < 0 {
 			all.Most = own.Most
 		}
-		if n := f.Columns[column]; n != nil && n.Kind.isText() && !f.IsRemote() && (fullest == nil || s.Rows > fullest.Rows) {
+		if n := f.column(column); n != nil && n.Kind.isText() && !f.IsRemote() && (fullest == nil || s.Rows > fullest.Rows) {
 			holder, fullest = f, s
 		}
 	})
 	if all.Nulls /= float64(max(d.Rows(nil), 1)); fullest != nil {
-		all.Distinct = holder.distinctValues(ctx, fullest, holder.Columns[column])
+		all.Distinct = holder.distinctValues(ctx, fullest, holder.column(column))
 	}
 	return all
 }

@@ -34,7 +34,7 @@ func (c *columnReader) newAssembler(n *node, as reading, within levels) (_ *asse
 	add := func(child *node, t vector.Type, within levels) {
 		var inner *assembler
 		if err == nil {
-			inner, err = c.newAssembler(child, reading{t, as.Declared}, within)
+			inner, err = c.newAssembler(child, as.Of(t), within)
 		}
 		if a.children = append(a.children, inner); err == nil && a.leaf == nil {
 			a.leaf = inner.leaf
@@ -109,21 +109,9 @@ func (a *assembler) assemble(n int) (_ *vector.Vector, err error) {
 	case a.variant != nil:
 		return v, a.variant.decode(v, a.as.Type, a.vectors[0])
 	default:
-		a.spell(a.vectors[0])
+		format.SpellNested(v, a.as.Type, a.vectors[0])
 	}
 	return v, nil
-}
-
-func (a *assembler) spell(nested *vector.Vector) {
-	v := &a.values
-	v.Reset(a.as.Type, nested.Len())
-	for i := range v.Spans {
-		if nested.IsNull(i) {
-			v.SetNull(i)
-		} else {
-			v.EndText(i, nested.AppendJSON(v.Data, i))
-		}
-	}
 }
 
 func (a *assembler) assembleScalars(n int) (*vector.Vector, error) {

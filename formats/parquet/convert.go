@@ -16,14 +16,9 @@ import (
 	"github.com/mrql/mrql/vector"
 )
 
-// reading is how the values of a column become SQL's.
-type reading struct {
-	Type vector.Type
-	// Declared says that the user asked for the type: a time drops its nanoseconds, and text spells any value.
-	Declared bool
-}
+type reading = format.Reading
 
-func (r reading) truncates() bool { return r.Declared && !r.Type.Kind.HasBytes() }
+func (c *converter) truncates() bool { return c.reading.Declared && !c.reading.Type.Kind.HasBytes() }
 
 // converter gives the physical values of a leaf a column's type.
 type converter struct {
@@ -215,7 +210,7 @@ func (c *converter) readTimes(dst *vector.Vector, v values) {
 	last := int64(24 * time.Hour / c.leaf.Tick)
 	for i, ticks := range dst.Ints {
 		nanos := ticks * int64(c.leaf.Tick)
-		if dst.Ints[i] = nanos / 1000; ticks < 0 || ticks > last || nanos%1000 != 0 && !c.reading.truncates() {
+		if dst.Ints[i] = nanos / 1000; ticks < 0 || ticks > last || nanos%1000 != 0 && !c.truncates() {
 			dst.SetNull(i)
 		}
 	}
@@ -236,7 +231,7 @@ func (c *converter) readTimestamps(dst *vector.Vector, v values) {
 	for i := range dst.Ints {
 		date, nanos := c.leaf.dateAndNanos(v.at(i))
 		ticks, fits := dst.Type.Kind.FromMicros(date*calendar.Day+nanos/1000, nanos%1000)
-		exact := inNanos || nanos%1000 == 0 || c.reading.truncates()
+		exact := inNanos || nanos%1000 == 0 || c.truncates()
 		if dst.Ints[i] = ticks; !fits || !exact || date < calendar.MinDate || date > calendar.MaxDate || c.leaf.isInfinity(v.at(i)) {
 			dst.SetNull(i)
 		}
@@ -273,7 +268,7 @@ func (c *converter) readDurations(dst *vector.Vector, v values) {
 	perTick := int64(c.leaf.Tick / time.Microsecond)
 	for i := range dst.Ints {
 		ticks := signed(v.at(i))
-		micros, exact := ticks/1000, ticks%1000 == 0 || c.reading.truncates()
+		micros, exact := ticks/1000, ticks%1000 == 0 || c.truncates()
 		if perTick > 0 {
 			micros = ticks * perTick
 			exact = micros/perTick == ticks

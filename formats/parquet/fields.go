@@ -54,6 +54,7 @@ type binder struct {
 // bind returns a file with some fields as its columns.
 func (t *Table) bind(f *file, fields []*Field) (_ *file, err error) {
 	bound := *f
+	bound.Places = format.FieldMap{Count: len(fields)}
 	if bound.Columns, err = (binder{t, f.data}).fields(fields, f.Fields); err != nil {
 		return nil, f.WrapError(err)
 	}

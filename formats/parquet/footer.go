@@ -12,6 +12,7 @@ import (
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	meta "github.com/parquet-go/parquet-go/format"
 
+	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/formats/input"
 	"github.com/mrql/mrql/internal/values/calendar"
 )
@@ -36,11 +37,20 @@ type file struct {
 	*input.File
 	Bytes   int64 // known even of a pipe
 	Groups  []group
-	Fields  []*node // its own columns
-	Columns []*node // for each column of the dataset; nil where the file lacks it
+	Fields  []*node         // its own columns
+	Columns []*node         // the same, or those of a Table
+	Places  format.FieldMap // of the Columns in the dataset
 	// ordered says that the statistics follow the order of each column's logical type.
 	Ordered bool
 	data    *DataFile `codec:"-"` // set if it belongs to a Table
+}
+
+// column returns the node of one of the dataset's columns, or nil if the file lacks it.
+func (f *file) column(column int) *node {
+	if field := f.Places.Field(column); field >= 0 {
+		return f.Columns[field]
+	}
+	return nil
 }
 
 func (f *file) rows() int64 {

@@ -8,7 +8,6 @@ package parquet
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 
@@ -20,17 +19,15 @@ import (
 
 type dataset struct {
 	Files []*file // unless it has a Table
-	Names []string
 
 	Table      *Table
 	RebaseMode string
-	footers    []footer `codec:"-"`
+	footers    []footer  `codec:"-"`
+	listing    sync.Once `codec:"-"` // makes footers
 	// planning is for the footers that statistics need.
 	planning context.Context `codec:"-"`
 
-	mu       sync.Mutex `codec:"-"`
-	Schema   []format.Column
-	Readings []reading
+	format.TypedColumns
 }
 
 // Open returns Parquet files as one dataset, with their columns matched by name.
@@ -44,89 +41,52 @@ func Open(ctx context.Context, call format.Call) (format.Dataset, error) {
 	}
 	d := new(dataset)
 	var set format.ColumnSet
-	var fields [][]int
 	anyWritten := slices.ContainsFunc(call.Files, func(in *input.File) bool { return in.Size != 0 })
 	for _, in := range call.Files {
 		if in.Size == 0 && anyWritten { // a task that failed leaves one, and Spark and Hive pass over it
 			call.NoteEmpty(in)
-			d.Files, fields = append(d.Files, &file{File: in}), append(fields, set.Add(nil))
+			d.Files = append(d.Files, &file{File: in})
 			continue
 		}
 		f, err := openFile(ctx, in, options)
 		if err != nil {
 			return nil, err
 		}
-		d.Files, fields = append(d.Files, f), append(fields, set.Add(distinctNames(f.Fields)))
+		d.Files, f.Columns, f.Places = append(d.Files, f), f.Fields, set.Match(distinctNames(f.Fields))
+		for column, field := range f.Places.All() {
+			n := f.Fields[field]
+			t := n.sqlType()
+			mayMisfit := slices.ContainsFunc(n.Leaves, (*leaf).mayConflict) && slices.ContainsFunc(f.Groups, func(g group) bool { return !f.fits(&g, column, reading{Type: t}) })
+			if err := set.Columns[column].AddType(t, mayMisfit); err != nil {
+				return nil, f.WrapError(err)
+			}
+		}
 	}
 	if len(set.Columns) == 0 {
 		return nil, d.Files[0].WrapError(errNoColumns)
 	}
-	d.Schema = set.Columns
-	for i, f := range d.Files {
-		f.Columns = make([]*node, len(d.Schema))
-		for column, field := range fields[i] {
-			if field >= 0 {
-				f.Columns[column] = f.Fields[field]
-			}
-		}
-	}
-	for column := range d.Schema {
-		if err := d.chooseType(column); err != nil {
-			return nil, err
-		}
-	}
-	return d, d.declare(types, d.Files[0].Path)
-}
-
-func (d *dataset) declare(types []vector.Column, path string) error {
-	declared, err := format.Declare(d.Schema, types, path)
-	for _, column := range declared {
-		d.Readings[column] = reading{d.Schema[column].Type, true}
-	}
-	return err
+	return d, d.SetColumns(set.Columns, types, options.zone, d.Files[0].Path)
 }
 
 var errNoColumns = errors.New("it has no columns")
 
-// chooseType gives a column the narrowest type for what its files say that they hold.
-func (d *dataset) chooseType(column int) error {
-	c := &d.Schema[column]
-	for _, f := range d.Files {
-		n := f.Columns[column]
-		if n == nil {
-			continue
+// InferSchema widens the types that cannot hold every value.
+func (d *dataset) InferSchema(ctx context.Context, columns []int, _ int) (changed bool, _ error) {
+	return d.Settle(columns, func(column int, readings []reading) (wider vector.Type, _ error) {
+		s, err := d.newScan(ctx, format.ScanOptions{Used: []int{column}})
+		if err != nil {
+			return wider, err
 		}
-		t := n.sqlType()
-		// A wider type may lack the range or the digits for some value.
-		c.Inferred = c.Inferred || t != c.Type && t.Kind != vector.Null && c.Type.Kind != vector.Null ||
-			slices.ContainsFunc(n.Leaves, (*leaf).mayConflict) && slices.ContainsFunc(f.Groups, func(g group) bool { return !f.fits(&g, column, reading{Type: t}) })
-		if c.Type = format.CommonType(c.Type, t); c.Type.CheckLimits() != nil {
-			return f.WrapError(fmt.Errorf("%w, in column %s", c.Type.CheckLimits(), format.Printable(c.Name)))
+		s.readings = readings
+		r := s.newReader()
+		defer r.Close()
+		err = format.EachBatch(r, column, func(*vector.Vector) error { return nil })
+		if _, conflicts := errors.AsType[*format.TypeError](err); conflicts {
+			wider = r.columns[column].root.widerType()
 		}
-	}
-	d.Names, d.Readings = append(d.Names, c.Name), append(d.Readings, reading{Type: c.Type})
-	return nil
+		return wider, err
+	})
 }
-
-func (d *dataset) Columns() []format.Column {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return slices.Clone(d.Schema)
-}
-
-func (d *dataset) currentReadings() []reading {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return slices.Clone(d.Readings)
-}
-
-// MayGrow is false, since footers list every column.
-func (d *dataset) MayGrow() bool { return false }
-
-// Splittable is true even of a pipe, which has been copied.
-func (d *dataset) Splittable() bool { return true }
-
-func (d *dataset) InferredOptions() []format.Field { return nil }
 
 func (d *dataset) Extents() []format.Extent {
 	if d.Table != nil {
@@ -164,9 +124,7 @@ func (d *dataset) EstimatedRows() (rows int64) {
 
 // OfFile implements format.PerFile. The rows of a file with deletes depend on other files.
 func (d *dataset) OfFile(file int) any {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	one := &dataset{Names: d.Names, RebaseMode: d.RebaseMode, Schema: format.ForKey(d.Schema), Readings: slices.Clone(d.Readings)}
+	one := &dataset{RebaseMode: d.RebaseMode, TypedColumns: d.ForKey()}
 	if d.Table == nil {
 		one.Files = d.Files[file : file+1]
 		return one

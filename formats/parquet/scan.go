@@ -48,10 +48,7 @@ func (d *dataset) Scan(ctx context.Context, options format.ScanOptions) (format.
 }
 
 func (d *dataset) newScan(ctx context.Context, options format.ScanOptions) (*scan, error) {
-	s := &scan{dataset: d, ctx: ctx, readings: d.currentReadings(), conditions: options.Conditions, sample: options.Sample, batchSize: cmp.Or(options.BatchSize, format.BatchSize)}
-	for column := range s.readings {
-		s.readings[column].Type = options.Projections[column].Narrow(s.readings[column].Type)
-	}
+	s := &scan{dataset: d, ctx: ctx, readings: d.ScanReadings(options), conditions: options.Conditions, sample: options.Sample, batchSize: cmp.Or(options.BatchSize, format.BatchSize)}
 	// A split's size in bytes depends on the columns, so it is taken for a number of rows.
 	s.splitRows = int64(cmp.Or(options.SplitSize, defaultSplitRows))
 	return s, d.eachGroup(ctx, options, func(c claim, wanted bool) {
@@ -223,7 +220,7 @@ func (r *reader) load(column int) (*columnReader, error) {
 	if r.columns[column] == nil {
 		r.columns[column] = idleColumns.Get().(*columnReader)
 	}
-	return r.columns[column], r.columns[column].load(r, r.file.Columns[column], r.scan.readings[column])
+	return r.columns[column], r.columns[column].load(r, r.file.column(column), r.scan.readings[column])
 }
 
 func (r *reader) Load(column int, rows []int32, scratch *vector.Vector) (*vector.Vector, error) {
@@ -260,17 +257,17 @@ func (r *reader) MaySkip(column int) bool {
 }
 
 func (r *reader) fault(err error, column int) error {
-	return r.file.WrapError(fmt.Errorf("%w, in column %s", err, format.Printable(r.scan.Names[column])))
+	return r.file.WrapError(format.InColumn(err, r.scan.Column(column).Name))
 }
 
 // conflict returns the error for a value that the column's type cannot hold.
 func (r *reader) conflict(column, row int) error {
 	var c columnReader
-	if err := c.load(r, r.file.Columns[column], reading{Type: vector.Varchar.Type(), Declared: true}); err != nil {
+	if err := c.load(r, r.file.column(column), reading{Type: vector.Varchar.Type(), Declared: true}); err != nil {
 		return r.fault(err, column)
 	}
-	cell := format.Cell{File: r.file.Path, Column: r.scan.Names[column], Text: string(c.selected(nil, nil).Text(row))}
-	if as := r.scan.Columns()[column]; !as.Inferred || as.Type.Kind == vector.JSON {
+	cell := format.Cell{File: r.file.Path, Column: r.scan.Column(column).Name, Text: string(c.selected(nil, nil).Text(row))}
+	if as := r.scan.Column(column); !as.Inferred || as.Type.Kind == vector.JSON {
 		return format.Misfit(cell, fmt.Sprintf(", in row %d,", r.rowNumber(row)), r.scan.readings[column].Type)
 	}
 	return &format.TypeError{Cell: cell, Guess: r.scan.readings[column].Type}

@@ -21,7 +21,7 @@ func (d *dataset) RowGroups(options format.ScanOptions) (read, all int) {
 
 // eachGroup visits the row groups of a scan's files, and says whether each may have a row that passes its conditions.
 func (d *dataset) eachGroup(ctx context.Context, options format.ScanOptions, visit func(c claim, wanted bool)) error {
-	readings, files := d.currentReadings(), d.listed(d.FilesWhere(options.Files, options.Conditions))
+	readings, files := d.CurrentReadings(), d.listed(d.FilesWhere(options.Files, options.Conditions))
 	opened, err := d.open(ctx, files)
 	if err != nil {
 		return err
@@ -53,7 +53,7 @@ func (f *file) splitHolds(split format.InputSplit, g *group) bool {
 
 // excludes reports whether a group's statistics prove that none of its rows passes a condition.
 func (f *file) excludes(g *group, c format.Condition, as reading) bool {
-	n := f.Columns[c.Column]
+	n := f.column(c.Column)
 	if n == nil {
 		return c.Relation != format.IsNull
 	}
@@ -108,7 +108,7 @@ func (d *dataset) Rows(files []int) (rows int64) {
 
 // exactBounds takes only those of integers, since bounds of texts may be cut short and those of floats leave out NaN.
 func (f *file) exactBounds(g *group, column int, as reading) (least, most vector.Value, known bool) {
-	l := f.Columns[column].comparableLeaf()
+	l := f.column(column).comparableLeaf()
 	if l == nil || f.hasDeletes() || !l.isInteger() || l.Meaning == isUnsigned || !f.fits(g, column, as) {
 		return least, most, false
 	}
@@ -124,7 +124,7 @@ func (d *dataset) summaries(files []int, column int, as reading) (all []format.S
 		}
 		s := format.Summary{Values: -1}
 		if s.Least, s.Most, s.Exact = f.exactBounds(g, column, as); s.Exact {
-			l := f.Columns[column].scalarLeaf()
+			l := f.column(column).scalarLeaf()
 			if c := &g.Chunks[l.Index]; c.CountsNulls && c.Statistics.NullCount >= 0 || l.MaxDefinition == 0 {
 				s.Values = g.Rows - max(c.Statistics.NullCount, 0)
 			}
@@ -135,12 +135,12 @@ func (d *dataset) summaries(files []int, column int, as reading) (all []format.S
 }
 
 func (d *dataset) Cutoff(files []int, column int, rows int64, descending bool) (_ format.Condition, known bool) {
-	all, _ := d.summaries(files, column, d.currentReadings()[column])
+	all, _ := d.summaries(files, column, d.CurrentReadings()[column])
 	return format.Cutoff(all, column, rows, descending)
 }
 
 func (d *dataset) Extremes(files []int, column int) (least, most vector.Value, known bool) {
-	as := d.currentReadings()[column]
+	as := d.CurrentReadings()[column]
 	all, readable := d.summaries(files, column, as)
 	least, most, known = format.Extremes(all, as.Type)
 	return least, most, known && readable
@@ -148,7 +148,7 @@ func (d *dataset) Extremes(files []int, column int) (least, most vector.Value, k
 
 // fits reports whether the schema or the statistics prove that a type holds every value of a column in a group.
 func (f *file) fits(g *group, column int, as reading) bool {
-	n := f.Columns[column]
+	n := f.column(column)
 	if n == nil {
 		return true
 	}

@@ -14,7 +14,7 @@ const summarizedGroups, summarizedFiles = 24, 8
 
 // Statistics implements format.Summarized.
 func (d *dataset) Statistics(ctx context.Context, column int) format.Statistics {
-	as := d.currentReadings()[column]
+	as := d.CurrentReadings()[column]
 	s := format.Statistics{Least: vector.NullValue(as.Type), Most: vector.NullValue(as.Type)}
 	var groups []claim
 	all := d.listed(nil)
@@ -26,7 +26,7 @@ func (d *dataset) Statistics(ctx context.Context, column int) format.Statistics 
 		}
 	}
 	d.groupsOf(files, func(f *file, g *group) {
-		if f.Columns[column].comparableLeaf() != nil {
+		if f.column(column).comparableLeaf() != nil {
 			groups = append(groups, claim{opened: f, group: g})
 		}
 	})
@@ -39,7 +39,7 @@ func (d *dataset) Statistics(ctx context.Context, column int) format.Statistics 
 	for i := range seen {
 		c := groups[i*(len(groups)-1)/max(seen-1, 1)]
 		f := c.opened
-		l := f.Columns[column].comparableLeaf()
+		l := f.column(column).comparableLeaf()
 		statistics := &c.group.Chunks[l.Index].Statistics
 		low, high := f.bounds(l, statistics, as)
 		if format.CompareBound(s.Least, low, 1) > 0 && !low.Null {
@@ -61,7 +61,7 @@ func (d *dataset) Statistics(ctx context.Context, column int) format.Statistics 
 		spread *= float64(len(groups)) / float64(seen) * float64(len(all)) / float64(len(files))
 	}
 	f := fullest.opened
-	s.Distinct = spread * float64(f.distinctValues(ctx, &fullest.group.Chunks[f.Columns[column].comparableLeaf().Index]))
+	s.Distinct = spread * float64(f.distinctValues(ctx, &fullest.group.Chunks[f.column(column).comparableLeaf().Index]))
 	return s
 }
 

@@ -66,20 +66,20 @@ func OpenTable(ctx context.Context, options *format.Options, path string, load f
 		return nil, fmt.Errorf("cannot read %s: %w", format.Literal(path), err)
 	}
 	d.RebaseMode = rebaseMode
-	return d, d.declare(types, path)
+	return d, d.SetColumns(d.Schema, types, options.Zone, path)
 }
 
 func (t *Table) dataset(ctx context.Context) (*dataset, error) {
 	if len(t.Fields) == 0 {
 		return nil, errNoColumns
 	}
-	d := &dataset{Table: t, planning: ctx, Names: namesOf(t.Fields)}
+	d, names := &dataset{Table: t, planning: ctx}, namesOf(t.Fields)
 	for i, field := range t.Fields {
 		if err := field.Type.CheckLimits(); err != nil {
-			return nil, fmt.Errorf("%w, in column %s", err, format.Printable(field.Name))
+			return nil, format.InColumn(err, field.Name)
 		}
 		varies := slices.ContainsFunc(t.Files, func(f DataFile) bool { _, has := f.constant(field); return !has })
-		d.Schema = append(d.Schema, format.Column{Name: d.Names[i], Type: field.Type, PerFile: !varies && len(t.Files) > 0})
+		d.Schema = append(d.Schema, format.Column{Name: names[i], Type: field.Type, PerFile: !varies && len(t.Files) > 0})
 		d.Readings = append(d.Readings, reading{Type: field.Type})
 	}
 	return d, nil
@@ -128,7 +128,7 @@ func (d *dataset) FilesWhere(files []int, conditions []format.Condition) []int {
 	if d.Table == nil || len(conditions) == 0 {
 		return files
 	}
-	readings, listed := d.currentReadings(), d.listed(files)
+	readings, listed := d.CurrentReadings(), d.listed(files)
 	kept := lists.Filter(listed, func(file int) bool {
 		f := &d.Table.Files[file]
 		return !slices.ContainsFunc(conditions, func(c format.Condition) bool {
@@ -183,11 +183,7 @@ func (d *dataset) open(ctx context.Context, files []int) ([]*file, error) {
 	if d.Table == nil {
 		return lists.Map(files, func(i int) *file { return d.Files[i] }), nil
 	}
-	d.mu.Lock()
-	if d.footers == nil {
-		d.footers = make([]footer, len(d.Table.Files))
-	}
-	d.mu.Unlock()
+	d.listing.Do(func() { d.footers = make([]footer, len(d.Table.Files)) })
 	opened := make([]*file, len(files))
 	return opened, storage.Each(len(files), func(i int) (err error) {
 		f := &d.footers[files[i]]

@@ -89,6 +89,11 @@ type Spec struct {
 // Parsers makes a format's parsers. It is plain data, so that a dataset can be sent to a cluster.
 type Parsers interface{ NewParser() Parser }
 
+// Sparse is Parsers whose files may each have few of the columns.
+type Sparse interface {
+	FieldsOf(file int) format.FieldMap
+}
+
 // CodecTypes lists the types that a dataset holds in interfaces, for the codec.
 func CodecTypes() []any { return []any{(*dataset)(nil), inferenceJob{}, []infer.Evidence{}} }
 

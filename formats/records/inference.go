@@ -82,7 +82,11 @@ func (d *dataset) sample(ctx context.Context) (evidence []infer.Evidence, comple
 		}
 		d.SampledRows, d.SampledBytes = d.SampledRows+int64(result.Rows), d.SampledBytes+int64(len(part.Head))-part.Start
 		rows = vector.Sequence(rows, 0, result.Rows)
-		for column := range evidence {
+		fields := format.FieldMap{Count: len(evidence)}
+		if sparse, ok := d.Spec.Parsers.(Sparse); ok {
+			fields = sparse.FieldsOf(file)
+		}
+		for column := range fields.All() {
 			parser.Cells(column, rows, texts)
 			evidence[column].Observe(texts, d.Spec.Rules, file, func(row int) infer.Place { return w.place(parser.Start(row)) })
 		}

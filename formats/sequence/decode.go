@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/mrql/mrql/formats/container"
+	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/internal/kernels/primitive"
 	"github.com/mrql/mrql/vector"
 )
@@ -47,7 +48,7 @@ func (h header) NewDecoder(used []bool, batchSize int) (container.Decoder, error
 	for i, class := range h.Classes {
 		d.columns[i] = column{writable: writableOf(class), used: used[i], spans: make([]vector.Span, batchSize)}
 		if used[i] && d.columns[i].writable == unknown && !h.Raw {
-			return nil, container.InColumn(errUnknownClass(class), columnNames[i])
+			return nil, format.InColumn(errUnknownClass(class), columnNames[i])
 		}
 	}
 	return d, nil
