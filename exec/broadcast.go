@@ -31,7 +31,9 @@ func (j *job) Broadcast(stage *plan.Stage, tasks []Task) (finishing []Task, sent
 	}
 	sent = b.Need == plan.TableRequired || b.Need != plan.KeysOnly && j.fits(b, blocks.Rows(), blocks.Size())
 	var reader spill.Reader
-	each := func(emit operators.Emit) error { return reader.Each(blocks, emit) }
+	each := func(emit operators.Emit) error {
+		return reader.Each(blocks, func(b *vector.Batch) error { return cmp.Or(emit(b), j.ctx.Err()) })
+	}
 	j.share(j.ctx, 1, func() {
 		workers, done := j.WorkerPool.borrow(j.ctx, 1+blocks.Rows()/rowsPerIndexer)
 		defer done()

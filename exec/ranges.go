@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"context"
 	"slices"
 	"sync/atomic"
 
@@ -97,11 +98,11 @@ type earlyRanges struct {
 func (*earlyRanges) String() string  { return "RangePartitioner" }
 func (*earlyRanges) Partitions() int { return maxRanges }
 
-func (e *earlyRanges) OpenPartitioner() operators.Assign {
+func (e *earlyRanges) OpenPartitioner(ctx context.Context) operators.Assign {
 	var assign operators.Assign
 	return func(b *vector.Batch, partitions []uint32) error {
 		if assign == nil {
-			assign = e.chosen.Load().OpenPartitioner()
+			assign = e.chosen.Load().OpenPartitioner(ctx)
 		}
 		return assign(b, partitions)
 	}

@@ -107,7 +107,7 @@ func (r *partitionReducer) divide(p partition, hash operators.HashPartitioner) (
 		}
 		scatter := r.scatters[side]
 		scatter.Reopen(hash.Partitions())
-		if err := r.sides[side].Unsorted(blocks)(sendTo(scatter, hash)); err != nil {
+		if err := r.sides[side].Unsorted(blocks)(sendTo(r.ctx, scatter, hash)); err != nil {
 			return nil, err
 		}
 		r.blocks.Free(blocks)

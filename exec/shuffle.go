@@ -2,6 +2,7 @@ package exec
 
 import (
 	"cmp"
+	"context"
 	"sync"
 
 	"github.com/mrql/mrql/internal/spill"
@@ -88,7 +89,7 @@ func (j *job) runShuffle(s shuffle, sides [2][]pipeline) (_ []partition, err err
 func (j *job) shuffleConsumer(s shuffle, combine combine, mu *sync.Mutex, partitions []partition, side int) consumer {
 	return consumer{open: func(w *worker, _ func(*Chunk) error) (operators.Emit, func() error) {
 		scatter := j.workspace(j.shares.blocks, s.stats).NewScatter(len(partitions))
-		write, combining := sendTo(scatter, s.partitioner), w.Nested()
+		write, combining := sendTo(w, scatter, s.partitioner), w.Nested()
 		if s.divert != nil {
 			write = s.divert(w, combining, write)
 		}
@@ -120,9 +121,9 @@ func (s shuffle) inspectLocked(mu *sync.Mutex, b *vector.Batch) error {
 	return s.inspect(b)
 }
 
-func sendTo(scatter *spill.Scatter, partitioner operators.Partitioner) operators.Emit {
+func sendTo(ctx context.Context, scatter *spill.Scatter, partitioner operators.Partitioner) operators.Emit {
 	var numbers []uint32
-	assign := partitioner.OpenPartitioner()
+	assign := partitioner.OpenPartitioner(ctx)
 	if hash, ok := partitioner.(operators.HashPartitioner); ok {
 		scatter.Interleave(hash.Sets())
 	}

@@ -87,7 +87,7 @@ func TestLongChainsAgreeWithOneRowAtATime(t *testing.T) {
 		}
 		choice.Args = append(choice.Args, s)
 		for _, e := range []*Expr{or, function("||", varchar, choice, form(Case, varchar, or, s, choice))} {
-			evaluate := Compile(e)
+			evaluate := Compile(t.Context(), e)
 			for _, rows := range [][]int32{nil, {1, 3, 7, 9, 20, 21, 22, 39}, nil} {
 				v, err := evaluate(&vector.Batch{Columns: make([]*vector.Vector, 2), Len: batch.Len, Loader: lazy{batch}}, rows)
 				if err != nil {
@@ -110,7 +110,7 @@ func TestALookupKeepsItsGuards(t *testing.T) {
 		guard := function("=", boolean, NewColumn(0, "numeric", bigint), number(1))
 		or.Args = append(or.Args, form(And, boolean, guard, function("=", boolean, form(Cast, bigint, NewColumn(1, "text", varchar)), number(i))))
 	}
-	if got, err := CompileSelector(or)(batch, nil); !or.isLookup() || err != nil || !slices.Equal(got, []int32{0}) {
+	if got, err := CompileSelector(t.Context(), or)(batch, nil); !or.isLookup() || err != nil || !slices.Equal(got, []int32{0}) {
 		t.Errorf("selected %v, %v; want the first row", got, err)
 	}
 }
@@ -120,7 +120,7 @@ func TestRememberedResultsAreThoseOfTheirValues(t *testing.T) {
 	e := function("upper", varchar, form(Coalesce, varchar, NewColumn(0, "s", varchar), NewConstant(vector.TextValue("none"))))
 	// The values stay few, outgrow the memory while they still repeat, or never repeat.
 	for _, repeats := range []int{5000, 8, 1} {
-		evaluate := Compile(e)
+		evaluate := Compile(t.Context(), e)
 		for from := 0; from < 10*maxMemoValues; from += 4000 {
 			texts, want := []any{nil}, []string{"NONE"}
 			for i := range 4000 {

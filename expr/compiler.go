@@ -3,6 +3,7 @@ package expr
 import (
 	"github.com/mrql/mrql/internal/kernels/hashtable"
 	"github.com/mrql/mrql/internal/kernels/primitive"
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -25,6 +26,7 @@ type buffers struct {
 
 // A compiler hands out the buffers of one expression as a stack.
 type compiler struct {
+	meter     *interrupt.Meter
 	stack     []*buffers
 	used      int
 	memoizing bool // the term is part of one that is memoized

@@ -1,12 +1,14 @@
 package expr
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/mrql/mrql/functions"
 	"github.com/mrql/mrql/internal/kernels/hashtable"
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -22,8 +24,8 @@ func (e *ScaleError) Error() string {
 	return fmt.Sprintf("a value cast to DECIMAL has %d digits after the point, more than those before it; write DECIMAL(38,%[1]d)", e.Scale)
 }
 
-// Compile returns an Evaluator of e.
-func Compile(e *Expr) Evaluator { return bounded(e, (*compiler).compile) }
+// Compile returns an Evaluator of e. Once ctx has ended, any long evaluation returns its error.
+func Compile(ctx context.Context, e *Expr) Evaluator { return bounded(ctx, e, (*compiler).compile) }
 
 func (c *compiler) compile(e *Expr) Evaluator {
 	if !c.memoizing && c.memos < maxMemos {
@@ -55,12 +57,12 @@ func (c *compiler) compile(e *Expr) Evaluator {
 	case e.Op == Reduce:
 		return c.reduce(e)
 	}
-	bound, err := bind(e)
+	bound, err := c.bind(e)
 	if err != nil {
 		return func(*vector.Batch, []int32) (*vector.Vector, error) { return nil, err }
 	}
 	bound.Result = e.Type // which has the session's zone
-	call := &call{Bound: bound, buffers: c.take(), args: listOf(compileEach(e.Args, c.compile)), site: e.Site}
+	call := &call{Bound: bound, buffers: c.take(), args: listOf(compileEach(e.Args, c.compile)), site: e.Site, meter: c.meter, isUDF: e.UDF != nil}
 	call.isCheap = e.Op == Call && e.UDF == nil && slices.Contains(cheapOnNumbers, e.Name) &&
 		!slices.ContainsFunc(e.Args, func(arg *Expr) bool {
 			return !arg.Type.Kind.IsNumber() && (!arg.Type.Kind.HasDate() || e.Type.Kind != vector.Boolean)
@@ -83,8 +85,11 @@ func (c *compiler) column(column int) Evaluator {
 }
 
 // Evaluate returns the value of an expression without columns.
-func Evaluate(e *Expr) (vector.Value, error) {
-	v, err := Compile(e)(&vector.Batch{Len: 1}, nil)
+func Evaluate(e *Expr) (vector.Value, error) { return EvaluateContext(context.Background(), e) }
+
+// EvaluateContext is Evaluate for an expression that may take long.
+func EvaluateContext(ctx context.Context, e *Expr) (vector.Value, error) {
+	v, err := Compile(ctx, e)(&vector.Batch{Len: 1}, nil)
 	if err != nil {
 		return vector.Value{}, vector.Unnumber(err)
 	}
@@ -95,7 +100,9 @@ func Evaluate(e *Expr) (vector.Value, error) {
 type ListEvaluator func(b *vector.Batch, rows []int32) ([]*vector.Vector, error)
 
 // CompileList returns a ListEvaluator of exprs.
-func CompileList(exprs []*Expr) ListEvaluator { return listOf(compileEach(exprs, Compile)) }
+func CompileList(ctx context.Context, exprs []*Expr) ListEvaluator {
+	return listOf(compileEach(exprs, func(e *Expr) Evaluator { return Compile(ctx, e) }))
+}
 
 func listOf(evaluators []Evaluator) ListEvaluator {
 	values := make([]*vector.Vector, len(evaluators))
@@ -137,13 +144,17 @@ func (c *compiler) constant(e *Expr) Evaluator {
 	}
 }
 
-func bind(e *Expr) (functions.Bound, error) {
+func (c *compiler) bind(e *Expr) (functions.Bound, error) {
 	if e.Op == Cast {
 		if bound, ok := functions.Cast(e.Args[0].Type, e.Type, e.Cast); ok {
 			return bound, nil
 		}
 	} else if function := e.Function(); function != nil {
-		return function.Bind(Arguments(e.Args))
+		args := Arguments(e.Args)
+		for i := range args {
+			args[i].Meter = c.meter
+		}
+		return function.Bind(args)
 	}
 	return functions.Bound{}, fmt.Errorf("cannot evaluate %s", e)
 }
@@ -151,8 +162,10 @@ func bind(e *Expr) (functions.Bound, error) {
 type call struct {
 	functions.Bound
 	*buffers
-	args ListEvaluator
-	site int
+	args  ListEvaluator
+	site  int
+	meter *interrupt.Meter
+	isUDF bool
 	// isCheap says that it takes less time to give the kernel every row than to leave out the NULLs. It adds none.
 	isCheap bool
 
@@ -185,8 +198,7 @@ func (c *call) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 }
 
 func (c *call) run(args []*vector.Vector, n int) error {
-	c.out.Reset(c.Result, n)
-	err := c.Kernel(args, &c.out)
+	err := c.apply(args, n)
 	if err == nil {
 		return nil
 	}

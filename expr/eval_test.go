@@ -45,7 +45,7 @@ func TestEvaluators(t *testing.T) {
 		if got := test.e.String(); got != test.text {
 			t.Errorf("printed as %s, want %s", got, test.text)
 		}
-		evaluate, all := Compile(test.e), strings.Fields(test.want)
+		evaluate, all := Compile(t.Context(), test.e), strings.Fields(test.want)
 		for _, rows := range [][]int32{nil, {1, 2, 5, 8}, {3}, nil} {
 			var want []string
 			var wantTrue []int32
@@ -67,7 +67,7 @@ func TestEvaluators(t *testing.T) {
 			if test.e.Type != boolean {
 				continue
 			}
-			if got, err := CompileSelector(test.e)(batch, rows); err != nil || !slices.Equal(got, wantTrue) {
+			if got, err := CompileSelector(t.Context(), test.e)(batch, rows); err != nil || !slices.Equal(got, wantTrue) {
 				t.Errorf("%s selects %v, %v of rows %v, want %v", test.e, got, err, rows, wantTrue)
 			}
 		}
@@ -76,7 +76,7 @@ func TestEvaluators(t *testing.T) {
 
 func TestErrorCountsTheRowsOfTheBatch(t *testing.T) {
 	batch := vectortest.Batch(vectortest.Column("skipped", "1", nil, "2", "bad"))
-	_, err := Compile(form(Cast, bigint, NewColumn(0, "text", varchar)))(batch, []int32{1, 2, 3, 4})
+	_, err := Compile(t.Context(), form(Cast, bigint, NewColumn(0, "text", varchar)))(batch, []int32{1, 2, 3, 4})
 	if at, ok := errors.AsType[*vector.RowError](err); !ok || at.Row != 4 {
 		t.Errorf("error %#v, want one at row 4", err)
 	}
@@ -97,7 +97,7 @@ func TestLargeExpressionTakesFewRowsAtATime(t *testing.T) {
 		}
 	}
 	loader := &longestLoad{source: vectortest.Batch(numbers)}
-	got, err := CompileSelector(isMultiple)(&vector.Batch{Columns: make([]*vector.Vector, 1), Len: rows, Loader: loader}, nil)
+	got, err := CompileSelector(t.Context(), isMultiple)(&vector.Batch{Columns: make([]*vector.Vector, 1), Len: rows, Loader: loader}, nil)
 	if err != nil || !slices.Equal(got, want) || loader.rows > maxCells/6000 {
 		t.Errorf("selected %v, %v, loading up to %d rows", got, err, loader.rows)
 	}

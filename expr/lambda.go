@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mrql/mrql/internal/kernels/primitive"
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -23,6 +24,7 @@ const lambdaRows = 2048
 // each, whose columns are the parameters, the columns that the body captures, and its invariants.
 type lambda struct {
 	vector.Batch
+	meter  *interrupt.Meter
 	body   Evaluator
 	inputs ListEvaluator // the lists, and the captured columns
 	lists  *vector.Vector
@@ -56,9 +58,9 @@ func (c *compiler) lambda(e *Expr) *lambda {
 		}
 		return nil
 	})
-	l := &lambda{inputs: listOf(compileEach(inputs, c.compile))}
+	l := &lambda{meter: c.meter, inputs: listOf(compileEach(inputs, c.compile))}
 	l.outer.Columns = make([]*vector.Vector, Parameters+len(inputs))
-	l.body = Compile(l.withoutInvariants(body))
+	l.body = Compile(c.meter.Context, l.withoutInvariants(body))
 	l.Columns, l.Loader = make([]*vector.Vector, len(l.outer.Columns)+len(l.invariants)), l
 	return l
 }
@@ -78,7 +80,7 @@ func (l *lambda) withoutInvariants(body *Expr) *Expr {
 		case e.Op == Try: // the errors of its parts must arise inside it
 			return e
 		case len(e.Args) > 0 && (hasElements(e) || hasElements(e.Args[0])) && !e.Contains(varies):
-			l.invariants = append(l.invariants, &invariant{evaluate: Compile(e)})
+			l.invariants = append(l.invariants, &invariant{evaluate: Compile(l.meter.Context, e)})
 			return NewColumn(len(l.outer.Columns)+len(l.invariants)-1, "", e.Type)
 		case e.HasLambda(): // it loads what its body captures for all its lists, whatever guards it there
 			inner := *e
@@ -116,6 +118,7 @@ func (l *lambda) start(b *vector.Batch, rows []int32) error {
 
 // evaluate returns the body's value for some elements, given one parameter's values. An error counts the lists.
 func (l *lambda) evaluate(elements, parents []int32, parameter int, values *vector.Vector) (*vector.Vector, error) {
+	l.meter.Spend(len(elements))
 	clear(l.Columns)
 	l.elements, l.parents, l.Len, l.Columns[parameter] = elements, parents, len(elements), values
 	v, err := l.body(&l.Batch, nil)

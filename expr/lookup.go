@@ -53,9 +53,9 @@ func (e *Expr) isLookup() bool {
 	return true
 }
 
-func newLookup(conditions []*Expr) *lookup {
+func (c *compiler) newLookup(conditions []*Expr) *lookup {
 	keys, _ := equated(conditions[0])
-	l := &lookup{keys: CompileList(keys)}
+	l := &lookup{keys: CompileList(c.meter.Context, keys)}
 	values := vector.NewBatch(make([]vector.Type, len(keys)))
 	for i, condition := range conditions {
 		_, constants := equated(condition)
@@ -99,7 +99,7 @@ func (l *lookup) find(b *vector.Batch, rows []int32) (keys []*vector.Vector, gro
 
 // lookUpAny evaluates an OR by a lookup. What that cannot settle goes to the plain evaluator.
 func (c *compiler) lookUpAny(e *Expr) Evaluator {
-	l, plain, out := newLookup(e.Args), compileLazily(e, (*compiler).logic), &c.take().out
+	l, plain, out := c.newLookup(e.Args), c.compileLazily(e, (*compiler).logic), &c.take().out
 	var withNulls, composed []int32
 	return func(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 		keys, groups, ok := l.find(b, rows)
@@ -137,9 +137,9 @@ func (c *compiler) lookUpCase(e *Expr) Evaluator {
 		results.Append(e.Args[i+1].Value.Repeat(1), nil)
 	}
 	var (
-		l                = newLookup(conditions)
+		l                = c.newLookup(conditions)
 		otherwise        = c.compile(e.Args[len(e.Args)-1])
-		plain            = compileLazily(e, (*compiler).choice)
+		plain            = c.compileLazily(e, (*compiler).choice)
 		out              = &c.take().out
 		found, others    []int32
 		chosen, composed []int32
@@ -173,6 +173,6 @@ func (c *compiler) lookUpCase(e *Expr) Evaluator {
 }
 
 // compileLazily puts off compiling the plain form of a lookup, which most queries never need.
-func compileLazily(e *Expr, compile func(*compiler, *Expr) Evaluator) func() Evaluator {
-	return sync.OnceValue(func() Evaluator { return bounded(e, compile) })
+func (c *compiler) compileLazily(e *Expr, compile func(*compiler, *Expr) Evaluator) func() Evaluator {
+	return sync.OnceValue(func() Evaluator { return bounded(c.meter.Context, e, compile) })
 }

@@ -19,7 +19,7 @@ func TestCodesChangeNoResult(t *testing.T) {
 		form(Coalesce, varchar, text, NewConstant(vector.TextValue("none"))),
 		function("string_split", vector.ListType(varchar), text, NewConstant(vector.TextValue("0"))),
 	} {
-		evaluate, number, coded := Compile(e), uint64(0), 0
+		evaluate, number, coded := Compile(t.Context(), e), uint64(0), 0
 		for round := range 300 {
 			if round%5 == 0 {
 				number = vector.NewDictionary()
@@ -31,7 +31,7 @@ func TestCodesChangeNoResult(t *testing.T) {
 			}
 			v.Gather(vectortest.Column(entries...), codes)
 			rows := [][]int32{nil, {1, 3}}[r.IntN(2)]
-			want, err := Compile(e)(vectortest.Batch(v), rows)
+			want, err := Compile(t.Context(), e)(vectortest.Batch(v), rows)
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -2,6 +2,7 @@ package expr
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 	"strings"
@@ -83,24 +84,24 @@ func (e *Expr) integerRange() (least, most int64, ok bool) {
 }
 
 // selectByValue is for a test of one column. It is the slower way if this many rows share a code.
-func selectByValue(test, column *Expr) (_ Selector, uses int) {
+func selectByValue(ctx context.Context, test, column *Expr) (_ Selector, uses int) {
 	if least, most, ok := test.integerRange(); ok {
-		return selectBetween(Compile(column), least, most, selectTrue(test)), usesPerComparedCode
+		return selectBetween(Compile(ctx, column), least, most, selectTrue(ctx, test)), usesPerComparedCode
 	}
 	if test.Op == And && test.isSmall() {
-		return selectAll(lists.Map(test.Args, selectTrue)), usesPerCode
+		return selectAll(lists.Map(test.Args, func(term *Expr) Selector { return selectTrue(ctx, term) })), usesPerCode
 	}
-	return selectTrue(test), usesPerCode
+	return selectTrue(ctx, test), usesPerCode
 }
 
 // selectByCode is selectByValue, unless the column's codes are the quicker way.
-func selectByCode(test, column *Expr) Selector {
-	byValue, uses := selectByValue(test, column)
+func selectByCode(ctx context.Context, test, column *Expr) Selector {
+	byValue, uses := selectByValue(ctx, test, column)
 	var ofValues Selector // for a batch that has only the column
 	filter := vector.CodeFilter{Column: column.Column, Uses: uses, Test: func(values *vector.Vector) ([]int32, error) {
 		if ofValues == nil {
 			only := NewColumn(0, column.Name, column.Type)
-			ofValues, _ = selectByValue(test.Replace(func(e *Expr) *Expr {
+			ofValues, _ = selectByValue(ctx, test.Replace(func(e *Expr) *Expr {
 				if e.Op == Column {
 					return only
 				}

@@ -1,6 +1,8 @@
 package expr
 
 import (
+	"context"
+
 	"github.com/mrql/mrql/internal/kernels/primitive"
 	"github.com/mrql/mrql/internal/lists"
 	"github.com/mrql/mrql/vector"
@@ -12,21 +14,22 @@ import (
 type Selector func(b *vector.Batch, rows []int32) ([]int32, error)
 
 // CompileSelector returns a Selector of a BOOLEAN expression.
-func CompileSelector(condition *Expr) Selector {
+func CompileSelector(ctx context.Context, condition *Expr) Selector {
+	compile := func(term *Expr) Selector { return CompileSelector(ctx, term) }
 	if column := condition.testedColumn(); column != nil {
-		return selectByCode(condition, column)
+		return selectByCode(ctx, condition, column)
 	}
 	if condition.Op == And && condition.isSmall() {
-		return selectAll(lists.Map(joinTests(condition.Args), CompileSelector))
+		return selectAll(lists.Map(joinTests(condition.Args), compile))
 	}
 	if _, hashes := condition.memoColumn(); condition.Op == Or && len(condition.Args) <= longChain && condition.isSmall() && !condition.isLookup() && !hashes {
-		return selectAny(lists.Map(condition.Args, CompileSelector))
+		return selectAny(lists.Map(condition.Args, compile))
 	}
-	return selectTrue(condition)
+	return selectTrue(ctx, condition)
 }
 
-func selectTrue(condition *Expr) Selector {
-	return selectBetween(Compile(condition), 1, 1, nil)
+func selectTrue(ctx context.Context, condition *Expr) Selector {
+	return selectBetween(Compile(ctx, condition), 1, 1, nil)
 }
 
 // selectBetween selects the rows whose values are integers in a range. It leaves those of over 64 bits to another Selector.

@@ -1,8 +1,10 @@
 package expr
 
 import (
+	"context"
 	"slices"
 
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -13,13 +15,16 @@ const (
 	maxCells  = 1 << 19
 )
 
-func bounded(e *Expr, compile func(*compiler, *Expr) Evaluator) Evaluator {
-	var c compiler
+func bounded(ctx context.Context, e *Expr, compile func(*compiler, *Expr) Evaluator) Evaluator {
+	c := compiler{meter: interrupt.NewMeter(ctx)}
 	evaluate := compile(&c, e)
 	if len(c.stack) > manyTerms {
-		return inSlices(evaluate, max(maxCells/len(c.stack), 1))
+		evaluate = inSlices(evaluate, max(maxCells/len(c.stack), 1))
 	}
-	return evaluate
+	return func(b *vector.Batch, rows []int32) (_ *vector.Vector, err error) {
+		defer interrupt.Recover(&err)
+		return evaluate(b, rows)
+	}
 }
 
 // isSmall reports whether e has at most manyTerms, not counting the values of IN, which are in one table.

@@ -12,7 +12,7 @@ import (
 // fewer rows at a time, and more again while they pass, so that few are evaluated twice.
 func (c *compiler) try(e *Expr) Evaluator {
 	var columns []*Expr
-	evaluate := Compile(e.Args[0].Replace(func(column *Expr) *Expr {
+	evaluate := Compile(c.meter.Context, e.Args[0].Replace(func(column *Expr) *Expr {
 		if column.Op != Column {
 			return nil
 		}
@@ -40,7 +40,7 @@ func (c *compiler) try(e *Expr) Evaluator {
 			case err == nil:
 				out.Append(v, nil)
 				size *= 2
-			case isUncaught(err):
+			case isUncaught(err), c.meter.Err() != nil:
 				return nil, vector.Renumber(err, rows)
 			case len(some) == 1:
 				out.Append(null, nil)

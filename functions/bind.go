@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -131,9 +132,9 @@ func Accepts(param vector.Kind, arg Arg) bool {
 func CastArg(arg Arg, to vector.Type) (Arg, error) {
 	switch {
 	case arg.Constant == nil:
-		return Arg{Type: to}, nil
+		return Arg{Type: to, Meter: arg.Meter}, nil
 	case arg.Constant.Null:
-		return Arg{Type: to, Constant: new(vector.NullValue(to))}, nil
+		return Arg{Type: to, Constant: new(vector.NullValue(to)), Meter: arg.Meter}, nil
 	}
 	cast, ok := Cast(arg.Type, to, CastOptions{})
 	if !ok {
@@ -143,7 +144,7 @@ func CastArg(arg Arg, to vector.Type) (Arg, error) {
 	if err := cast.Kernel([]*vector.Vector{arg.Constant.Repeat(1)}, out); err != nil {
 		return Arg{}, vector.Unnumber(err)
 	}
-	return Arg{Type: to, Constant: new(out.Value(0))}, nil
+	return Arg{Type: to, Constant: new(out.Value(0)), Meter: arg.Meter}, nil
 }
 
 // knownText returns the text of a VARCHAR constant that is not NULL.
@@ -158,6 +159,7 @@ func knownText(arg Arg) (string, bool) {
 // so that each distinct text is compiled once.
 type compiledText[T any] struct {
 	compile  func(text string) (T, error)
+	meter    *interrupt.Meter
 	constant *T
 	recent   map[string]T
 }
@@ -171,7 +173,7 @@ func compileArg[T any](arg Arg, compile func(text string) (T, error)) (*compiled
 		value, err := compile(text)
 		return &compiledText[T]{constant: &value}, err
 	}
-	return &compiledText[T]{compile: compile, recent: map[string]T{}}, nil
+	return &compiledText[T]{compile: compile, meter: arg.Meter, recent: map[string]T{}}, nil
 }
 
 // at returns what row i of the argument compiles to.
@@ -183,7 +185,9 @@ func (c *compiledText[T]) at(arg *vector.Vector, i int) (T, error) {
 	if ok {
 		return value, nil
 	}
+	const stepsPerByte = 256
 	text := string(arg.Text(i))
+	c.meter.Spend(stepsPerByte * len(text))
 	value, err := c.compile(text)
 	if err != nil {
 		return value, &vector.RowError{Row: i, Err: err}

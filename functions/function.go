@@ -6,6 +6,7 @@ package functions
 import (
 	"errors"
 
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -26,6 +27,8 @@ func (d Doc) Names() []string { return append([]string{d.Name}, d.Aliases...) }
 type Arg struct {
 	Type     vector.Type
 	Constant *vector.Value // nil unless the argument is a constant
+	// Meter is the same for all arguments. A kernel whose time grows faster than the length of a value counts its steps there.
+	Meter *interrupt.Meter
 }
 
 // ErrArguments is what Bind returns for the wrong number or types of

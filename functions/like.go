@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/mrql/mrql/internal/kernels/simd"
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -41,6 +42,7 @@ func bindLike(ignoreCase bool) binder {
 			return nil, err
 		}
 		patterns, err := compileArg(args[1], func(text string) (likePattern, error) { return compileLike(text, escape, ignoreCase) })
+		meter := args[0].Meter
 		var lowered []byte
 		var required []byte
 		var onlyContains bool
@@ -64,7 +66,7 @@ func bindLike(ignoreCase bool) binder {
 					lowered = slices.Grow(appendLower(lowered[:0], text), simd.BlockSize)
 					text = lowered
 				}
-				out.Ints[i] = vector.Bit(pattern.matches(text))
+				out.Ints[i] = vector.Bit(pattern.matches(text, meter))
 			}
 			return nil
 		}, err
@@ -129,7 +131,7 @@ func (p likePattern) required(ignoreCase bool) (longest []byte, only bool) {
 
 // matches pins the first and last segments to the ends, and takes the leftmost
 // place for each between, which never needs undoing.
-func (p likePattern) matches(text []byte) bool {
+func (p likePattern) matches(text []byte, meter *interrupt.Meter) bool {
 	ok := true
 	if !p[0].isEmpty() {
 		text, ok = p[0].cutFromStart(text)
@@ -143,7 +145,7 @@ func (p likePattern) matches(text []byte) bool {
 		}
 	}
 	for _, segment := range p[1 : len(p)-1] {
-		if text, ok = segment.cutThrough(text); !ok {
+		if text, ok = segment.cutThrough(text, meter); !ok {
 			return false
 		}
 	}
@@ -176,7 +178,7 @@ func (s likeSegment) cutFromEnd(text []byte) (rest []byte, ok bool) {
 }
 
 // cutThrough returns what follows the leftmost match.
-func (s likeSegment) cutThrough(text []byte) ([]byte, bool) {
+func (s likeSegment) cutThrough(text []byte, meter *interrupt.Meter) ([]byte, bool) {
 	for {
 		at := simd.Index(text, s[0])
 		if at < 0 {
@@ -188,6 +190,7 @@ func (s likeSegment) cutThrough(text []byte) ([]byte, bool) {
 		if rest, ok := s.cutFromStart(text); ok || len(text) == 0 {
 			return rest, ok
 		}
+		meter.Spend(len(s) + len(s[0]))
 		text = text[characterSize(text):]
 	}
 }

@@ -30,7 +30,7 @@ func takesList(required int, result func(list vector.Type) vector.Type, newKerne
 			return Bound{}, ErrArguments
 		}
 		bound, err := prepares(vector.Null, func(rest []Arg) (Kernel, error) {
-			return newKernel(append([]Arg{{Type: list}}, rest...))
+			return newKernel(append([]Arg{{Type: list, Meter: args[0].Meter}}, rest...))
 		}, others[:len(args)-1]...)(args[1:])
 		bound.Params, bound.Result = slices.Insert(bound.Params, 0, list), result(list)
 		return bound, err
@@ -154,7 +154,10 @@ const sliceElements = 1 << 17
 
 // InSlices gives a kernel few rows at a time where their lists are long. Rows may share their
 // elements, as a constant's do, so memory for each element of each row could otherwise be huge.
-func InSlices(kernel Kernel) Kernel {
+func InSlices(kernel Kernel) Kernel { return Sliced(kernel, sliceEnd) }
+
+// Sliced gives a kernel the rows of a batch a slice at a time. sliceEnd chooses where each ends, of n rows.
+func Sliced(kernel Kernel, sliceEnd func(args []*vector.Vector, from, n int) int) Kernel {
 	var part vector.Vector
 	return func(args []*vector.Vector, out *vector.Vector) error {
 		n := out.Len()

@@ -57,7 +57,7 @@ func sortsLists(descending bool, finish func(rows []int32, elements, out *vector
 			keys[0].NullsFirst, err = chooseOption(options[0], "NULLS LAST", "NULLS FIRST")
 		}
 		var lists Flattener
-		var sorter rowsort.Sorter
+		sorter := rowsort.Sorter{Meter: args[0].Meter}
 		var order []int32
 		batch := vector.Batch{Columns: make([]*vector.Vector, 1)}
 		return InSlices(func(args []*vector.Vector, out *vector.Vector) error {

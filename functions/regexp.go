@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mrql/mrql/internal/kernels/regex"
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -76,12 +77,12 @@ func regexpOptions(args []Arg, at int, allowed string) (string, error) {
 const regexpOptionLetters = "cilsmnp"
 
 func compileRegexpArg(arg Arg, options string) (*compiledText[*regex.Regex], error) {
-	return compileArg(arg, withOptions(options, regex.Compile))
+	return compileArg(arg, withOptions(options, arg.Meter, regex.Compile))
 }
 
 type regexpCompiler = func(pattern string) (*regex.Regex, error)
 
-func withOptions(options string, compile regexpCompiler) regexpCompiler {
+func withOptions(options string, meter *interrupt.Meter, compile regexpCompiler) regexpCompiler {
 	return func(pattern string) (*regex.Regex, error) {
 		if strings.Contains(options, "l") {
 			pattern = regexp.QuoteMeta(pattern)
@@ -92,7 +93,11 @@ func withOptions(options string, compile regexpCompiler) regexpCompiler {
 		if strings.LastIndex(options, "s") > strings.LastIndexAny(options, "mnp") {
 			pattern = "(?s)" + pattern
 		}
-		return compile(pattern)
+		compiled, err := compile(pattern)
+		if err == nil {
+			compiled.SetMeter(meter)
+		}
+		return compiled, err
 	}
 }
 
@@ -112,7 +117,7 @@ func newRegexpTest(compile regexpCompiler) kernelMaker {
 		if err != nil {
 			return nil, err
 		}
-		patterns, err := compileArg(args[1], withOptions(options, compile))
+		patterns, err := compileArg(args[1], withOptions(options, args[1].Meter, compile))
 		return func(args []*vector.Vector, out *vector.Vector) error {
 			if patterns.constant != nil {
 				(*patterns.constant).MatchAll(out.Ints, args[0])

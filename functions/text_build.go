@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/mrql/mrql/internal/kernels/simd"
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -141,15 +142,18 @@ func appendReplaced(dst []byte, args []*vector.Vector, i int) ([]byte, error) {
 
 // A translation knows what becomes of each character of ASCII, while its two arguments stay the same.
 type translation struct {
+	meter    *interrupt.Meter
 	from, to []byte
 	ascii    [utf8.RuneSelf][]byte // nil until the character is met
 }
 
-func newTranslate([]Arg) (Kernel, error) { return buildEachText(new(translation).append), nil }
+func newTranslate(args []Arg) (Kernel, error) {
+	return buildEachText((&translation{meter: args[0].Meter}).append), nil
+}
 
 func (t *translation) append(dst []byte, args []*vector.Vector, i int) ([]byte, error) {
 	if from, to := args[1].Text(i), args[2].Text(i); !bytes.Equal(from, t.from) || !bytes.Equal(to, t.to) {
-		*t = translation{from: append(t.from[:0], from...), to: append(t.to[:0], to...)}
+		*t = translation{meter: t.meter, from: append(t.from[:0], from...), to: append(t.to[:0], to...)}
 	}
 	for text := args[0].Text(i); len(text) > 0; {
 		c := text[0]
@@ -169,6 +173,7 @@ func (t *translation) append(dst []byte, args []*vector.Vector, i int) ([]byte, 
 }
 
 func (t *translation) of(character []byte) []byte {
+	t.meter.Spend(len(t.from))
 	if n := indexOfCharacter(t.from, character); n >= 0 {
 		start, end := cutCharacter(t.to, n+1)
 		return t.to[start:end]

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/mrql/mrql/internal/kernels/simd"
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -36,13 +37,13 @@ func textCutScalars() []Scalar {
 			Name: "trim", Signature: "trim(text [, characters])", Help: "Removes spaces, or any of the given characters, from both ends.",
 			Example: "trim('--a-b--', '-')", Result: "a-b",
 		},
-		Bind: bindTextCut(1, cutTrimmed(true, true), vector.Varchar),
+		Bind: bindTrim(true, true),
 	}, {
 		Doc:  Doc{Name: "ltrim", Signature: "ltrim(text [, characters])", Help: "Like trim, at the start only.", Example: "ltrim('00120', '0')", Result: "120"},
-		Bind: bindTextCut(1, cutTrimmed(true, false), vector.Varchar),
+		Bind: bindTrim(true, false),
 	}, {
 		Doc:  Doc{Name: "rtrim", Signature: "rtrim(text [, characters])", Help: "Like trim, at the end only.", Example: "rtrim('/docs/', '/')", Result: "/docs"},
-		Bind: bindTextCut(1, cutTrimmed(false, true), vector.Varchar),
+		Bind: bindTrim(false, true),
 	}}
 }
 
@@ -139,13 +140,19 @@ func cutCharacter(text []byte, n int64) (start, end int) {
 	return skipCharacters(text, n-1), skipCharacters(text, n)
 }
 
-func cutTrimmed(left, right bool) textCut {
+func bindTrim(left, right bool) binder {
+	return optionalLast(1, vector.Varchar, func(args []Arg) (Kernel, error) {
+		return cutEach(cutTrimmed(left, right, args[0].Meter)), nil
+	}, vector.Varchar, vector.Varchar)
+}
+
+func cutTrimmed(left, right bool, meter *interrupt.Meter) textCut {
 	return func(text []byte, args []*vector.Vector, i int) (start, end int) {
 		unwanted := func(r rune, character []byte) bool {
-			switch {
-			case len(args) == 1:
+			if len(args) == 1 {
 				return r == ' ' || r >= utf8.RuneSelf && unicode.Is(unicode.Zs, r)
-			case r < utf8.RuneSelf:
+			}
+			if meter.Spend(args[1].Spans[i].Len()); r < utf8.RuneSelf {
 				return bytes.IndexByte(args[1].Text(i), byte(r)) >= 0
 			}
 			return indexOfCharacter(args[1].Text(i), character) >= 0

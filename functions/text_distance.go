@@ -48,7 +48,8 @@ func textDistanceScalars() []Scalar {
 	}}
 }
 
-func newEditDistance([]Arg) (Kernel, error) {
+func newEditDistance(args []Arg) (Kernel, error) {
+	meter := args[0].Meter
 	var distances []int64 // from what has been read of the first text to each prefix of the second
 	var places [256]uint64
 	return func(args []*vector.Vector, out *vector.Vector) error {
@@ -66,6 +67,7 @@ func newEditDistance([]Arg) (Kernel, error) {
 				distances[n] = int64(n)
 			}
 			for len(a) > 0 {
+				meter.Spend(len(distances))
 				size := characterSize(a)
 				advanceEditDistances(distances, a[:size], b)
 				a = a[size:]

@@ -6,11 +6,13 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
 // textPair is the characters of two texts, and the memory to compare them in.
 type textPair struct {
+	meter   *interrupt.Meter
 	a, b    []rune
 	ascii   bool
 	numbers []int
@@ -22,8 +24,8 @@ type textPair struct {
 type textComparison func(p *textPair, args []*vector.Vector, out *vector.Vector, i int) error
 
 func comparesTexts(compare textComparison) kernelMaker {
-	return func([]Arg) (Kernel, error) {
-		p := new(textPair)
+	return func(args []Arg) (Kernel, error) {
+		p := &textPair{meter: args[0].Meter}
 		return func(args []*vector.Vector, out *vector.Vector) error {
 			for i := range out.Len() {
 				a, b := args[0].Text(i), args[1].Text(i)
@@ -106,6 +108,7 @@ func (p *textPair) setSwapDistance(_ []*vector.Vector, out *vector.Vector, i int
 		older[y], last[y], swappedAbove[y] = far, y, far
 	}
 	for x := 1; x <= len(a); x++ {
+		p.meter.Spend(width)
 		swappedLeft := far
 		row[0] = x
 		for y := 1; y < width; y++ {
@@ -167,6 +170,7 @@ func (p *textPair) jaro() float64 {
 func (p *textPair) matchAny(reach int) (misplaced int) {
 	p.numbers = vector.Extend(p.numbers[:0], len(p.a))
 	for y, r := range p.b {
+		p.meter.Spend(reach)
 		for x := max(y-reach, 0); x < min(y+reach+1, len(p.a)); x++ {
 			if p.a[x] == r && p.numbers[x] == 0 {
 				p.numbers[x], p.matched = 1, append(p.matched, r)

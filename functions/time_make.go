@@ -138,7 +138,7 @@ func startAs(kind vector.Kind) func(now vector.Value, args []Arg) (vector.Value,
 		if len(args) > 0 {
 			return now, ErrArguments
 		}
-		cast, err := CastArg(Arg{now.Type, &now}, kind.Type().InZone(now.Type.Zone))
+		cast, err := CastArg(Arg{Type: now.Type, Constant: &now}, kind.Type().InZone(now.Type.Zone))
 		return *cast.Constant, err
 	}
 }

@@ -105,7 +105,7 @@ func (r AggregateReducer) OpenCombiner(ctx *Context, emit Emit) Emit {
 }
 
 func (r AggregateReducer) openCombiner(ctx *Context, takesStates bool, emit Emit) Emit {
-	accumulations, err := r.open()
+	accumulations, err := r.open(ctx)
 	if err != nil {
 		ctx.OnFlush(func() error { return err })
 		return func(*vector.Batch) error { return err }
@@ -115,7 +115,7 @@ func (r AggregateReducer) openCombiner(ctx *Context, takesStates bool, emit Emit
 
 // OpenReducer implements Reducer.
 func (r AggregateReducer) OpenReducer(ctx *Context, emit Emit) Reduce {
-	accumulations, err := r.open()
+	accumulations, err := r.open(ctx)
 	if err != nil {
 		return func(...Rows) error { return err }
 	}
@@ -133,14 +133,14 @@ func (r AggregateReducer) OpenReducer(ctx *Context, emit Emit) Reduce {
 	}
 }
 
-func (r AggregateReducer) open() ([]accumulation, error) {
+func (r AggregateReducer) open(ctx *Context) ([]accumulation, error) {
 	accumulations := make([]accumulation, len(r.Aggregates))
 	for i, a := range r.Aggregates {
 		bound, err := a.Bind()
 		if err != nil {
 			return nil, err
 		}
-		accumulations[i] = newAccumulation(a, bound.New())
+		accumulations[i] = newAccumulation(ctx, a, bound.New())
 	}
 	return accumulations, nil
 }

@@ -26,7 +26,7 @@ func (m FieldSelectionMapper) OpenMapper(ctx *Context, emit Emit) Emit {
 		return ExpressionMapper{m.Columns}.OpenMapper(ctx, emit)
 	}
 	var out view
-	load, selector := expr.CompileList(m.Columns), fieldSelector{FieldSpec: m.Spec}
+	load, selector := expr.CompileList(ctx, m.Columns), fieldSelector{FieldSpec: m.Spec}
 	key, value := &selector.key, &selector.value
 	if !m.Spec.HasKey() {
 		key, value = value, key

@@ -9,6 +9,7 @@ import (
 	"github.com/mrql/mrql/expr"
 	"github.com/mrql/mrql/internal/kernels/regex"
 	"github.com/mrql/mrql/internal/kernels/simd"
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -61,13 +62,15 @@ func (r *repeats) measure(v *vector.Vector) {
 
 func openGenerator(ctx *Context, text *expr.Expr, c generator, emit Emit) Emit {
 	var values vector.Vector
-	evaluate, out := expr.Compile(text), &generated{generator: c}
+	evaluate, out := expr.Compile(ctx, text), &generated{generator: c}
 	return func(b *vector.Batch) error {
 		texts, err := evaluate(b, nil)
 		if err != nil {
 			return err
 		}
-		c.generate(texts, &values)
+		if err := interrupt.Catch(func() { c.generate(texts, &values) }); err != nil {
+			return err
+		}
 		size := out.firstSize(ctx, len(texts.Data), b.Len)
 		for out.from = 0; out.from < values.Len(); out.from += out.Len {
 			out.reset(b, len(b.Columns)+2, nil)
@@ -184,6 +187,7 @@ func (m RegexMapper) OpenMapper(ctx *Context, emit Emit) Emit {
 	if err != nil {
 		return func(*vector.Batch) error { return err }
 	}
+	pattern.SetMeter(interrupt.NewMeter(ctx))
 	c := &regexGenerator{pattern: pattern}
 	c.yield = func(text []byte) {
 		for match := range c.matches(text) {
@@ -210,6 +214,7 @@ func (m SplitMapper) OpenMapper(ctx *Context, emit Emit) Emit {
 	if err != nil {
 		return func(*vector.Batch) error { return err }
 	}
+	pattern.SetMeter(interrupt.NewMeter(ctx))
 	c := &regexGenerator{pattern: pattern}
 	c.yield = func(text []byte) {
 		start := 0

@@ -31,15 +31,15 @@ type accumulation struct {
 	filter expr.Selector
 }
 
-func newAccumulation(call Aggregate, accumulator functions.Accumulator) accumulation {
+func newAccumulation(ctx *Context, call Aggregate, accumulator functions.Accumulator) accumulation {
 	args := call.Args
 	if call.Order != nil {
 		args = append(slices.Clip(args), call.Order)
 		aggregate.SetOrderType(accumulator, call.Order.Type)
 	}
-	a := accumulation{Accumulator: accumulator, args: expr.CompileList(args)}
+	a := accumulation{Accumulator: accumulator, args: expr.CompileList(ctx, args)}
 	if call.Filter != nil {
-		a.filter = expr.CompileSelector(call.Filter)
+		a.filter = expr.CompileSelector(ctx, call.Filter)
 	}
 	return a
 }
@@ -49,7 +49,7 @@ func newGroups(ctx *Context, keys int, aggregates []accumulation, emit Emit) *gr
 	for i := range keyColumns {
 		keyColumns[i] = &expr.Expr{Op: expr.Column, Column: i}
 	}
-	return &groups{ctx: ctx, emit: emit, loadKeys: expr.CompileList(keyColumns), keys: make([]vector.Vector, keys), aggregates: aggregates}
+	return &groups{ctx: ctx, emit: emit, loadKeys: expr.CompileList(ctx, keyColumns), keys: make([]vector.Vector, keys), aggregates: aggregates}
 }
 
 // reduce emits each key of a partition with its results, all in memory.

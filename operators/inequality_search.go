@@ -1,6 +1,7 @@
 package operators
 
 import (
+	"context"
 	"math"
 	"slices"
 	"sort"
@@ -31,7 +32,7 @@ type binarySearch struct {
 	from, n uint32
 }
 
-func newSortedSearch(join Join) *sortedSearch {
+func newSortedSearch(ctx context.Context, join Join) *sortedSearch {
 	if join.Inequalities == nil {
 		return nil
 	}
@@ -39,7 +40,7 @@ func newSortedSearch(join Join) *sortedSearch {
 	for _, q := range join.Inequalities.All() {
 		values = append(values, q.Left)
 	}
-	return &sortedSearch{loadValues: expr.CompileList(values)}
+	return &sortedSearch{loadValues: expr.CompileList(ctx, values)}
 }
 
 // start searches for some left rows, whose groups may be Missing.

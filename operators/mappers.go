@@ -64,9 +64,9 @@ type FilterMapper struct{ Condition *expr.Expr }
 func (m FilterMapper) String() string { return "FilterMapper(" + m.Condition.String() + ")" }
 
 // OpenMapper implements Mapper.
-func (m FilterMapper) OpenMapper(_ *Context, emit Emit) Emit {
+func (m FilterMapper) OpenMapper(ctx *Context, emit Emit) Emit {
 	var out view
-	selectRows := expr.CompileSelector(m.Condition)
+	selectRows := expr.CompileSelector(ctx, m.Condition)
 	return func(b *vector.Batch) error {
 		rows, err := selectRows(b, nil)
 		switch len(rows) {
@@ -86,12 +86,12 @@ type ExpressionMapper struct{ Exprs []*expr.Expr }
 func (m ExpressionMapper) String() string { return "ExpressionMapper(" + expr.List(m.Exprs) + ")" }
 
 // OpenMapper implements Mapper.
-func (m ExpressionMapper) OpenMapper(_ *Context, emit Emit) Emit {
+func (m ExpressionMapper) OpenMapper(ctx *Context, emit Emit) Emit {
 	out := view{columns: make([]int, len(m.Exprs))}
 	evaluators := make([]expr.Evaluator, len(m.Exprs))
 	for i, e := range m.Exprs {
 		if out.columns[i] = e.Column; e.Op != expr.Column {
-			evaluators[i] = expr.Compile(e)
+			evaluators[i] = expr.Compile(ctx, e)
 		}
 	}
 	return func(b *vector.Batch) (err error) {

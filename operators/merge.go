@@ -22,7 +22,7 @@ func (g *groups) merger() Emit {
 
 // OpenMerger implements Merger.
 func (r AggregateReducer) OpenMerger(ctx *Context, emit Emit) Emit {
-	accumulations, err := r.open()
+	accumulations, err := r.open(ctx)
 	if err != nil {
 		return func(*vector.Batch) error { return err }
 	}

@@ -40,7 +40,7 @@ type Combiner interface {
 type Partitioner interface {
 	fmt.Stringer
 	Partitions() int
-	OpenPartitioner() Assign
+	OpenPartitioner(ctx context.Context) Assign
 }
 
 // Assign sets partitions[i] to the partition of row i.

@@ -1,6 +1,7 @@
 package operators
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -22,7 +23,7 @@ func (SinglePartitioner) String() string { return "SinglePartitioner" }
 func (SinglePartitioner) Partitions() int { return 1 }
 
 // OpenPartitioner implements Partitioner.
-func (SinglePartitioner) OpenPartitioner() Assign {
+func (SinglePartitioner) OpenPartitioner(context.Context) Assign {
 	return func(_ *vector.Batch, partitions []uint32) error {
 		clear(partitions)
 		return nil
@@ -58,9 +59,9 @@ func (p HashPartitioner) Partitions() int { return p.Count * p.Sets() }
 func (p HashPartitioner) Sets() int { return max(len(p.SetKeys), 1) }
 
 // OpenPartitioner implements Partitioner.
-func (p HashPartitioner) OpenPartitioner() Assign {
+func (p HashPartitioner) OpenPartitioner(ctx context.Context) Assign {
 	var (
-		load   = expr.CompileList(p.Keys)
+		load   = expr.CompileList(ctx, p.Keys)
 		hasher hashtable.Hasher
 		text   []byte
 	)
@@ -137,8 +138,8 @@ func (p ExpressionPartitioner) String() string {
 func (p ExpressionPartitioner) Partitions() int { return p.Count }
 
 // OpenPartitioner implements Partitioner.
-func (p ExpressionPartitioner) OpenPartitioner() Assign {
-	evaluate := expr.Compile(p.Expr)
+func (p ExpressionPartitioner) OpenPartitioner(ctx context.Context) Assign {
+	evaluate := expr.Compile(ctx, p.Expr)
 	return func(b *vector.Batch, partitions []uint32) error {
 		numbers, err := evaluate(b, nil)
 		if err != nil {

@@ -13,7 +13,7 @@ import (
 func assign(t *testing.T, p Partitioner, b *vector.Batch) []uint32 {
 	t.Helper()
 	partitions := make([]uint32, b.Len)
-	if err := p.OpenPartitioner()(b, partitions); err != nil {
+	if err := p.OpenPartitioner(t.Context())(b, partitions); err != nil {
 		t.Fatal(err)
 	}
 	return partitions
@@ -60,7 +60,7 @@ func TestExpressionPartitioner(t *testing.T) {
 		t.Errorf("partitions %v", got)
 	}
 	for value, want := range map[any]string{3: "for n = 3", -1: "for n = -1", nil: "for n = NULL"} {
-		err := p.OpenPartitioner()(batch(column(0, value)), make([]uint32, 2))
+		err := p.OpenPartitioner(t.Context())(batch(column(0, value)), make([]uint32, 2))
 		if err == nil || !strings.Contains(err.Error(), want+", but the partitions are 0 to 2") {
 			t.Errorf("%v: %v", value, err)
 		}

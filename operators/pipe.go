@@ -66,7 +66,7 @@ func (r PipeReducer) OpenReducer(ctx *Context, emit Emit) Reduce {
 
 func (m PipeMapper) open(ctx *Context, emit Emit, isMap bool) Emit {
 	var running *program
-	encoder, decoder := m.newEncoder(), m.newDecoder(ctx.BatchSize, emit)
+	encoder, decoder := m.newEncoder(ctx.Context), m.newDecoder(ctx.Context, ctx.BatchSize, emit)
 	stop := func() {
 		if running != nil {
 			running.stop()

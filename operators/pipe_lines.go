@@ -3,6 +3,7 @@ package operators
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -23,8 +24,8 @@ type lineEncoder struct {
 	masks        []uint64
 }
 
-func (m PipeMapper) newEncoder() *lineEncoder {
-	e := &lineEncoder{PipeMapper: m, load: expr.CompileList(m.Args), special: simd.NewSet('\n', '\r', m.Input.Separator)}
+func (m PipeMapper) newEncoder(ctx context.Context) *lineEncoder {
+	e := &lineEncoder{PipeMapper: m, load: expr.CompileList(ctx, m.Args), special: simd.NewSet('\n', '\r', m.Input.Separator)}
 	if len(m.Args) == 1 {
 		e.special = simd.NewSet('\n', '\r')
 	}
@@ -112,10 +113,10 @@ func (m *malformedLine) Error() string {
 	return fmt.Sprintf("printed %.80q as its line %d, which does not fit the column %s: %v", m.text, m.number, m.column, m.cause)
 }
 
-func (m PipeMapper) newDecoder(batchSize int, emit Emit) *lineDecoder {
+func (m PipeMapper) newDecoder(ctx context.Context, batchSize int, emit Emit) *lineDecoder {
 	d := &lineDecoder{PipeMapper: m, special: simd.NewSet('\n', '\r', m.Output.Separator), batchSize: batchSize, emit: emit}
 	for _, column := range m.Columns {
-		d.convert, d.spans, d.texts.Columns = append(d.convert, expr.Compile(column)), append(d.spans, nil), append(d.texts.Columns, new(vector.Vector))
+		d.convert, d.spans, d.texts.Columns = append(d.convert, expr.Compile(ctx, column)), append(d.spans, nil), append(d.texts.Columns, new(vector.Vector))
 	}
 	return d
 }

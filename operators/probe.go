@@ -47,10 +47,10 @@ func newProbe(ctx *Context, join Join, table *JoinTable, emit Emit) *probe {
 	for i, key := range join.Keys {
 		keys[i] = key.Left
 	}
-	p := &probe{Join: join, ctx: ctx, table: table, emit: emit, loadKeys: expr.CompileList(keys), search: newSortedSearch(join)}
+	p := &probe{Join: join, ctx: ctx, table: table, emit: emit, loadKeys: expr.CompileList(ctx, keys), search: newSortedSearch(ctx, join)}
 	p.pairs.encodings, p.pairs.loaded = table.encodings, make([]int64, len(table.encodings))
 	if join.Condition != nil {
-		p.condition = expr.CompileSelector(join.Condition)
+		p.condition = expr.CompileSelector(ctx, join.Condition)
 	}
 	return p
 }

@@ -1,6 +1,7 @@
 package operators
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/mrql/mrql/internal/kernels/hashtable"
@@ -33,7 +34,7 @@ func (p RangePartitioner) Partitions() int { return p.Count }
 func (p RangePartitioner) Ranges() RangePartitioner { return p }
 
 // OpenPartitioner implements Partitioner.
-func (p RangePartitioner) OpenPartitioner() Assign {
+func (p RangePartitioner) OpenPartitioner(context.Context) Assign {
 	bounds := rowsort.NewBounds(p.Bounds, p.Keys)
 	return func(b *vector.Batch, partitions []uint32) error {
 		bounds.Place(partitions, b)

@@ -180,7 +180,7 @@ func (m RuntimeFilterMapper) OpenMapper(ctx *Context, emit Emit) Emit {
 	var filters []*openFilter
 	for _, f := range m.Filters {
 		if set := f.Set.In(ctx.Broadcasts); set != nil {
-			filters = append(filters, &openFilter{RuntimeFilter: f, set: set, load: expr.CompileList(f.Keys), passed: 0.5})
+			filters = append(filters, &openFilter{RuntimeFilter: f, set: set, load: expr.CompileList(ctx, f.Keys), passed: 0.5})
 		}
 	}
 	var out view

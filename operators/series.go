@@ -54,7 +54,7 @@ func (m SeriesMapper) OpenMapper(ctx *Context, emit Emit) Emit {
 		}
 		return ctx.Err()
 	}
-	evaluate := expr.CompileList(m.Args)
+	evaluate := expr.CompileList(ctx, m.Args)
 	return func(b *vector.Batch) error {
 		args, err := evaluate(b, nil)
 		if err != nil {

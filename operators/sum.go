@@ -38,9 +38,9 @@ func (r LongSumReducer) open(ctx *Context, emit Emit) *groups {
 	totals := make([]accumulation, len(r.Sums))
 	for i, sum := range r.Sums {
 		if sum.Function == "count" {
-			totals[i] = newAccumulation(sum, new(aggregate.Count))
+			totals[i] = newAccumulation(ctx, sum, new(aggregate.Count))
 		} else {
-			totals[i] = newAccumulation(sum, aggregate.NewIntegerSum(sum.Args[0].Type))
+			totals[i] = newAccumulation(ctx, sum, aggregate.NewIntegerSum(sum.Args[0].Type))
 		}
 	}
 	return newGroups(ctx, len(r.Keys), totals, emit)

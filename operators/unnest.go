@@ -22,7 +22,7 @@ func (m UnnestMapper) String() string {
 
 // OpenMapper implements Mapper.
 func (m UnnestMapper) OpenMapper(ctx *Context, emit Emit) Emit {
-	evaluate, out := expr.CompileList(m.Lists), &unnested{padded: m.KeepEmpty || len(m.Lists) > 1}
+	evaluate, out := expr.CompileList(ctx, m.Lists), &unnested{padded: m.KeepEmpty || len(m.Lists) > 1}
 	return func(b *vector.Batch) (err error) {
 		if out.lists, err = evaluate(b, nil); err != nil {
 			return err

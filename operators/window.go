@@ -142,14 +142,14 @@ type windowEvaluator struct {
 	partitions, peers []int32
 }
 
-func (r WindowReducer) newEvaluator(reach Reach, batchSize int) (*windowEvaluator, error) {
-	w := &windowEvaluator{WindowReducer: r, windowStream: windowStream{reach: reach, step: reach.step(batchSize)}}
+func (r WindowReducer) newEvaluator(ctx *Context, reach Reach) (*windowEvaluator, error) {
+	w := &windowEvaluator{WindowReducer: r, windowStream: windowStream{reach: reach, step: reach.step(ctx.BatchSize)}}
 	for _, call := range r.Calls {
 		bound, err := call.Bind()
 		if err != nil {
 			return nil, err
 		}
-		w.windows, w.loaders = append(w.windows, bound), append(w.loaders, call.compile())
+		w.windows, w.loaders = append(w.windows, bound), append(w.loaders, call.compile(ctx))
 		w.inputs = append(w.inputs, window.Input{
 			Distinct: call.Distinct, Frame: r.frameOf(call), Descending: len(r.OrderBy) > 0 && r.OrderBy[0].Descending,
 		})
@@ -226,12 +226,12 @@ func (w *windowEvaluator) loadInputs(rows *vector.Batch) error {
 // windowLoader evaluates a call's expressions into its input.
 type windowLoader func(rows *vector.Batch, input *window.Input) error
 
-func (c WindowCall) compile() windowLoader {
-	args := expr.CompileList(c.Args)
+func (c WindowCall) compile(ctx *Context) windowLoader {
+	args := expr.CompileList(ctx, c.Args)
 	var extras [4]expr.Evaluator
 	for i, e := range []*expr.Expr{c.Filter, c.Key, c.StartKey, c.EndKey} {
 		if e != nil {
-			extras[i] = expr.Compile(e)
+			extras[i] = expr.Compile(ctx, e)
 		}
 	}
 	return func(rows *vector.Batch, input *window.Input) (err error) {

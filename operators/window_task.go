@@ -22,7 +22,7 @@ func (t *windowTask) reduce(sides ...Rows) (err error) {
 		return vector.Unnumber(t.reduceRange(ctx.Handoff, sides[0]))
 	}
 	if t.evaluator == nil {
-		if t.evaluator, err = t.newEvaluator(t.reach.inOnePass(), ctx.BatchSize); err != nil {
+		if t.evaluator, err = t.newEvaluator(ctx, t.reach.inOnePass()); err != nil {
 			return err
 		}
 	}
@@ -46,7 +46,7 @@ func (t *windowTask) reduceRange(h Handoff, rows Rows) error {
 			w, _ = taken.(*windowEvaluator)
 			return err
 		}
-		if w, err = t.newEvaluator(t.reach, t.ctx.BatchSize); err == nil {
+		if w, err = t.newEvaluator(t.ctx, t.reach); err == nil {
 			w.start(h.Rows)
 			w.surveys = h.FirstPass
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/mrql/mrql/engine/gofunc"
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/operators"
 	"github.com/mrql/mrql/vector"
 )
@@ -32,7 +33,7 @@ func (m mapper[K, V, K2, V2]) OpenMapper(ctx *operators.Context, emit operators.
 	return operators.Loaded(func(b *vector.Batch) error {
 		keys, values := b.Columns[:len(m.key.Columns)], b.Columns[len(m.key.Columns):]
 		return out.finish(gofunc.EachRow(m.name, b.Len, func(row int) error {
-			if err := cmp.Or(out.err, ctx.Err(), key.Read(keys, row), value.Read(values, row)); err != nil {
+			if err := cmp.Or(out.err, interrupt.AtRow(ctx, row), key.Read(keys, row), value.Read(values, row)); err != nil {
 				return err
 			}
 			out.row = int32(row)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mrql/mrql/engine/gofunc"
 	"github.com/mrql/mrql/internal/kernels/rowsort"
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/operators"
 	"github.com/mrql/mrql/vector"
 )
@@ -52,7 +53,7 @@ func (r reducer[K, V, K2, V2]) OpenReducer(ctx *operators.Context, emit operator
 			in.err = cmp.Or(in.err, errRangedTwice)
 		}
 		for ranged = true; in.inGroup() && out.err == nil; in.advance() {
-			if in.err = value.Read(in.batch.Columns[len(in.keys):], in.row); in.err != nil || !yield(value.Value) {
+			if in.err = cmp.Or(interrupt.AtRow(ctx, in.row), value.Read(in.batch.Columns[len(in.keys):], in.row)); in.err != nil || !yield(value.Value) {
 				return
 			}
 		}
@@ -68,7 +69,7 @@ func (r reducer[K, V, K2, V2]) OpenReducer(ctx *operators.Context, emit operator
 		keys := func(yield func(K, iter.Seq[V]) bool) {
 			for in.nextGroup() && out.err == nil {
 				ranged, atKey = false, true
-				if in.err = cmp.Or(ctx.Err(), key.Read(in.batch.Columns, in.row)); in.err != nil || !yield(key.Value, values) {
+				if in.err = cmp.Or(interrupt.AtRow(ctx, in.row), key.Read(in.batch.Columns, in.row)); in.err != nil || !yield(key.Value, values) {
 					break
 				}
 				if atKey = in.err != nil; atKey {

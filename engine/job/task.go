@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/mrql/mrql/engine/gofunc"
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/operators"
 	"github.com/mrql/mrql/vector"
 )
@@ -82,7 +83,7 @@ func (m taskMapper[K, V, K2, V2]) OpenMapper(ctx *operators.Context, emit operat
 					keys, values := batch.Columns[:len(m.key.Columns)], batch.Columns[len(m.key.Columns):]
 					for row := 0; row < batch.Len && out.err == nil; row++ {
 						out.row = int32(row)
-						if err := cmp.Or(ctx.Err(), key.Read(keys, row), value.Read(values, row)); err != nil {
+						if err := cmp.Or(interrupt.AtRow(ctx, row), key.Read(keys, row), value.Read(values, row)); err != nil {
 							out.err = &vector.RowError{Row: row, Err: fmt.Errorf("%s: %w", m.name, err)}
 						} else if !yield(key.Value, value.Value) {
 							return

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mrql/mrql/internal/kernels/rowsort"
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -91,7 +92,11 @@ func (s *Sorter) sortInMemory(blocks List, keys []rowsort.Key, take func(Rows) e
 	}
 	width := len(s.reader.batch.Columns) // an earlier sort may have had more
 	s.all.Columns, s.sorted.Columns = s.all.Columns[:width], s.sorted.Columns[:min(width, len(s.sorted.Columns))]
-	order := s.sorter.Sort(&s.all, keys)
+	var order []int32
+	s.sorter.Meter = interrupt.NewMeter(s.Context)
+	if err := interrupt.Catch(func() { order = s.sorter.Sort(&s.all, keys) }); err != nil {
+		return err
+	}
 	return take(func(emit func(*vector.Batch) error) error {
 		if slices.IsSorted(order) { // the rows were in order
 			return s.emitSlices(&s.all, emit)

@@ -277,7 +277,7 @@ func (b *binder) constant(syntax parser.Expr, what string) vector.Value {
 	if e.Contains(logical.IsColumn) {
 		fail(syntax, "%s must be a constant", what)
 	}
-	value, err := expr.Evaluate(e)
+	value, err := expr.EvaluateContext(b.ctx, e)
 	if err != nil {
 		fail(syntax, "%v", err)
 	}

@@ -116,13 +116,13 @@ func (s *selectBinder) applyLambda(at parser.Node, op expr.Op, list *expr.Expr, 
 		e.Type = body.Type
 		return e // it is folded once it has its initial value
 	}
-	return foldLambda(e)
+	return s.foldLambda(e)
 }
 
 // foldLambda works out a lambda function that reads no column.
-func foldLambda(e *expr.Expr) *expr.Expr {
+func (b *binder) foldLambda(e *expr.Expr) *expr.Expr {
 	if !e.Contains(logical.IsColumn) {
-		if value, err := expr.Evaluate(e); err == nil {
+		if value, err := expr.EvaluateContext(b.ctx, e); err == nil {
 			return expr.NewConstant(value)
 		}
 	}
@@ -154,7 +154,7 @@ func (s *selectBinder) reduce(e *parser.Call, lambda *parser.Lambda, names [expr
 		})
 		if wider == total {
 			result.Args = append(result.Args, s.convertEach(e, initial, []vector.Type{total})...)
-			return foldLambda(result)
+			return s.foldLambda(result)
 		}
 		if total = wider; attempt >= exactAttempts && total.Kind == vector.Decimal { // as a product, whose digits grow with each step
 			total = vector.Double.Type()
@@ -179,5 +179,5 @@ func (s *selectBinder) anyOfList(e *parser.In) *expr.Expr {
 		return logical.Or(scope.columns[expr.AccumulatorParameter], s.call(e, op, operand, scope.columns[expr.ElementParameter]))
 	})
 	found.Args = append(found.Args, logical.False)
-	return logical.Case(s.isNull(checkSize(list)), logical.False, foldLambda(found))
+	return logical.Case(s.isNull(checkSize(list)), logical.False, s.foldLambda(found))
 }

@@ -56,7 +56,7 @@ func (b *binder) valueOf(syntax parser.Expr, e env, t vector.Type, what string) 
 	s := b.newSelection(e, oneRow())
 	value := s.convert(syntax, s.expr(syntax), t)
 	if !value.Contains(logical.IsColumn) {
-		constant, err := expr.Evaluate(value)
+		constant, err := expr.EvaluateContext(b.ctx, value)
 		if err != nil {
 			fail(syntax, "%v", err)
 		}

@@ -36,5 +36,5 @@ func (s *selectBinder) try(call *parser.Call) *expr.Expr {
 		quiet.Cast.Try = true
 		return logical.Fold(&quiet)
 	}
-	return foldLambda(&expr.Expr{Op: expr.Try, Type: e.Type, Args: []*expr.Expr{e}})
+	return s.foldLambda(&expr.Expr{Op: expr.Try, Type: e.Type, Args: []*expr.Expr{e}})
 }

@@ -52,9 +52,16 @@ func (b *binder) call(at parser.Node, name string, args ...*expr.Expr) *expr.Exp
 	}
 	call := &expr.Expr{Op: expr.Call, Name: function.Name, UDF: b.catalog.Functions[name].Scalar, Type: b.zoned(bound.Result), Args: b.arguments(at, args, bound.Params)}
 	if call.UDF != nil {
-		return b.goResult(logical.Fold(call), args)
+		return b.goResult(b.fold(call), args)
 	}
-	return logical.Fold(call)
+	return b.fold(call)
+}
+
+// fold is logical.Fold for a call that may take long.
+func (b *binder) fold(call *expr.Expr) *expr.Expr {
+	folded := logical.FoldContext(b.ctx, call)
+	logical.Check(b.ctx.Err())
+	return folded
 }
 
 // zoned returns a type with its instants in the session's zone, as every expression has them.

@@ -30,6 +30,9 @@ type nodeColumn struct {
 	column int
 }
 
+// Context returns that of the statement.
+func (e *Estimator) Context() context.Context { return e.ctx }
+
 // New returns an Estimator.
 func New(ctx context.Context) *Estimator {
 	return &Estimator{

@@ -1,6 +1,7 @@
 package logical
 
 import (
+	"context"
 	"slices"
 
 	"github.com/mrql/mrql/expr"
@@ -47,11 +48,14 @@ func Distinct(exprs []*expr.Expr) []*expr.Expr {
 }
 
 // Fold works out an expression of constants. One that fails is left to fail if a row reaches it.
-func Fold(e *expr.Expr) *expr.Expr {
+func Fold(e *expr.Expr) *expr.Expr { return FoldContext(context.Background(), e) }
+
+// FoldContext is Fold, but gives up when ctx ends.
+func FoldContext(ctx context.Context, e *expr.Expr) *expr.Expr {
 	if slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return !IsConstant(arg) }) {
 		return e
 	}
-	value, err := expr.Evaluate(e)
+	value, err := expr.EvaluateContext(ctx, e)
 	if err != nil {
 		return e
 	}

@@ -23,7 +23,7 @@ func (o *optimizer) pushDown(n *logical.Node, conditions []*expr.Expr) *logical.
 	case logical.Filter:
 		return o.pushDown(n.Inputs[0], slices.Concat(logical.SplitConditions(op.Conditions...), conditions))
 	case logical.Scan:
-		return skipFiles(withReaderConditions(op, conditions), conditions)
+		return skipFiles(o.estimator.Context(), withReaderConditions(op, conditions), conditions)
 	case logical.Join:
 		if op.Kind == operators.InnerJoin {
 			return o.pushIntoInnerJoins(n, conditions)

@@ -1,6 +1,8 @@
 package optimize
 
 import (
+	"context"
+
 	"github.com/mrql/mrql/expr"
 	"github.com/mrql/mrql/internal/lists"
 	"github.com/mrql/mrql/planner/logical"
@@ -8,7 +10,7 @@ import (
 )
 
 // skipFiles leaves out the files whose name and folders fail a condition.
-func skipFiles(op logical.Scan, conditions []*expr.Expr) *logical.Node {
+func skipFiles(ctx context.Context, op logical.Scan, conditions []*expr.Expr) *logical.Node {
 	var perFile []int
 	for i, column := range op.Table.Columns {
 		if column.PerFile {
@@ -28,7 +30,7 @@ func skipFiles(op logical.Scan, conditions []*expr.Expr) *logical.Node {
 		}
 		files.Columns = append(files.Columns, v)
 	}
-	passed, err := expr.CompileSelector(logical.ByPosition(columns)(logical.And(tests...)))(files, nil)
+	passed, err := expr.CompileSelector(ctx, logical.ByPosition(columns)(logical.And(tests...)))(files, nil)
 	if err != nil { // it is an error only if such a file has rows
 		return logical.NewNode(op).Filtered(conditions...)
 	}

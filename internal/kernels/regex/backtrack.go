@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/mrql/mrql/internal/kernels/simd"
+	"github.com/mrql/mrql/internal/system/interrupt"
 )
 
 type result uint8
@@ -29,6 +30,7 @@ type backtracker struct {
 	anchored  bool  // a match can only start at the start of the text
 	required  required
 	automaton func() *automaton
+	meter     *interrupt.Meter
 
 	offsets []int // of the match and its groups
 	retries []retry
@@ -136,6 +138,7 @@ func (b *backtracker) attempt(text []byte, at int) result {
 			return matched
 		}
 		b.failures++
+		b.meter.Spend(1 + end - at)
 		// Going on from a place costs at most the pattern's length for each byte passed.
 		if b.budget -= 1 + end - at; b.budget < 0 || len(b.retries) >= maxRetries {
 			return undecided

@@ -10,6 +10,7 @@
 package regex
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"regexp"
@@ -17,6 +18,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/mrql/mrql/internal/system/interrupt"
 )
 
 // Regex is a compiled pattern. It keeps buffers, so each worker needs its own.
@@ -26,6 +29,9 @@ type Regex struct {
 	automaton func() *automaton
 	// For a pattern that ends with $: one tells whether a text matches, and the other how far back a match can start.
 	backward, furthest *automaton
+
+	meter        *interrupt.Meter
+	instructions int // each of which regexp may run for each character
 
 	plain   *regexp.Regexp
 	resumed *regexp.Regexp // skips a byte of context, then has the pattern as group 1
@@ -51,7 +57,7 @@ func Compile(pattern string) (*Regex, error) {
 	automaton := sync.OnceValue(func() *automaton { return newAutomaton(program) })
 	r := &Regex{
 		groups: tree.MaxCap(), fast: newBacktracker(tree, program, automaton), automaton: automaton,
-		plain: regexp.MustCompile(pattern), resumed: resumed,
+		plain: regexp.MustCompile(pattern), resumed: resumed, instructions: len(program.Inst),
 	}
 	if reverse := reverseProgram(tree, program); reverse != nil {
 		r.backward, r.furthest = newAutomaton(reverse), newAutomaton(reverse)
@@ -72,6 +78,13 @@ func CompileWhole(pattern string) (*Regex, error) {
 	return Compile(`\A(?:` + tree.String() + `)\z`) // an open \Q has taken the parenthesis
 }
 
+// SetMeter has searches count their steps, so that a long one can be interrupted.
+func (r *Regex) SetMeter(meter *interrupt.Meter) {
+	if r.meter = meter; r.fast != nil {
+		r.fast.meter = meter
+	}
+}
+
 // Groups returns the number of capturing groups.
 func (r *Regex) Groups() int { return r.groups }
 
@@ -83,7 +96,7 @@ func (r *Regex) Match(text []byte) bool {
 	} else if result = r.fast.search(text, 0, false); result == undecided {
 		result = r.automaton().search(text, 0)
 	}
-	return result == matched || result == undecided && r.plain.Match(text)
+	return result == matched || result == undecided && r.fallBack(r.plain, text) != nil
 }
 
 // Find returns, in dst's memory, the start and end of the leftmost match that
@@ -95,15 +108,16 @@ func (r *Regex) Find(dst []int, text []byte, from int) []int {
 	if from > len(text) {
 		return dst
 	}
+	r.meter.Spend((len(text) - from) / 16) // each of many searches may look through all the rest for a literal
 	switch result := r.fast.search(text, from, true); {
 	case result == matched:
 		return append(dst, r.fast.offsets...)
 	case result == unmatched, r.automaton().search(text, from) == unmatched:
 		return dst
 	case from == 0:
-		return append(dst, r.plain.FindSubmatchIndex(text)...)
+		return append(dst, r.fallBack(r.plain, text)...)
 	}
-	match := r.resumed.FindSubmatchIndex(text[from-1:])
+	match := r.fallBack(r.resumed, text[from-1:])
 	for _, offset := range match[min(2, len(match)):] {
 		if offset >= 0 {
 			offset += from - 1
@@ -111,6 +125,26 @@ func (r *Regex) Find(dst []int, text []byte, from int) []int {
 		dst = append(dst, offset)
 	}
 	return dst
+}
+
+// fallBack has regexp find a match. A search that may be long gets its text through a reader, which can interrupt it.
+func (r *Regex) fallBack(pattern *regexp.Regexp, text []byte) []int {
+	const manySteps = 1 << 22
+	if steps := len(text) * r.instructions; steps < manySteps {
+		r.meter.Spend(steps)
+		return pattern.FindSubmatchIndex(text)
+	}
+	return pattern.FindReaderSubmatchIndex(meteredReader{bytes.NewReader(text), r})
+}
+
+type meteredReader struct {
+	text *bytes.Reader
+	of   *Regex
+}
+
+func (m meteredReader) ReadRune() (rune, int, error) {
+	m.of.meter.Spend(m.of.instructions)
+	return m.text.ReadRune()
 }
 
 var lookaround = regexp.MustCompile(`^\(\?<?[=!]`)

@@ -81,7 +81,7 @@ func (b *Bounds) refine(entries []entry, from, to, key, depth int) {
 		return
 	}
 	ties := b.search(entries, bounds, uint32(from))
-	sortWords(ties, b.rows.spare)
+	b.rows.sortWords(ties)
 	for len(ties) > 0 {
 		n, run := 1, ties[0].word
 		for n < len(ties) && ties[n].word == run {

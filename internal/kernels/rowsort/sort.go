@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -12,6 +13,8 @@ import (
 // first word, and then each run of equal words by the next. Most rows are
 // placed after a word or two, and no comparison goes through a function.
 type Sorter struct {
+	Meter *interrupt.Meter // may be nil
+
 	columns  []*vector.Vector // for each key
 	sortKeys []vector.Vector
 	keys     []Key
@@ -111,8 +114,9 @@ func (s *Sorter) refine(entries []entry, key, depth int) {
 		if depth == nullDepth && !v.HasNulls() {
 			depth++
 		}
+		s.Meter.Spend(len(entries))
 		loadWords(entries, v, s.keys[key], depth)
-		sortWords(entries, s.spare)
+		s.sortWords(entries)
 		// The loop takes the last run, so that long equal texts cost no stack.
 		start := 0
 		for i := 1; i < len(entries); i++ {
@@ -129,7 +133,10 @@ func (s *Sorter) refine(entries []entry, key, depth int) {
 		key, depth = following(v, int(entries[0].row), key, depth)
 	}
 	if len(entries) > 1 && s.breakTie != nil {
-		slices.SortFunc(entries, func(x, y entry) int { return s.breakTie(x.row, y.row) })
+		slices.SortFunc(entries, func(x, y entry) int {
+			s.Meter.Spend(1)
+			return s.breakTie(x.row, y.row)
+		})
 	}
 }
 
@@ -194,11 +201,13 @@ const (
 )
 
 // sortWords is a stable radix sort on the highest bits in which the words differ.
-func sortWords(entries, spare []entry) {
+func (s *Sorter) sortWords(entries []entry) {
 	if len(entries) <= maxInsertion {
 		insertionSort(entries)
 		return
 	}
+	s.Meter.Spend(len(entries))
+	spare := s.spare
 	least, most, last, descents := uint64(math.MaxUint64), uint64(0), uint64(0), int64(0)
 	for _, e := range entries {
 		descents += vector.Bit(e.word < last)
@@ -231,7 +240,7 @@ func sortWords(entries, spare []entry) {
 	default:
 		var start int32
 		for _, end := range buckets {
-			sortWords(entries[start:end], spare)
+			s.sortWords(entries[start:end])
 			start = end
 		}
 	}
