@@ -21,7 +21,7 @@ func conditionalScalars() []Scalar {
 		Doc:  Doc{Name: "typeof", Signature: "typeof(x)", Help: "The name of x's type.", Example: "typeof(1.50)", Result: "DECIMAL(38,2)"},
 		Bind: bindTypeOf,
 	}, {
-		Doc:  Doc{Name: "error", Signature: "error(message)", Help: "Stops the query with the message, if a row reaches it.", Example: "if(2 > 1, 2, error('too small'))", Result: "2"},
+		Doc:  Doc{Name: "error", Signature: "error(message)", Help: "Stops the query with the message, if a row reaches it, even if the message is NULL.", Example: "if(2 > 1, 2, error('too small'))", Result: "2"},
 		Bind: bindError,
 	}}
 }
@@ -30,9 +30,12 @@ func bindError(args []Arg) (Bound, error) {
 	if len(args) != 1 {
 		return Bound{}, ErrArguments
 	}
-	return Bound{Params: []vector.Type{vector.Varchar.Type()}, Result: vector.Null.Type(), Kernel: func(args []*vector.Vector, out *vector.Vector) error {
-		if out.Len() == 0 {
+	return Bound{Params: []vector.Type{vector.Varchar.Type()}, Result: vector.Null.Type(), SeesNulls: true, Kernel: func(args []*vector.Vector, out *vector.Vector) error {
+		switch {
+		case out.Len() == 0:
 			return nil
+		case args[0].IsNull(0): // a check must not pass because its message names a NULL
+			return errorAt(0, "error() was reached, with NULL for its message; concat() skips a NULL, unlike ||")
 		}
 		return errorAt(0, "%s", escape.Printable(string(args[0].Text(0))))
 	}}, nil

@@ -24,6 +24,22 @@ func MayFail(e *expr.Expr) bool {
 	})
 }
 
+// Raises reports whether an expression calls error(). Its failure is wanted, so no rewrite may keep rows from it.
+func Raises(e *expr.Expr) bool {
+	return e.Contains(func(e *expr.Expr) bool { return IsCall(e, "error") })
+}
+
+// Checks reports whether a tree has a condition that Raises.
+func (n *Node) Checks() bool {
+	switch n.Op.(type) {
+	case Filter, Join, MultiJoin:
+		if slices.ContainsFunc(Reads(n.Op), Raises) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(n.Inputs, (*Node).Checks)
+}
+
 // Overflows reports whether e itself is a call that extreme values make fail. MayFail counts it only if it is Guarded.
 func Overflows(e *expr.Expr) bool { return e.Op == expr.Call && functions.MayOverflow(e.Name, e.Type) }
 

@@ -10,7 +10,7 @@ import (
 // dropEmpty removes the steps that can give no rows because a filter has emptied an input, such as the side of a union that it rules out.
 func (o *optimizer) dropEmpty(root *logical.Node) *logical.Node {
 	return root.Transform(func(n *logical.Node) *logical.Node {
-		if !slices.ContainsFunc(n.Inputs, isEmpty) || n.RunsProgram() {
+		if !slices.ContainsFunc(n.Inputs, isEmpty) || n.RunsProgram() || n.Checks() {
 			return n
 		}
 		switch op := n.Op.(type) {

@@ -1,6 +1,8 @@
 package optimize
 
 import (
+	"slices"
+
 	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/planner/logical"
 )
@@ -19,6 +21,9 @@ func (o *optimizer) limitCutoff(root *logical.Node) *logical.Node {
 func withCutoff(n *logical.Node, key logical.SortKey, rows int64) *logical.Node {
 	switch op := n.Op.(type) {
 	case logical.Extend:
+		if slices.ContainsFunc(logical.Reads(op), logical.Raises) {
+			return n
+		}
 		key.Value = logical.Inlining(op.Definitions)(key.Value)
 		return logical.NewNode(op, withCutoff(n.Inputs[0], key, rows))
 	case logical.Scan:

@@ -15,7 +15,10 @@ func (o *optimizer) pushFilters(root *logical.Node) *logical.Node { return o.pus
 
 // pushDown returns n filtered by conditions, with every filter as early as it can be.
 func (o *optimizer) pushDown(n *logical.Node, conditions []*expr.Expr) *logical.Node {
-	if slices.ContainsFunc(conditions, logical.IsConstant) { // SplitConditions drops the true ones
+	if i := slices.IndexFunc(conditions, logical.IsConstant); i >= 0 { // SplitConditions drops the true ones
+		if slices.ContainsFunc(conditions[:i], logical.Raises) {
+			return o.pushDown(n, conditions[:i]).Filtered(logical.False)
+		}
 		return o.withoutRows(n)
 	}
 	var below, above []*expr.Expr
@@ -54,9 +57,9 @@ func (o *optimizer) pushDown(n *logical.Node, conditions []*expr.Expr) *logical.
 	return logical.NewNode(n.Op, lists.Map(n.Inputs, func(input *logical.Node) *logical.Node { return o.pushDown(input, below) })...).Filtered(above...)
 }
 
-// withoutRows still runs the programs in a tree.
+// withoutRows still runs the programs and checks in a tree.
 func (o *optimizer) withoutRows(n *logical.Node) *logical.Node {
-	if !n.RunsProgram() {
+	if !n.RunsProgram() && !n.Checks() {
 		return n.Emptied()
 	}
 	return logical.NewNode(n.Op, lists.Map(n.Inputs, o.pushFilters)...).Filtered(logical.False)
@@ -119,9 +122,12 @@ func definitionsOf(columns, values []*expr.Expr) []logical.Definition {
 }
 
 // movable divides conditions into those that may move down and those that
-// stay. One that may fail never passes an earlier one, which may be its guard.
+// stay. One that may fail never passes an earlier one, which may be its guard, and none passes a check.
 func movable(conditions []*expr.Expr, fits func(*expr.Expr) bool) (moved, kept []*expr.Expr) {
-	for _, condition := range conditions {
+	for i, condition := range conditions {
+		if len(kept) > 0 && logical.Raises(kept[len(kept)-1]) {
+			return moved, append(kept, conditions[i:]...)
+		}
 		if fits(condition) && (len(kept) == 0 || !logical.MayFail(condition)) {
 			moved = append(moved, condition)
 		} else {

@@ -20,6 +20,9 @@ var relations = map[string][2]format.Relation{
 func withReaderConditions(op logical.Scan, conditions []*expr.Expr) logical.Scan {
 	op.Conditions = slices.Clone(op.Conditions)
 	for _, e := range conditions {
+		if logical.Raises(e) {
+			break
+		}
 		if condition, ok := scanColumns(op.Columns).simple(e); ok {
 			op.Conditions = append(op.Conditions, condition)
 		}
