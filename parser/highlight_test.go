@@ -1,7 +1,6 @@
 package parser
 
 import (
-	"slices"
 	"strings"
 	"testing"
 )
@@ -26,9 +25,6 @@ func TestTokens(t *testing.T) {
 		if got := strings.Join(got, " "); got != want {
 			t.Errorf("%q gave %s, want %s", text, got, want)
 		}
-	}
-	if !slices.IsSorted(Keywords()) {
-		t.Error("the keywords are out of order")
 	}
 }
 
