@@ -19,7 +19,7 @@ func (q *query) show(out Output) (err error) {
 	q.planForNewRows(d)
 	defer func() { q.noteNewRows(d, err) }()
 	return q.untilNoConflict(func(p *plan.Plan) error {
-		if err := q.execute(p, q.running, d.sink(p)); err != nil {
+		if err := q.execute(p, q.running, q.keeper.around(p, d.sink(p))); err != nil {
 			return err
 		}
 		return d.finish(p)

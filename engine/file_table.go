@@ -47,9 +47,9 @@ func (q *query) writeTable(f *File) error {
 		oneFile := &plan.Plan{Columns: p.Columns, Write: &plan.Write{Format: f.format}}
 		w := output.NewWriter(oneFile, func(string) (io.WriteCloser, error) { return keptOpen{f}, nil })
 		err := w.Write(q.ctx, options, func(sink exec.Sink) error {
-			return q.execute(p, options, exec.Sink{Write: func(c *exec.Chunk) error {
+			return q.execute(p, options, q.keeper.around(p, exec.Sink{Write: func(c *exec.Chunk) error {
 				return sink.Write(&exec.Chunk{Len: c.Len, Rows: c.Rows})
-			}})
+			}}))
 		})
 		if f.lacksTable = err != nil; f.job.IsStream() && planner.NeedsReplan(err) {
 			return cannotStartAgain(f.path, err)

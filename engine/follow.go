@@ -130,7 +130,7 @@ func (s *Session) fork(w *watch) *Session {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	child := &Session{
-		planning: s.planning, running: s.running, options: s.options, temporaries: s.temporaries, outputFault: s.outputFault,
+		planning: s.planning, running: s.running, options: s.options, temporaries: s.temporaries, results: s.results, outputFault: s.outputFault,
 		life: s.life, catalog: s.catalog, memoryCache: cmp.Or(s.memoryCache, w.cache), watch: w,
 	}
 	child.options.Notice, child.catalog.Env.Notice, child.catalog.Env.Follower = w.tell, w.tell, w.Follower

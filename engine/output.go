@@ -28,6 +28,9 @@ func NewTextOutput(w io.Writer, format string) (Output, error) {
 	return &textOutput{w: w, format: chosen}, err
 }
 
+// OmitHeader has an Output of NewTextOutput leave out the names of the columns.
+func OmitHeader(out Output) { out.(*textOutput).format.NoHeader = true }
+
 // FormatOf returns the format that a file's name asks for, or "".
 func FormatOf(path string) (string, error) {
 	named, err := sink.NamedBy(path)

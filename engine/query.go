@@ -34,6 +34,7 @@ type query struct {
 	latest   atomic.Pointer[plan.Plan] // the one that is running, or ran last
 	analysis []string                  // the last run's plan, with its counters
 	stats    Stats
+	keeper   *keeper          // nil unless the result becomes _
 	offsets  []source.Offsets // after the last run, if it gave only new rows
 	affected int64            // the rows that it has stored, changed, deleted or written
 }
@@ -46,6 +47,9 @@ func (q *query) run(statement parser.Statement, out Output) error {
 	q.plan = func() (*plan.Plan, error) { return q.planner.Plan(statement) }
 	if statement.(*parser.QueryStatement).Into != nil {
 		return q.untilNoConflict(q.write, q.planner.Replan)
+	}
+	if _, isDropped := out.(discard); q.ctx.Value(keepResultKey{}) != nil && !isDropped {
+		return q.showAndKeep(out)
 	}
 	return q.show(out)
 }

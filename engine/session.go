@@ -57,6 +57,7 @@ type Session struct {
 	watch       *watch        // set in the session of a refresh
 
 	temporaries func() *temporary.Store
+	results     func() *temporary.Store // of the table _
 	closeTables sync.Once
 	changing    sync.Map // for each table that a statement is changing, a channel that it will close
 
@@ -85,6 +86,7 @@ func Open(options Options) *Session {
 		options:  options,
 	}
 	s.temporaries = sync.OnceValue(func() *temporary.Store { return temporary.NewStore(s.running.Memory.NewStore()) })
+	s.results = sync.OnceValue(func() *temporary.Store { return newResultStore(s.running.Memory) })
 	if options.Cache == InMemory {
 		s.memoryCache = cache.NewMemory(cmp.Or(max(options.CacheSize, 0), options.Memory/cacheShare))
 	}
@@ -129,7 +131,7 @@ func (s *Session) Close() error {
 	env := s.catalog.Env
 	s.mutex.Unlock()
 	s.busy.Wait()
-	s.closeTables.Do(s.temporaries().Close)
+	s.closeTables.Do(func() { s.temporaries().Close(); s.results().Close() })
 	env.Stores.Close()
 	err := env.Pipes.Close()
 	if env.Stdin != nil {

@@ -1,9 +1,11 @@
 package shell
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,8 +14,6 @@ import (
 	"github.com/mrql/mrql/internal/messages/suggest"
 	"github.com/mrql/mrql/vector"
 )
-
-var errQuit = errors.New("quit")
 
 // A command is what may follow a dot.
 type command struct {
@@ -28,16 +28,22 @@ type command struct {
 func commands() []command {
 	return []command{
 		{name: "chart", argument: "bar|line", help: "Draw the next result: its first column against its numbers", choices: []string{"bar", "line"}, check: (*checker).chartCommand},
+		{name: "edit", help: "Edit the last statement in $VISUAL or $EDITOR, and run it", check: (*checker).editCommand},
+		{name: "exit", argument: "[N]", help: "Leave, with the status N; so do .quit and Ctrl-D", check: (*checker).exitCommand},
 		{name: "functions", argument: "[WORD]", help: "List the functions, or those that have to do with WORD", check: (*checker).functionsCommand},
+		{name: "headers", argument: "on|off", help: "Print the names of the columns in table, csv and tsv", choices: []string{"on", "off"}, check: (*checker).headersCommand},
 		{name: "help", argument: "[TOPIC]", help: "Show this, or explain a command, topic or function", check: (*checker).helpCommand},
 		{name: "maxrows", argument: "[N]", help: "Show only a table's first and last rows, N in all; 0 shows all", check: (*checker).maxRowsCommand},
 		{name: "mode", argument: "[FORMAT]", help: "Print as " + either(Formats), choices: Formats, check: (*checker).modeCommand},
 		{name: "number", argument: "COLUMN PATTERN", help: "Show a column's numbers as in $#,##0.00 or 0.0%, from here on", check: (*checker).numberCommand},
+		{name: "open", argument: "[NAME=]FILE", help: "Name a file, glob or folder, as on the command line", check: (*checker).openCommand},
 		{name: "output", argument: "[FILE]", help: "Write results to FILE, which appears at the next .output", check: (*checker).outputCommand},
+		{name: "pager", argument: "[on|off|COMMAND]", help: "Show long output in $PAGER, or in another", check: (*checker).pagerCommand},
 		{name: "print", argument: "[TEXT]", help: "Print a paragraph; $name stands for a parameter", prints: true, check: proseCommand((*Shell).printParagraph)},
-		{name: "quit", help: "Leave; so do .exit and Ctrl-D", check: (*checker).quitCommand},
+		{name: "quit", help: "Leave", check: (*checker).exitCommand},
 		{name: "read", argument: "FILE", help: "Run a script", check: (*checker).readCommand},
 		{name: "schema", argument: "[TABLE]", help: "Show the columns of a table or file, or of every table", prints: true, check: (*checker).schemaCommand},
+		{name: "table", argument: "[NAME FILE]", help: "Name a file, glob or folder", check: (*checker).tableCommand},
 		{name: "tables", help: "List the named files and the views", prints: true, check: (*checker).tablesCommand},
 		{name: "timer", argument: "on|off", help: "Print how long each statement took", choices: []string{"on", "off"}, check: (*checker).timerCommand},
 		{name: "title", argument: "TEXT", help: "Print a heading; $name stands for a parameter", prints: true, check: proseCommand((*Shell).printTitle)},
@@ -45,8 +51,10 @@ func commands() []command {
 }
 
 func findCommand(name string) *command {
-	if name = strings.ToLower(name); name == "exit" || name == "q" {
+	if name = strings.ToLower(name); name == "q" {
 		name = "quit"
+	} else if name == "header" {
+		name = "headers"
 	}
 	for _, c := range commands() {
 		if c.name == name {
@@ -95,8 +103,16 @@ func (c *checker) command(step *step) (func() error, error) {
 	return found.check(c, argument)
 }
 
-func (c *checker) quitCommand(string) (func() error, error) {
-	return func() error { return errQuit }, nil
+func (c *checker) headersCommand(state string) (func() error, error) {
+	return func() (err error) {
+		c.noHeader = state == "off"
+		for _, d := range []*destination{c.main, c.redirected} {
+			if d != nil && hasHeader(d.format()) {
+				err = cmp.Or(err, d.close())
+			}
+		}
+		return err
+	}, nil
 }
 
 func (c *checker) chartCommand(kind string) (func() error, error) {
@@ -108,6 +124,7 @@ func (c *checker) timerCommand(state string) (func() error, error) {
 }
 
 func (c *checker) modeCommand(format string) (func() error, error) {
+	c.setsFormat = true
 	return func() error {
 		if format == "" {
 			return c.show(c.destination().format() + "\n")
@@ -145,7 +162,7 @@ func (c *checker) outputCommand(argument string) (func() error, error) {
 	if err := CheckOutput(path, ""); err != nil {
 		return nil, err
 	}
-	c.outputs = append(c.outputs, path)
+	c.outputs, c.setsFormat = append(c.outputs, path), true
 	return func() error {
 		if err := c.endRedirection(); err != nil || isStdout(path) || path == "stdout" {
 			return err
@@ -172,6 +189,9 @@ func (s *Shell) endRedirection() error {
 // readCommand adds a script's steps in its own place, so that they are checked with the others.
 func (c *checker) readCommand(argument string) (func() error, error) {
 	path := expandHome(unquote(argument))
+	if c.folder != "" && !filepath.IsAbs(path) {
+		path = filepath.Join(c.folder, path)
+	}
 	script, err := ReadScript(c.running, path)
 	if err != nil {
 		return nil, err
@@ -193,7 +213,7 @@ func (c *checker) tablesCommand(string) (func() error, error) {
 	return func() error {
 		tables := c.session.Tables()
 		if len(tables) == 0 && c.interactive {
-			c.console.Note([]string{"No file has a name yet. Query one as FROM 'sales.csv', or start with: mrql sales.csv"})
+			c.console.Note([]string{"No file has a name yet. Query one as FROM 'sales.csv', or name it with: .open sales.csv"})
 			return nil
 		}
 		text := vector.TextValue("").Type
@@ -221,6 +241,7 @@ func (c *checker) tablesCommand(string) (func() error, error) {
 
 func (c *checker) schemaCommand(argument string) (func() error, error) {
 	c.noteParameters(sourceNamed(argument, nil))
+	c.readsLast = c.readsLast || argument == "_"
 	return func() error {
 		tables := c.session.Tables()
 		if argument != "" {

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/mrql/mrql"
+	"github.com/mrql/mrql/parser"
 	"github.com/mrql/mrql/planner/bind"
 	"github.com/mrql/mrql/shell/editor"
 )
@@ -17,11 +18,8 @@ import (
 // describeTimeout is how long a Tab may wait for the columns of a source.
 const describeTimeout = 3 * time.Second
 
-var (
-	statementWords = strings.Fields("ALTER COPY CREATE DELETE DESCRIBE DROP EXPLAIN FROM INSERT RESET SELECT SET SHOW SUMMARIZE TRUNCATE UPDATE WITH")
-	// clauseWords are offered after a value before other keywords are, so that FR gives FROM and WH gives WHERE.
-	clauseWords = []string{"AND", "AS", "FROM", "GROUP BY", "HAVING", "INTO", "JOIN", "LIMIT", "ORDER BY", "PARTITION BY", "QUALIFY", "WHERE"}
-)
+// clauseWords are offered after a value before other keywords are, so that FR gives FROM and WH gives WHERE.
+var clauseWords = []string{"AND", "AS", "FROM", "GROUP BY", "HAVING", "INTO", "JOIN", "LIMIT", "ORDER BY", "PARTITION BY", "QUALIFY", "WHERE"}
 
 // complete returns what may replace text[start:cursor].
 func (s *Shell) complete(ctx context.Context, text string, cursor int) (start int, choices []editor.Choice) {
@@ -51,7 +49,7 @@ func (s *Shell) complete(ctx context.Context, text string, cursor int) (start in
 			return cursor - len(c.typed), choices
 		}
 	}
-	return cursor, keywords("", "", statementWords)
+	return cursor, keywords("", "", parser.FirstWords())
 }
 
 func (s *Shell) completeCommand(line string) (typed string, choices []editor.Choice) {
@@ -68,6 +66,9 @@ func (s *Shell) completeCommand(line string) (typed string, choices []editor.Cho
 	case c.name == "schema" || strings.Contains(c.argument, "FILE"):
 		if c.name == "schema" {
 			choices = names(typed, s.tableNames())
+		}
+		if _, path, named := strings.Cut(typed, map[string]string{"open": "=", "table": " "}[c.name]); named && !strings.HasPrefix(typed, "'") && len(paths(typed)) == 0 {
+			typed = path
 		}
 		if path, quoted := strings.CutPrefix(typed, "'"); quoted {
 			return typed, quotedPaths(path, "")
@@ -129,21 +130,21 @@ func (c *completion) groups() []func() []editor.Choice {
 	type group = func() []editor.Choice
 	words := func(list []string) group { return func() []editor.Choice { return keywords(c.typed, c.after, list) } }
 	sources, isTable := c.sources()
-	columns := func() []editor.Choice { return names(c.typed, c.columns(sources, "")) }
+	columns := func() []editor.Choice { return names(c.typed, c.namesInScope(sources)) }
 	macros, tableMacros := c.session.Macros()
 	functions := func() []editor.Choice { return calls(c.typed, append(macros, functionNames()...)) }
 	switch {
 	case c.at == 0:
-		return []group{words(statementWords)}
+		return []group{words(parser.FirstWords())}
 	case c.word(c.at-1) == ".":
-		return []group{func() []editor.Choice { return names(c.typed, c.columns(sources, unquote(c.token(c.at-2)))) }}
+		return []group{func() []editor.Choice { return names(c.typed, c.members(sources)) }}
 	case isTable:
 		return []group{
 			func() []editor.Choice { return names(c.typed, slices.Concat(c.tableNames(), c.withNames())) },
 			func() []editor.Choice {
 				return append(quotedPaths(c.typed, ""), calls(c.typed, append(tableMacros, bind.TableFunctionNames()...))...)
 			},
-			words(statementWords),
+			words(parser.FirstWords()),
 		}
 	case c.followsValue():
 		return []group{words(clauseWords), words(mrql.Keywords()), columns, functions}

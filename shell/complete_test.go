@@ -22,6 +22,7 @@ func newShell(t *testing.T) *Shell {
 	noError(t, os.Mkdir("logs", 0o777))
 	for name, text := range map[string]string{
 		"sales.csv": "region,revenue,Unit Price,order\nnorth,1,2,3\n", "staff.tsv": "name\trank\nann\t1\n", "logs/a.txt": "INFO:root:x\n", ".hidden": "",
+		"e.jsonl": `{"who":{"name":"a","home":{"city":"b"},"e mail":"c"},"items":[{"sku":1}]}`,
 	} {
 		noError(t, os.WriteFile(name, []byte(text), 0o666))
 	}
@@ -39,11 +40,11 @@ func TestComplete(t *testing.T) {
 	// The cursor is at ‸, and what a choice replaces starts at «.
 	for _, c := range [][2]string{
 		{"«SE‸", "SELECT |SET "},
-		{"SELECT 1; «desc‸", "describe "},
+		{"SELECT 1; «descr‸", "describe "},
 		{"SELECT * «FR‸", "FROM "},
 		{"FROM sales «wh‸", "where "},
 		{"FROM sales «gro‸", "group by "},
-		{"FROM sales GROUP «by‸ region", "by"},
+		{"FROM sales GROUP «by‸ region", "by|bytea"},
 		{"SELECT «first_le‸", "first_letter"},
 		{"SELECT «UPPE‸(region) FROM sales", "UPPER"},
 		{"SELECT * FROM «SA‸", "sales"},
@@ -65,7 +66,7 @@ func TestComplete(t *testing.T) {
 		{"WITH a AS (FROM 'staff.tsv'), b AS (SELECT «ra‸ FROM a", "rank"},
 		{"WITH top AS (SELECT 1) FROM «t‸", "top"},
 		{"SELECT x.«‸ FROM 'gone.csv' x", ""},
-		{"FROM «'‸", "'logs/|'sales.csv'|'staff.tsv'"},
+		{"FROM «'‸", "'e.jsonl'|'logs/|'sales.csv'|'staff.tsv'"},
 		{"FROM «'.‸", "'.hidden'"},
 		{"FROM read_lines(«'logs/‸')", "'logs/a.txt"},
 		{"FROM sales WHERE region = «'s‸", ""},
@@ -76,7 +77,20 @@ func TestComplete(t *testing.T) {
 		{"DELETE FROM kept WHERE «wei‸", "weight"},
 		{"SELECT «za‸", "zap"},
 		{"FROM «zo‸", "zoo"},
-		{"«.ta‸", ".tables "},
+		{"«.ta‸", ".table |.tables "},
+		{".open «sa‸", "sales.csv"},
+		{".open t=«sa‸", "sales.csv"},
+		{".table t «'sa‸", "'sales.csv'"},
+		{"«mer‸", "merge "},
+		{"MERGE INTO kept USING sales ON true WHEN NOT MATCHED BY «sou‸", "source "},
+		{"INSERT INTO kept VALUES (1) ON «confl‸", "conflict "},
+		{"FROM sales «distr‸", "distribute "},
+		{"SELECT who.«‸ FROM 'e.jsonl'", `name|home|"e mail"`},
+		{"SELECT e.who.HOME.«c‸ FROM 'e.jsonl'", "city"},
+		{"FROM 'e.jsonl' x WHERE x.items[len(items[1:2])].«‸", "sku"},
+		{"SELECT items.«‸ FROM 'e.jsonl'", ""},
+		{"SELECT m['a'].«‸ FROM (SELECT MAP {'a': {b: 1}} AS m)", "b"},
+		{"SELECT ].«‸ FROM 'e.jsonl'", ""},
 		{".mode «js‸", "json|jsonl"},
 		{".help «first_le‸", "first_letter"},
 		{".schema «s‸", "sales"},

@@ -47,8 +47,10 @@ type Console struct {
 	barShown    bool
 	frame       string // the lines that the next redraw replaces
 	lastWrite   time.Time
-	midLine     bool // the last text left a line unfinished
-	wroteToPipe bool // the running statement has written to a pipe
+	midLine     bool   // the last text left a line unfinished
+	wroteToPipe bool   // the running statement has written to a pipe
+	lent        bool   // to a pager
+	postponed   string // the messages since then
 }
 
 // Tell prints a message, which may quote a file's contents, on standard error.
@@ -75,6 +77,10 @@ func (c *Console) tellInterrupted() {
 func (c *Console) writeErr(text string) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
+	if c.lent {
+		c.postponed += text
+		return
+	}
 	c.eraseBar()
 	if c.midLine && c.Err.Kind == Terminal {
 		text, c.midLine = "\n"+text, false
@@ -97,6 +103,24 @@ func (c *Console) Write(p []byte) (int, error) {
 	c.lastWrite, c.wroteToPipe = time.Now(), c.Out.Kind == Pipe
 	c.midLine = c.Out.Kind == Terminal && p[len(p)-1] != '\n'
 	return n, err
+}
+
+// lend leaves the terminal to another program, until takeBack.
+func (c *Console) lend() {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.eraseBar()
+	c.lent = true
+}
+
+func (c *Console) takeBack() {
+	c.mutex.Lock()
+	postponed := c.postponed
+	c.lent, c.postponed = false, ""
+	c.mutex.Unlock()
+	if postponed != "" {
+		c.writeErr(postponed)
+	}
 }
 
 const eraseLine = "\r\x1b[K"

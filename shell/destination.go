@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/mrql/mrql"
+	"github.com/mrql/mrql/engine"
 	"github.com/mrql/mrql/formats"
 	"github.com/mrql/mrql/internal/messages/escape"
 	"github.com/mrql/mrql/report"
@@ -18,11 +19,16 @@ import (
 )
 
 // Formats lists the ways to print results.
-var Formats = slices.Concat([]string{"table"}, formats.Printable(), []string{"markdown", "html"})
+var Formats = slices.Concat([]string{"table", "line"}, formats.Printable(), []string{"markdown", "html"})
 
 func isDocument(format string) bool {
-	return format == "table" || format == "markdown" || format == "html"
+	return isForTerminal(format) || format == "markdown" || format == "html"
 }
+
+func isForTerminal(format string) bool { return format == "table" || format == "line" }
+
+// hasHeader reports whether a format has names of columns that it can do without.
+func hasHeader(format string) bool { return format == "table" || format == "csv" || format == "tsv" }
 
 // A destination is standard output or a file, and the output that is being written to it.
 type destination struct {
@@ -79,7 +85,7 @@ func (d *destination) Write(p []byte) (int, error) {
 	} else if d.file != nil {
 		return d.file.Write(p)
 	}
-	return d.shell.console.Write(p)
+	return d.shell.out.Write(p)
 }
 
 func (d *destination) isTerminal() bool {
@@ -96,20 +102,22 @@ func (d *destination) output() (_ mrql.Output, err error) {
 	}
 	s, format := d.shell, d.format()
 	var w io.Writer = d
-	if format != "table" && d.isTerminal() { // a table escapes its own cells
+	if !isForTerminal(format) && d.isTerminal() { // a table escapes its own cells
 		w = escapingWriter{d, func() context.Context { return s.running }}
 	}
 	if !isDocument(format) {
-		d.current, err = mrql.NewTextOutput(w, format)
+		if d.current, err = mrql.NewTextOutput(w, format); err == nil && s.noHeader {
+			engine.OmitHeader(d.current)
+		}
 		return d.current, err
 	}
-	var style report.Style
+	style := report.Style{NoHeader: s.noHeader}
 	if d.follower != nil && d.file != nil {
 		style.Reload = d.follower.every
 	}
-	if format == "table" && d.file == nil && d.isTerminal() {
+	if isForTerminal(format) && d.file == nil && d.isTerminal() {
 		style.Width, _ = s.console.Out.size()
-		if style.Colour = s.console.Colour; s.interactive {
+		if style.Colour = s.console.Colour; s.interactive && format == "table" {
 			style.MaxRows = s.maxRows
 		}
 	}

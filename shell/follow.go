@@ -48,10 +48,10 @@ func Follow(ctx context.Context, session *mrql.Session, console *Console, option
 		if f.digest.Reset(); s.main.takesNewRows(scripts) {
 			ctx = mrql.WithNewRows(ctx, func() { f.newRows = true })
 		}
-		if err := s.Run(ctx, scripts...); err != nil {
+		if err = s.Run(ctx, scripts...); err != nil && !isExit(err) {
 			return err
 		}
-		return f.show(s.main)
+		return cmp.Or(f.show(s.main), err)
 	})
 }
 
@@ -100,7 +100,7 @@ func (f *follower) show(d *destination) (err error) {
 	console := d.shell.console
 	switch {
 	case d.file != nil || f.newRows || !f.isNew(d):
-	case d.format() == "table" && d.isTerminal() && !console.Dumb:
+	case isForTerminal(d.format()) && d.isTerminal() && !console.Dumb:
 		err = console.redraw(f.text.String())
 	case f.shown && isDocument(d.format()):
 		_, err = console.Write(append([]byte{'\n'}, f.text.Bytes()...))

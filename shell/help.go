@@ -11,6 +11,7 @@ import (
 
 	"github.com/mrql/mrql"
 	"github.com/mrql/mrql/internal/messages/suggest"
+	"github.com/mrql/mrql/parser"
 	"github.com/mrql/mrql/planner/bind"
 )
 
@@ -21,6 +22,7 @@ var topics = [...]struct{ name, text string }{
 
 FROM sales LIMIT 5;                 is short for SELECT * FROM sales LIMIT 5
 DESCRIBE sales;                     columns and types
+FROM _;                             the rows of the last result
 SUMMARIZE sales;                    counts, ranges and means of each column
 EXPLAIN [ANALYZE] query;            the MapReduce stages [and their counters]
 CREATE VIEW name AS query;          names a query for this session
@@ -80,7 +82,7 @@ func topicNames() (names []string) {
 
 // show prints the shell's own text, which .output does not take.
 func (s *Shell) show(text string) error {
-	_, err := io.WriteString(s.console, text)
+	_, err := io.WriteString(s.out, text)
 	return err
 }
 
@@ -102,7 +104,7 @@ func (s *Shell) help(word string) (text string, err error) {
 		text += describe(*c)
 	}
 	for _, topic := range topics {
-		if topic.name == word || topic.name == "from" && slices.Contains(bind.TableFunctionNames(), word) || topic.name == "select" && slices.Contains(statementWords, strings.ToUpper(word)) && word != "from" {
+		if topic.name == word || topic.name == "from" && slices.Contains(bind.TableFunctionNames(), word) || topic.name == "select" && slices.Contains(parser.FirstWords(), strings.ToUpper(word)) && word != "from" {
 			text += topic.text
 		}
 	}

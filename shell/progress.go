@@ -37,7 +37,7 @@ func (c *Console) watch(ctx context.Context) (_ context.Context, stop func()) {
 		now := time.Now()
 		m.update(p, now)
 		// What reads a pipe may print at any time once it has been given something.
-		if !c.wroteToPipe && !c.midLine && now.Sub(c.lastWrite) >= barDelay {
+		if !c.lent && !c.wroteToPipe && !c.midLine && now.Sub(c.lastWrite) >= barDelay {
 			width, _ := c.Err.size()
 			c.barShown = true
 			_, _ = io.WriteString(c.Err, "\r"+m.line(cmp.Or(width, 80)-1)+"\x1b[K\r")

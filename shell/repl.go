@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -20,7 +21,7 @@ import (
 
 // Interact is the REPL on standard input. It ends with the input or with ctx, and never because a statement fails.
 func (s *Shell) Interact(ctx context.Context, version string) error {
-	s.interactive = true
+	s.interactive, s.life, s.pager = true, ctx, defaultPager()
 	interrupts := make(chan os.Signal, 1)
 	signal.Notify(interrupts, os.Interrupt)
 	defer signal.Stop(interrupts)
@@ -28,8 +29,13 @@ func (s *Shell) Interact(ctx context.Context, version string) error {
 	if err != nil {
 		return s.end(ctx, err)
 	}
+	s.keys = lines
+	if err := s.runInit(ctx, interrupts); isExit(err) {
+		return s.end(ctx, err)
+	}
+	s.prompted = true
 	s.greet(version)
-	history, err := editor.OpenHistory(historyPath())
+	history, err := editor.OpenHistory(usersFile("XDG_STATE_HOME", "LocalAppData", ".local/state", "history"))
 	s.warnOfHistory(err)
 	for {
 		text, err := lines.Read(history.Entries)
@@ -42,8 +48,11 @@ func (s *Shell) Interact(ctx context.Context, version string) error {
 			return s.end(ctx, err)
 		}
 		s.warnOfHistory(history.Add(forHistory(text)))
-		if err = s.respond(ctx, text, interrupts); errors.Is(err, errQuit) {
-			return s.end(ctx, ctx.Err())
+		if word := strings.ToLower(strings.Trim(text, "; \t\n")); isBareCommand(word) {
+			text = "." + word
+		}
+		if err = s.respond(ctx, Script{Text: s.noteDraft(text, history.Entries)}, interrupts); isExit(err) {
+			return s.end(ctx, cmp.Or(ctx.Err(), err))
 		} else if errors.Is(err, context.Canceled) {
 			lines.DropKeys()
 		}
@@ -90,18 +99,36 @@ func (s *Shell) greet(version string) {
 	s.console.Note(lines)
 }
 
-// historyPath is empty if the user has no folder.
-func historyPath() string {
-	state := os.Getenv("XDG_STATE_HOME")
-	if !filepath.IsAbs(state) && runtime.GOOS == "windows" {
-		state = os.Getenv("LocalAppData")
-	} else if !filepath.IsAbs(state) {
-		state = filepath.Join(os.Getenv("HOME"), ".local", "state")
+// usersFile returns the path of a file in the folder that a variable names, or else in the usual one.
+// It is empty if the user has no folder, and never depends on the working folder.
+func usersFile(variable, windowsVariable, inHome, name string) string {
+	folder := os.Getenv(variable)
+	if !filepath.IsAbs(folder) && runtime.GOOS == "windows" {
+		folder = os.Getenv(windowsVariable)
+	} else if !filepath.IsAbs(folder) {
+		folder = filepath.Join(os.Getenv("HOME"), inHome)
 	}
-	if !filepath.IsAbs(state) {
+	if !filepath.IsAbs(folder) {
 		return ""
 	}
-	return filepath.Join(state, "mrql", "history")
+	return filepath.Join(folder, "mrql", name)
+}
+
+// runInit runs the start-up file, if there is one, and reports its error. Flags overrule it.
+func (s *Shell) runInit(ctx context.Context, interrupts <-chan os.Signal) error {
+	path := usersFile("XDG_CONFIG_HOME", "AppData", ".config", "init.mrql")
+	if path == "" || s.options.NoInit {
+		return nil
+	}
+	script, err := ReadScript(ctx, path)
+	if err == nil {
+		script.isInit = true
+		err = s.respond(ctx, script, interrupts)
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		s.console.Tell("cannot read the start-up file: " + err.Error())
+	}
+	s.mode, s.noHeader = cmp.Or(s.options.Format, s.mode), s.options.NoHeader || s.noHeader
+	return err
 }
 
 func (s *Shell) warnOfHistory(err error) {
@@ -111,7 +138,7 @@ func (s *Shell) warnOfHistory(err error) {
 }
 
 // respond runs one input, which an interrupt cancels, and reports its error.
-func (s *Shell) respond(ctx context.Context, text string, interrupts <-chan os.Signal) error {
+func (s *Shell) respond(ctx context.Context, script Script, interrupts <-chan os.Signal) error {
 	ctx, cancel := context.WithCancel(mrql.WithMoreToCome(ctx))
 	watching := make(chan struct{})
 	go func() {
@@ -123,22 +150,19 @@ func (s *Shell) respond(ctx context.Context, text string, interrupts <-chan os.S
 		}
 	}()
 	defer func() { cancel(); <-watching }()
-	if word := strings.ToLower(strings.Trim(text, "; \t\n")); isBareCommand(word) {
-		text = "." + word
-	}
 	s.main.touched = false
 	if s.redirected != nil {
 		s.redirected.touched = false
 	}
-	err := s.run(ctx, Script{Text: text})
+	err := s.run(ctx, script)
 	if err == nil && s.main.file == nil {
 		err = s.main.close() // so that the next table fits the terminal as it is then
 	}
 	switch {
-	case err == nil || errors.Is(err, errQuit):
+	case err == nil || isExit(err):
 		return err
-	case ctx.Err() != nil:
-		err = ctx.Err()
+	case ctx.Err() != nil || errors.Is(err, context.Canceled): // a pager may have seen Ctrl-C first
+		err = context.Canceled
 		s.console.tellInterrupted()
 	default:
 		s.console.say(s.console.paint(s.console.Err, "1;31", "Error:")+" ", err.Error())

@@ -16,9 +16,10 @@ import (
 
 // A Script is SQL statements and dot commands.
 type Script struct {
-	Name string // for errors; empty if the text is at hand, as it is after -e
-	Text string
-	file os.FileInfo
+	Name   string // for errors; empty if the text is at hand, as it is after -e
+	Text   string
+	file   os.FileInfo
+	isInit bool // it is the start-up file
 }
 
 // ReadScript reads the script at a path.
@@ -35,7 +36,7 @@ func ReadScript(ctx context.Context, path string) (Script, error) {
 		return Script{}, err
 	}
 	info, err := os.Stat(path)
-	return Script{path, text, info}, err
+	return Script{Name: path, Text: text, file: info}, err
 }
 
 // ReadStdin reads the script on standard input.

@@ -6,21 +6,27 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/mrql/mrql"
+	"github.com/mrql/mrql/engine"
 	"github.com/mrql/mrql/internal/messages/suggest"
 	"github.com/mrql/mrql/internal/values/pattern"
+	"github.com/mrql/mrql/shell/editor"
 )
 
 // Options are what the command line says about running and printing.
 type Options struct {
 	Format     string            // one of Formats, or empty for the destination's default
 	Output     string            // a file to write in place of standard output
+	NoHeader   bool              // for csv, tsv and table
+	NoInit     bool              // the REPL does without its start-up file
 	Parameters map[string]string // by name in lower case
 }
 
@@ -39,6 +45,16 @@ type Shell struct {
 	timer            bool
 	interactive      bool
 	running          context.Context // of the current step
+	options          Options
+	noHeader         bool
+	out              io.Writer // standard output: the console, or the pager of a step
+
+	// Of the REPL.
+	life     context.Context // ends with it
+	keys     *editor.Editor
+	prompted bool   // the start-up file has run
+	pager    string // a command, or empty
+	draft    string // for .edit
 }
 
 const defaultMaxRows = 40
@@ -46,6 +62,7 @@ const defaultMaxRows = 40
 // New returns a Shell. Unless it fails, either Run or Interact must follow, once.
 func New(session *mrql.Session, console *Console, options Options) (s *Shell, err error) {
 	s = &Shell{session: session, console: console, parameters: options.Parameters, mode: options.Format, maxRows: defaultMaxRows}
+	s.options, s.noHeader, s.out = options, options.NoHeader, console
 	s.main = &destination{shell: s}
 	if !isStdout(options.Output) {
 		s.main, err = s.createFile(options.Output, options.Format)
@@ -57,15 +74,16 @@ func isStdout(path string) bool { return path == "" || path == "-" || path == "/
 
 // Run runs scripts up to their first error. Files appear only if there is none.
 func (s *Shell) Run(ctx context.Context, scripts ...Script) error {
-	err := s.run(ctx, scripts...)
-	if errors.Is(err, errQuit) {
-		err = nil
-	}
-	return s.end(ctx, err)
+	return s.end(ctx, s.run(ctx, scripts...))
 }
 
+// end completes the files, unless err is other than an Exit.
 func (s *Shell) end(ctx context.Context, err error) error {
 	s.running = ctx
+	status, exits := errors.AsType[Exit](err)
+	if exits {
+		err = nil
+	}
 	for _, d := range []*destination{s.redirected, s.main} {
 		// With no file left to publish, the work is done, and an interrupt comes too late to count.
 		if d != nil && d.file != nil {
@@ -76,6 +94,9 @@ func (s *Shell) end(ctx context.Context, err error) error {
 		} else if d != nil {
 			d.abort()
 		}
+	}
+	if err == nil && status != 0 {
+		return status
 	}
 	return err
 }
@@ -104,7 +125,7 @@ func (s *Shell) run(ctx context.Context, scripts ...Script) error {
 		if i+1 < len(c.actions) {
 			s.running = mrql.WithMoreToCome(ctx)
 		}
-		if err := cmp.Or(ctx.Err(), action.run()); err != nil {
+		if err := cmp.Or(ctx.Err(), s.paged(action.run)); err != nil {
 			return action.failure(err)
 		}
 	}
@@ -120,13 +141,16 @@ type action struct {
 // A checker turns steps into actions, without running any.
 type checker struct {
 	*Shell
-	actions   []action
-	variables []string      // that the steps so far set
-	reading   []os.FileInfo // the scripts that .read is within
-	scripts   []os.FileInfo // all that were read
-	outputs   []string      // the paths that .output names
-	mentioned []string      // the parameters that the steps use
-	prints    bool          // a step has a result, or prose
+	actions    []action
+	variables  []string      // that the steps so far set
+	reading    []os.FileInfo // the scripts that .read is within
+	scripts    []os.FileInfo // all that were read
+	outputs    []string      // the paths that .output names
+	folder     string        // from which .read takes a path, if not the working folder
+	mentioned  []string      // the parameters that the steps use
+	setsFormat bool          // a step is .mode or .output
+	readsLast  bool          // a step may name the last result
+	prints     bool          // a step has a result, or prose
 }
 
 // A CallError is a fault in the command line, found after the flags were read.
@@ -145,6 +169,9 @@ func (c *checker) checkOptions() error {
 			return CallError{fmt.Errorf("-p gives the parameter %s, but the script never uses $%[1]s%s", name, hint)}
 		}
 	}
+	if c.options.NoHeader && !c.setsFormat && !hasHeader(c.main.format()) {
+		return CallError{fmt.Errorf("--no-header is for table, csv and tsv, not %s", c.main.format())}
+	}
 	if c.main.file != nil && !c.prints {
 		return CallError{noResultFor(c.main.path)}
 	}
@@ -155,6 +182,10 @@ func (c *checker) add(script Script) error {
 	if script.file != nil {
 		c.scripts, c.reading = append(c.scripts, script.file), append(c.reading, script.file)
 		defer func() { c.reading = c.reading[:len(c.reading)-1] }()
+	}
+	if script.isInit {
+		defer func(outer string) { c.folder = outer }(c.folder)
+		c.folder = filepath.Dir(script.Name)
 	}
 	for _, step := range script.steps() {
 		check := c.statement
@@ -190,7 +221,15 @@ func (c *checker) statement(step *step) (func() error, error) {
 	}
 	hasResult := step.hasResult()
 	c.prints = c.prints || hasResult
-	return func() error { return c.timed(step.padded(), hasResult) }, nil
+	for i := range step.tokens {
+		c.readsLast = c.readsLast || step.token(i) == "_" || step.token(i) == `"_"`
+	}
+	return func() error {
+		if c.interactive || c.readsLast {
+			c.running = engine.WithResultKept(c.running)
+		}
+		return c.timed(step.padded(), hasResult)
+	}, nil
 }
 
 func (c *checker) check(sql string) error {
@@ -239,7 +278,11 @@ func (s *Shell) timed(sql string, hasResult bool) error {
 	start := time.Now()
 	err := s.exec(sql, hasResult)
 	if err == nil && s.timer {
-		s.console.Note([]string{fmt.Sprintf("Time: %.3f s", time.Since(start).Seconds())})
+		took := time.Since(start)
+		if p, holds := s.out.(*pager); holds {
+			err = p.release()
+		}
+		s.console.Note([]string{fmt.Sprintf("Time: %.3f s", took.Seconds())})
 	}
 	return err
 }

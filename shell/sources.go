@@ -1,9 +1,12 @@
 package shell
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/mrql/mrql"
+	"github.com/mrql/mrql/internal/lists"
+	"github.com/mrql/mrql/vector"
 )
 
 // A source is an item of a FROM clause. It is found from the tokens alone, since a statement being typed does not parse.
@@ -55,7 +58,7 @@ func (c *completion) sources() (sources []source, atCursor bool) {
 		case ",":
 			starts = *top
 		case "SELECT", "WHERE", "GROUP", "HAVING", "QUALIFY", "PARTITION", "ORDER", "LIMIT", "INTO":
-			starts, *top = c.word(i-1) == "INSERT", false
+			starts, *top = c.word(i-1) == "INSERT" || c.word(i-1) == "MERGE", false
 		}
 		if starts && i+1 == c.at {
 			atCursor = true
@@ -118,8 +121,8 @@ func (c *completion) withNames() []string {
 	return names
 }
 
-// columns returns the columns of the source with a name. Without one, it returns those of all, and the statement's aliases.
-func (c *completion) columns(sources []source, name string) (names []string) {
+// columns returns the columns of the source with a name, or without one those of all.
+func (c *completion) columns(sources []source, name string) (all []vector.Column) {
 	_, with := c.with()
 	for _, s := range sources {
 		if name != "" && !strings.EqualFold(s.name, name) && (s.name != "" || !isFileNamed(s.sql, name)) {
@@ -134,13 +137,62 @@ func (c *completion) columns(sources []source, name string) (names []string) {
 			ofLog, _ := c.session.Describe(c.ctx, "read_log("+path+")")
 			columns = append(columns, ofLog...)
 		}
-		for _, column := range columns {
-			names = append(names, column.Name)
+		all = append(all, columns...)
+	}
+	return all
+}
+
+func namesOf(columns []vector.Column) []string {
+	return lists.Map(columns, func(c vector.Column) string { return c.Name })
+}
+
+// members returns what may follow the dot before the cursor: the columns of a source, or the fields of a struct.
+func (c *completion) members(sources []source) []string {
+	var path []string // with an empty step for each subscript
+	for i := c.at - 2; ; i -= 2 {
+		for ; c.token(i) == "]"; i-- {
+			for depth := 1; depth > 0 && i > 0; {
+				i--
+				depth += map[string]int{"]": 1, "[": -1}[c.token(i)]
+			}
+			path = append(path, "")
+		}
+		if path = append(path, unquote(c.token(i))); c.token(i-1) != "." {
+			break
 		}
 	}
-	if name != "" {
-		return names
+	slices.Reverse(path)
+	if columns := c.columns(sources, path[0]); columns != nil && path[0] != "" {
+		return namesOf(fieldsAt(columns, path[1:]))
 	}
+	return namesOf(fieldsAt(c.columns(sources, ""), path))
+}
+
+func fieldsAt(fields []vector.Column, path []string) []vector.Column {
+	for len(path) > 0 {
+		i := slices.IndexFunc(fields, func(c vector.Column) bool { return strings.EqualFold(c.Name, path[0]) })
+		if i < 0 {
+			return nil
+		}
+		t := fields[i].Type
+		for path = path[1:]; len(path) > 0 && path[0] == "" && (t.Kind == vector.List || t.Kind == vector.Map); path = path[1:] {
+			if t.Kind == vector.Map {
+				t = t.Element().Fields()[1].Type
+			} else {
+				t = t.Element()
+			}
+		}
+		if t.Kind != vector.Struct {
+			return nil
+		}
+		fields = t.Fields()
+	}
+	return fields
+}
+
+// namesInScope returns the columns of the sources, and the statement's aliases.
+func (c *completion) namesInScope(sources []source) []string {
+	names := namesOf(c.columns(sources, ""))
 	for i := range c.tokens {
 		if c.word(i-1) == "AS" && c.isWord(i) && i != c.at && c.token(i+1) != ")" {
 			names = append(names, unquote(c.token(i)))

@@ -31,6 +31,9 @@ func (o option) spellings() []string {
 func completionScript(name string) string {
 	var options []option
 	new(call).flags().VisitAll(func(flag *pflag.Flag) {
+		if flag.Hidden {
+			return
+		}
 		o := option{long: flag.Name, short: flag.Shorthand}
 		o.value, o.help = pflag.UnquoteUsage(flag)
 		o.help = strings.TrimSpace(o.help[:strings.IndexAny(o.help+";", ";:(")])

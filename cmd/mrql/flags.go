@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime/debug"
@@ -40,7 +42,7 @@ name=path. A query can also name a file, glob or folder in quotes, or stdin.
 func usage() string {
 	const clutter = "[=true|false]"
 	return examples + "\nFlags:\n" + strings.ReplaceAll(new(call).flags().FlagUsagesWrapped(80), clutter, strings.Repeat(" ", len(clutter))) +
-		"\nExit status: 0; 1 for a failed query; 2 for a wrong call; 130 when interrupted.\n"
+		"\nExit status: 0; 1 for a failed query; 2 for a wrong call; 130 when interrupted;\nor that of .exit N.\n"
 }
 
 // maxWorkers is far above any machine's cores. Each worker has its own buffers.
@@ -64,12 +66,28 @@ func (c *call) flags() *pflag.FlagSet {
 	flags := pflag.NewFlagSet("mrql", pflag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	flags.SortFlags = false
-	flags.StringArrayVarP(&c.statements, "execute", "e", nil, "run this `SQL`; may repeat")
+	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		return pflag.NormalizedName(strings.Replace(name, "noheader", "no-header", 1))
+	})
+	execute := func(sql string) error { c.statements = append(c.statements, sql); return nil }
+	flags.FuncP("execute", "e", "run this `SQL`; may repeat", execute)
+	flags.FuncP("command", "c", "the same as -e `SQL`", execute)
 	flags.StringVarP(&c.script, "file", "f", "", "run this `SCRIPT`")
 	flags.FuncP("param", "p", "set $NAME, as `NAME=VALUE`; may repeat", c.addParameter)
 	flags.StringVarP(&c.Output, "output", "o", "", "write results to `FILE`, whole or not at all")
-	flags.StringVar(&c.Format, "format", "", "print as this `FORMAT`: "+strings.Join(shell.Formats, ", ")+
-		" (default: by the extension of -o, else table on a terminal, else csv)")
+	flags.Func("format", "print as this `FORMAT`: "+strings.Join(shell.Formats, ", ")+
+		" (default: by the extension of -o, else table on a terminal, else csv)", c.setFormat)
+	for _, name := range slices.Concat(shell.Formats, slices.Collect(maps.Keys(duckDBFormats))) {
+		flags.BoolFunc(name, "the same as --format "+name, func(value string) error {
+			if value != "true" {
+				return errors.New("it takes no value")
+			}
+			return c.setFormat(cmp.Or(duckDBFormats[name], name))
+		})
+		flags.Lookup(name).Hidden = name != "csv" && name != "json"
+	}
+	flags.BoolVar(&c.NoHeader, "no-header", false, "print no names of columns in table, csv and tsv")
+	flags.BoolVar(&c.NoInit, "no-init", false, "start the REPL without ~/.config/mrql/init.mrql")
 	flags.Func("workers", "use `N` workers (default: the CPUs)", func(text string) (err error) {
 		if c.workers, err = strconv.Atoi(text); err != nil || c.workers < 1 || c.workers > maxWorkers {
 			return fmt.Errorf("it takes a number from 1 to %d", maxWorkers)
@@ -102,6 +120,36 @@ func (c *call) flags() *pflag.FlagSet {
 	return flags
 }
 
+// duckDBFormats are flags of DuckDB's shell, with our names for their formats.
+var duckDBFormats = map[string]string{"box": "table", "jsonlines": "jsonl"}
+
+func (c *call) setFormat(name string) error {
+	if name = strings.ToLower(name); c.Format != "" && c.Format != name {
+		return fmt.Errorf("the format is already %s", c.Format)
+	}
+	c.Format = name
+	return nil
+}
+
+// withTwoDashes takes -csv for --csv, as DuckDB does, and not for -c sv. It leaves the values of flags alone.
+func withTwoDashes(flags *pflag.FlagSet, args []string) []string {
+	args = slices.Clone(args)
+	for i := 0; i < len(args) && args[i] != "--"; i++ {
+		written, _, hasValue := strings.Cut(args[i], "=")
+		name := strings.TrimLeft(written, "-")
+		flag := flags.Lookup(name)
+		if flag != nil && written == "-"+name {
+			args[i] = "-" + args[i]
+		} else if len(name) == 1 {
+			flag = flags.ShorthandLookup(name)
+		}
+		if flag != nil && written != name && flag.NoOptDefVal == "" && !hasValue {
+			i++
+		}
+	}
+	return args
+}
+
 func (c *call) addParameter(text string) error {
 	name, value, found := strings.Cut(text, "=")
 	name = strings.ToLower(name)
@@ -120,12 +168,7 @@ func (c *call) addParameter(text string) error {
 
 func parseCall(args []string) (c call, err error) {
 	flags := c.flags()
-	for _, argument := range args { // or -format would be -f ormat
-		if name, _, _ := strings.Cut(argument, "="); strings.HasPrefix(name, "-") && flags.Lookup(name[1:]) != nil {
-			return c, fmt.Errorf("%s needs two dashes: -%[1]s", name)
-		}
-	}
-	err = flags.ParseAll(args, func(flag *pflag.Flag, value string) error {
+	err = flags.ParseAll(withTwoDashes(flags, args), func(flag *pflag.Flag, value string) error {
 		if flag.Changed && (flag.Name == "file" || flag.Name == "output") { // the first would be passed over
 			return fmt.Errorf("-%s is given twice, and takes one path", flag.Shorthand)
 		}
@@ -134,7 +177,7 @@ func parseCall(args []string) (c call, err error) {
 	if err != nil {
 		return c, err
 	}
-	c.files, c.Format = flags.Args(), strings.ToLower(c.Format)
+	c.files = flags.Args()
 	switch {
 	case flags.Changed("format") && !slices.Contains(shell.Formats, c.Format):
 		return c, fmt.Errorf("--format takes %s, not %q", strings.Join(shell.Formats, ", "), c.Format)
@@ -164,11 +207,11 @@ func parseCall(args []string) (c call, err error) {
 
 func (c call) addTables(session *mrql.Session) error {
 	for _, file := range c.files {
-		name, path := splitTable(file)
-		if path == "" {
-			return fmt.Errorf("%q names no file: write FILE or name=FILE", file)
+		name, path, err := shell.SplitTable(file)
+		if err == nil {
+			err = session.AddTable(name, path)
 		}
-		if err := session.AddTable(name, path); err != nil {
+		if err != nil {
 			return err
 		}
 	}
@@ -184,15 +227,6 @@ func looksLikeSQL(argument string) bool {
 	first, _, more := strings.Cut(strings.ToUpper(strings.TrimSpace(argument)), " ")
 	_, err := os.Stat(argument)
 	return more && err != nil && slices.Contains([]string{"SELECT", "FROM", "WITH", "CREATE", "EXPLAIN", "DESCRIBE", "SUMMARIZE", "PIVOT", "UNPIVOT"}, first)
-}
-
-// splitTable reads name=path. A path that exists, such as year=2026/a.csv, is only a path.
-func splitTable(argument string) (name, path string) {
-	name, path, named := strings.Cut(argument, "=")
-	if _, err := os.Stat(argument); err == nil || !named || name == "" || strings.ContainsAny(name, `/\*`) {
-		return "", argument
-	}
-	return name, path
 }
 
 func version() string {

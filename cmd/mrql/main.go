@@ -58,6 +58,9 @@ func run(ctx context.Context, args []string, std streams) int {
 	default:
 		err = c.run(ctx, interactive, std.in, console)
 	}
+	if status, exits := errors.AsType[shell.Exit](err); exits {
+		return int(status)
+	}
 	switch wrong, isWrong := errors.AsType[shell.CallError](err); {
 	case err == nil:
 		return statusOK

@@ -75,7 +75,7 @@ func TestFaultsAreFoundBeforeAnythingRuns(t *testing.T) {
 		".titel x":                       "script, line 3: there is no command .titel; did you mean .title?",
 		".chart pie":                     `script, line 3: .chart takes bar or line, not "pie"`,
 		".chart":                         "script, line 3: write .chart bar|line",
-		".mode xml":                      "script, line 3: .mode takes table, csv,",
+		".mode xml":                      "script, line 3: .mode takes table, line, csv,",
 		".maxrows many":                  "script, line 3: .maxrows takes a number",
 		".tables x":                      "script, line 3: .tables takes no argument",
 		".help uper":                     "did you mean upper?",
@@ -173,7 +173,7 @@ func TestCompletionScripts(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			script := invoke(t.Context(), streams{}, "--completion", name).out
 			new(call).flags().VisitAll(func(flag *pflag.Flag) {
-				if !strings.Contains(script, flag.Name) {
+				if !flag.Hidden && !strings.Contains(script, flag.Name) {
 					t.Errorf("--%s is missing", flag.Name)
 				}
 			})

@@ -45,7 +45,8 @@ func folderWith(t *testing.T, files ...string) string {
 func atTerminal(t *testing.T, folder string, args ...string) *terminal {
 	p := newProcess(t, args...)
 	p.Dir, p.Stdout, p.Stderr = folder, nil, nil
-	p.Env = append(p.Env, "TERM=xterm", "NO_COLOR=", "XDG_STATE_HOME="+filepath.Join(folder, ".state"))
+	p.Env = append(p.Env, "TERM=xterm", "NO_COLOR=", "PAGER=", "VISUAL=", "LESS=", "XDG_CONFIG_HOME="+filepath.Join(folder, ".config"),
+		"XDG_STATE_HOME="+filepath.Join(folder, ".state"))
 	return &terminal{process: p, t: t, changed: make(chan struct{}, 1), width: 80}
 }
 

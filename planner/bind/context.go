@@ -42,10 +42,14 @@ type Context struct {
 	// FixedTasks asks for a result whose tasks have the same rows however the work is shared.
 	FixedTasks bool
 	ReadsClock bool // the statement asks for the time
-	ctx        context.Context
-	catalog    Catalog
-	now        time.Time
-	casts      []exactCast
+	// KeepsResult says that ResultTable will be called.
+	KeepsResult   bool
+	resultColumns []storedColumn
+
+	ctx     context.Context
+	catalog Catalog
+	now     time.Time
+	casts   []exactCast
 
 	seed         *seed // nil until a random value needs it
 	numbersDraws bool  // random values go by the numbers of rows, as with a repeatable seed
@@ -61,7 +65,7 @@ func (c *Context) IsVolatile() bool { return c.ReadsClock || c.seed != nil }
 
 // Query binds a query. An error about its text is a *parser.Error.
 func Query(c *Context, statement *parser.QueryStatement) (*logical.Plan, error) {
-	return c.bind(func(b *binder) result { return b.statement(statement) })
+	return c.bind(func(b *binder) result { return b.noteResult(b.statement(statement)) })
 }
 
 // View binds the query of a view.

@@ -87,6 +87,8 @@ func (b *binder) namedTable(t *parser.TableName, e env) relation {
 	case ok:
 	case name == "information_schema.tables", name == "information_schema.columns":
 		return b.informationSchema(t, name == "information_schema.columns")
+	case name == "_":
+		return b.lastResult(t)
 	case name == "stdin":
 		path = "-"
 	case strings.ContainsAny(name, "./"):

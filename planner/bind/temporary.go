@@ -23,6 +23,7 @@ type Temporary struct {
 	Rows    *temporary.Rows
 	columns []storedColumn
 	checks  []parser.Expr
+	lost    error // why the last result has no rows
 }
 
 type storedColumn struct {
@@ -36,7 +37,7 @@ type storedColumn struct {
 }
 
 func (t *Temporary) clone() *Temporary {
-	return &Temporary{t.Name, lists.Map(t.Keys, slices.Clone), t.Rows, slices.Clone(t.columns), slices.Clone(t.checks)}
+	return &Temporary{t.Name, lists.Map(t.Keys, slices.Clone), t.Rows, slices.Clone(t.columns), slices.Clone(t.checks), t.lost}
 }
 
 func (t *Temporary) names() []string {
@@ -128,10 +129,9 @@ func (b *binder) columnLike(name string, e *expr.Expr) storedColumn {
 }
 
 func (b *binder) hasGuessedScale(table *logical.Table, column int) bool {
-	for _, t := range b.catalog.Temporaries {
-		if table.Request == "table "+t.Name {
-			return column < len(t.columns) && t.columns[column].widens
-		}
+	if name, isTemporary := strings.CutPrefix(table.Request, "table "); isTemporary && table.IsTemporary() {
+		t := cmp.Or(b.catalog.Temporaries[strings.ToLower(name)], b.catalog.Temporaries[LastResult])
+		return t != nil && column < len(t.columns) && t.columns[column].widens
 	}
 	c := table.Columns[column]
 	return hasLeaf([]vector.Type{c.Type}, func(k vector.Kind) bool { return k == vector.Decimal }) && (c.HasText || c.Type.Kind.IsNested() && table.Format == "json")
@@ -227,8 +227,10 @@ func (c Catalog) Names() []string {
 	for _, view := range c.Views {
 		names = append(names, view.Name)
 	}
-	for _, table := range c.Temporaries {
-		names = append(names, table.Name)
+	for key, table := range c.Temporaries {
+		if key != LastResult {
+			names = append(names, table.Name)
+		}
 	}
 	slices.SortFunc(names, func(a, b string) int { return cmp.Compare(strings.ToLower(a), strings.ToLower(b)) })
 	return names
@@ -242,7 +244,7 @@ func (c Catalog) KindOf(name string) string {
 		return "the file " + path
 	case c.Views[name] != nil:
 		return "a view"
-	case c.Temporaries[name] != nil:
+	case c.Temporaries[name] != nil && name != LastResult:
 		return "a table"
 	case c.Env.UserTables[name] != nil:
 		return "a table of the program's"

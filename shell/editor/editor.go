@@ -105,6 +105,15 @@ func (e *Editor) Read(history []string) (string, error) {
 // DropKeys forgets what was typed or pasted ahead, as a terminal does at Ctrl-C.
 func (e *Editor) DropKeys() { e.keyboard.buffer = nil }
 
+// Type puts a text at the next prompt as if it were pasted, and perhaps presses Enter.
+func (e *Editor) Type(text string, enter bool) {
+	keys := pasteStart + strings.ReplaceAll(text, pasteEnd, escape.Printable(pasteEnd)) + pasteEnd
+	if enter {
+		keys += "\r"
+	}
+	e.keyboard.buffer = append([]byte(keys), e.keyboard.buffer...)
+}
+
 // filter sees each key first, and returns the key that readline should handle.
 func (e *Editor) filter(key rune) (rune, bool) {
 	if key != readline.CharTab && key != keyBackTab {
