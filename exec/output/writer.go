@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/mrql/mrql/exec"
+	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/formats/sink"
 	"github.com/mrql/mrql/plan"
 	"github.com/mrql/mrql/storage/commit"
@@ -27,7 +28,7 @@ type Writer struct {
 
 	// In a binary format, a table takes the compressor's place.
 	table   sink.Table
-	workers int
+	options format.TableOptions
 }
 
 // NewWriter returns a Writer of all the files of a plan's result.
@@ -39,7 +40,7 @@ func NewWriter(p *plan.Plan, create func(relative string) (io.WriteCloser, error
 // Write writes all that run passes to a sink.
 func (w *Writer) Write(ctx context.Context, options exec.Options, run func(exec.Sink) error) (err error) {
 	if w.Format.IsBinary() {
-		w.workers = options.Workers
+		w.options = format.TableOptions{Workers: options.Workers, Memory: options.Memory.Limit(), NewFile: options.Memory.NewFile}
 		err = run(exec.Sink{Write: func(c *exec.Chunk) error { return cmp.Or(ctx.Err(), w.write(c)) }})
 	} else {
 		err = run(exec.Sink{Encode: w.encode, Write: w.write})
@@ -94,7 +95,8 @@ func (w *Writer) startPart(path string) (err error) {
 	}
 	w.path, w.Files = path, w.Files+1
 	if w.buffer.Reset(w.file); w.Format.IsBinary() {
-		w.table, err = w.Format.NewTable(&w.buffer, w.Columns, w.workers, w.Folder)
+		w.options.IsPart = w.Folder
+		w.table, err = w.Format.NewTable(&w.buffer, w.Columns, w.options)
 		return err
 	}
 	if w.compressor, err = w.Format.Compress(&w.buffer); err == nil {

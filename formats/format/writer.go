@@ -3,6 +3,7 @@ package format
 import (
 	"io"
 
+	"github.com/mrql/mrql/internal/spill"
 	"github.com/mrql/mrql/internal/values/decimal"
 	"github.com/mrql/mrql/vector"
 )
@@ -25,6 +26,9 @@ type TableOptions struct {
 	RowGroupSize int  // the most rows in one, or 0 for the default
 	ByRecord     bool // a SequenceFile compresses each value, and not blocks
 	IsPart       bool // it is one of a folder's files, so its schema must not depend on its values
+	// Memory is the query's limit, or 0 for none. What a writer cannot hold goes to files that NewFile makes.
+	Memory  int64
+	NewFile func() (spill.File, error)
 }
 
 // TextWriter writes batches as text, which is put together in their order.

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -148,6 +149,17 @@ func (f *File) Longest(record string, limit int64) (int, func() error) {
 		limit, advice = share, "; a larger --memory allows more"
 	}
 	return int(limit), func() error { return fmt.Errorf("%s is longer than the limit of %d MB%s", record, limit>>20, advice) }
+}
+
+// CheckSize refuses something of a known size that would have to be held whole, if Longest does.
+func (f *File) CheckSize(thing string, size int) error {
+	switch longest, tooLong := f.Longest(thing, math.MaxInt32); {
+	case size <= longest:
+		return nil
+	case size > math.MaxInt32:
+		return tooLong()
+	}
+	return fmt.Errorf("%s takes %d MB, and must be held whole; that needs --memory %dMB", thing, size>>20, (3*size)/1e6+1)
 }
 
 // Encoding returns the encoding with a name, which is nil for UTF-8.

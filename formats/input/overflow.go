@@ -1,5 +1,10 @@
 package input
 
+import (
+	"github.com/mrql/mrql/internal/spill"
+	"github.com/mrql/mrql/internal/system/tempfile"
+)
+
 // Overflow keeps the middle of a record whose end is still being looked for. It
 // uses the disk if it can, so that a record that never ends takes little memory.
 type Overflow struct {
@@ -40,3 +45,6 @@ func (o *Overflow) Close() {
 	_ = o.spool.close() // nothing in it is wanted
 	o.held = nil
 }
+
+// NewSpillFile makes a temporary file for what a reader cannot hold.
+func (f *File) NewSpillFile() (spill.File, error) { return tempfile.Create(f.TempDir) }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/internal/kernels/primitive"
 	"github.com/mrql/mrql/vector"
 )
@@ -15,6 +16,8 @@ type column struct {
 	row    int64       // the first of that batch
 	next   int64       // the row that the streams are at
 	values *vector.Vector
+	// measured says that rows may be long, so that even those that are skipped are taken a few at a time.
+	measured bool
 
 	encoding vector.DictionaryEncoding // of every row, if the column isCoded
 	codes    []int32
@@ -26,11 +29,14 @@ func (c *column) load(r *reader, n *node, as reading) error {
 	if c.stripe == r.stripe && c.row == r.row {
 		return nil
 	}
-	if c.root == nil || c.root.source() != n {
-		c.root = newDecoder(n, as)
+	err := c.moveTo(r, n, as, r.row)
+	if err == nil {
+		err = c.advance(r, r.rows)
 	}
-	err := c.read(r)
-	if c.stripe, c.row, c.values = r.stripe, r.row, nil; err != nil {
+	if err == nil && c.next == r.stripe.Rows {
+		err = c.root.each((*decoder).checkEnd)
+	}
+	if c.row, c.values = r.row, nil; err != nil {
 		c.stripe = nil
 	} else if d := c.root; c.isCoded() {
 		if c.encoding = d.dictionary.encoding; d.present == d.rows {
@@ -44,21 +50,26 @@ func (c *column) load(r *reader, n *node, as reading) error {
 	return err
 }
 
-func (c *column) read(r *reader) (err error) {
+// moveTo brings the streams of a node to a row.
+func (c *column) moveTo(r *reader, n *node, as reading, row int64) (err error) {
+	if c.root == nil || c.root.source() != n {
+		c.root = newDecoder(n, as)
+	}
 	if c.stripe != r.stripe {
-		c.next, err = 0, c.root.each(func(d *decoder) error { return d.start(r.stripe, &r.scan.dictionaries) })
+		c.stripe, c.row, c.next = r.stripe, -1, 0
+		err = c.root.each(func(d *decoder) error { return d.start(r.stripe, &r.scan.dictionaries) })
 	}
-	if stride := r.file.Stride; err == nil && stride > 0 && r.row/stride*stride > c.next {
-		err = c.seek(r.row/stride, stride)
+	if stride := r.file.Stride; err == nil && stride > 0 && row/stride*stride > c.next {
+		err = c.seek(row/stride, stride)
 	}
-	for err == nil && c.next < r.row {
-		err = c.advance(r, int(min(r.row-c.next, int64(r.mostRows))))
-	}
-	if err == nil {
-		err = c.advance(r, r.rows)
-	}
-	if err == nil && c.next == r.stripe.Rows {
-		err = c.root.each((*decoder).checkEnd)
+	for err == nil && c.next < row {
+		rows := int(min(row-c.next, format.BatchSize))
+		if c.measured || n != nil && n.Weight*format.BatchSize > vector.BatchBytes {
+			rows, err = c.root.rowsWithin(rows, vector.BatchBytes)
+		}
+		if err == nil {
+			err = c.advance(r, rows)
+		}
 	}
 	return err
 }

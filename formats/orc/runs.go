@@ -82,6 +82,15 @@ func (r *runs) integers(n int) ([]int64, error) {
 
 // booleans makes m the next n values.
 func (r *runs) booleans(m *primitive.Mask, n int) error {
+	err := r.peekBooleans(m, n)
+	if end := r.bit + n; err == nil {
+		r.taken, r.bit = r.taken+end/8, end%8
+	}
+	return err
+}
+
+// peekBooleans is booleans, which leaves them to be read.
+func (r *runs) peekBooleans(m *primitive.Mask, n int) error {
 	end := r.bit + n
 	packed, err := r.peek((end + 7) / 8)
 	if err != nil {
@@ -95,7 +104,7 @@ func (r *runs) booleans(m *primitive.Mask, n int) error {
 		words[i] = words[i]>>r.bit | words[i+1]<<(64-r.bit)
 	}
 	words[n/64] &= 1<<(n%64) - 1
-	*m, r.taken, r.bit = words[:(n+63)/64], r.taken+end/8, end%8
+	*m = words[:(n+63)/64]
 	return nil
 }
 

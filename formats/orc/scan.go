@@ -17,8 +17,6 @@ const (
 	// The row index shares a stripe among the cores. A split decompresses a chunk of each stream
 	// that another has too, so it is long, unless its rows must wait for those before them.
 	defaultSplitRows, orderedSplitRows = 1 << 19, 1 << 17
-	// batchBytes is about the most that a batch of long rows takes.
-	batchBytes = 1 << 20
 )
 
 // claim is the splits of one stripe.
@@ -71,15 +69,6 @@ func (f *file) splitRows(s *stripe, options format.ScanOptions) int64 {
 	return (rows + f.Stride - 1) / f.Stride * f.Stride
 }
 
-// batchRows returns how many rows of the columns in use make a batch.
-func (s *scan) batchRows(f *file) int {
-	weight := 1.0
-	for _, field := range s.used.In(f.Places) {
-		weight = max(weight, f.Fields[field].Weight)
-	}
-	return int(max(min(batchBytes/weight, format.BatchSize), 1))
-}
-
 func (s *scan) Splits() int { return s.splits }
 
 func (s *scan) Close() error { return nil }
@@ -87,15 +76,17 @@ func (s *scan) Close() error { return nil }
 func (s *scan) NewReader() format.Reader { return s.newReader() }
 
 func (s *scan) newReader() *reader {
-	return &reader{scan: s, columns: make([]*column, len(s.readings))}
+	r := &reader{scan: s, columns: make([]*column, len(s.readings))}
+	r.batcher.Reader = r
+	return r
 }
 
 // reader reads splits for one goroutine. It reads a column only when a batch asks for it.
 type reader struct {
 	scan *scan
 	source
-	mostRows, room int // of a batch, and the bytes that one column of it may take
-	noRoom         func() error
+	room   int // the bytes that one column of a batch may take
+	noRoom func() error
 
 	claimed  *stripe
 	stripe   *openStripe // nil until a column is needed
@@ -105,6 +96,8 @@ type reader struct {
 	row      int64       // the first of the batch
 	rows     int         // in the batch
 	columns  []*column
+	batcher  format.Batcher
+	sizes    []format.ColumnSize
 }
 
 func (r *reader) Next() (split, file int, ok bool) {
@@ -118,8 +111,8 @@ func (r *reader) Next() (split, file int, ok bool) {
 	c := s.claims[sort.Search(len(s.claims), func(i int) bool { return s.claims[i].first > split })-1]
 	if f := s.Files[c.file]; r.file != f {
 		r.Close()
-		r.file, r.mostRows = f, s.batchRows(f)
-		r.room, r.noRoom = r.allowance("a batch of values")
+		r.file = f
+		r.room, r.noRoom = r.allowance("a value")
 	}
 	if r.claimed != c.stripe {
 		r.claimed, r.stripe = c.stripe, nil
@@ -131,11 +124,20 @@ func (r *reader) Next() (split, file int, ok bool) {
 
 func (r *reader) Read(emit func(rows int, loader vector.Loader) error) (bytes int64, err error) {
 	if r.bytes = 0; r.indexed != r.claimed {
+		r.startStripe()
 		if r.indexed = r.claimed; r.findSkipped() != nil {
 			r.skipped = nil // reading the rows will tell what is wrong
 		}
 	}
-	for r.row = r.from; err == nil && r.nextBatch(); r.row += int64(r.rows) {
+	r.batcher.StartSplit()
+	for r.row = r.from; err == nil; r.row += int64(r.rows) {
+		end := r.skip()
+		if end <= r.row {
+			break
+		}
+		if r.rows, err = r.batcher.Rows(r.row, end, r.to); err != nil {
+			break
+		}
 		if err = r.scan.ctx.Err(); err == nil {
 			err = emit(r.rows, r)
 		}
@@ -149,9 +151,9 @@ func (r *reader) Read(emit func(rows int, loader vector.Loader) error) (bytes in
 	return r.bytes, err
 }
 
-// nextBatch moves past rows that are skipped, and reports whether the split has more.
-func (r *reader) nextBatch() bool {
-	end := r.to
+// skip moves past rows that are skipped, and returns where a batch must end.
+func (r *reader) skip() (end int64) {
+	end = r.to
 	if stride := r.file.Stride; r.skipped != nil {
 		for r.row < r.to && r.skipped[r.row/stride] {
 			r.row += stride - r.row%stride
@@ -160,14 +162,14 @@ func (r *reader) nextBatch() bool {
 			end = min(end, next*stride)
 		}
 	}
-	r.rows = int(min(int64(min(cmp.Or(r.scan.options.BatchSize, r.mostRows), r.mostRows)), end-r.row))
-	return r.rows > 0
+	return end
 }
 
 // rowNumber returns the place in its file, from 1, of a row of the batch.
 func (r *reader) rowNumber(row int) int64 { return r.claimed.First + r.row + int64(row) + 1 }
 
 func (r *reader) Close() {
+	r.batcher.Close()
 	if r.open != nil {
 		r.open.Close()
 		r.open = nil
@@ -186,17 +188,25 @@ func (r *reader) readStripeFooter() (err error) {
 	return err
 }
 
-func (r *reader) load(index int) (*column, error) {
+func (r *reader) reader(index int) (*column, error) {
 	if r.columns[index] == nil {
 		r.columns[index] = new(column)
 	}
-	if err := r.readStripeFooter(); err != nil {
+	return r.columns[index], r.readStripeFooter()
+}
+
+func (r *reader) load(index int) (*column, error) {
+	c, err := r.reader(index)
+	if err != nil {
 		return nil, err
 	}
-	return r.columns[index], r.columns[index].load(r, r.file.column(index), r.scan.readings[index])
+	return c, c.load(r, r.file.column(index), r.scan.readings[index])
 }
 
 func (r *reader) Load(column int, rows []int32, scratch *vector.Vector) (v *vector.Vector, _ error) {
+	if r.batcher.IsSpilled(column) {
+		return r.batcher.Spilled(column, r.row, r.rows, rows, scratch)
+	}
 	c, err := r.load(column)
 	if err == nil {
 		v, err = c.selected(rows, scratch)
@@ -212,7 +222,7 @@ func (r *reader) Load(column int, rows []int32, scratch *vector.Vector) (v *vect
 
 // LoadCodes implements vector.CodeLoader. It leaves any error for Load to find again.
 func (r *reader) LoadCodes(column int, rows []int32, scratch *vector.Vector) (*vector.DictionaryEncoding, *vector.Vector) {
-	if n := r.file.column(column); n == nil || !n.Kind.isText() {
+	if n := r.file.column(column); n == nil || !n.Kind.isText() || r.batcher.IsSpilled(column) {
 		return nil, nil
 	}
 	c, err := r.load(column)
@@ -233,7 +243,7 @@ func (r *reader) fault(err error, column int) error {
 
 // conflict returns the error for a value that the column's type cannot hold.
 func (r *reader) conflict(index, row int) error {
-	var c column
+	c := column{measured: true}
 	var texts *vector.Vector
 	as := r.scan.readings[index]
 	err := c.load(r, r.file.column(index), as.Of(vector.Varchar.Type()))

@@ -25,10 +25,16 @@ type dictionary struct {
 
 	nullable vector.Vector // values, with NULL for the last code
 	marked   primitive.Mask
+
+	longest int               // of its entries, in bytes
+	spilled spilledDictionary // in place of all the above, if it has places
 }
 
 // learn takes the dictionary of a row group, which must last until the next.
 func (d *dictionary) learn(c *converter, entries values, rows int64) {
+	for _, span := range entries.spans {
+		d.longest = max(d.longest, span.Len())
+	}
 	if d.entries = entries.len(); !d.recognizes(entries) {
 		d.Dictionary, d.Size, d.Rows, d.codeOf, d.known = vector.NewDictionary(), d.entries+1, 0, d.codeOf[:0], nil
 		if c.convert(&d.values, entries); d.entries <= smallDictionary {

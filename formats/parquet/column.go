@@ -39,24 +39,46 @@ func (c *columnReader) addLeaf(l *leaf, as reading) *leafReader {
 	return added
 }
 
-// load reads the batch's rows of a column, or NULLs if it is nil.
+// start readies the leaves of a column, which is NULLs if it is nil, unless they are in the reader's group already.
+func (c *columnReader) start(r *reader, n *node, as reading) (err error) {
+	if c.root == nil || c.root.node != n {
+		c.leaves = c.leaves[:0]
+		if c.root, err = c.newAssembler(n, as, levels{}); err != nil {
+			c.root, c.group = nil, nil
+			return err
+		}
+	}
+	if c.group != r.group {
+		for _, l := range c.leaves {
+			l.start(r, &r.group.Chunks[l.leaf.Index])
+		}
+		c.group, c.loaded = r.group, false
+	}
+	return nil
+}
+
+// load reads the batch's rows of a column.
 func (c *columnReader) load(r *reader, n *node, as reading) (err error) {
 	if c.loaded && c.group == r.group && c.row == r.row {
 		return nil
 	}
-	if c.root == nil || c.root.node != n {
-		c.leaves = c.leaves[:0]
-		if c.root, err = c.newAssembler(n, as, levels{}); err != nil {
-			c.root, c.loaded = nil, false
-			return err
+	if err = c.start(r, n, as); err == nil {
+		err = c.read(r)
+	}
+	if c.row, c.loaded = r.row, err == nil; err != nil {
+		c.group = nil
+	}
+	return err
+}
+
+// close leaves only memory that another column can use.
+func (c *columnReader) close() {
+	for _, l := range c.leaves[:cap(c.leaves)] {
+		if l != nil {
+			l.close()
 		}
 	}
-	for i := 0; i < len(c.leaves) && (!c.loaded || c.group != r.group); i++ {
-		c.leaves[i].start(r, &r.group.Chunks[c.leaves[i].leaf.Index])
-	}
-	err = c.read(r)
-	c.group, c.row, c.loaded = r.group, r.row, err == nil
-	return err
+	c.root, c.group, c.loaded = nil, nil, false
 }
 
 func (c *columnReader) read(r *reader) (err error) {

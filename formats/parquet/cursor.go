@@ -21,6 +21,8 @@ type cursor struct {
 	stream  stream
 	decoder decoder
 	row     int64 // the next, counted from the group's first
+	// measured says that rows may be long, so that even those that are skipped are taken a few at a time.
+	measured bool
 
 	dictionary     dictionary
 	encoding       vector.DictionaryEncoding // of the values that were read last
@@ -40,7 +42,8 @@ type cursor struct {
 }
 
 func (c *cursor) start(file source, chunk *chunk) {
-	c.row, c.left, c.ahead = 0, 0, nil
+	c.row, c.left, c.ahead, c.measured = 0, 0, nil, false
+	c.dictionary.longest, c.dictionary.spilled.places = 0, c.dictionary.spilled.places[:0]
 	c.dictionary.entries, c.dictionary.codeOf = 0, c.dictionary.codeOf[:0]
 	c.pages.start(file, chunk)
 }
@@ -78,6 +81,9 @@ func (c *cursor) nextPage(wanted int64) error {
 }
 
 func (c *cursor) readDictionary() error {
+	if c.dictionary.entries, c.dictionary.spilled.places = 0, c.dictionary.spilled.places[:0]; c.shouldSpillDictionary() {
+		return c.spillDictionary()
+	}
 	entries, err := c.readEntries()
 	if err == nil {
 		err = c.leaf.checkRebasable(entries)
@@ -103,45 +109,68 @@ func (c *cursor) readEntries() (values, error) {
 		data = c.dictionaryPage
 	}
 	count := max(int(h.DictionaryPageHeader.V.NumValues), 0)
-	all, err := c.decoder.decode(c.leaf, meta.Plain, data, count)
+	all, err := c.decoder.decode(c.leaf, meta.Plain, values{data: data}, count)
 	if err != nil {
 		return values{}, err
 	}
 	return all.take(count)
 }
 
-func (c *cursor) openPage(count int) error {
-	if c.pages.canStream() && c.leaf.Physical != meta.Boolean {
-		return c.openStream(count)
-	}
-	data, err := c.pages.readBody()
-	if err != nil {
-		return err
-	}
+func (c *cursor) openPage(count int) (err error) {
 	encoding, openLevels := c.pages.header.DataPageHeader.V.Encoding, c.openLevels
 	if c.pages.header.Type == meta.DataPageV2 {
 		encoding, openLevels = c.pages.header.DataPageHeaderV2.V.Encoding, c.openLevelsV2
 	}
-	if data, err = openLevels(data); err != nil {
+	var page values
+	if c.pages.shouldStream(encoding) && c.leaf.Physical != meta.Boolean {
+		if page.stream, err = &c.stream, c.openStream(); err == nil {
+			page.data, err = c.stream.peekSome(1)
+		}
+	} else if page.data, err = c.pages.readBody(); err == nil {
+		page.data, err = openLevels(page.data)
+	}
+	if err == nil && encoding == meta.DeltaBinaryPacked && count > streamedPage {
+		err = c.pages.file.checkSize("a page", 2*wordSize*count)
+	}
+	if err != nil {
 		return err
 	}
 	c.left, c.indexed = count, isCoded(encoding)
-	switch {
+	switch data := page.data; {
 	case len(data) == 0: // only NULLs
 		c.indexed, c.values = false, values{width: c.leaf.Width}
 	case !c.indexed:
-		c.values, err = c.decoder.decode(c.leaf, encoding, data, count)
+		c.values, err = c.decoder.decode(c.leaf, encoding, page, count)
 	case data[0] > 32:
 		err = errBadIndex
 	default:
 		c.indices.start(data[1:], uint(data[0]))
+		c.indices.stream, c.indices.peeked = page.stream, len(data)
 	}
 	return err
 }
 
 // openStream keeps only the levels of a page. Its values are decompressed as they are taken.
-func (c *cursor) openStream(count int) (err error) {
-	err, c.page = c.stream.start(&c.pages), c.page[:0]
+func (c *cursor) openStream() (err error) {
+	if c.pages.header.Type == meta.DataPageV2 {
+		h, codec := &c.pages.header.DataPageHeaderV2.V, c.pages.chunk.Codec
+		size := int(h.RepetitionLevelsByteLength) + int(h.DefinitionLevelsByteLength)
+		if size < 0 || size > int(min(c.pages.header.CompressedPageSize, c.pages.header.UncompressedPageSize)) {
+			return errShortPage
+		}
+		if h.IsCompressed.Valid && !h.IsCompressed.V || size == int(c.pages.header.CompressedPageSize) {
+			codec = meta.Uncompressed
+		}
+		levels, err := c.pages.bytes(c.pages.body, size, false)
+		if err == nil {
+			_, err = c.startLevelsV2(levels)
+		}
+		if err != nil {
+			return err
+		}
+		return c.stream.start(&c.pages, codec, size)
+	}
+	err, c.page = c.stream.start(&c.pages, c.pages.chunk.Codec, 0), c.page[:0]
 	for _, maxLevel := range []int32{c.leaf.MaxRepetition, c.leaf.MaxDefinition} {
 		if err == nil && maxLevel > 0 {
 			c.page, err = c.stream.appendSized(c.page)
@@ -149,10 +178,6 @@ func (c *cursor) openStream(count int) (err error) {
 	}
 	if err == nil {
 		_, err = c.startLevels(c.page)
-	}
-	c.left, c.indexed, c.values = count, false, values{width: c.leaf.Width, stream: &c.stream}
-	if c.leaf.Width == 0 {
-		c.values.uncut = &c.decoder.spans
 	}
 	return err
 }
@@ -189,6 +214,14 @@ func (c *cursor) startLevels(data []byte) (_ []byte, err error) {
 }
 
 func (c *cursor) openLevelsV2(data []byte) ([]byte, error) {
+	rest, err := c.startLevelsV2(data)
+	if h := &c.pages.header.DataPageHeaderV2.V; err != nil || h.IsCompressed.Valid && !h.IsCompressed.V {
+		return rest, err
+	}
+	return c.pages.expand(&c.page, rest, int(c.pages.header.UncompressedPageSize)-(len(data)-len(rest)))
+}
+
+func (c *cursor) startLevelsV2(data []byte) (rest []byte, _ error) {
 	h := &c.pages.header.DataPageHeaderV2.V
 	middle := int(h.RepetitionLevelsByteLength)
 	end := middle + int(h.DefinitionLevelsByteLength)
@@ -197,10 +230,13 @@ func (c *cursor) openLevelsV2(data []byte) ([]byte, error) {
 	}
 	c.repetitions.start(data[:middle], levelWidth(c.leaf.MaxRepetition))
 	c.definitions.start(data[middle:end], levelWidth(c.leaf.MaxDefinition))
-	if h.IsCompressed.Valid && !h.IsCompressed.V {
-		return data[end:], nil
-	}
-	return c.pages.expand(&c.page, data[end:], int(c.pages.header.UncompressedPageSize)-end)
+	return data[end:], nil
+}
+
+// close removes what the cursor has outside its own memory.
+func (c *cursor) close() {
+	c.stream.close()
+	c.dictionary.spilled.file.Close()
 }
 
 // readValues makes dst the page's next n values, with NULL for one that does not fit. A nil dst skips them.
@@ -216,6 +252,14 @@ func (c *cursor) readValues(dst *vector.Vector, n int) error {
 	c.ids = vector.Resize(c.ids, n)
 	if err := c.indices.read(c.ids); err != nil || dst == nil {
 		return err
+	}
+	if d := &c.dictionary.spilled; len(d.places) > 0 {
+		entries, err := d.lookUp(c.ids, c.leaf.Width)
+		if err != nil {
+			return err
+		}
+		c.convert(dst, entries)
+		return c.leaf.checkRebasable(entries)
 	}
 	if err := c.dictionary.encode(c.ids); err != nil {
 		return err
@@ -316,6 +360,11 @@ func (c *cursor) readRows(dst *vector.Vector, n int, conflicts []int32) ([]int32
 func (c *cursor) seek(row int64) (err error) {
 	for c.row < row && err == nil {
 		n := int(min(row-c.row, step))
+		if c.measured && (c.leaf.MaxRepetition > 0 || c.row+int64(c.left) > row) {
+			if n, err = c.rowsWithin(n, vector.BatchBytes); err != nil {
+				return err
+			}
+		}
 		switch {
 		case c.leaf.MaxRepetition > 0:
 			err = c.readRecords(&c.skipped, n, true)

@@ -106,9 +106,9 @@ func FuzzPage(f *testing.F) {
 		r.start(page, uint(kind%33))
 		_ = r.read(make([]int32, encoding))
 		c := converter{leaf: &leaves[int(kind)%len(leaves)], reading: reading{Type: vector.JSONType()}}
-		v, err := new(decoder).decode(c.leaf, meta.Encoding(encoding%10), page, 1000)
+		v, err := new(decoder).decode(c.leaf, meta.Encoding(encoding%10), values{data: page}, 1000)
 		if err == nil {
-			v, err = v.take(cmp.Or(v.len(), int(encoding/100)))
+			v, err = v.take(cmp.Or(v.len(), int(encoding/10)))
 		}
 		if err != nil {
 			return
@@ -131,7 +131,7 @@ func FuzzGroups(f *testing.F) {
 	footer, _ := thrift.Marshal(new(thrift.CompactProtocol), &meta.FileMetaData{RowGroups: []meta.RowGroup{{NumRows: 5, Columns: []meta.ColumnChunk{entry}}}})
 	f.Add(footer)
 	f.Fuzz(func(t *testing.T, data []byte) {
-		list, _ := cutGroups(data)
+		list, _ := cutList(data, groupsField)
 		groups, rows, err := readGroups(list, []*leaf{{Physical: meta.Int64}}, 100)
 		if bytes.Equal(data, footer) && (rows != 5 || groups[0].Chunks[0].End != 13) {
 			t.Fatalf("got %+v and %v", groups, err)

@@ -19,7 +19,8 @@ type values struct {
 	spans []vector.Span
 	// uncut is set if each value still follows its length. It is the memory for the spans of those that are taken.
 	uncut  *[]vector.Span
-	stream *stream // if set, data is what it gave last
+	stream *stream  // if set, data is what it gave last
+	deltas *decoder // if set, it has the lengths of the values
 }
 
 func (v values) len() int {
@@ -40,23 +41,49 @@ func (v values) at(i int) []byte {
 func (v *values) take(n int) (taken values, err error) {
 	size := uint64(n) * uint64(v.width)
 	switch taken = (values{width: v.width}); {
+	case v.deltas != nil:
+		return v.deltas.takeTexts(v, n)
 	case v.uncut != nil:
 		taken.spans, size, err = v.cut(n)
 	case v.width != 0:
 		err = v.need(size)
-	case n > len(v.spans):
+	case n > 0:
 		err = errShortPage
-	default:
-		taken.data, taken.spans, v.spans = v.data, v.spans[:n], v.spans[n:]
-		return taken, nil
 	}
 	if err != nil {
 		return values{}, err
 	}
-	if taken.data, v.data = v.data[:size], v.data[size:]; v.stream != nil {
-		v.stream.Discard(int(size))
-	}
+	taken.data = v.takeBytes(int(size))
 	return taken, nil
+}
+
+func (v *values) takeBytes(size int) (taken []byte) {
+	if taken, v.data = v.data[:size], v.data[size:]; v.stream != nil {
+		v.stream.discard(size)
+	}
+	return taken
+}
+
+// within returns how many of the next n values, which have no width, take at most some bytes.
+func (v *values) within(n, bytes int) (int, error) {
+	end := uint64(0)
+	for i := range n {
+		switch d := v.deltas; {
+		case d != nil && i < len(d.lengths):
+			if end += uint64(uint32(d.lengths[i])); len(d.prefixes) > 0 {
+				end += uint64(uint32(d.prefixes[i]))
+			}
+		case v.uncut != nil:
+			if err := v.need(end + 4); err != nil {
+				return 0, err
+			}
+			end += 4 + uint64(binary.LittleEndian.Uint32(v.data[end:]))
+		}
+		if end > uint64(bytes) {
+			return i, nil
+		}
+	}
+	return n, nil
 }
 
 // need makes data at least size bytes long.
@@ -95,28 +122,31 @@ func (v *values) cut(n int) (spans []vector.Span, end uint64, _ error) {
 // decoder undoes the encodings of a page's values, other than by a dictionary.
 // Its result lasts until the next call.
 type decoder struct {
-	data              []byte
-	spans             []vector.Span
-	numbers, prefixes []int64
+	data            []byte
+	spans           []vector.Span
+	numbers, shared []int64
+	// For each text that is yet to be taken, the bytes that it has in the page, and perhaps those that it shares with the one before.
+	lengths, prefixes []int64
+	last              vector.Span // the text that was taken last, in data
 }
 
 // decode returns the values of a page that has at most limit.
-func (d *decoder) decode(l *leaf, encoding meta.Encoding, page []byte, limit int) (_ values, err error) {
-	switch {
+func (d *decoder) decode(l *leaf, encoding meta.Encoding, v values, limit int) (_ values, err error) {
+	page := v.data
+	switch v.width = l.Width; {
 	case l.Physical == meta.Boolean && (encoding == meta.Plain || encoding == meta.RLE):
 		return d.booleans(encoding, page, limit)
 	case encoding == meta.Plain && l.Width == 0:
-		return values{data: page, uncut: &d.spans}, nil
+		v.uncut = &d.spans
+		return v, nil
 	case encoding == meta.Plain:
-		return values{data: page, width: l.Width}, nil
+		return v, nil
 	case encoding == meta.ByteStreamSplit && l.Width > 0:
 		return d.joinStreams(page, l.Width), nil
 	case encoding == meta.DeltaBinaryPacked && l.isInteger():
 		return d.deltaIntegers(page, l.Width, limit)
-	case encoding == meta.DeltaLengthByteArray && l.Width == 0:
-		return d.deltaLengths(page, limit)
-	case encoding == meta.DeltaByteArray && l.isBytes():
-		return d.deltaTexts(page, l.Width, limit)
+	case encoding == meta.DeltaLengthByteArray && l.Width == 0, encoding == meta.DeltaByteArray && l.isBytes():
+		return d.deltaTexts(v, encoding == meta.DeltaByteArray, limit)
 	}
 	return values{}, fmt.Errorf("mrql cannot read %s values in the Parquet encoding %d", l.Physical, encoding)
 }
@@ -178,45 +208,72 @@ func (d *decoder) deltaIntegers(page []byte, width, limit int) (_ values, err er
 	return values{data: d.data, width: width}, nil
 }
 
-func (d *decoder) deltaLengths(page []byte, limit int) (_ values, err error) {
-	if d.numbers, page, err = decodeDeltas(d.numbers, page, limit); err != nil {
-		return values{}, err
+// deltaTexts reads the lengths that come before a page's texts.
+func (d *decoder) deltaTexts(v values, hasPrefixes bool, limit int) (_ values, err error) {
+	if d.shared = d.shared[:0]; hasPrefixes {
+		d.shared, err = v.takeDeltas(d.shared, limit)
 	}
-	d.spans = vector.Resize(d.spans, len(d.numbers))
-	var at uint32
-	for i, length := range d.numbers {
-		if uint32(length) > uint32(len(page))-at {
-			return values{}, errShortPage
-		}
-		d.spans[i] = vector.Span{Start: at, End: at + uint32(length)}
-		at += uint32(length)
+	if err == nil {
+		d.numbers, err = v.takeDeltas(d.numbers, limit)
 	}
-	return values{data: page, spans: d.spans}, nil
+	if err == nil && hasPrefixes && len(d.shared) != len(d.numbers) {
+		err = errShortPage
+	}
+	v.deltas, d.lengths, d.prefixes, d.last = d, d.numbers, d.shared, vector.Span{}
+	return v, err
 }
 
-// deltaTexts decodes texts that each start with some of the one before.
-func (d *decoder) deltaTexts(page []byte, width, limit int) (_ values, err error) {
-	if d.prefixes, page, err = decodeDeltas(d.prefixes, page, limit); err != nil {
-		return values{}, err
+func (v *values) takeDeltas(dst []int64, limit int) (_ []int64, err error) {
+	if v.stream != nil {
+		size := (wordSize+2)*limit + wordSize*maxBlockSize // with the headers of blocks, and the padding of the last
+		if err = v.stream.file.checkSize("the list of a page's lengths", size); err == nil {
+			v.data, err = v.stream.peekSome(size)
+		}
+		if err != nil {
+			return nil, err
+		}
 	}
-	suffixes, err := d.deltaLengths(page, limit)
-	if err != nil || suffixes.len() != len(d.prefixes) {
+	dst, rest, err := decodeDeltas(dst, v.data, limit)
+	v.takeBytes(len(v.data) - len(rest))
+	return dst, err
+}
+
+// takeTexts is take for the values of deltaTexts.
+func (d *decoder) takeTexts(v *values, n int) (values, error) {
+	if n > len(d.lengths) {
 		return values{}, errShortPage
 	}
-	data, last := d.data[:0], vector.Span{}
-	for i, prefix := range d.prefixes {
+	d.spans = vector.Resize(d.spans, n)
+	end := uint64(0)
+	for i, length := range d.lengths[:n] {
+		d.spans[i] = vector.Span{Start: uint32(end), End: uint32(end) + uint32(length)}
+		end += uint64(uint32(length))
+	}
+	if err := v.need(end); err != nil {
+		return values{}, err
+	}
+	taken := values{data: v.takeBytes(int(end)), spans: d.spans}
+	if d.lengths = d.lengths[n:]; len(d.prefixes) == 0 || n == 0 {
+		return taken, nil
+	}
+	// The first text is built over the last that was taken.
+	data, last := d.data[:0], d.last
+	for i, prefix := range d.prefixes[:n] {
 		if uint32(prefix) > last.End-last.Start || len(data) > math.MaxInt32 {
 			return values{}, errBadDeltas
 		}
-		data = append(append(data, data[last.Start:][:uint32(prefix)]...), suffixes.at(i)...)
-		last = vector.Span{Start: last.End, End: uint32(len(data))}
-		if d.spans[i] = last; width != 0 && int(last.End-last.Start) != width {
+		start := len(data)
+		data = append(append(data, data[last.Start:last.Start+uint32(prefix)]...), taken.at(i)...)
+		last = vector.Span{Start: uint32(start), End: uint32(len(data))}
+		if d.spans[i] = last; v.width != 0 && last.Len() != v.width {
 			return values{}, errBadDeltas
 		}
 	}
-	d.data = slices.Grow(data, padding)
-	return values{data: d.data, width: width, spans: d.spans}, nil
+	d.data, d.prefixes, d.last = slices.Grow(data, padding), d.prefixes[n:], last
+	return values{data: d.data, width: v.width, spans: d.spans}, nil
 }
+
+const maxBlockSize = 1 << 16
 
 var errBadDeltas = damaged("a page's deltas make no sense")
 
@@ -231,7 +288,6 @@ func decodeDeltas(dst []int64, data []byte, limit int) (_ []int64, rest []byte, 
 	}
 	signed := func() int64 { x := unsigned(); return int64(x>>1) ^ -int64(x&1) }
 	blockSize, parts, count, last := unsigned(), unsigned(), unsigned(), signed()
-	const maxBlockSize = 1 << 16
 	if !ok || count > uint64(limit) || parts == 0 || parts > blockSize || blockSize > maxBlockSize || blockSize%(8*parts) != 0 {
 		return dst, nil, errBadDeltas
 	}

@@ -21,6 +21,7 @@ const (
 	magic          = "PAR1"
 	encryptedMagic = "PARE"
 	trailerSize    = 8 // the footer's length, and the magic again
+	groupsField    = 4 // of a footer
 )
 
 var (
@@ -69,12 +70,14 @@ type group struct {
 
 // chunk is the pages of one leaf in one row group.
 type chunk struct {
-	Start, End  int64
-	Values      int64 // NULLs too
-	Codec       meta.CompressionCodec
-	Statistics  meta.Statistics
-	CountsNulls bool // in the statistics
-	AllCoded    bool // every value is in the dictionary
+	Start, End int64
+	Values     int64 // NULLs too
+	// About how many bytes it has once it is decompressed, and how many of those its dictionary has.
+	Size, Dictionary int64
+	Codec            meta.CompressionCodec
+	Statistics       meta.Statistics
+	CountsNulls      bool // in the statistics
+	AllCoded         bool // every value is in the dictionary
 	// These may rule out rows; one that the chunk lacks is at 0.
 	BloomFilter, ColumnIndex, OffsetIndex extent
 }
@@ -121,11 +124,14 @@ func openFile(ctx context.Context, in *input.File, options fileOptions) (*file, 
 
 func (f *file) readFooter(r *input.Random, options fileOptions) error {
 	text, err := footerBytes(r)
+	if err == nil {
+		err = verifyFooter(text)
+	}
 	if err != nil {
 		return err
 	}
 	var footer fileMetaData
-	groups, rest := cutGroups(text)
+	groups, rest := cutList(text, groupsField)
 	if _, err := decodeThrift(rest, &footer); err != nil {
 		return errBadFooter
 	}

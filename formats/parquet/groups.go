@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"errors"
+	"math"
 	"slices"
 	"strings"
 
@@ -11,13 +12,13 @@ import (
 // maxGroupRows keeps sums of rows far from overflow.
 const maxGroupRows = 1 << 36
 
-// cutGroups returns the list of row groups in a footer, and the footer with an empty list instead.
-func cutGroups(footer []byte) (groups, rest []byte) {
-	c := compact{data: footer}
+// cutList returns a structure from one of its lists on, and the structure with an empty list instead.
+func cutList(structure []byte, id int64) (list, rest []byte) {
+	c := compact{data: structure}
 	for f := (field{}); c.next(&f); {
-		start := len(footer) - len(c.data)
-		if c.skip(f); f == (field{4, thriftList}) && !c.damaged {
-			return footer[start:], slices.Concat(footer[:start], []byte{thriftStruct}, c.data)
+		start := len(structure) - len(c.data)
+		if c.skip(f); f == (field{id, thriftList}) && !c.damaged {
+			return structure[start:], slices.Concat(structure[:start], []byte{thriftStruct}, c.data)
 		}
 	}
 	return nil, nil
@@ -92,6 +93,7 @@ func (c *compact) readChunk(dst *chunk, l *leaf) (inOtherFile bool) {
 
 func (c *compact) readColumnMetaData(dst *chunk, l *leaf) {
 	physical, codec, size, dictionary := int64(-1), int64(-1), int64(-1), int64(0)
+	var expanded int64
 	for f := (field{}); c.next(&f); {
 		switch f {
 		case field{1, thriftI64}:
@@ -100,6 +102,8 @@ func (c *compact) readColumnMetaData(dst *chunk, l *leaf) {
 			codec = c.integer()
 		case field{5, thriftI64}:
 			dst.Values = c.integer()
+		case field{6, thriftI64}:
+			expanded = c.integer()
 		case field{7, thriftI64}:
 			size = c.integer()
 		case field{9, thriftI64}:
@@ -116,7 +120,8 @@ func (c *compact) readColumnMetaData(dst *chunk, l *leaf) {
 			c.skip(f)
 		}
 	}
-	if dictionary >= int64(len(magic)) && dictionary < dst.Start {
+	if dst.Size = max(expanded, size, 0); dictionary >= int64(len(magic)) && dictionary < dst.Start {
+		dst.Dictionary = int64(min(float64(dst.Start-dictionary)/float64(max(size, 1)), 1) * float64(min(dst.Size, math.MaxInt32)))
 		dst.Start = dictionary
 	}
 	if dst.Codec, dst.End = meta.CompressionCodec(codec), dst.Start+size; physical != int64(l.Physical) || codec < 0 {

@@ -124,12 +124,17 @@ func wantLines(t testing.TB, got []string, want ...string) {
 // written returns a file with some rows, whose columns are named a, b and so on.
 func written(t testing.TB, compression string, rows *vector.Batch) []byte {
 	t.Helper()
+	return writtenWith(t, format.TableOptions{Compression: compression, Workers: 2}, rows)
+}
+
+func writtenWith(t testing.TB, options format.TableOptions, rows *vector.Batch) []byte {
+	t.Helper()
 	var columns []vector.Column
 	for i, v := range rows.Columns {
 		columns = append(columns, vector.Column{Name: string(rune('a' + i)), Type: v.Type})
 	}
 	var file bytes.Buffer
-	w, err := NewTable(&file, columns, format.TableOptions{Compression: compression, Workers: 2})
+	w, err := NewTable(&file, columns, options)
 	noError(t, err)
 	noError(t, w.Write(rows))
 	noError(t, w.Close())

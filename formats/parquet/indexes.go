@@ -28,7 +28,7 @@ type rowRange struct{ from, to int64 }
 
 // excludedRows returns the rows of the group that a Bloom filter, dictionary or page index rules out, in the order of their starts.
 func (r *reader) excludedRows() (excluded []rowRange, _ error) {
-	for _, c := range r.scan.conditions {
+	for _, c := range r.scan.options.Conditions {
 		// A remote store takes as long for a request as for many bytes.
 		l, chunks := r.file.column(c.Column).comparableLeaf(), r.group.Chunks
 		if l == nil || chunks[len(chunks)-1].End-chunks[0].Start < int64(r.leastRead())*int64(3+len(c.Values)) {

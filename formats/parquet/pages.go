@@ -14,6 +14,7 @@ import (
 
 	"github.com/mrql/mrql/internal/kernels/unsnappy"
 	"github.com/mrql/mrql/internal/kernels/unzstd"
+	"github.com/mrql/mrql/internal/spill"
 )
 
 const (
@@ -24,7 +25,10 @@ const (
 	usualHeaderSize = 256
 )
 
-var errShortChunk = damaged("a column ends before its rows do")
+var (
+	errShortChunk = damaged("a column ends before its rows do")
+	errChecksum   = damaged("a page does not match its checksum")
+)
 
 // source is a file as the pages of all its columns read it.
 type source interface {
@@ -32,6 +36,10 @@ type source interface {
 	leastRead() int // that is worth a request
 	// shared returns n bytes that last until any column asks for them again.
 	shared(n int) []byte
+	failure() error  // of a read
+	pageMemory() int // the most that one leaf should hold of a page
+	checkSize(thing string, size int) error
+	newSpillFile() (spill.File, error)
 }
 
 // pages walks the pages of a chunk, and holds only one at a time.
@@ -113,10 +121,15 @@ func (p *pages) readHeader() error {
 
 // readBody returns the page as it is stored.
 func (p *pages) readBody() ([]byte, error) {
+	if p.isTooLarge() {
+		if err := p.file.checkSize("a page", int(p.header.UncompressedPageSize)); err != nil {
+			return nil, err
+		}
+	}
 	wholeCompressed := p.chunk.Codec != meta.Uncompressed && p.header.Type != meta.DataPageV2
 	data, err := p.bytes(p.body, int(p.header.CompressedPageSize), wholeCompressed)
 	if err == nil && p.header.CRC != 0 && crc32.ChecksumIEEE(data) != uint32(p.header.CRC) {
-		err = damaged("a page does not match its checksum")
+		err = errChecksum
 	}
 	return data, err
 }

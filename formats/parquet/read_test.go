@@ -221,6 +221,7 @@ func TestBytesAreTextOnlyIfTheWriterMarksNone(t *testing.T) {
 		{"é", createdBy, []format.Field{{Name: "binary_as_string", Value: format.Option{Value: vector.BoolValue(true)}}}, "VARCHAR|é"},
 	} {
 		file := written(t, "", vectortest.Batch(vector.Value{Type: vector.Blob.Type(), Text: c.bytes}.Repeat(1)))
+		file = bytes.Replace(file, []byte(checksumKey), bytes.ToUpper([]byte(checksumKey)), 1)
 		d, err := openWith(t, c.options, bytes.Replace(file, []byte(createdBy), []byte(c.writer), 1))
 		noError(t, err)
 		wantLines(t, columnsOf(t, d), "a "+c.want)

@@ -74,18 +74,37 @@ func (c *cursor) levelsBefore(end int64) (size int, _ error) {
 			c.row = end - rows
 			return size, nil
 		}
-		c.aheadBuffer = vector.Extend(append(c.aheadBuffer[:0], c.ahead...), min(c.left, size+step))
-		c.ahead = c.aheadBuffer
-		if err := c.repetitions.read(c.ahead[size:]); err != nil {
+		if err := c.decodeAhead(); err != nil {
 			return 0, err
 		}
 	}
 }
 
+// decodeAhead decodes some more of the page's repetition levels.
+func (c *cursor) decodeAhead() error {
+	have := len(c.ahead)
+	if err := c.checkElements(have); err != nil {
+		return err
+	}
+	c.aheadBuffer = vector.Extend(append(c.aheadBuffer[:0], c.ahead...), min(c.left, have+step))
+	c.ahead = c.aheadBuffer
+	return c.repetitions.read(c.ahead[have:])
+}
+
+// checkElements refuses a list once too many of its elements have been seen.
+func (c *cursor) checkElements(n int) error {
+	if n > math.MaxInt32 {
+		return vector.ErrTooManyElements
+	} else if n > streamedPage && c.measured {
+		return c.pages.file.checkSize("the start of a list alone", n*wordSize)
+	}
+	return nil
+}
+
 // takeLevels adds the page's next n levels to dst, and makes values theirs, unless it is nil.
 func (c *cursor) takeLevels(dst *records, values *vector.Vector, n int) error {
-	if len(dst.repetitions)+n > math.MaxInt32 {
-		return vector.ErrTooManyElements
+	if err := c.checkElements(len(dst.repetitions) + n); err != nil {
+		return err
 	}
 	dst.repetitions, c.ahead, c.left = append(dst.repetitions, c.ahead[:n]...), c.ahead[n:], c.left-n
 	dst.definitions = vector.Extend(dst.definitions, len(dst.repetitions))

@@ -28,10 +28,14 @@ type runs struct {
 	groups  int     // of eight numbers in packed
 	pending []int32 // the rest of a group that was only partly wanted
 	group   [8]int32
+
+	stream *stream // if set, data is the end of the peeked bytes that it gave last
+	peeked int
+	ahead  []int32 // the memory of peek
 }
 
 func (r *runs) start(data []byte, width uint) {
-	if *r = (runs{data: data, width: width}); width == 0 {
+	if *r = (runs{data: data, width: width, ahead: r.ahead}); width == 0 {
 		r.repeats = math.MaxInt
 	}
 }
@@ -56,6 +60,11 @@ func (r *runs) read(dst []int32) error {
 			r.pending = r.group[:]
 			r.unpack(r.pending)
 		default:
+			if r.stream != nil {
+				if err := r.refill(); err != nil {
+					return err
+				}
+			}
 			var size int
 			if n, size = primitive.DecodeRuns(dst, r.data, r.width); size > 0 {
 				r.data = r.data[size:]
@@ -66,6 +75,44 @@ func (r *runs) read(dst []int32) error {
 		dst = dst[n:]
 	}
 	return nil
+}
+
+// refill makes data hold all of the next run.
+func (r *runs) refill() (err error) {
+	const longestHeader = 2 * binary.MaxVarintLen64 // with the value that is repeated
+	for need := uint64(longestHeader); ; {
+		if need > uint64(len(r.data)) {
+			r.stream.discard(r.peeked - len(r.data))
+			r.data, err = r.stream.peekSome(int(need))
+			r.peeked = len(r.data)
+		}
+		header, _ := binary.Uvarint(r.data)
+		whole := longestHeader + header&1*(min(header, math.MaxUint32)>>1)*uint64(r.width)
+		if err != nil || whole <= need {
+			return err
+		}
+		if need = whole; need > streamedPage {
+			if err := r.stream.file.checkSize("a run of indices", int(need)); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// peek returns the next n numbers, or those before an error, and leaves them to be read.
+func (r *runs) peek(n int) (_ []int32, err error) {
+	if len(r.pending) < n {
+		ahead := vector.Reserve(append(r.ahead[:0], r.pending...), n+len(r.group))
+		// A run is taken at a time, so that an error loses no numbers.
+		for r.pending = nil; len(ahead) < n && err == nil; ahead, r.pending = append(ahead, r.pending...), nil {
+			have, size := len(ahead), max(min(n-len(ahead), r.repeats+r.groups*len(r.group)), 1)
+			if err = r.read(ahead[have : have+size]); err == nil {
+				ahead = ahead[:have+size]
+			}
+		}
+		r.ahead, r.pending = ahead, ahead
+	}
+	return r.pending[:min(n, len(r.pending))], err
 }
 
 func (r *runs) unpack(dst []int32) {

@@ -12,6 +12,7 @@ import (
 	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/formats/input"
 	"github.com/mrql/mrql/internal/kernels/primitive"
+	"github.com/mrql/mrql/internal/spill"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -28,16 +29,16 @@ type claim struct {
 
 type scan struct {
 	*dataset
-	ctx        context.Context
-	readings   []reading
-	conditions []format.Condition
-	splitRows  int64
-	batchSize  int
-	claims     []claim
-	claimed    atomic.Int64
-	failed     atomic.Bool
-	sample     bool
-	deletes    deletes
+	ctx       context.Context
+	readings  []reading
+	options   format.ScanOptions
+	used      format.UsedColumns
+	splitRows int64
+	batchSize int
+	claims    []claim
+	claimed   atomic.Int64
+	failed    atomic.Bool
+	deletes   deletes
 }
 
 func (d *dataset) Scan(ctx context.Context, options format.ScanOptions) (format.Scan, error) {
@@ -48,7 +49,7 @@ func (d *dataset) Scan(ctx context.Context, options format.ScanOptions) (format.
 }
 
 func (d *dataset) newScan(ctx context.Context, options format.ScanOptions) (*scan, error) {
-	s := &scan{dataset: d, ctx: ctx, readings: d.ScanReadings(options), conditions: options.Conditions, sample: options.Sample, batchSize: cmp.Or(options.BatchSize, format.BatchSize)}
+	s := &scan{dataset: d, ctx: ctx, readings: d.ScanReadings(options), options: options, used: options.UsedColumns(), batchSize: cmp.Or(options.BatchSize, format.BatchSize)}
 	// A split's size in bytes depends on the columns, so it is taken for a number of rows.
 	s.splitRows = int64(cmp.Or(options.SplitSize, defaultSplitRows))
 	return s, d.eachGroup(ctx, options, func(c claim, wanted bool) {
@@ -70,33 +71,35 @@ func (s *scan) Splits() int {
 
 func (s *scan) Close() error { return nil }
 
-func (s *scan) NewReader() format.Reader {
-	if s.sample {
-		return newSampleReader(s.newReader())
-	}
-	return s.newReader()
-}
+func (s *scan) NewReader() format.Reader { return s.newReader() }
 
 func (s *scan) newReader() *reader {
-	return &reader{scan: s, columns: make([]*columnReader, len(s.readings)), fitting: make([]fit, len(s.readings))}
+	r := &reader{scan: s, columns: make([]*columnReader, len(s.readings)), fitting: map[int]fit{}}
+	r.batcher.Reader = r
+	return r
 }
 
 // reader reads splits for one goroutine. It reads a column only when a batch asks for it.
 type reader struct {
-	scan     *scan
-	file     *file
-	open     *input.Random // nil until a column is needed
-	group    *group
-	indexed  *group     // the last for which skipped was worked out
-	skipped  []rowRange // those of the group that fail a condition, and are yet to be passed
-	from, to int64      // the rows of the split, within the group
-	row      int64      // the first of the batch
-	rows     int        // in the batch
-	bytes    int64
-	columns  []*columnReader
-	probe    cursor // for dictionaries that may rule out a group
-	stored   []byte // a page before it is decompressed
-	fitting  []fit  // for each column
+	scan      *scan
+	file      *file
+	open      *input.Random // nil until a column is needed
+	group     *group
+	indexed   *group     // the last for which skipped was worked out
+	skipped   []rowRange // those of the group that fail a condition, and are yet to be passed
+	from, to  int64      // the rows of the split, within the group
+	row       int64      // the first of the batch
+	rows      int        // in the batch
+	bytes     int64
+	columns   []*columnReader
+	probe     cursor // for dictionaries that may rule out a group
+	stored    []byte // a page before it is decompressed
+	fitting   map[int]fit
+	readError error
+
+	batcher format.Batcher
+	sizes   []format.ColumnSize
+	page    int // see pageMemory
 
 	byPosition, byKey  primitive.Mask // the deleted rows of the file, and those of the split
 	live               []int32        // the rows of the batch that are not deleted; nil for all
@@ -132,12 +135,21 @@ func (r *reader) Next() (split, file int, ok bool) {
 func (r *reader) Read(emit func(rows int, loader vector.Loader) error) (bytes int64, err error) {
 	if r.bytes = 0; r.indexed != r.group {
 		r.indexed = r.group
+		r.startGroup()
 		r.skipped, err = r.excludedRows()
 	}
 	if err == nil {
 		err = r.findDeleted()
 	}
-	for r.row = r.from; err == nil && r.nextBatch(); r.row += int64(r.rows) {
+	r.batcher.StartSplit()
+	for r.row = r.from; err == nil; r.row += int64(r.rows) {
+		end := r.skip()
+		if end <= r.row {
+			break
+		}
+		if r.rows, err = r.batcher.Rows(r.row, end, r.to); err != nil {
+			break
+		}
 		rows := r.rows
 		if r.live = r.liveRows(); r.live != nil {
 			rows = len(r.live)
@@ -158,20 +170,18 @@ func (r *reader) Read(emit func(rows int, loader vector.Loader) error) (bytes in
 	return r.bytes, err
 }
 
-// nextBatch moves past rows that are skipped, and reports whether the split has more.
-func (r *reader) nextBatch() bool {
+// skip moves past rows that are skipped, and returns where the next such rows start, or the split ends.
+func (r *reader) skip() (end int64) {
 	for len(r.skipped) > 0 && r.skipped[0].from <= r.row {
 		if r.row = max(r.row, r.skipped[0].to); r.row > r.to { // the next split may start within it
-			return false
+			return r.to
 		}
 		r.skipped = r.skipped[1:]
 	}
-	end := r.to
 	if len(r.skipped) > 0 {
-		end = min(end, r.skipped[0].from)
+		return min(r.to, r.skipped[0].from)
 	}
-	r.rows = int(min(int64(r.scan.batchSize), end-r.row))
-	return r.rows > 0
+	return r.to
 }
 
 // rowNumber returns the place in its file, from 1, of a row of the batch.
@@ -181,13 +191,20 @@ func (r *reader) rowNumber(row int) int64 { return r.group.First + r.row + int64
 var idleColumns = sync.Pool{New: func() any { return new(columnReader) }}
 
 func (r *reader) Close() {
-	for i, c := range r.columns {
-		if r.columns[i] = nil; c != nil {
-			c.root, c.loaded = nil, false
-			idleColumns.Put(c)
-		}
+	for column := range r.columns {
+		r.Release(column)
 	}
+	r.batcher.Close()
 	r.closeFile()
+}
+
+// Release implements format.ColumnReader.
+func (r *reader) Release(column int) {
+	if c := r.columns[column]; c != nil {
+		c.close()
+		r.columns[column] = nil
+		idleColumns.Put(c)
+	}
 }
 
 func (r *reader) closeFile() {
@@ -199,6 +216,14 @@ func (r *reader) closeFile() {
 
 func (r *reader) leastRead() int { return r.file.LeastRead() }
 
+func (r *reader) failure() error { return r.readError }
+
+func (r *reader) pageMemory() int { return r.page }
+
+func (r *reader) checkSize(thing string, size int) error { return r.file.CheckSize(thing, size) }
+
+func (r *reader) newSpillFile() (spill.File, error) { return r.file.NewSpillFile() }
+
 func (r *reader) shared(n int) []byte {
 	r.stored = padded(r.stored, n)
 	return r.stored
@@ -208,27 +233,37 @@ func (r *reader) shared(n int) []byte {
 func (r *reader) ReadAt(p []byte, offset int64) (n int, err error) {
 	if r.open == nil {
 		if r.open, err = r.file.OpenRandom(r.scan.ctx); err != nil {
-			return 0, errors.Unwrap(err)
+			r.readError = cmp.Or(errors.Unwrap(err), err)
+			return 0, r.readError
 		}
 	}
 	n, err = r.open.ReadAt(p, offset)
-	r.bytes += int64(n)
+	if r.bytes += int64(n); n < len(p) {
+		r.readError = err
+	}
 	return n, err
 }
 
-func (r *reader) load(column int) (*columnReader, error) {
+func (r *reader) reader(column int) *columnReader {
 	if r.columns[column] == nil {
 		r.columns[column] = idleColumns.Get().(*columnReader)
 	}
-	return r.columns[column], r.columns[column].load(r, r.file.column(column), r.scan.readings[column])
+	return r.columns[column]
+}
+
+func (r *reader) load(column int) (*columnReader, error) {
+	c := r.reader(column)
+	return c, c.load(r, r.file.column(column), r.scan.readings[column])
 }
 
 func (r *reader) Load(column int, rows []int32, scratch *vector.Vector) (*vector.Vector, error) {
+	if rows = vector.Compose(&r.picked, r.live, rows); r.batcher.IsSpilled(column) {
+		return r.batcher.Spilled(column, r.row, r.rows, rows, scratch)
+	}
 	c, err := r.load(column)
 	if err != nil {
 		return nil, r.fault(err, column)
 	}
-	rows = vector.Compose(&r.picked, r.live, rows)
 	if v := c.convertPlain(rows, scratch); v != nil {
 		return v, nil
 	}
@@ -240,6 +275,9 @@ func (r *reader) Load(column int, rows []int32, scratch *vector.Vector) (*vector
 
 // LoadCodes implements vector.CodeLoader. It leaves any error for Load to find again.
 func (r *reader) LoadCodes(column int, rows []int32, scratch *vector.Vector) (*vector.DictionaryEncoding, *vector.Vector) {
+	if r.batcher.IsSpilled(column) {
+		return nil, nil
+	}
 	c, err := r.load(column)
 	if err != nil || !c.coded {
 		return nil, nil
@@ -263,7 +301,16 @@ func (r *reader) fault(err error, column int) error {
 // conflict returns the error for a value that the column's type cannot hold.
 func (r *reader) conflict(column, row int) error {
 	var c columnReader
-	if err := c.load(r, r.file.column(column), reading{Type: vector.Varchar.Type(), Declared: true}); err != nil {
+	defer c.close()
+	n, as := r.file.column(column), reading{Type: vector.Varchar.Type(), Declared: true}
+	err := c.start(r, n, as)
+	for _, l := range c.leaves {
+		l.measured = true
+	}
+	if err == nil {
+		err = c.load(r, n, as)
+	}
+	if err != nil {
 		return r.fault(err, column)
 	}
 	cell := format.Cell{File: r.file.Path, Column: r.scan.Column(column).Name, Text: string(c.selected(nil, nil).Text(row))}

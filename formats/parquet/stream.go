@@ -1,41 +1,138 @@
 package parquet
 
 import (
+	"bufio"
 	"encoding/binary"
 	"errors"
+	"hash/crc32"
 	"io"
 	"math"
 	"slices"
 
+	"github.com/andybalholm/brotli"
 	meta "github.com/parquet-go/parquet-go/format"
 
+	"github.com/mrql/mrql/internal/kernels/gunzip"
 	"github.com/mrql/mrql/internal/kernels/unsnappy"
+	"github.com/mrql/mrql/internal/kernels/unzstd"
 )
 
-// streamedPage is the size from which a page is decompressed a part at a time, if it can be.
+// streamedPage is the size from which a page may be decompressed a part at a time.
 const streamedPage = 256 << 10
 
 // stream is a page that is decompressed as its values are taken.
-type stream struct{ unsnappy.Reader }
+type stream struct {
+	file   source
+	codec  meta.CompressionCodec
+	snappy unsnappy.Reader
 
-// canStream is false for a page with a checksum, which is verified first, and for a store that needs large reads.
-func (p *pages) canStream() bool {
-	h := &p.header
-	return p.chunk.Codec == meta.Snappy && unsnappy.IsFast() && h.Type == meta.DataPage && h.DataPageHeader.V.Encoding == meta.Plain &&
+	// For the other codecs.
+	text   io.Reader
+	left   int    // of text
+	data   []byte // the end of buffer
+	buffer []byte
+}
+
+// isTooLarge reports whether the page has more bytes than its column may hold at once.
+func (p *pages) isTooLarge() bool { return int(p.header.UncompressedPageSize) > p.file.pageMemory() }
+
+// shouldStream is true of a page that is too large, and of one that is quicker so. That is not one with
+// a checksum, which is verified first, or one in a store that needs large reads.
+func (p *pages) shouldStream(encoding meta.Encoding) bool {
+	h, codec := &p.header, p.chunk.Codec
+	if p.isTooLarge() {
+		return slices.Contains([]meta.CompressionCodec{meta.Uncompressed, meta.Snappy, meta.Gzip, meta.Brotli, meta.Zstd}, codec) &&
+			(encoding == meta.Plain || encoding == meta.DeltaLengthByteArray || encoding == meta.DeltaByteArray || isCoded(encoding))
+	}
+	return codec == meta.Snappy && unsnappy.IsFast() && h.Type == meta.DataPage && encoding == meta.Plain &&
 		h.UncompressedPageSize >= streamedPage && h.CRC == 0 && p.file.leastRead() <= readAhead
 }
 
-func (s *stream) start(p *pages) error {
-	return snappyFault(s.Reset(io.NewSectionReader(p.file, p.body, int64(p.header.CompressedPageSize)), int(p.header.UncompressedPageSize)))
+// start passes over some first bytes of the page, which are not compressed.
+func (s *stream) start(p *pages, codec meta.CompressionCodec, skipped int) (err error) {
+	size, stored := int(p.header.UncompressedPageSize)-skipped, int64(p.header.CompressedPageSize)
+	if p.header.CRC != 0 {
+		sum := crc32.NewIEEE()
+		if _, err := io.CopyBuffer(sum, io.NewSectionReader(p.file, p.body, stored), p.file.shared(streamedPage)); err != nil {
+			return err
+		} else if sum.Sum32() != uint32(p.header.CRC) {
+			return errChecksum
+		}
+	}
+	s.close()
+	s.file, s.codec, s.left, s.data = p.file, codec, size, nil
+	switch body := io.NewSectionReader(p.file, p.body+int64(skipped), stored-int64(skipped)); codec {
+	case meta.Snappy:
+		err = s.snappy.Reset(body, size)
+	case meta.Gzip:
+		var text *gunzip.Reader
+		if text, err = gunzip.NewReader(body); err == nil {
+			s.text = text
+		}
+	case meta.Zstd:
+		s.text = unzstd.NewReader(body)
+	case meta.Brotli:
+		s.text = brotli.NewReader(bufio.NewReaderSize(body, readAhead))
+	default:
+		s.text = body
+	}
+	return s.fault(err)
+}
+
+// close passes the memory of a decompressor on.
+func (s *stream) close() {
+	if pooled, ok := s.text.(io.Closer); ok {
+		_ = pooled.Close() // it cannot fail
+	}
+	s.text = nil
+}
+
+// peekSome returns at least the next n bytes, or all that are left. They last until the next peek.
+func (s *stream) peekSome(n int) ([]byte, error) {
+	if s.codec == meta.Snappy {
+		data, err := s.snappy.Peek(n)
+		return data, s.fault(err)
+	}
+	have := len(s.data)
+	if have >= n || s.left == 0 {
+		return s.data, nil
+	}
+	more := min(n-have+readAhead, s.left)
+	if cap(s.data) < have+more+padding {
+		s.buffer = padded(s.buffer, have+more+min(have+more, streamedPage))
+		s.data = s.buffer[:copy(s.buffer, s.data)]
+	}
+	s.data, s.left = s.data[:have+more], s.left-more
+	_, err := io.ReadFull(s.text, s.data[have:])
+	if err == nil && s.left == 0 { // a codec's own checksum comes last
+		if extra, end := s.text.Read(make([]byte, 1)); extra > 0 || end != nil && !errors.Is(end, io.EOF) {
+			err = errShortPage
+		}
+	}
+	return s.data, s.fault(err)
 }
 
 // peek returns at least the next n bytes.
 func (s *stream) peek(n uint64) ([]byte, error) {
-	data, err := s.Peek(int(min(n, math.MaxInt32)))
+	if n > streamedPage {
+		if err := s.file.checkSize("a value", int(min(n, math.MaxInt32))); err != nil {
+			return nil, err
+		}
+	}
+	data, err := s.peekSome(int(n))
 	if err == nil && uint64(len(data)) < n {
 		err = errShortPage
 	}
-	return data, snappyFault(err)
+	return data, err
+}
+
+// discard passes over n of the bytes that a peek returned.
+func (s *stream) discard(n int) {
+	if s.codec == meta.Snappy {
+		s.snappy.Discard(n)
+	} else {
+		s.data = s.data[n:]
+	}
 }
 
 // appendSized takes some bytes that follow their length, and appends both to dst.
@@ -48,13 +145,19 @@ func (s *stream) appendSized(dst []byte) ([]byte, error) {
 	if data, err = s.peek(size); err != nil {
 		return nil, err
 	}
-	s.Discard(int(size))
+	s.discard(int(size))
 	return slices.Grow(append(dst, data[:size]...), padding), nil
 }
 
-func snappyFault(err error) error {
-	if errors.Is(err, unsnappy.ErrCorrupt) {
-		return errCompression(meta.Snappy)
+// fault tells damage from a failure to read.
+func (s *stream) fault(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case s.file.failure() != nil:
+		return s.file.failure()
+	case s.codec == meta.Uncompressed:
+		return errShortPage
 	}
-	return err
+	return errCompression(s.codec)
 }

@@ -83,19 +83,3 @@ func (f *file) distinctValues(ctx context.Context, c *chunk) int64 {
 	}
 	return int64(max(header.DictionaryPageHeader.V.NumValues, 0))
 }
-
-// A sampleReader holds one column at a time.
-type sampleReader struct{ *reader }
-
-func newSampleReader(r *reader) sampleReader {
-	shared := idleColumns.Get().(*columnReader)
-	for i := range r.columns {
-		r.columns[i] = shared
-	}
-	return sampleReader{r}
-}
-
-func (r sampleReader) Close() {
-	clear(r.columns[1:]) // they are all the first
-	r.reader.Close()
-}

@@ -2,25 +2,26 @@ package parquet
 
 import (
 	"cmp"
-	"encoding/binary"
-	"encoding/json"
 	"fmt"
 	"io"
+	"math"
 	"sync"
 	"sync/atomic"
 
-	"github.com/parquet-go/parquet-go/encoding/thrift"
 	meta "github.com/parquet-go/parquet-go/format"
 
 	"github.com/mrql/mrql/formats/format"
+	"github.com/mrql/mrql/internal/spill"
 	"github.com/mrql/mrql/vector"
 )
 
 const (
-	// A row group is held in memory until it has this many rows or bytes.
+	// A row group ends at this many rows or bytes.
 	groupRows, groupBytes = defaultSplitRows, 128 << 20
 	// Rows are gathered until it pays to share their leaves among the cores. They are then a page of each.
 	pendingRows, pendingBytes = groupRows / 8, 2 << 20
+	// leastPage is the bytes of a page that are worth its header, if there is memory for one of each leaf.
+	leastPage = 4 << 10
 	// createdBy has the form without which Spark distrusts the statistics of texts.
 	createdBy = "mrql version 1"
 )
@@ -37,11 +38,20 @@ type writer struct {
 	encoders   []pageEncoder // one for each worker
 	compressor *compressor
 
-	pending     vector.Batch
-	all         entries // of the pending rows
-	rows, bytes int     // in the open row group
-	groupRows   int
-	groups      []meta.RowGroup
+	pending      vector.Batch
+	all          entries // of the pending rows
+	rows, bytes  int     // in the open row group
+	groupRows    int
+	pendingBytes int
+
+	// The pages of the open row group are spilled whenever their rows take more than memory.
+	memory, held int
+	pages        spill.Records
+
+	groups      []writtenGroup
+	heldEntries [][]byte // of the first groups
+	entryBytes  int
+	entries     spill.Records // of the others
 }
 
 // NewTable starts a file. The compression is snappy, zstd, gzip, none, or empty for the first.
@@ -62,9 +72,9 @@ func NewTable(out io.Writer, columns []vector.Column, options format.TableOption
 	for i := range w.encoders {
 		w.encoders[i].compressor = w.compressor
 	}
-	for _, l := range w.leaves[:min(len(w.leaves), maxDictionaries)] {
-		l.dictionary.limit = min(max(allDictionaryBytes/len(w.leaves), minDictionaryBytes), maxDictionaryBytes)
-	}
+	w.memory = int(min(cmp.Or(options.Memory, math.MaxInt64)/8, math.MaxInt32))
+	w.pendingBytes, w.pages.NewFile, w.entries.NewFile = min(max(pendingBytes, leastPage*len(w.leaves)), w.memory/2), options.NewFile, options.NewFile
+	shareDictionaries(w.leaves, w.memory)
 	w.out.write([]byte(magic))
 	return w, w.out.err
 }
@@ -81,12 +91,9 @@ func (w *writer) Write(rows *vector.Batch) error {
 				return err
 			}
 		}
-		to := min(rows.Len, from+pendingRows-w.pending.Len, from+w.groupRows-w.rows-w.pending.Len)
-		for to > from+1 && rows.Slice(from, to).Size() > pendingBytes {
-			to = (from + to) / 2
-		}
+		to := rows.Fit(from, min(pendingRows, w.groupRows-w.rows)-w.pending.Len)
 		w.pending.Append(rows.Slice(from, to), nil)
-		if from = to; w.pending.Len == pendingRows || w.rows+w.pending.Len == w.groupRows || w.pending.Size() >= pendingBytes {
+		if from = to; w.pending.Len == pendingRows || w.rows+w.pending.Len == w.groupRows || w.pending.Size() >= w.pendingBytes {
 			if err := w.writePending(); err != nil {
 				return err
 			}
@@ -110,8 +117,22 @@ func (w *writer) writePending() error {
 	if err == nil {
 		err = w.share(len(w.leaves), n, func(i int, e *pageEncoder) error { return w.leaves[i].writePage(e) })
 	}
-	w.rows, w.bytes = w.rows+n, w.bytes+w.pending.Size()
-	w.pending.Clear()
+	size := w.pending.Size()
+	w.rows, w.bytes, w.held = w.rows+n, w.bytes+size, w.held+size
+	if w.pending.Clear(); err == nil && w.held > w.memory {
+		err = w.spillPages()
+	}
+	return err
+}
+
+func (w *writer) spillPages() (err error) {
+	w.compressor.running.Wait()
+	for i := 0; i < len(w.leaves) && err == nil; i++ {
+		if err = w.leaves[i].spillPages(&w.pages); err == nil && w.leaves[i].text != nil {
+			err = w.leaves[i].text.spillPages(&w.pages)
+		}
+	}
+	w.held = 0
 	return err
 }
 
@@ -134,27 +155,42 @@ func (w *writer) share(n, rows int, task func(int, *pageEncoder) error) error {
 }
 
 func (w *writer) endGroup(last bool) error {
-	var leaves []*leafWriter
+	var leaves []*leafWriter // nil for a chunk to which the footer will not refer
 	for _, l := range w.leaves {
-		if !l.misfit {
-			leaves = append(leaves, l)
+		if leaves = append(leaves, l); l.misfit {
+			leaves[len(leaves)-1], l.chunkWriter = nil, chunkWriter{}
 		}
 		if l.text != nil && (l.misfit || !last) {
 			leaves = append(leaves, l.text)
+		} else if l.text != nil {
+			leaves = append(leaves, nil)
 		}
 	}
 	err := w.share(len(leaves), w.rows, func(i int, e *pageEncoder) error { return leaves[i].writeDictionary(e) })
 	w.compressor.running.Wait()
+	var entries []byte
 	for i := 0; i < len(leaves) && err == nil; i++ {
-		err = leaves[i].endChunk(&w.out)
+		var m *meta.ColumnMetaData
+		if l := leaves[i]; l != nil {
+			if m, err = l.endChunk(&w.out, &w.pages, &w.encoders[0].body); err != nil {
+				break
+			}
+			m.Codec = w.codec
+		}
+		entries, err = appendEntry(entries, m)
 	}
-	w.groups = append(w.groups, meta.RowGroup{NumRows: int64(w.rows)})
-	w.rows, w.bytes = 0, 0
+	if err == nil {
+		err = w.keepEntries(entries)
+	}
+	w.rows, w.bytes, w.held = 0, 0, 0
+	w.pages.Clear()
 	return err
 }
 
 // Close completes the file, and leaves its writer open.
 func (w *writer) Close() error {
+	defer w.pages.Close()
+	defer w.entries.Close()
 	err := w.writePending()
 	if err == nil && w.rows > 0 {
 		err = w.endGroup(true)
@@ -162,40 +198,8 @@ func (w *writer) Close() error {
 	if err != nil {
 		return err
 	}
-	footer, err := thrift.Marshal(new(thrift.CompactProtocol), w.footer())
-	if err != nil {
-		return err
-	}
-	w.out.write(footer, binary.LittleEndian.AppendUint32(nil, uint32(len(footer))), []byte(magic))
-	return w.out.err
-}
-
-func (w *writer) footer() *meta.FileMetaData {
-	footer := &meta.FileMetaData{Version: 1, Schema: w.elements, RowGroups: w.groups, CreatedBy: createdBy}
-	var intervals [][]string
-	for _, l := range w.leaves {
-		e := &w.elements[l.element]
-		if l.misfit {
-			*e = leafElement(vector.Column{Name: e.Name, Type: vector.Varchar.Type()}, e.RepetitionType.V)
-			l, intervals = l.text, append(intervals, l.names)
-		}
-		for i, c := range l.chunks {
-			g := &w.groups[i]
-			c.MetaData.Type, c.MetaData.Codec = e.Type.V, w.codec
-			g.Columns, g.TotalByteSize = append(g.Columns, c), g.TotalByteSize+c.MetaData.TotalUncompressedSize
-			g.TotalCompressedSize += c.MetaData.TotalCompressedSize
-		}
-		footer.ColumnOrders = append(footer.ColumnOrders, meta.ColumnOrder{Value: &meta.TypeDefinedOrder{}})
-	}
-	for i, g := range w.groups {
-		first := &g.Columns[0].MetaData
-		footer.NumRows, w.groups[i].FileOffset = footer.NumRows+g.NumRows, cmp.Or(first.DictionaryPageOffset, first.DataPageOffset)
-	}
-	if intervals != nil {
-		paths, _ := json.Marshal(intervals) // strings cannot fail
-		footer.KeyValueMetadata = []meta.KeyValue{{Key: intervalsKey, Value: string(paths)}}
-	}
-	return footer
+	w.pending = vector.Batch{}
+	return w.writeFooter()
 }
 
 // countingWriter keeps the size of what it has written, and the first error.

@@ -11,6 +11,8 @@ import (
 const (
 	// The leaves share some memory for their dictionaries, within these bounds for each.
 	allDictionaryBytes, minDictionaryBytes, maxDictionaryBytes = 64 << 20, 1 << 20, 8 << 20
+	// tightDictionaryBytes is the least for each where memory is short.
+	tightDictionaryBytes = 128 << 10
 	// maxDictionaries bounds the memory of a very wide table, since each takes tens of kilobytes at least.
 	maxDictionaries = 1000
 	// From dictionaryTrial values on, they must repeat as often as if drawn evenly from usefulValues.
@@ -18,6 +20,15 @@ const (
 	// A dictionary that was given up is not tried for one row group, then three, and so on up to this many.
 	maxRest = 7
 )
+
+// shareDictionaries gives the first leaves their limits, as far as some memory lasts.
+func shareDictionaries(leaves []*leafWriter, memory int) {
+	limit := min(max(allDictionaryBytes/max(len(leaves), 1), minDictionaryBytes), maxDictionaryBytes)
+	limit = min(limit, max(memory/max(len(leaves), 1), tightDictionaryBytes))
+	for _, l := range leaves[:min(len(leaves), maxDictionaries, memory/limit)] {
+		l.dictionary.limit = limit
+	}
+}
 
 // dictionaryWriter numbers the values of a leaf in one row group, until that no longer pays.
 type dictionaryWriter struct {

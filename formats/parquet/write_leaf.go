@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -11,13 +12,15 @@ import (
 	meta "github.com/parquet-go/parquet-go/format"
 
 	"github.com/mrql/mrql/formats/format"
+	"github.com/mrql/mrql/internal/spill"
 	"github.com/mrql/mrql/vector"
 )
 
 // leafWriter makes the pages of one leaf, and holds those of the open row group.
 type leafWriter struct {
 	place
-	element int // its place in the flattened schema
+	element  int // its place in the flattened schema
+	physical meta.Type
 	// The next page.
 	values  *vector.Vector
 	entries entries
@@ -31,18 +34,19 @@ type leafWriter struct {
 	// or if the file is one of several, of which another may have one.
 	text   *leafWriter
 	misfit bool
-	chunks []meta.ColumnChunk // that have been written
 }
 
 // chunkWriter is what a leafWriter starts anew for each row group.
 type chunkWriter struct {
-	pages        []*storedPage // those beyond the length are kept for their memory
-	count, nulls int64
-	bounds       bounds
+	pages                []*storedPage // those beyond the length are kept for their memory
+	spilled              []int64       // the places of the pages before those, some in each record
+	stored, uncompressed int64         // the bytes of the pages that have been taken
+	count, nulls         int64
+	bounds               bounds
 }
 
 func newLeafWriter(t vector.Type, at place) *leafWriter {
-	l := &leafWriter{place: at}
+	l := &leafWriter{place: at, physical: *leafNode(t).Type().PhysicalType()}
 	if t.Kind == vector.Interval {
 		l.text = newLeafWriter(vector.Varchar.Type(), at)
 	}
@@ -57,6 +61,7 @@ type pageEncoder struct {
 	definitions              []uint8
 	indices                  []int32
 	dense, intervalText, key vector.Vector
+	extremes                 [2]vector.Vector
 }
 
 // writePage makes a page of what the shredder gave.
@@ -117,7 +122,7 @@ func (l *leafWriter) appendValues(e *pageEncoder, v *vector.Vector) error {
 			return columnError(l.path[0], fmt.Errorf("has the text %s, which is not UTF-8 as Parquet requires; give the reader's option encoding", format.Quote(string(text))))
 		}
 	}
-	l.bounds.include(v)
+	l.bounds.include(v, &e.extremes)
 	e.body = appendPlain(e.body, v)
 	return nil
 }
@@ -131,8 +136,11 @@ func (l *leafWriter) endPage(e *pageEncoder, p *storedPage, h pageHeader) error 
 	return nil
 }
 
-// writeDictionary makes the page that goes before the others.
+// writeDictionary makes the page that goes before the others, unless l is nil.
 func (l *leafWriter) writeDictionary(e *pageEncoder) error {
+	if l == nil {
+		return nil
+	}
 	if l.first.data, l.first.uncompressed = l.first.data[:0], 0; l.dictionary.used == 0 {
 		return nil
 	}
@@ -143,21 +151,44 @@ func (l *leafWriter) writeDictionary(e *pageEncoder) error {
 	return l.endPage(e, &l.first, pageHeader{Type: meta.DictionaryPage, Dictionary: &meta.DictionaryPageHeader{NumValues: int32(l.dictionary.used), Encoding: meta.Plain}})
 }
 
-// endChunk writes the pages of the row group, once they are compressed.
-func (l *leafWriter) endChunk(out *countingWriter) error {
-	m := meta.ColumnMetaData{PathInSchema: slices.Clone(l.path), Encoding: []meta.Encoding{meta.Plain, meta.RLE}, NumValues: l.count}
+// takePages counts the pages that are held, once they are compressed, and returns their bytes.
+func (l *leafWriter) takePages() (pages [][]byte, _ error) {
+	for _, p := range l.pages {
+		if p.err != nil {
+			return nil, p.err
+		}
+		pages, l.stored, l.uncompressed = append(pages, p.data), l.stored+int64(len(p.data)), l.uncompressed+int64(p.uncompressed)
+	}
+	l.pages = l.pages[:0]
+	return pages, nil
+}
+
+func (l *leafWriter) spillPages(file *spill.Records) error {
+	pages, err := l.takePages()
+	if l.pages = nil; err != nil || pages == nil {
+		return err
+	}
+	at, err := file.Append(pages...)
+	l.spilled = append(l.spilled, at)
+	return err
+}
+
+// endChunk writes the pages of the row group, once they are compressed. Those that were spilled pass through buffer.
+func (l *leafWriter) endChunk(out *countingWriter, file *spill.Records, buffer *[]byte) (*meta.ColumnMetaData, error) {
+	m := &meta.ColumnMetaData{Type: l.physical, PathInSchema: l.path, Encoding: []meta.Encoding{meta.Plain, meta.RLE}, NumValues: l.count}
 	if l.dictionary.used > 0 {
 		m.DictionaryPageOffset, m.Encoding = out.size, append(m.Encoding, meta.RLEDictionary)
 	}
-	m.DataPageOffset, m.Statistics = out.size+int64(len(l.first.data)), l.bounds.statistics(l.nulls)
-	for _, p := range append([]*storedPage{&l.first}, l.pages...) {
-		if p.err != nil {
-			return p.err
-		}
-		out.write(p.data)
-		m.TotalCompressedSize, m.TotalUncompressedSize = m.TotalCompressedSize+int64(len(p.data)), m.TotalUncompressedSize+int64(p.uncompressed)
+	out.write(l.first.data)
+	m.DataPageOffset, m.Statistics = out.size, l.bounds.statistics(l.nulls)
+	pages, err := l.takePages()
+	for i := 0; i < len(l.spilled) && err == nil; i++ {
+		*buffer, _, err = file.Read((*buffer)[:0], l.spilled[i])
+		out.write(*buffer)
 	}
-	l.chunks, l.chunkWriter = append(l.chunks, meta.ColumnChunk{MetaData: m}), chunkWriter{pages: l.pages[:0]}
+	out.write(pages...)
+	m.TotalCompressedSize, m.TotalUncompressedSize = l.stored+int64(len(l.first.data)), l.uncompressed+int64(l.first.uncompressed)
+	l.chunkWriter = chunkWriter{pages: l.pages}
 	l.dictionary.clear()
-	return out.err
+	return m, cmp.Or(err, l.first.err, out.err)
 }

@@ -78,12 +78,24 @@ func isStorable(x calendar.Interval) bool {
 // longestBound keeps long texts out of the footer.
 const longestBound = 1 << 10
 
-// bounds gathers the least and the greatest value of each page of a chunk.
+// bounds keeps the least and the greatest value of a chunk. A long text is cut, but stays too long for the footer.
 type bounds struct{ extremes vector.Vector }
 
-func (b *bounds) include(v *vector.Vector) {
+func (b *bounds) include(v *vector.Vector, scratch *[2]vector.Vector) {
 	if v.Len() > 0 && v.Type.Kind != vector.Interval && v.Type.Kind != vector.JSON {
-		b.extremes.Append(v, extremeRows(v))
+		kept := &scratch[0]
+		kept.Gather(v, extremeRows(v))
+		for i, span := range kept.Spans {
+			kept.Spans[i].End = span.Start + uint32(min(span.Len(), longestBound+1))
+		}
+		both := &scratch[1]
+		both.Reset(v.Type, 0)
+		both.Append(kept, nil)
+		if b.extremes.Len() > 0 {
+			both.Append(&b.extremes, nil)
+		}
+		b.extremes.Reset(v.Type, 0)
+		b.extremes.Append(both, extremeRows(both))
 	}
 }
 

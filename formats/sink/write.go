@@ -37,9 +37,10 @@ func (f Format) QuotedColumns() []string {
 // IsBinary reports whether the format's files are written by a Table, and not as text.
 func (f Format) IsBinary() bool { return f.Name != "" && f.writer().Text == nil }
 
-// NewTable starts a file in a binary format.
-func (f Format) NewTable(w io.Writer, columns []vector.Column, workers int, isPart bool) (Table, error) {
-	return f.writer().NewTable(w, columns, format.TableOptions{Compression: f.Compression, Workers: workers, IsPart: isPart, RowGroupSize: f.RowGroupSize, ByRecord: f.ByRecord})
+// NewTable starts a file in a binary format. It adds the format's own options to those that are given.
+func (f Format) NewTable(w io.Writer, columns []vector.Column, options format.TableOptions) (Table, error) {
+	options.Compression, options.RowGroupSize, options.ByRecord = f.Compression, f.RowGroupSize, f.ByRecord
+	return f.writer().NewTable(w, columns, options)
 }
 
 // Header appends the line of column names, if the format has one.

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/formats/sink"
 	"github.com/mrql/mrql/internal/testing/s3test"
 	"github.com/mrql/mrql/storage/s3"
@@ -79,7 +80,7 @@ func TestTextIsNotTakenForAnotherContent(t *testing.T) {
 
 func binaryOf(t *testing.T, name string) string {
 	var file bytes.Buffer
-	table, err := sink.Format{Name: name}.NewTable(&file, []vector.Column{{Name: "n", Type: vector.BigInt.Type()}}, 1, false)
+	table, err := sink.Format{Name: name}.NewTable(&file, []vector.Column{{Name: "n", Type: vector.BigInt.Type()}}, format.TableOptions{})
 	if err != nil {
 		t.Fatal(err)
 	}
