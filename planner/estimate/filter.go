@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/mrql/mrql/expr"
+	"github.com/mrql/mrql/internal/lists"
 	"github.com/mrql/mrql/planner/logical"
 	"github.com/mrql/mrql/vector"
 )
@@ -140,6 +141,8 @@ func (s scope) test(c column, conditions []*expr.Expr) test {
 		switch {
 		case isPlain && operator == "=":
 			t.values, listed = min(t.values, float64(len(constants))), min(listed, s.selectivity(condition))
+		case condition.Op == expr.Or && lists.All(condition.Args, isEquality):
+			listed = min(listed, s.selectivity(condition))
 		case math.IsNaN(limit) || !c.isKnown():
 			t.selectivity *= s.selectivity(condition)
 		case operator == "<":
@@ -160,6 +163,11 @@ func (s scope) test(c column, conditions []*expr.Expr) test {
 	}
 	t.selectivity *= listed // a query seldom lists values that its other conditions rule out
 	return t
+}
+
+func isEquality(e *expr.Expr) bool {
+	operator, _, _ := comparison(e)
+	return operator == "="
 }
 
 var mirrored = map[string]string{"=": "=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}

@@ -1,6 +1,8 @@
 package optimize
 
 import (
+	"math"
+
 	"github.com/mrql/mrql/expr"
 	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/formats/source"
@@ -91,6 +93,8 @@ func (o *optimizer) cost(n *logical.Node, kept float64) (cost float64) {
 		return recursionCost
 	case logical.Aggregate:
 		return o.cost(n.Inputs[0], kept) + kept*groupingCost(op, o.estimator.Rows(n.Inputs[0]), o.estimator.Rows(n))
+	case logical.Window: // a filter drops only whole partitions
+		kept = 1 - math.Pow(1-kept, o.estimator.Rows(n)/o.estimator.Distinct(n.Inputs[0], op.Partition...))
 	}
 	_, joins := n.Op.(logical.Join)
 	for i, input := range n.Inputs {
