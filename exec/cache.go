@@ -121,7 +121,7 @@ func (c *cachedTask) mapSplit(split source.InputSplit, first int64, workers int,
 		return t, err
 	}
 	for _, s := range c.Steps {
-		p.steps = append(p.steps, step{afterPositions(s.Mapper(), func() operators.Mapper { return places }), c.statsOf(s.Stage)})
+		p.steps = append(p.steps, step{mapper: afterPositions(s.Mapper(), func() operators.Mapper { return places }), stats: c.statsOf(s.Stage)})
 	}
 	// Output that is not much smaller than its input costs more to keep than to make again.
 	const alwaysKept = 1 << 20

@@ -47,7 +47,7 @@ func RunNew(ctx context.Context, p *plan.Plan, options Options, sink Sink, befor
 func (j *job) mapAfter(input *plan.Input, options source.ScanOptions, skip int64, c consumer) (int64, error) {
 	stats, counted := j.statsOf(j.plan.Last()), &Stats{Counters: new(operators.Counters)}
 	p := j.scanPipeline(input, stats, options)
-	p.steps = []step{{&skipMapper{left: skip}, counted}, {input.Mapper, stats}}
+	p.steps = []step{{mapper: &skipMapper{left: skip}, stats: counted}, {mapper: input.Mapper, stats: stats}}
 	if start := p.start; skip > 0 {
 		p.start = func(ctx context.Context, inOrder bool) (*tasks, error) {
 			t, err := start(ctx, inOrder)

@@ -72,7 +72,7 @@ func (j *job) consecutiveTasks(stage *plan.Stage, partitions [][]partition) []Ta
 	tasks := j.reduceTasks(stage, all)
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	j.handoffs[tasks[0].Shuffle] = handoffs
+	j.handoffs[tasks[0].Shuffle], tasks[0].Ranges = handoffs, len(handoffs) > 0
 	return tasks
 }
 

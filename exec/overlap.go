@@ -102,7 +102,7 @@ func lastUses(stages []*plan.Stage) (finished map[*plan.Stage][]int, users map[i
 			uses = append(uses, waiting[input.Stage]...)
 			add(input.Mapper)
 		}
-		if add(stage.MapJoin); stage.Partitioner != nil && stage.MapJoin == nil {
+		if add(stage.MapJoin); stage.Partitioner != nil && stage.MapJoin == nil && !stage.Partitioned {
 			finished[stage], uses = uses, nil
 		}
 		if add(stage.Reducer); stage.Readers > 0 || stage.Broadcast != nil {

@@ -25,12 +25,14 @@ type pipeline struct {
 }
 
 type step struct {
-	mapper operators.Mapper
-	stats  *Stats
+	mapper  operators.Mapper
+	stats   *Stats
+	reduces *plan.Stage // if set, its combiner and reducer follow the mapper
 }
 
 type tasks struct {
 	waits   bool // claiming one may block for any time
+	count   int  // 0 if it is not known
 	long    bool // each gives many batches
 	workers int  // the most that can be of use; 0 for any number
 	open    func(w *worker, emit operators.Emit) cursor
@@ -71,10 +73,14 @@ func (j *job) pipeline(t Task) (p pipeline) {
 	}
 	for _, s := range t.Steps {
 		if s.Input == nil {
-			p.steps = append(p.steps, step{stoppingLimit{s.Limit}, &Stats{Counters: new(operators.Counters)}})
-		} else {
-			p.steps = append(p.steps, step{s.Mapper(), j.statsOf(s.Stage)})
+			p.steps = append(p.steps, step{mapper: stoppingLimit{s.Limit}, stats: &Stats{Counters: new(operators.Counters)}})
+			continue
 		}
+		next := step{mapper: s.Mapper(), stats: j.statsOf(s.Stage)}
+		if s.Reduces {
+			next.reduces = s.Stage
+		}
+		p.steps = append(p.steps, next)
 	}
 	return p
 }
@@ -91,7 +97,7 @@ func counter(n int) func() (int, bool) {
 // numberedPipeline returns a pipeline of n tasks, which each worker runs with a function from open.
 func numberedPipeline(n int, stats *Stats, open func(emit operators.Emit) func(task int) error) pipeline {
 	next := counter(n)
-	t := &tasks{workers: max(n, 1), open: func(_ *worker, emit operators.Emit) cursor {
+	t := &tasks{workers: max(n, 1), count: n, open: func(_ *worker, emit operators.Emit) cursor {
 		run := open(emit)
 		return cursor{next: next, run: func(task int) (int64, error) { return 0, run(task) }}
 	}}
@@ -170,7 +176,7 @@ func (j *job) startScan(ctx context.Context, input *plan.Scan, stats *Stats, opt
 	for i, text := range input.Texts {
 		offered = append(offered, expr.NewColumn(len(table.Columns)+i, text.Name, text.Type))
 	}
-	return &tasks{workers: max(scan.Splits(), 0), close: scan.Close, open: func(w *worker, emit operators.Emit) cursor {
+	return &tasks{workers: max(scan.Splits(), 0), count: max(scan.Splits(), 0), close: scan.Close, open: func(w *worker, emit operators.Emit) cursor {
 		emit = operators.FieldSelectionMapper{Columns: offered}.OpenMapper(&w.Context, emit)
 		reader := scan.NewReader()
 		w.OnClose(reader.Close)

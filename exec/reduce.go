@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/mrql/mrql/internal/kernels/rowsort"
@@ -15,11 +16,7 @@ func (j *job) reducePipeline(stage *plan.Stage, first int, stats *Stats, partiti
 	rows := stats.measure(partitions)
 	next := counter(len(partitions))
 	open := func(w *worker, emit operators.Emit) cursor {
-		r := &partitionReducer{Stage: stage, reduce: stage.Reducer.OpenReducer(&w.Context, emit), order: stage.Order(), ctx: &w.Context}
-		r.blocks = j.workspace(j.shares.blocks, stats)
-		for side := range r.sides {
-			r.sides[side] = spill.Sorter{Workspace: w.Workspace, Context: w}
-		}
+		r := newPartitionReducer(&w.Context, stage, j.workspace(j.shares.blocks, stats), emit)
 		return cursor{next: next, run: func(task int) (int64, error) {
 			w.Input.Number = first + task
 			if w.EmptyShuffle = rows == 0 && task == 0; w.EmptyShuffle {
@@ -35,8 +32,30 @@ func (j *job) reducePipeline(stage *plan.Stage, first int, stats *Stats, partiti
 		if j.plan.RunsPrograms { // which may take long over few rows
 			return &tasks{workers: len(partitions), long: true, open: open}, nil
 		}
-		return &tasks{workers: min(len(partitions), 1+rows/j.BatchSize), open: open}, nil
+		return &tasks{workers: min(len(partitions), 1+rows/j.BatchSize), count: len(partitions), open: open}, nil
 	}}
+}
+
+// maxReducersInTask is how many more reducers may follow a task's own. Together they get as much memory as it does.
+const maxReducersInTask = 3
+
+// reduceInTask returns what keeps the map output of a stage, and reduces it as one partition at the end of each task.
+func (j *job) reduceInTask(w *worker, stage *plan.Stage, emit operators.Emit) operators.Emit {
+	s, ctx := j.newShuffle(stage, stage.Partitioner), w.Context
+	ctx.Workspace, ctx.CombinerMemory = j.workspace(w.Memory/maxReducersInTask, s.stats), w.CombinerMemory/maxReducersInTask
+	r := newPartitionReducer(&ctx, stage, j.workspace(j.shares.blocks/maxReducersInTask, s.stats), emit)
+	scatter, combining := r.blocks.NewScatter(1), ctx.Nested()
+	w.OnClose(func() { _, _ = scatter.Close() }) // it is empty, unless the task has failed
+	w.OnFlush(func() error {
+		defer w.switchStage(w.switchStage(s.stats))
+		flushErr := combining.Flush()
+		lists, err := scatter.Flush()
+		if ctx.Task = w.Task; flushErr != nil || err != nil {
+			return cmp.Or(flushErr, err)
+		}
+		return r.run(partition{lists[0]}, 1)
+	})
+	return s.combineOnce(combining, func(b *vector.Batch) error { return scatter.Add(b, nil) })
 }
 
 // partitionReducer hands one worker's partitions to its reducer, in subpartitions that fit its memory.
@@ -48,6 +67,14 @@ type partitionReducer struct {
 	sides    [2]spill.Sorter
 	blocks   spill.Workspace
 	scatters [2]*spill.Scatter
+}
+
+func newPartitionReducer(ctx *operators.Context, stage *plan.Stage, blocks spill.Workspace, emit operators.Emit) *partitionReducer {
+	r := &partitionReducer{Stage: stage, reduce: stage.Reducer.OpenReducer(ctx, emit), order: stage.Order(), ctx: ctx, blocks: blocks}
+	for side := range r.sides {
+		r.sides[side] = spill.Sorter{Workspace: ctx.Workspace, Context: ctx}
+	}
+	return r
 }
 
 const (

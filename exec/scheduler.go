@@ -51,6 +51,7 @@ type Executor interface {
 //  4. Tasks run only where rows must meet or wait: at a shuffle, a limit, a broadcast, or
 //     a stage with several readers. Nothing else holds rows, so a plain scan streams.
 //  5. A join that was planned for reducers is done in its mappers, if the side that it would hold has proved small enough to broadcast.
+//  6. A stage whose input is partitioned by its keys already is reduced in the tasks of that input.
 func Schedule(p *plan.Plan, e Executor) ([]Task, error) {
 	s := &scheduler{e, p, make([][]Task, len(p.Stages)+1), make([]bool, len(p.Stages)+1), map[int]WorkTable{}}
 	err := e.RunStages(lists.Filter(p.Stages, func(stage *plan.Stage) bool { return !stage.Repeated }), func(stage *plan.Stage) error {
@@ -79,13 +80,14 @@ func (s *scheduler) run(stage *plan.Stage) (tasks []Task, err error) {
 	if joins && stage.HeldInput() == inputs[0] { // its tasks finish the join, so they come last
 		inputs = append(slices.Clone(inputs[1:]), inputs[0])
 	}
+	inTasks := s.reducesInTasks(stage)
 	for _, input := range inputs {
-		tasks = append(tasks, then(s.inputTasks(stage, input), Step{Stage: stage, Input: input, Joins: joins})...)
+		tasks = append(tasks, then(s.inputTasks(stage, input), Step{Stage: stage, Input: input, Joins: joins, Reduces: inTasks})...)
 	}
 	if stage.Loop != nil {
 		tasks, err = s.repeat(stage, tasks)
 	}
-	if stage.Partitioner != nil && !joins {
+	if stage.Partitioner != nil && !joins && !inTasks {
 		tasks, err = shuffleStage(s.Executor, stage, tasks)
 	}
 	if err == nil && stage.Limit != nil && stage != s.plan.Last() {
@@ -99,6 +101,19 @@ func (s *scheduler) run(stage *plan.Stage) (tasks []Task, err error) {
 	}
 	s.outputs[stage.Number] = tasks
 	return tasks, err
+}
+
+// reducesInTasks reports whether a stage needs no shuffle of its own.
+func (s *scheduler) reducesInTasks(stage *plan.Stage) bool {
+	if !stage.Partitioned || !stage.HashesRows() {
+		return false
+	}
+	before := stage.Inputs[0].Stage
+	return before.HashesRows() && before.Limit == nil && lists.All(s.outputs[before.Number], func(t Task) bool {
+		isOwn := t.Stage == before && t.Input == nil && !t.Relays && !t.Ranges
+		earlier := lists.Filter(t.Steps, func(step Step) bool { return step.Reduces })
+		return isOwn || len(earlier) > 0 && len(earlier) < maxReducersInTask && earlier[len(earlier)-1].Stage == before
+	})
 }
 
 func (s *scheduler) inputTasks(stage *plan.Stage, input *plan.Input) []Task {

@@ -27,6 +27,7 @@ type shuffle struct {
 	combiner    operators.Combiner // may be nil
 	partitioner operators.Partitioner
 	stats       *Stats
+	unsorted    bool           // its reducers take the batches as they come
 	inspect     operators.Emit // if set, sees every batch, one at a time, and may refuse it
 	// divert, if set, comes between one worker's rows and send. What it holds is flushed after the combiner.
 	divert func(w *worker, combining *operators.Context, send operators.Emit) operators.Emit
@@ -34,6 +35,9 @@ type shuffle struct {
 
 func (j *job) newShuffle(stage *plan.Stage, partitioner operators.Partitioner) shuffle {
 	s := shuffle{combiner: stage.Combiner, partitioner: partitioner, stats: j.statsOf(stage)}
+	if hash, ok := partitioner.(operators.HashPartitioner); ok {
+		s.unsorted = hash.SetKeys == nil && stage.HashesRows() && len(stage.Order()) == 0
+	}
 	if byValue, ok := stage.Partitioner.(operators.ValuePartitioner); ok {
 		s.inspect = byValue.OpenLimit()
 	}
@@ -66,6 +70,12 @@ func (s shuffle) combine(ctx *operators.Context, write operators.Emit) operators
 	return operators.Count(&s.stats.CombineInputRecords, s.combiner.OpenCombiner(ctx, operators.Count(&s.stats.CombineOutputRecords, write)))
 }
 
+// combineOnce is combine for output that only this shuffle's reducers get.
+func (s shuffle) combineOnce(ctx *operators.Context, write operators.Emit) operators.Emit {
+	ctx.ShufflesArguments = s.unsorted
+	return s.combine(ctx, write)
+}
+
 func (j *job) runShuffle(s shuffle, sides [2][]pipeline) (_ []partition, err error) {
 	var mu sync.Mutex
 	partitions := make([]partition, s.partitioner.Partitions())
@@ -75,7 +85,7 @@ func (j *job) runShuffle(s shuffle, sides [2][]pipeline) (_ []partition, err err
 			if cached := j.cached(p.scan, s, into); cached != nil {
 				err = cached.run()
 			} else {
-				err = j.runPipeline(p, into(s.combine))
+				err = j.runPipeline(p, into(s.combineOnce))
 			}
 			if err != nil {
 				return nil, err

@@ -88,7 +88,7 @@ func (s *Stats) Lines() []plan.Line {
 		text = fmt.Sprintf("Splits reused=%d of %d\n", reused, reused+mapped) + text
 	}
 	busy := plan.Line{Label: "time", Text: fmt.Sprintf("%.3f s, summed over workers", time.Duration(s.busy.Load()).Seconds())}
-	if s.partitions == 0 {
+	if s.partitions == 0 && s.ReduceInputRecords.Load() == 0 {
 		if spilled := s.SpilledBytes.Load(); spilled > 0 { // by a limit, or a stage with several readers
 			text += fmt.Sprintf("\nSpilled bytes=%d", spilled)
 		}
@@ -100,7 +100,9 @@ func (s *Stats) Lines() []plan.Line {
 		s.ReduceInputGroups.Load(), s.ReduceInputRecords.Load(), s.ReduceOutputRecords.Load())
 	text += fmt.Sprintf("\nShuffled bytes=%d\nSpilled bytes=%d", s.ShuffledBytes.Load(), s.SpilledBytes.Load())
 	skew := "no rows"
-	if s.partitions == 1 {
+	if s.partitions == 0 {
+		skew = "that of its input, which it has not shuffled again"
+	} else if s.partitions == 1 {
 		skew = "none, with one partition"
 	} else if s.rows > 0 {
 		skew = fmt.Sprintf("%.2f (the largest of %d partitions has %d of %d rows)",

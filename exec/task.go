@@ -23,6 +23,7 @@ type Task struct {
 	Shuffle, Bucket int
 	First, End      int
 	Upstream        Fingerprint // of the shuffle: its map tasks, and how they partitioned their rows
+	Ranges          bool        // some of the partitions are ranges, which may divide the rows of one key
 	Relays          bool        // it passes the rows on as they came, and does not reduce them
 
 	Size  int64 // the bytes of its input, roughly, if the Executor has use for that
@@ -37,7 +38,9 @@ type Step struct {
 	Stage *plan.Stage
 	Input *plan.Input
 	Joins bool // the stage's MapJoin follows the mapper
-	Limit operators.LimitMapper
+	// Reduces says that the stage's combiner and reducer follow, with the rows of each partition of the task as one of their own.
+	Reduces bool
+	Limit   operators.LimitMapper
 }
 
 // Mapper returns what a step with an Input does.

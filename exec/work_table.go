@@ -96,7 +96,7 @@ func (t *workTable) mapWhileFew(stage *plan.Stage, iteration *int64) (int64, err
 			return 0, err
 		}}
 	}}
-	p := pipeline{stats: stats, steps: []step{{stage.Inputs[0].Mapper, stats}}, start: func(context.Context, bool) (*tasks, error) { return source, nil }}
+	p := pipeline{stats: stats, steps: []step{{mapper: stage.Inputs[0].Mapper, stats: stats}}, start: func(context.Context, bool) (*tasks, error) { return source, nil }}
 	err := t.runPipeline(p, consumer{open: func(w *worker, _ func(*Chunk) error) (operators.Emit, func() error) {
 		return operators.IterationMapper{Number: iteration}.OpenMapper(&w.Context, t.open()), nil
 	}})

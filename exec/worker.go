@@ -131,6 +131,9 @@ func (j *job) runTimeSlice(ctx context.Context, s *slot, p pipeline, t *tasks, c
 		emit, finish := c.open(w, put)
 		last := p.stats
 		for i, s := range slices.Backward(p.steps) {
+			if s.reduces != nil {
+				emit = j.reduceInTask(w, s.reduces, emit)
+			}
 			if emit = w.openStep(s, emit); i == len(p.steps)-1 {
 				last = s.stats
 			}
@@ -149,6 +152,7 @@ func (j *job) runTimeSlice(ctx context.Context, s *slot, p pipeline, t *tasks, c
 			if w.Task, ok = tasks.next(); !ok {
 				break
 			}
+			w.Input.Later = float64(t.count-w.Task-1) / float64(w.Task+1)
 			w.switchStage(p.stats)
 			err := catchPanic(func() error {
 				read, err := tasks.run(w.Task)

@@ -1,6 +1,8 @@
 package operators
 
 import (
+	"slices"
+
 	"github.com/mrql/mrql/functions"
 	"github.com/mrql/mrql/functions/aggregate"
 	"github.com/mrql/mrql/vector"
@@ -8,7 +10,7 @@ import (
 
 // Thresholds of adaptive partial aggregation. Sizes count batches, so that tests with tiny batches take every path.
 const (
-	firstLimit = 16   // groups at which a table outgrows the CPU cache, and is first checked
+	firstLimit = 8    // groups at which a table outgrows the CPU cache, and is first checked
 	lastLimit  = 2048 // groups at which a table is flushed in any case
 	// Beyond the cache, a group costs as much as shuffling this many rows.
 	usefulRepeats = 3
@@ -24,13 +26,14 @@ const (
 )
 
 // groupCombiner aggregates a worker's rows while that makes them fewer, and
-// otherwise passes each on as a group of its own.
+// otherwise passes each on: as it came if that is narrower, or else as a group of its own.
 type groupCombiner struct {
 	*groups
 	limit               int // groups at which to check the table
 	rows                int // in the table
 	seen, bypassUntil   int // rows since the start
 	insert, passOn      Emit
+	passRows            Emit
 	ids                 []uint32
 	batches, stateBytes int
 	nextSample          int // the batch at which to measure states again
@@ -42,7 +45,7 @@ func (g *groups) combiner(takesStates bool) Emit {
 	if takesStates {
 		c.insert = g.merge
 	} else {
-		c.passOn = c.bypass
+		c.passOn, c.passRows = c.bypass, Loaded(g.emit)
 	}
 	g.ctx.OnFlush(c.flush)
 	return c.add
@@ -72,15 +75,15 @@ func (c *groupCombiner) add(b *vector.Batch) error {
 	return c.flush()
 }
 
-// growthPays estimates whether one more group would be found often enough, if twice as many rows
-// are to come as have come. It goes by the third quarter of the groups, since the commonest
+// growthPays estimates whether one more group would be found often enough in the rows to come,
+// which it takes to be at least twice those that have come. It goes by the third quarter of the groups, since the commonest
 // keys arrive before those, and the latest are found again wherever the input is sorted.
 func (c *groupCombiner) growthPays() bool {
 	quarter, found := uint32(c.table.Len()/4), 0
 	for _, group := range c.lastGroups {
 		found += int(vector.Bit(group-2*quarter < quarter))
 	}
-	return 2*c.seen*found >= usefulRepeats*len(c.lastGroups)*int(quarter)
+	return max(c.ctx.Input.Later, 2)*float64(c.seen*found) >= float64(usefulRepeats*len(c.lastGroups)*int(quarter))
 }
 
 // size estimates the bytes held, from the states of a few groups.
@@ -106,6 +109,10 @@ func (c *groupCombiner) flush() error {
 }
 
 func (c *groupCombiner) bypass(b *vector.Batch) error {
+	// A filter may keep a cell from being converted.
+	if c.ctx.ShufflesArguments && c.holdsArguments(b) && !slices.ContainsFunc(c.aggregates, func(a accumulation) bool { return a.filter != nil }) {
+		return c.passRows(b)
+	}
 	keys, err := c.loadKeys(b, nil)
 	if err != nil {
 		return err

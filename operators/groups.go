@@ -112,8 +112,20 @@ func (g *groups) accumulate(a accumulation, b *vector.Batch, ids []uint32, count
 	return vector.Renumber(a.Update(ids, args), rows)
 }
 
-// merge adds rows of keys and partial states.
+// holdsArguments reports whether a batch has too few columns to be of partial states.
+func (g *groups) holdsArguments(b *vector.Batch) bool {
+	width := len(g.keys)
+	for _, a := range g.aggregates {
+		width += a.Accumulator.(functions.Combinable).Width()
+	}
+	return len(b.Columns) < width
+}
+
+// merge adds the output of a combiner: rows of keys and partial states, or those that it has passed on as they came.
 func (g *groups) merge(b *vector.Batch) error {
+	if g.holdsArguments(b) {
+		return g.update(b)
+	}
 	g.lastGroups = g.table.Insert(b.Columns[:len(g.keys)], b.Len)
 	states := b.Columns[len(g.keys):]
 	for _, a := range g.aggregates {

@@ -29,7 +29,7 @@ func less(a, b *expr.Expr) *expr.Expr {
 func constant(n int64) *expr.Expr { return expr.NewConstant(vector.IntValue(n)) }
 
 func newContext(batchSize int) *Context {
-	return &Context{Context: context.Background(), Lifecycle: new(Lifecycle), Workspace: spill.Workspace{BatchSize: batchSize, Memory: 1 << 30}, CombinerMemory: 1 << 30}
+	return &Context{Context: context.Background(), Lifecycle: new(Lifecycle), Input: new(TaskInput), Workspace: spill.Workspace{BatchSize: batchSize, Memory: 1 << 30}, CombinerMemory: 1 << 30}
 }
 
 func rowsOf(b *vector.Batch, batchSize int) Rows {

@@ -9,6 +9,8 @@ import (
 
 // TaskInput says what a task reads, if that is the same however the work is shared: a fixed split, or a partition.
 type TaskInput struct {
+	// Later is how many tasks come after this one, for each so far. It is negative if that is not known.
+	Later         float64
 	Number        int    // among those of its table or shuffle
 	File          string // of a split
 	Start, Length int64  // in bytes

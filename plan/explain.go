@@ -50,7 +50,11 @@ func (s *Stage) lines() (lines []Line) {
 		lines = append(lines, Line{"combiner", s.Combiner.String()})
 	}
 	if s.Partitioner != nil {
-		lines = append(lines, Line{"partitioner", s.Partitioner.String()})
+		partitioner := s.Partitioner.String()
+		if s.Partitioned && s.HashesRows() && s.Inputs[0].Stage.HashesRows() {
+			partitioner += fmt.Sprintf(", within the partitions of stage %d", s.Inputs[0].Stage.Number)
+		}
+		lines = append(lines, Line{"partitioner", partitioner})
 		if keys := s.Order(); len(keys) > 0 {
 			lines = append(lines, Line{"sort", operators.ListKeys(keys)})
 		}

@@ -68,6 +68,9 @@ type Stage struct {
 	// MapJoin, if set, takes the place of the shuffle when the HeldInput has been broadcast.
 	MapJoin     operators.Mapper
 	MayHoldLeft bool // its reducer is a join that can hold either side
+	// Partitioned says that the reducers of its one input already have all the rows of each of its keys together.
+	// If those run, so may its own in their tasks, without a shuffle.
+	Partitioned bool
 	// SortsGroups says that the order is by the reducer's keys, so that it can take a partition a run of groups at a time.
 	SortsGroups bool
 	// Reach, if set, says that the reducer can take a partition as consecutive ranges of RangeKeys, each in a task of its own.
@@ -94,6 +97,12 @@ func (s *Stage) RangeKeys() []operators.SortKey {
 		return s.Sort
 	}
 	return s.Order()
+}
+
+// HashesRows reports whether the stage's partitions only bring equal keys together, and are no part of the result.
+func (s *Stage) HashesRows() bool {
+	hash, ok := s.Partitioner.(operators.HashPartitioner)
+	return ok && hash.Internal
 }
 
 // HeldInput returns the input of a stage with a MapJoin that may be broadcast.

@@ -126,7 +126,7 @@ func (p *Planner) stagesOf(query *logical.Plan, keepInput bool) (*plan.Plan, err
 	options := stages.Options{
 		Counted: p.Counted, KeepInput: keepInput, NoCombiner: p.NoCombiner, WorkerMemory: p.Memory / int64(max(p.Workers, 1)),
 		Memory: p.Memory, AnyCost: p.AnyCost, NoSpeculation: p.noSpeculation,
-		NoFilters: slices.Contains(p.Disabled, "runtime_filters") || slices.Contains(p.Disabled, "all"),
+		Enabled: rewrites.Enabled,
 	}
 	if p.Explained {
 		options.Rows = estimator.Rows

@@ -108,6 +108,9 @@ func (r *run) broadcastsFor(tasks []exec.Task) map[int][][]byte {
 			if step.Input != nil {
 				add(step.Mapper())
 			}
+			if step.Reduces {
+				add(step.Stage.Reducer)
+			}
 		}
 	}
 	return needed

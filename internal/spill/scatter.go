@@ -19,6 +19,7 @@ type Workspace struct {
 const (
 	batchesPerBlock  = 4  // at most, so that a block is packed and unpacked within the cache
 	batchesPerRun    = 64 // unless that leaves a block less than half a batch
+	firstRunBytes    = 1 << 20
 	leastRunBytes    = 4 << 20
 	runBytesPerBlock = 64 << 10
 	bytesPerStripe   = 24
@@ -30,6 +31,7 @@ type Scatter struct {
 	space  Workspace
 	writer *Writer
 	lists  []List
+	packed int // bytes so far
 
 	runs    []run // one for each set of columns
 	ordered []stripe
@@ -79,10 +81,19 @@ func (s *Scatter) Add(b *vector.Batch, numbers []uint32) error {
 		numbers = []uint32{0}
 	}
 	r := &s.runs[int(numbers[0])%len(s.runs)]
+	if len(r.Columns) > 0 && len(r.Columns) != len(b.Columns) { // each block has its own columns
+		if err := s.pack(r); err != nil {
+			return err
+		}
+		r.Columns = nil
+	}
 	r.Append(b, s.stripe(r, b.Len, numbers))
 	rows := max(min(batchesPerBlock*r.used, batchesPerRun)*s.space.BatchSize, r.used*s.space.BatchSize/2)
 	// The other half of the memory is for spare room, and for the block that is being packed.
 	bytes := min(s.space.Memory/2/len(s.runs), max(leastRunBytes/len(s.runs), r.used*runBytesPerBlock))
+	for bytes > firstRunBytes && bytes > s.packed/4 { // fresh memory costs a small shuffle more than small blocks do
+		bytes /= 2
+	}
 	if r.Len >= rows || r.Size()+bytesPerStripe*len(r.stripes) >= bytes {
 		return s.pack(r)
 	}
@@ -119,6 +130,7 @@ func (s *Scatter) stripe(r *run, n int, numbers []uint32) []int32 {
 
 func (s *Scatter) pack(r *run) error {
 	defer r.Clear()
+	s.packed += r.Size()
 	s.orderStripes(r)
 	var start int32
 	for number, end := range s.ends {

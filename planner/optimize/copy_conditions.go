@@ -11,7 +11,7 @@ import (
 // copyConditions returns what conditions on a join's keys imply for the keys that they equal:
 // a.k = b.k AND a.k < 5 needs b.k < 5. It copies only to the inputs from some number on.
 func (o *optimizer) copyConditions(inputs []*logical.Node, keys, conditions []*expr.Expr, from int) (copies []*expr.Expr) {
-	if !o.enabled("copy_conditions") {
+	if !o.Enabled("copy_conditions") {
 		return nil
 	}
 	graph := logical.NewJoinGraph(inputs, lists.Filter(keys, logical.EquatesColumns))

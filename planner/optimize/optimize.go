@@ -25,8 +25,8 @@ type Options struct {
 // those that a join will drop. Nothing tells whether one will overflow, so a plan that fails is made again without them.
 var Speculative = []string{"aggregate_early", "exists_by_extremes", "fuse_subplans"}
 
-// enabled reports whether the optional rewrite with a name may run.
-func (o Options) enabled(name string) bool {
+// Enabled reports whether the optional rewrite with a name may run.
+func (o Options) Enabled(name string) bool {
 	return !slices.Contains(o.Disabled, name) && !slices.Contains(o.Disabled, "all")
 }
 
@@ -35,7 +35,7 @@ type rewrite func(root *logical.Node) *logical.Node
 
 // optional returns a rewrite that tests can disable by its name.
 func (o Options) optional(name string, r rewrite) rewrite {
-	if o.enabled(name) {
+	if o.Enabled(name) {
 		return r
 	}
 	return func(root *logical.Node) *logical.Node { return root }

@@ -102,7 +102,7 @@ func hasAtMostOneRow(n *logical.Node) bool {
 func (o *optimizer) regionAt(n *logical.Node) *region {
 	r := new(region)
 	r.gather(n, nil, maxAttachments)
-	if !o.enabled("order_joins") || slices.ContainsFunc(r.conditions, logical.MayFail) ||
+	if !o.Enabled("order_joins") || slices.ContainsFunc(r.conditions, logical.MayFail) ||
 		slices.ContainsFunc(r.attachments, func(a *attachment) bool { return slices.ContainsFunc(a.reads(), logical.MayFail) }) {
 		r = new(region)
 		r.gather(n, nil, 0)

@@ -31,7 +31,7 @@ func (o *optimizer) pushDown(n *logical.Node, conditions []*expr.Expr) *logical.
 		if op.Kind == operators.InnerJoin {
 			return o.pushIntoInnerJoins(n, conditions)
 		}
-		if narrower := narrowOuterJoin(n, op, conditions); narrower != nil && o.enabled("narrow_outer_join") {
+		if narrower := narrowOuterJoin(n, op, conditions); narrower != nil && o.Enabled("narrow_outer_join") {
 			return o.pushDown(narrower, conditions)
 		}
 		return o.pushIntoJoin(n, op, conditions)

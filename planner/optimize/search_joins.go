@@ -67,7 +67,7 @@ func (o *optimizer) searchJoins(r *region, carried logical.ColumnSet) *joinTree 
 	for i, input := range r.graph.Inputs {
 		trees = append(trees, &joinTree{input: i, inner: s.estimates.Leaf(i), factor: 1, rows: o.estimator.Rows(input), width: s.width(input)})
 	}
-	if !o.enabled("order_joins") {
+	if !o.Enabled("order_joins") {
 		return s.greedily(trees, 1, func(_, _ candidate) int { return 0 })[0]
 	}
 	return s.exhaustively(s.greedily(trees, maxExhaustive-len(r.attachments), func(a, b candidate) int { return cmp.Compare(a.rows, b.rows) }))

@@ -50,7 +50,7 @@ func (o *optimizer) shareSubplans(root *logical.Node) *logical.Node {
 	byHeight[len(byHeight)-1] = []use{{node: root}}
 	for height := len(byHeight) - 1; height >= 0; height-- { // so the largest subplans are found first
 		groups := o.mergeUses(byHeight[height])
-		if o.enabled("fuse_subplans") {
+		if o.Enabled("fuse_subplans") {
 			groups = o.fuseSubplans(groups)
 		}
 		for _, s := range groups {

@@ -17,6 +17,10 @@ func (s *splitter) aggregate(b *stageBuilder, op logical.Aggregate) {
 	b.layout, b.filtered = aggregateColumns(op), false
 	keys := slices.Clip(b.layout[:len(op.Keys)])
 	b.aggregates = b.layout[len(keys):]
+	if len(op.EmptyGroups) == 0 {
+		s.reuseShuffle(b, logical.ValuesOf(op.Keys))
+		b.partitioning = partitionedBy(keys)
+	}
 	b.Partitioner, b.Reducer = byKeys(logical.ByPosition(keys).List(keys), len(b.layout)), reducer
 	if len(op.Calls) > 0 && lists.All(reducer.Aggregates, operators.IsLongSum) {
 		b.Reducer = operators.LongSumReducer{Grouping: reducer.Grouping, Sums: reducer.Aggregates}

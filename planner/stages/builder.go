@@ -24,6 +24,8 @@ type stageBuilder struct {
 	// While only filters and projections follow an aggregate: its keys and results.
 	groupKeys, aggregates []*expr.Expr
 	filtered              bool
+
+	partitioning, inputPartitioning partitioning // of its own reducers, and of those that its mappers follow
 }
 
 func newStageBuilder(input *plan.Input, layout []*expr.Expr) *stageBuilder {
@@ -139,7 +141,9 @@ func (s *splitter) readyToShuffle(b *stageBuilder) {
 }
 
 func (s *splitter) startNext(b *stageBuilder) {
+	before := b.partitioning
 	*b = *newStageBuilder(&plan.Input{Stage: s.finish(b)}, b.layout)
+	b.inputPartitioning = before
 }
 
 // finish adds b's stage to the plan.

@@ -72,10 +72,10 @@ func (s *splitter) mayBroadcast(j *join) bool {
 }
 
 // prefersLeft reports whether the left side should be broadcast. The smaller side of an inner join is on the right already,
-// and that of a full join on the left. The steps of a recursion, which have NoFilters, would note matches in one table again and again.
+// and that of a full join on the left. The steps of a recursion, which have no filters, would note matches in one table again and again.
 func (s *splitter) prefersLeft(j *join) bool {
 	possible := operators.Join{Kind: j.Kind, Keys: make([]operators.JoinKey, len(j.equalities))}.MayHoldLeft() && len(j.searched.Bounds) == 0
-	return possible && !s.NoFilters && s.mayFit(j, 0) && j.Kind != operators.InnerJoin && (j.size(0) < j.size(1) || j.Kind == operators.FullJoin)
+	return possible && !s.noFilters && s.mayFit(j, 0) && j.Kind != operators.InnerJoin && (j.size(0) < j.size(1) || j.Kind == operators.FullJoin)
 }
 
 // keysFirst leaves b with a side's keys, so that one partitioner serves both sides, and then what else the join needs.
@@ -87,6 +87,9 @@ func (s *splitter) buildRight(j *join) {
 	j.right = s.build(j.node.Inputs[1])
 	j.searched = s.computeSorted(j.right, j.searched, j.wanted)
 	if s.keysFirst(j.right, j, 1); s.mayBroadcast(j) {
+		if j.rightStage = s.reuseBroadcast(j); j.rightStage != nil {
+			return
+		}
 		j.right.Broadcast = &plan.Broadcast{Site: j.Site}
 		if !j.Broadcast {
 			j.right.Broadcast.Need = plan.TableIfSmall
@@ -132,7 +135,7 @@ func (s *splitter) join(n *logical.Node) *stageBuilder {
 		s.add(left, mapper, layout)
 		return left
 	}
-	both := &stageBuilder{Stage: &plan.Stage{MapJoin: mapper, MayHoldLeft: spec.MayHoldLeft()}, layout: layout}
+	both := &stageBuilder{Stage: &plan.Stage{MapJoin: mapper, MayHoldLeft: spec.MayHoldLeft()}, layout: layout, partitioning: j.partitioning()}
 	s.takeInputs(both, left, 0)
 	s.takeInputs(both, right, 1)
 	keys := make([]*expr.Expr, len(leftKeys))

@@ -17,8 +17,8 @@ func (s *splitter) recursion(op logical.Recursion, n *logical.Node) *stageBuilde
 	s.readyToShuffle(anchor)
 
 	// A run-time filter from the work table would make what it filters differ in each iteration.
-	first, outer, noFilters := len(s.stages), s.workTables[op.Depth], s.NoFilters
-	s.workTables[op.Depth], s.NoFilters = nil, true
+	first, outer, noFilters := len(s.stages), s.workTables[op.Depth], s.noFilters
+	s.workTables[op.Depth], s.noFilters = nil, true
 	step := s.build(storingInvariants(n.Inputs[1], op.Depth))
 	s.project(step, op.Step)
 	s.finish(step)
@@ -32,7 +32,7 @@ func (s *splitter) recursion(op logical.Recursion, n *logical.Node) *stageBuilde
 	for _, table := range s.workTables[op.Depth] {
 		table.Stage = stage.Number
 	}
-	s.workTables[op.Depth], s.NoFilters = outer, noFilters
+	s.workTables[op.Depth], s.noFilters = outer, noFilters
 	return newStageBuilder(&plan.Input{Stage: stage}, op.Columns)
 }
 

@@ -28,7 +28,7 @@ func (s *splitter) sendFilters(top *logical.Node) {
 	var required []*expr.Expr
 	var sources []*logical.Node
 	var equal []logical.Equality // in all rows of top
-	for n := top; !s.NoFilters && !s.visited[n] && isPartOfRun(n); n = n.Inputs[0] {
+	for n := top; !s.noFilters && !s.visited[n] && isPartOfRun(n); n = n.Inputs[0] {
 		switch s.visited[n] = true; op := n.Op.(type) {
 		case logical.Filter:
 			required = append(required, op.Conditions...)
@@ -80,7 +80,7 @@ const minFilteredRows, minRowsPerKey = 1 << 17, 8
 
 // rightTargets returns the places in a join's right side that the keys of its left side should filter, or nil if it does not pay.
 func (s *splitter) rightTargets(j *join) []target {
-	if s.NoFilters || j.Kind == operators.FullJoin || !j.Broadcast && !s.mayFit(j, 0) || len(j.equalities) == 0 {
+	if s.noFilters || j.Kind == operators.FullJoin || !j.Broadcast && !s.mayFit(j, 0) || len(j.equalities) == 0 {
 		return nil
 	}
 	targets := findTargets(j, 1, nil, func(s search, classes [][]*expr.Expr) { s.descend(j.node.Inputs[1], classes) })

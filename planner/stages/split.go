@@ -22,7 +22,10 @@ type splitter struct {
 	scans  []*plan.Scan
 	shared map[*logical.Node]*plan.Stage
 
+	noFilters   bool
 	speculative bool // see plan.Plan
+
+	broadcasts map[*logical.Table][]*join // whose tables later joins may reuse
 
 	joins   map[*logical.Node]*join
 	targets map[*logical.Node][]target // of the run-time filters that are yet to be added
@@ -37,8 +40,8 @@ type Options struct {
 	Counted      bool // wrap reducers, so that they keep counters
 	KeepInput    bool // a later statement may read the same pipe
 	NoCombiner   bool
-	NoFilters    bool
-	AnyCost      bool // send filters as for large tables
+	Enabled      func(name string) bool // see [optimize.Options.Enabled]
+	AnyCost      bool                   // send filters as for large tables
 	Memory       int64
 	WorkerMemory int64 // a worker's share of the limit
 	// NoSpeculation evaluates no expression for rows that the query does not ask it of.
@@ -49,9 +52,10 @@ type Options struct {
 
 // Split turns an optimized plan into stages.
 func Split(query *logical.Plan, options Options) (p *plan.Plan, err error) {
-	s := &splitter{Metadata: query.Metadata, Options: options, shared: map[*logical.Node]*plan.Stage{}}
+	s := &splitter{Metadata: query.Metadata, Options: options, shared: map[*logical.Node]*plan.Stage{}, noFilters: !options.Enabled("runtime_filters")}
 	s.joins, s.targets, s.visited = map[*logical.Node]*join{}, map[*logical.Node][]target{}, map[*logical.Node]bool{}
 	s.workTables, s.limitsAbove = map[int][]*plan.WorkTable{}, map[*logical.Node]limitAbove{}
+	s.broadcasts = map[*logical.Table][]*join{}
 	err = logical.Catch(func() { p = s.split(query) })
 	return p, err
 }

@@ -13,6 +13,8 @@ import (
 func (s *splitter) window(b *stageBuilder, op logical.Window, kept []*expr.Expr) {
 	place := s.keep(b, kept, op.Partition, op.Order.Values(), lists.Filter(b.layout, logical.Referenced(logical.Reads(logical.Window{Calls: op.Calls})...).Has))
 	s.readyToShuffle(b)
+	s.reuseShuffle(b, op.Partition)
+	b.partitioning = partitionedBy(op.Partition)
 	order := positionKeys(op.Order.Keys, place)
 	reducer := operators.WindowReducer{PartitionBy: positionKeys(logical.Ascending(op.Partition...), place), OrderBy: order[:op.Order.Requested]}
 	layout := slices.Clone(b.layout)
