@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/mrql/mrql/exec"
 	"github.com/mrql/mrql/formats/temporary"
@@ -15,13 +16,10 @@ import (
 
 type keepResultKey struct{}
 
-// WithResultKept returns a context under which the rows that a query shows become the table _.
-func WithResultKept(ctx context.Context) context.Context {
-	return context.WithValue(ctx, keepResultKey{}, true)
+// WithResultKept returns a context under which the rows that a query shows become the table _, if they pack into some bytes.
+func WithResultKept(ctx context.Context, most int64) context.Context {
+	return context.WithValue(ctx, keepResultKey{}, most)
 }
-
-// maxKept is the most packed bytes of a last result. Nobody asked for the copy, so it must cost little time and disk.
-const maxKept = 256 << 20
 
 // newResultStore has a budget of its own, so that the last result never makes a later query spill.
 func newResultStore(memory *exec.Memory) *temporary.Store {
@@ -30,16 +28,17 @@ func newResultStore(memory *exec.Memory) *temporary.Store {
 
 // A keeper copies the rows of a result on their way to the Output. Its own failure never fails the query.
 type keeper struct {
-	store   *temporary.Store
-	builder *temporary.Builder
-	columns []vector.Column
-	size    int
-	lost    error // why there is no copy
+	store      *temporary.Store
+	builder    *temporary.Builder
+	columns    []vector.Column
+	size, most int64
+	lost       error       // why there is no copy
+	isLost     atomic.Bool // the same, for workers
 }
 
 // showAndKeep is show under WithResultKept. A query that fails leaves _ as it was.
 func (q *query) showAndKeep(out Output) error {
-	k := &keeper{store: q.results()}
+	k := &keeper{store: q.results(), most: q.ctx.Value(keepResultKey{}).(int64)}
 	q.keeper, q.planner.KeepsResult = k, true
 	err := q.show(out)
 	if err != nil {
@@ -47,7 +46,7 @@ func (q *query) showAndKeep(out Output) error {
 		return err
 	}
 	if failure := k.builder.Finish(); failure != nil {
-		k.lose(failure)
+		k.restart(failure)
 	}
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
@@ -62,22 +61,18 @@ func (k *keeper) release() {
 	}
 }
 
-// restart forgets the rows so far.
-func (k *keeper) restart() {
+// restart forgets the rows so far, and with a reason also those to come.
+func (k *keeper) restart(lost error) {
 	k.release()
-	k.builder, k.size, k.lost = k.store.NewBuilder(nil, len(k.columns)), 0, nil
-}
-
-func (k *keeper) lose(why error) {
-	k.restart()
-	k.lost = why
+	k.builder, k.size, k.lost = k.store.NewBuilder(nil, len(k.columns)), 0, lost
+	k.isLost.Store(lost != nil)
 }
 
 func (k *keeper) add(rows int, packed spill.Columns) {
-	if k.size += len(packed); k.size > maxKept {
-		k.lose(fmt.Errorf("it is over %d MB", maxKept>>20))
+	if k.size += int64(len(packed)); k.size > k.most {
+		k.restart(fmt.Errorf("it is over %d MB", k.most>>20))
 	} else if err := k.builder.Add(rows, packed); err != nil {
-		k.lose(err)
+		k.restart(err)
 	}
 }
 
@@ -87,12 +82,15 @@ func (k *keeper) around(p *plan.Plan, sink exec.Sink) exec.Sink {
 		return sink
 	}
 	k.columns = p.Columns
-	k.restart()
+	k.restart(nil)
 	encode, write := sink.Encode, sink.Write
 	if encode != nil { // workers put the packed rows and their length behind the text
 		sink.Encode = func(dst []byte, rows *vector.Batch) ([]byte, error) {
 			text, err := encode(dst, rows)
-			both := spill.AppendColumns(text, rows)
+			both := text
+			if !k.isLost.Load() {
+				both = spill.AppendColumns(text, rows)
+			}
 			return binary.LittleEndian.AppendUint64(both, uint64(len(both)-len(text))), err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -58,6 +59,9 @@ type Shell struct {
 }
 
 const defaultMaxRows = 40
+
+// mostKeptUnasked is the packed bytes of a result that the REPL keeps in case _ follows. The copy must cost little time.
+const mostKeptUnasked = 64 << 20
 
 // New returns a Shell. Unless it fails, either Run or Interact must follow, once.
 func New(session *mrql.Session, console *Console, options Options) (s *Shell, err error) {
@@ -225,8 +229,10 @@ func (c *checker) statement(step *step) (func() error, error) {
 		c.readsLast = c.readsLast || step.token(i) == "_" || step.token(i) == `"_"`
 	}
 	return func() error {
-		if c.interactive || c.readsLast {
-			c.running = engine.WithResultKept(c.running)
+		if c.readsLast {
+			c.running = engine.WithResultKept(c.running, math.MaxInt64)
+		} else if c.interactive {
+			c.running = engine.WithResultKept(c.running, mostKeptUnasked)
 		}
 		return c.timed(step.padded(), hasResult)
 	}, nil
