@@ -50,6 +50,8 @@ type keyboard struct {
 	buffer      []byte
 	reading     chan []byte // of a read that has not ended
 	afterReturn bool
+	filled      time.Time
+	alone       bool // the last read gave one byte, after a pause
 }
 
 func newKeyboard(in io.Reader, done <-chan struct{}) *keyboard {
@@ -81,6 +83,7 @@ func (k *keyboard) fill(timeout <-chan time.Time) bool {
 	select {
 	case p := <-k.reading:
 		k.buffer, k.reading = append(k.buffer, p...), nil
+		k.alone, k.filled = len(p) == 1 && time.Since(k.filled) > burstGap, time.Now()
 		return len(p) > 0
 	case <-timeout:
 	case <-k.done:
@@ -116,7 +119,7 @@ func (k *keyboard) next() string {
 		return string(keyUnknown)
 	case r == readline.CharEsc:
 		return k.sequence()
-	case r == '\t' && k.textFollows():
+	case r == '\t' && !k.alone && k.textFollows(): // a typed Tab must not wait
 		return string(keyPastedTab)
 	}
 	return string(r)
