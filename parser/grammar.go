@@ -13,21 +13,23 @@ import (
 // method that turns it into a node of the tree. Operators are the exception:
 // parseExpression orders them, and calls on the rules for their operands.
 
-// parsers maps a rule's type to its participle parser. Building them all takes
+// parsers maps a rule's type to what gives its participle parser. Building them all takes
 // longer than a small query runs, so each is built when a query first needs it.
 var parsers sync.Map
 
 func parserFor[R any]() *participle.Parser[R] {
-	parser, ok := parsers.Load(reflect.TypeFor[R]())
+	build, ok := parsers.Load(reflect.TypeFor[R]())
 	if !ok {
-		parser, _ = parsers.LoadOrStore(reflect.TypeFor[R](), participle.MustBuild[R](
-			participle.Lexer(definition{}),
-			participle.CaseInsensitive("Word", "Soft", "Keyword"),
-			participle.UseLookahead(0),
-			participle.ParseTypeWith(parseExpression),
-		))
+		build, _ = parsers.LoadOrStore(reflect.TypeFor[R](), sync.OnceValue(func() *participle.Parser[R] {
+			return participle.MustBuild[R](
+				participle.Lexer(definition{}),
+				participle.CaseInsensitive("Word", "Soft", "Keyword"),
+				participle.UseLookahead(0),
+				participle.ParseTypeWith(parseExpression),
+			)
+		}))
 	}
-	return parser.(*participle.Parser[R])
+	return build.(func() *participle.Parser[R])()
 }
 
 // match parses the rule R, which must come next.

@@ -15,8 +15,11 @@ import (
 	"github.com/mrql/mrql/planner/bind"
 )
 
-var topics = [...]struct{ name, text string }{
-	{"select", `[WITH ...] SELECT [DISTINCT] ... [FROM ...] [WHERE ...] [GROUP BY ...]
+type topic struct{ name, text string }
+
+func topics() []topic {
+	return []topic{
+		{"select", `[WITH ...] SELECT [DISTINCT] ... [FROM ...] [WHERE ...] [GROUP BY ...]
   [HAVING ...] [QUALIFY ...] [PARTITION BY ...] [ORDER BY ...]
   [LIMIT n [OFFSET m]] [INTO 'path' [OVERWRITE]];
 
@@ -28,7 +31,7 @@ EXPLAIN [ANALYZE] query;            the MapReduce stages [and their counters]
 CREATE VIEW name AS query;          names a query for this session
 SET VARIABLE name = value;          gives $name a value, unless -p did
 `},
-	{"from", `FROM 'sales.csv'                    a file, read by its extension
+		{"from", `FROM 'sales.csv'                    a file, read by its extension
 FROM 'logs/'   FROM 'logs/**/*.gz'  a folder, or a glob
 FROM sales                          a file named on the command line, or a view
 FROM read_csv('a.txt', header => false)
@@ -36,21 +39,21 @@ FROM read_csv('a.txt', header => false)
 ` + tableFunctionHelp() + `
 Every source has a column filename, which * leaves out.
 `},
-	{"partition", `PARTITION BY region, year              a partition for each value
+		{"partition", `PARTITION BY region, year              a partition for each value
 PARTITION BY HASH(word) PARTITIONS 4   by Hadoop's HashPartitioner
 PARTITION BY RANGE(word) PARTITIONS 4  ranges of about equal size, in key order
 PARTITION BY id % 4 PARTITIONS 4       the integer is the partition
 
 It stands before ORDER BY. With INTO 'out/', each partition is a file.
 `},
-	{"into", `... INTO 'top.csv';                    one file, in the format of its extension
+		{"into", `... INTO 'top.csv';                    one file, in the format of its extension
 ... INTO 'out/' (format => 'parquet'); a folder of part files
 ... INTO 'top.csv' OVERWRITE;          replace what is there
 ... INTO 'out/' OVERWRITE PARTITIONS;  replace only the partitions written
 
 Output appears whole or not at all.
 `},
-	{"keys", `Enter            run the statement if it ends with ;, else start a line
+		{"keys", `Enter            run the statement if it ends with ;, else start a line
 Alt-Enter        break the line at the cursor
 Tab, Shift-Tab   complete a word or a path in quotes; step through the choices
 Up, Down         move through the history, or between the lines being edited
@@ -62,6 +65,7 @@ Ctrl-L           clear the screen
 Ctrl-C           stop the query, or drop the statement
 Ctrl-D           leave
 `},
+	}
 }
 
 func tableFunctionHelp() (text string) {
@@ -74,7 +78,7 @@ func tableFunctionHelp() (text string) {
 }
 
 func topicNames() (names []string) {
-	for _, topic := range topics {
+	for _, topic := range topics() {
 		names = append(names, topic.name)
 	}
 	return names
@@ -103,7 +107,7 @@ func (s *Shell) help(word string) (text string, err error) {
 	if c := findCommand(strings.TrimPrefix(word, ".")); c != nil {
 		text += describe(*c)
 	}
-	for _, topic := range topics {
+	for _, topic := range topics() {
 		if topic.name == word || topic.name == "from" && slices.Contains(bind.TableFunctionNames(), word) || topic.name == "select" && slices.Contains(parser.FirstWords(), strings.ToUpper(word)) && word != "from" {
 			text += topic.text
 		}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"slices"
 
-	pq "github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	meta "github.com/parquet-go/parquet-go/format"
@@ -79,54 +78,45 @@ func (l *layout) add(c vector.Column, repetition meta.FieldRepetitionType, at pl
 const decimalWidth = 16
 
 func leafElement(c vector.Column, repetition meta.FieldRepetitionType) meta.SchemaElement {
-	t := leafNode(c.Type).Type()
-	e := meta.SchemaElement{Name: c.Name, RepetitionType: thrift.New(repetition), Type: thrift.New(*t.PhysicalType())}
-	if e.Type.V == meta.FixedLenByteArray {
-		e.TypeLength.Set(int32(t.Length()))
+	e := meta.SchemaElement{Name: c.Name, RepetitionType: thrift.New(repetition)}
+	set := func(physical meta.Type, logical meta.LogicalTypeValue, converted ...deprecated.ConvertedType) {
+		if e.Type, e.LogicalType.Value = thrift.New(physical), logical; len(converted) > 0 {
+			e.ConvertedType.Set(converted[0])
+		}
 	}
-	if converted := t.ConvertedType(); converted != nil {
-		e.ConvertedType.Set(*converted)
-	}
-	if logical := t.LogicalType(); logical != nil {
-		e.LogicalType = *logical
-	}
-	switch c.Type.Kind {
-	case vector.Null:
-		e.LogicalType.Value, e.ConvertedType.Valid = &meta.NullType{}, false
+	micros, nanos := meta.TimeUnit{Value: &meta.MicroSeconds{}}, meta.TimeUnit{Value: &meta.NanoSeconds{}}
+	switch t := c.Type; t.Kind {
+	case vector.Boolean:
+		set(meta.Boolean, nil)
+	case vector.BigInt:
+		set(meta.Int64, &meta.IntType{BitWidth: 64, IsSigned: true}, deprecated.Int64)
 	case vector.Decimal:
-		e.Scale, e.Precision = thrift.New(int32(c.Type.Scale)), thrift.New[int32](decimal.MaxDigits)
+		set(meta.FixedLenByteArray, &meta.DecimalType{Scale: int32(t.Scale), Precision: decimal.MaxDigits}, deprecated.Decimal)
+		e.TypeLength, e.Scale, e.Precision = thrift.New[int32](decimalWidth), thrift.New(int32(t.Scale)), thrift.New[int32](decimal.MaxDigits)
+	case vector.Double:
+		set(meta.Double, nil)
+	case vector.Varchar:
+		set(meta.ByteArray, &meta.StringType{}, deprecated.UTF8)
+	case vector.Blob:
+		set(meta.ByteArray, nil)
+	case vector.UUID:
+		set(meta.FixedLenByteArray, &meta.UUIDType{})
+		e.TypeLength.Set(16)
+	case vector.JSON:
+		set(meta.ByteArray, &meta.JsonType{}, deprecated.Json)
+	case vector.Date:
+		set(meta.Int32, &meta.DateType{}, deprecated.Date)
+	case vector.Time:
+		set(meta.Int64, &meta.TimeType{Unit: micros}, deprecated.TimeMicros)
+	case vector.Timestamp, vector.TimestampTZ:
+		set(meta.Int64, &meta.TimestampType{IsAdjustedToUTC: t.Kind.IsInstant(), Unit: micros}, deprecated.TimestampMicros)
+	case vector.TimestampNS, vector.TimestampTZNS:
+		set(meta.Int64, &meta.TimestampType{IsAdjustedToUTC: t.Kind.IsInstant(), Unit: nanos})
+	case vector.Interval:
+		set(meta.FixedLenByteArray, nil, deprecated.Interval)
+		e.TypeLength.Set(12)
+	default: // other readers require a physical type even of NULLs
+		set(meta.Int32, &meta.NullType{})
 	}
 	return e
-}
-
-func leafNode(t vector.Type) pq.Node {
-	switch t.Kind {
-	case vector.Boolean:
-		return pq.Leaf(pq.BooleanType)
-	case vector.BigInt:
-		return pq.Int(64)
-	case vector.Decimal:
-		return pq.Decimal(int(t.Scale), decimal.MaxDigits, pq.FixedLenByteArrayType(decimalWidth))
-	case vector.Double:
-		return pq.Leaf(pq.DoubleType)
-	case vector.Varchar:
-		return pq.String()
-	case vector.Blob:
-		return pq.Leaf(pq.ByteArrayType)
-	case vector.UUID:
-		return pq.UUID()
-	case vector.JSON:
-		return pq.JSON()
-	case vector.Date:
-		return pq.Date()
-	case vector.Time:
-		return pq.TimeAdjusted(pq.Microsecond, false)
-	case vector.Timestamp, vector.TimestampTZ:
-		return pq.TimestampAdjusted(pq.Microsecond, t.Kind.IsInstant())
-	case vector.TimestampNS, vector.TimestampTZNS:
-		return pq.TimestampAdjusted(pq.Nanosecond, t.Kind.IsInstant())
-	case vector.Interval:
-		return pq.IntervalNode()
-	}
-	return pq.Leaf(pq.Int32Type) // other readers require a physical type even of NULLs
 }

@@ -8,7 +8,6 @@ import (
 	"io"
 	"slices"
 
-	pq "github.com/parquet-go/parquet-go"
 	meta "github.com/parquet-go/parquet-go/format"
 	"github.com/pierrec/lz4/v4"
 
@@ -177,7 +176,10 @@ func decompress(codec meta.CompressionCodec, dst, src []byte) (_ []byte, err err
 			return nil, errShortPage
 		}
 	}
-	return pq.LookupCompressionCodec(codec).Decode(dst, src)
+	if libraryCodecs[codec] == nil {
+		return nil, errCompression(codec)
+	}
+	return libraryCodecs[codec].Decode(dst, src)
 }
 
 // expandHadoopFrames reads LZ4 as Spark writes it: blocks that follow their two sizes.

@@ -5,7 +5,6 @@ import (
 	"sync"
 
 	"github.com/klauspost/compress/s2"
-	pq "github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	meta "github.com/parquet-go/parquet-go/format"
 )
@@ -48,7 +47,7 @@ type compressor struct {
 type pageBuffers struct{ body, compressed []byte }
 
 func newCompressor(codec meta.CompressionCodec, workers int) *compressor {
-	c := &compressor{compress: pq.LookupCompressionCodec(codec).Encode, idle: make(chan *pageBuffers, workers)}
+	c := &compressor{compress: libraryCodecs[codec].Encode, idle: make(chan *pageBuffers, workers)}
 	if codec == meta.Snappy { // the library's choice takes twice the time to save a few percent
 		c.compress = func(dst, src []byte) ([]byte, error) {
 			return s2.EncodeSnappy(padded(dst, s2.MaxEncodedLen(len(src))), src), nil

@@ -2,6 +2,7 @@
 package reference
 
 import (
+	"maps"
 	"slices"
 	"sync"
 
@@ -19,29 +20,32 @@ func Sections() []functions.Section {
 	return slices.Concat(functions.Sections(), aggregate.Sections(), []functions.Section{aggregate.ListSection()}, window.Sections())
 }
 
-var index = sync.OnceValues(func() (docs map[string]*functions.Doc, callable []string) {
-	docs = map[string]*functions.Doc{}
+type entry struct {
+	doc      *functions.Doc
+	callable bool
+}
+
+var index = sync.OnceValue(func() map[string]entry {
+	const roomForNames = 800
+	entries := make(map[string]entry, roomForNames)
 	for _, section := range Sections() {
 		for _, doc := range section.Docs() {
 			for _, name := range doc.Names() {
-				if docs[name] = doc; !section.Syntax {
-					callable = append(callable, name)
-				}
+				entries[name] = entry{doc, !section.Syntax || entries[name].callable}
 			}
 		}
 	}
 	for name := range aggregate.ListScalars() {
-		docs[name], callable = docs["list_aggregate"], append(callable, name)
+		entries[name] = entry{entries["list_aggregate"].doc, true}
 	}
-	slices.Sort(callable)
-	return docs, slices.Compact(callable)
+	return entries
 })
 
 // Named returns the help of the function, operator or form with a lower-case name, or nil.
-func Named(name string) *functions.Doc {
-	docs, _ := index()
-	return docs[name]
-}
+func Named(name string) *functions.Doc { return index()[name].doc }
+
+// IsCallable reports whether a lower-case name is one of Names.
+func IsCallable(name string) bool { return index()[name].callable }
 
 // ScalarNamed returns the scalar function or operator with a lower-case name, or nil.
 func ScalarNamed(name string) *functions.Scalar {
@@ -53,6 +57,5 @@ func ScalarNamed(name string) *functions.Scalar {
 
 // Names returns, in order, every name and alias that a user can call.
 func Names() []string {
-	_, callable := index()
-	return callable
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(index())), func(name string) bool { return !IsCallable(name) })
 }

@@ -199,7 +199,7 @@ func (s *selectBinder) callExpr(e *parser.Call) *expr.Expr {
 		return s.expr(derived)
 	}
 	isAggregate := s.aggregateNamed(e.Name) != nil
-	_, known := slices.BinarySearch(reference.Names(), e.Name)
+	known := reference.IsCallable(e.Name)
 	switch {
 	case e.Name == "columns" || e.Name == "unpack":
 		fail(e, "%s stands in the select list, WHERE, HAVING, QUALIFY, DISTINCT ON or ORDER BY", strings.ToUpper(e.Name))
