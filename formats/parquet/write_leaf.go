@@ -46,7 +46,7 @@ type chunkWriter struct {
 }
 
 func newLeafWriter(t vector.Type, at place) *leafWriter {
-	l := &leafWriter{place: at, physical: *leafNode(t).Type().PhysicalType()}
+	l := &leafWriter{place: at, physical: leafElement(vector.Column{Type: t}, meta.Optional).Type.V}
 	if t.Kind == vector.Interval {
 		l.text = newLeafWriter(vector.Varchar.Type(), at)
 	}
