@@ -65,6 +65,9 @@ func (t *textOutput) Start(columns []vector.Column) error {
 	return t.write(t.format.Header(nil, columns))
 }
 
+// Columns returns those of the latest result.
+func (t *textOutput) Columns() []vector.Column { return t.columns }
+
 func (t *textOutput) Partition(string) error { return nil }
 
 func (t *textOutput) Rows(rows *vector.Batch) (err error) {

@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strconv"
 	"time"
+
+	"github.com/mrql/mrql/internal/lists"
+	"github.com/mrql/mrql/internal/values/pattern"
 )
 
 // extent is the range of some finite numbers.
@@ -39,6 +42,7 @@ func (e extent) at(x float64) float64 {
 type axis struct {
 	extent
 	ticks []tick
+	step  float64 // between ticks, if they are round numbers
 }
 
 type tick struct {
@@ -63,7 +67,7 @@ func valueAxis(values extent, fractional bool) axis {
 // numberAxis returns an axis that ends where its numbers do.
 func numberAxis(xs extent, fractional bool) axis {
 	if xs.isFlat() {
-		return axis{xs, []tick{{xs.low, strconv.FormatFloat(xs.low, 'g', 15, 64)}}}
+		return axis{extent: xs, ticks: []tick{{xs.low, strconv.FormatFloat(xs.low, 'g', 15, 64)}}}
 	}
 	return ticksEvery(roundStep(xs.halfSpan()/5, fractional), xs)
 }
@@ -86,7 +90,7 @@ func roundStep(least float64, fractional bool) float64 {
 }
 
 func ticksEvery(step float64, e extent) axis {
-	a := axis{extent: e}
+	a := axis{extent: e, step: step}
 	for i := int64(math.Ceil(e.low/step - slack)); i <= int64(math.Floor(e.high/step+slack)); i++ {
 		a.ticks = append(a.ticks, tick{float64(i) * step, tickLabel(float64(i)*step, step, e.size())})
 	}
@@ -147,7 +151,7 @@ func timeAxis(xs extent, grain float64, midnight string) axis {
 	least := max((xs.high-xs.low)/maxTimeTicks, grain)
 	if grain == 0 && xs.high-xs.low < 2 {
 		const layout = "15:04:05.999999"
-		return axis{xs, []tick{{xs.low, timeAt(xs.low).Format(layout)}, {xs.high, timeAt(xs.high).Format(layout)}}}
+		return axis{extent: xs, ticks: []tick{{xs.low, timeAt(xs.low).Format(layout)}, {xs.high, timeAt(xs.high).Format(layout)}}}
 	}
 	for _, step := range []float64{1, 2, 5, 15, 30, minute, 2 * minute, 5 * minute, 15 * minute, 30 * minute,
 		hour, 2 * hour, 3 * hour, 6 * hour, 12 * hour, day, 2 * day, week} {
@@ -199,25 +203,41 @@ func period(xs extent) string {
 	return text
 }
 
-// spaced returns evenly spaced ticks whose labels stay apart on an axis that is some characters long.
+// spaced returns evenly spaced ticks that are at least some room apart on an axis of a length.
 // Zero is always among them, if it has a tick.
-func (a axis) spaced(length float64) axis {
-	room := float64(a.widestLabel() + 2)
-	stride := 1
-	for stride < len(a.ticks) && (a.at(a.ticks[stride].value)-a.at(a.ticks[0].value))*length < room {
-		stride++
-	}
-	kept := axis{extent: a.extent}
+func (a axis) spaced(length, room float64) axis {
 	zero := max(slices.IndexFunc(a.ticks, func(t tick) bool { return t.value == 0 }), 0)
-	for i := zero % stride; i < len(a.ticks); i += stride {
-		kept.ticks = append(kept.ticks, a.ticks[i])
+	for stride := 1; ; stride++ {
+		kept, i := axis{extent: a.extent}, zero%stride
+		for ; i < len(a.ticks) && (i < stride || (a.at(a.ticks[i].value)-a.at(a.ticks[i-stride].value))*length >= room); i += stride {
+			kept.ticks = append(kept.ticks, a.ticks[i])
+		}
+		if i >= len(a.ticks) {
+			return kept
+		}
 	}
-	return kept
 }
 
-func (a axis) widestLabel() (width int) {
-	for _, t := range a.ticks {
-		width = max(width, widthOf(t.label))
+func (a axis) labels() []string { return lists.Map(a.ticks, func(t tick) string { return t.label }) }
+
+// cut returns the axis with labels that fit a width.
+func (a axis) cut(width int) axis {
+	a.ticks = slices.Clone(a.ticks)
+	for i, label := range cutEach(a.labels(), width) {
+		a.ticks[i].label = label
 	}
-	return width
+	return a
+}
+
+// in returns an axis of numbers with its labels in a pattern, if there is one and they are then short and distinct.
+func (a axis) in(p *pattern.Pattern) axis {
+	if p == nil || a.step == 0 {
+		return a
+	}
+	patterned := a
+	patterned.ticks = lists.Map(a.ticks, func(t tick) tick { return tick{t.value, p.Tick(t.value, a.step)} })
+	if labels := patterned.labels(); widest(labels...) > maxTickLabel || len(slices.Compact(labels)) < len(a.ticks) {
+		return a
+	}
+	return patterned
 }

@@ -8,7 +8,10 @@ import (
 	"io"
 	"time"
 
+	"github.com/yuin/goldmark/ast"
+
 	"github.com/mrql/mrql/internal/messages/plural"
+	"github.com/mrql/mrql/internal/values/pattern"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -28,9 +31,10 @@ type format interface {
 	heading(partition string)
 	paragraph(text string)
 	plan(lines []string)
-	table(columns []vector.Column) table
-	barChart(*barChart)
-	lineChart(*lineChart)
+	prose(*prose, ast.Node)
+	table([]vector.Column, []*pattern.Pattern) table
+	chart(*plot)
+	tiles([]tile)
 	end()
 }
 
@@ -60,13 +64,17 @@ type Document struct {
 	format    format
 	maxRows   int
 	titled    bool
-	nextChart string
+	patterns  *pattern.Set
+	colours   map[string]int // of series, by their names
+	nextChart Chart
 	result    result
 }
 
 type result struct {
 	columns    []vector.Column
-	chart      string  // or "" for a table
+	patterns   []*pattern.Pattern
+	chart      Chart // without a kind, it is a table
+	roles      roles
 	section    section // nil before the first, and in partitions that are not shown
 	partitions int
 	rows       int
@@ -91,13 +99,16 @@ func NewDocument(w io.Writer, format string, style Style) *Document {
 // Title adds a heading. The first one names the document.
 func (d *Document) Title(text string) error {
 	d.abandon()
-	level := 1
-	if d.titled {
+	d.title(text, 1)
+	return d.out.Flush()
+}
+
+func (d *Document) title(text string, level int) {
+	if level == 1 && d.titled {
 		level = 2
 	}
-	d.titled = true
+	d.titled = d.titled || level == 1
 	d.format.title(text, level)
-	return d.out.Flush()
 }
 
 // Print adds a paragraph.
@@ -114,23 +125,20 @@ func (d *Document) Plan(lines []string) error {
 	return d.out.Flush()
 }
 
-// Chart has the next result drawn as a bar or line chart.
-func (d *Document) Chart(kind string) error {
-	if kind != "bar" && kind != "line" {
-		return fmt.Errorf("a chart is bar or line, not %q", kind)
-	}
-	d.nextChart = kind
-	return nil
-}
+// Chart has the next result drawn.
+func (d *Document) Chart(chart Chart) { d.nextChart = chart }
+
+// Present gives the patterns for the numbers of the results that follow.
+func (d *Document) Present(_ string, patterns *pattern.Set) { d.patterns = patterns }
 
 // Start begins a result.
-func (d *Document) Start(columns []vector.Column) error {
+func (d *Document) Start(columns []vector.Column) (err error) {
 	d.abandon()
-	d.result, d.nextChart = result{columns: columns, chart: d.nextChart}, ""
-	if d.result.chart != "" {
-		return checkChart(columns)
+	d.result, d.nextChart = result{columns: columns, patterns: d.patterns.For(columns), chart: d.nextChart}, Chart{}
+	if r := &d.result; r.chart.Kind != "" && r.chart.Kind != Tiles {
+		r.roles, err = r.chart.roles(columns)
 	}
-	return nil
+	return err
 }
 
 // Partition starts a table or chart for the rows that follow. MaxRows limits
@@ -205,13 +213,13 @@ func (d *Document) Close() error {
 }
 
 func (d *Document) startSection() {
-	switch r := &d.result; r.chart {
-	case "bar":
-		r.section = newBarChart(d.format, r.columns, d.maxRows)
-	case "line":
-		r.section = newLineChart(d.format, r.columns)
+	switch r := &d.result; r.chart.Kind {
+	case "":
+		r.section = newExcerpt(d.format.table(r.columns, r.patterns), r.columns, d.maxRows)
+	case Tiles:
+		r.section = &tileRow{format: d.format, columns: columnsOf(r.columns, r.patterns)}
 	default:
-		r.section = newExcerpt(d.format.table(r.columns), r.columns, d.maxRows)
+		r.section = &chartRows{Chart: r.chart, roles: r.roles, document: d, columns: columnsOf(r.columns, r.patterns), limit: heldBytes}
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mrql/mrql/internal/messages/escape"
+	"github.com/mrql/mrql/internal/values/pattern"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -29,8 +30,8 @@ type grid struct {
 	bottom  []byte // the line that closes the open grid, or nil
 }
 
-func (t *terminal) table(columns []vector.Column) table {
-	return &grid{terminal: t, columns: columns, values: make([]int, len(columns)), page: page{null: "NULL", escape: appendShown}}
+func (t *terminal) table(columns []vector.Column, patterns []*pattern.Pattern) table {
+	return &grid{terminal: t, columns: columns, values: make([]int, len(columns)), page: page{null: "NULL", escape: appendShown, patterns: patterns}}
 }
 
 // appendShown appends printable text, in quotes if it would pass for NULL.

@@ -56,7 +56,7 @@ func TestBlankRowsAndNamesAreKept(t *testing.T) {
 }
 
 func TestColourChangesNothingElse(t *testing.T) {
-	steps := []any{title("Title"), awkward, counting(101), chartKind("bar"), awkward, chartKind("line"), awkward}
+	steps := []any{title("Title"), awkward, counting(101), Bar, awkward, Line, awkward}
 	coloured := draw(t, "table", Style{Colour: true}, steps...)
 	expectParts(t, coloured, faint+"NULL ", bold+"user_id")
 	expect(t, regexp.MustCompile("\x1b\\[\\d+m").ReplaceAllString(coloured, ""), draw(t, "table", Style{}, steps...))

@@ -2,10 +2,13 @@ package report
 
 import (
 	"errors"
+	"fmt"
+	"io"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/mrql/mrql/internal/values/pattern"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -21,7 +24,7 @@ type (
 	date      string
 	title     string
 	paragraph string
-	chartKind string
+	numbers   map[string]string // patterns by column
 )
 
 // sheetOf takes a column's type from its first value that is not nil.
@@ -95,7 +98,7 @@ func (s sheet) send(d *Document) (err error) {
 	return err
 }
 
-// draw returns the document of some sheets, titles, paragraphs, chart kinds, plans and functions.
+// draw returns the document of some sheets, titles, paragraphs, charts, patterns, plans and functions.
 func draw(t *testing.T, format string, style Style, steps ...any) string {
 	t.Helper()
 	var out strings.Builder
@@ -108,8 +111,18 @@ func draw(t *testing.T, format string, style Style, steps ...any) string {
 			noError(t, d.Title(string(s)))
 		case paragraph:
 			noError(t, d.Print(string(s)))
-		case chartKind:
-			noError(t, d.Chart(string(s)))
+		case Kind:
+			d.Chart(Chart{Kind: s})
+		case Chart:
+			d.Chart(s)
+		case numbers:
+			var set pattern.Set
+			for name, text := range s {
+				parsed, err := pattern.Parse(text)
+				noError(t, err)
+				set.Add(&pattern.Rule{Column: name, Pattern: parsed})
+			}
+			d.Present("", &set)
 		case []string:
 			noError(t, d.Plan(s))
 		default:
@@ -118,6 +131,39 @@ func draw(t *testing.T, format string, style Style, steps ...any) string {
 	}
 	noError(t, d.Close())
 	return out.String()
+}
+
+// failure returns the error of drawing a sheet.
+func failure(chart Chart, s sheet) string {
+	d := NewDocument(io.Discard, "html", Style{})
+	d.Chart(chart)
+	err := d.Start(s.columns)
+	if err == nil {
+		err = s.send(d)
+	}
+	if err == nil {
+		err = d.Finish()
+	}
+	return fmt.Sprint(err)
+}
+
+// plots is a format that keeps its charts.
+type plots struct {
+	format
+	drawn []*plot
+}
+
+func (p *plots) chart(c *plot) { p.drawn = append(p.drawn, c) }
+
+func plotsOf(t *testing.T, steps ...any) []*plot {
+	t.Helper()
+	var p plots
+	draw(t, "table", Style{}, append([]any{func(d *Document) error { p.format, d.format = d.format, &p; return nil }}, steps...)...)
+	return p.drawn
+}
+
+func prosed(markdown string, values ...string) func(*Document) error {
+	return func(d *Document) error { return d.Text(markdown, values) }
 }
 
 // partitioned is a step that gives the same rows in each partition.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/mrql/mrql/internal/messages/escape"
+	"github.com/mrql/mrql/internal/values/pattern"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -23,6 +24,7 @@ const pageHead = `<!DOCTYPE html>
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="light dark">
 <meta name="format-detection" content="telephone=no">
 %s<title>%s</title>
 <style>
@@ -34,9 +36,10 @@ const pageHead = `<!DOCTYPE html>
 
 // webPage is one HTML page that needs nothing else.
 type webPage struct {
-	out    output
-	begun  bool
-	reload time.Duration
+	out      output
+	begun    bool
+	reload   time.Duration
+	sections []string // their titles
 }
 
 func (p *webPage) begin(title string) {
@@ -78,8 +81,12 @@ func appendHTML(dst, text []byte) []byte {
 }
 
 func (p *webPage) title(text string, level int) {
-	p.begin(text)
-	p.printf("<h%d>%s</h%[1]d>\n", level, text)
+	if p.begin(text); level != 2 {
+		p.printf("<h%d>%s</h%[1]d>\n", level, text)
+		return
+	}
+	p.sections = append(p.sections, cut(text, maxLabel))
+	p.printf(`<h2 id="section-%d">%s</h2>`+"\n", len(p.sections), text)
 }
 
 func (p *webPage) heading(partition string) { p.printf("<h3>%s</h3>\n", partition) }
@@ -92,7 +99,18 @@ func (p *webPage) paragraph(text string) {
 	}
 }
 
+// longReport is how many sections call for a table of contents.
+const longReport = 4
+
+// end writes the table of contents, which only now is known. The style sheet moves it up.
 func (p *webPage) end() {
+	if len(p.sections) >= longReport {
+		p.printf(`<nav aria-label="Contents">` + "\n")
+		for i, title := range p.sections {
+			p.printf(`<a href="#section-%d">%s</a>`+"\n", i+1, title)
+		}
+		p.printf("</nav>\n")
+	}
 	if p.begun {
 		p.printf("</main>\n</body>\n</html>\n")
 	}
@@ -105,8 +123,8 @@ type htmlTable struct {
 	page   page
 }
 
-func (p *webPage) table(columns []vector.Column) table {
-	t := &htmlTable{webPage: p, page: page{null: "<i>NULL</i>", escape: appendHTML}}
+func (p *webPage) table(columns []vector.Column, patterns []*pattern.Pattern) table {
+	t := &htmlTable{webPage: p, page: page{null: "<i>NULL</i>", escape: appendHTML, patterns: patterns}}
 	p.printf(`<div class="table"><table>` + "\n<thead><tr>")
 	for _, column := range columns {
 		class := "whole"

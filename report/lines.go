@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/mrql/mrql/internal/messages/escape"
+	"github.com/mrql/mrql/internal/values/pattern"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -17,8 +18,8 @@ type lineTable struct {
 	page    page
 }
 
-func (f lineFormat) table(columns []vector.Column) table {
-	t := &lineTable{terminal: f.terminal, columns: columns, page: page{null: "NULL", escape: appendShown}}
+func (f lineFormat) table(columns []vector.Column, patterns []*pattern.Pattern) table {
+	t := &lineTable{terminal: f.terminal, columns: columns, page: page{null: "NULL", escape: appendShown, patterns: patterns}}
 	for _, column := range columns {
 		t.labels = append(t.labels, escape.Printable(column.Name))
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mrql/mrql/internal/messages/escape"
+	"github.com/mrql/mrql/internal/values/pattern"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -24,16 +25,15 @@ func (m *markdown) paragraph(text string) {
 	}
 }
 
-func (m *markdown) plan(lines []string)    { m.fenced(printableEach(lines)) }
-func (m *markdown) barChart(c *barChart)   { m.fenced(textBars(c, Style{})) }
-func (m *markdown) lineChart(c *lineChart) { m.fenced(textLines(c, Style{})) }
+func (m *markdown) plan(lines []string) { m.block(fenced(printableEach(lines))...) }
+func (m *markdown) chart(p *plot)       { m.block(fenced(textChart(p, Style{}))...) }
 
-func (m *markdown) fenced(lines []string) {
+func fenced(lines []string) []string {
 	text, fence := strings.Join(lines, "\n"), "```"
 	for strings.Contains(text, fence) {
 		fence += fence
 	}
-	m.block(fence+"text", text, fence)
+	return slices.Concat([]string{fence + "text"}, lines, []string{fence})
 }
 
 // maxMarkdownPadded is the widest cell that the others of its column are padded to match.
@@ -47,8 +47,8 @@ type markdownTable struct {
 	widths  []int // nil until the header is written
 }
 
-func (m *markdown) table(columns []vector.Column) table {
-	return &markdownTable{markdown: m, columns: columns, page: page{null: "*NULL*", escape: appendMarkdown}}
+func (m *markdown) table(columns []vector.Column, patterns []*pattern.Pattern) table {
+	return &markdownTable{markdown: m, columns: columns, page: page{null: "*NULL*", escape: appendMarkdown, patterns: patterns}}
 }
 
 func (t *markdownTable) row(columns []*vector.Vector, row int) error {
@@ -101,7 +101,7 @@ func (t *markdownTable) printHeader() {
 	t.widths = make([]int, len(t.columns))
 	t.page.widen(t.widths, maxMarkdownPadded)
 	for i, column := range t.columns {
-		name := string(appendMarkdown(nil, []byte(column.Name)))
+		name := markdownText(column.Name)
 		t.widths[i] = max(t.widths[i], min(widthOf(name), maxMarkdownPadded), len("---"))
 		names[i], rules[i] = alignLeft(name, t.widths[i]), strings.Repeat("-", t.widths[i])
 		if column.Type.Kind.IsNumber() {
@@ -113,7 +113,13 @@ func (t *markdownTable) printHeader() {
 
 // markdownProse escapes the text of a heading or paragraph, which could also begin a list or a rule.
 func markdownProse(text string) string {
-	prose := string(appendMarkdown(nil, []byte(strings.TrimSpace(text))))
+	return withoutMarker(markdownText(strings.TrimSpace(text)))
+}
+
+func markdownText(text string) string { return string(appendMarkdown(nil, []byte(text))) }
+
+// withoutMarker escapes what would make a list or a rule of a line.
+func withoutMarker(prose string) string {
 	rest := strings.TrimLeft(prose, "0123456789")
 	number := prose[:len(prose)-len(rest)]
 	markers := "-+"

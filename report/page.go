@@ -4,17 +4,20 @@ import (
 	"slices"
 
 	"github.com/mrql/mrql/internal/messages/escape"
+	"github.com/mrql/mrql/internal/values/pattern"
 	"github.com/mrql/mrql/vector"
 )
 
 // page holds printable rows until the widths of their columns are known.
 type page struct {
-	null   string                        // how NULL is shown
-	escape func(dst, text []byte) []byte // how text is shown
-	text   []byte
-	cells  []cell // row after row
-	rows   int
-	places []places // of each column
+	null     string                        // how NULL is shown
+	escape   func(dst, text []byte) []byte // how text is shown
+	patterns []*pattern.Pattern            // of each column
+	text     []byte
+	cells    []cell // row after row
+	rows     int
+	number   []byte   // the latest in a pattern, before it is escaped
+	places   []places // of each column
 }
 
 type cell struct {
@@ -41,12 +44,17 @@ func (p *page) clear() { p.text, p.cells, p.rows = p.text[:0], p.cells[:0], 0 }
 
 func (p *page) add(columns []*vector.Vector, row int) {
 	for _, v := range columns[len(p.places):] {
-		p.places = append(p.places, placesOf(v.Type))
+		if p.places = append(p.places, places{}); p.patterns[len(p.places)-1] == nil {
+			p.places[len(p.places)-1] = placesOf(v.Type)
+		}
 	}
-	for _, v := range columns {
+	for i, v := range columns {
 		start := len(p.text)
 		if v.IsNull(row) {
 			p.text = append(p.text, p.null...)
+		} else if p.patterns[i] != nil {
+			p.number = p.patterns[i].Append(p.number[:0], v, row)
+			p.text = p.escape(p.text, p.number)
 		} else {
 			p.text = appendEscaped(p.text, v, row, p.escape)
 		}

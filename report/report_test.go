@@ -2,6 +2,7 @@ package report
 
 import (
 	"math/rand/v2"
+	"net/url"
 	"slices"
 	"strings"
 	"testing"
@@ -90,12 +91,15 @@ func expectOnly(t *testing.T, root *html.Node, text, tags, attributes string) {
 func everywhere(text string) []any {
 	s := sheetOf("a;b", row(text, 1), row(text, 2))
 	s.columns[0].Name, s.columns[1].Name = text, text
-	return []any{title(text), paragraph(text), partitioned(s, text), []string{text}, chartKind("bar"), s, chartKind("line"), s}
+	long := sheetOf("a;b;c", row(text, text, 1), row(text, "b", 2))
+	long.columns[0].Name, long.columns[1].Name, long.columns[2].Name = text, text, text
+	return []any{title(text), paragraph(text), partitioned(s, text), []string{text}, Bar, s, Line, s,
+		Column, long, Area, long, Scatter, long, Heatmap, long, Chart{Kind: Bar, Stacked: true}, long}
 }
 
 func expectTextEverywhere(t *testing.T, root *html.Node, text string) {
 	t.Helper()
-	if got, want := textsOf(root, "h1", "p", "h3", "th", "td"), []string{text, text, text, text, text, text, "1", text, "2"}; !slices.Equal(got, want) {
+	if got, want := textsOf(root, "h1", "p", "h3", "th", "td"), []string{text, text, text, text, text, text, "1", text, "2"}; !slices.Equal(got[:min(len(got), len(want))], want) {
 		t.Errorf("%q is read back as %q", text, got)
 	}
 }
@@ -113,9 +117,104 @@ func TestDataStaysTextInHTML(t *testing.T) {
 		root := parse(t, draw(t, "html", Style{}, everywhere(text)...))
 		expectTextEverywhere(t, root, text)
 		expect(t, textsOf(root, "title")[0], text)
-		expectOnly(t, root, text, "html head meta title style body main h1 h3 p div table thead tbody tr th td pre figure svg text line rect circle path",
-			"charset http-equiv name content class style scope title role aria-label width height x y x1 x2 y1 y2 dx cx cy r d transform text-anchor viewBox preserveAspectRatio")
+		expectOnly(t, root, text, "html head meta title style body main h1 h3 p div table thead tbody tr th td pre figure figcaption b i span data svg line rect circle path",
+			"charset http-equiv name content class style scope title role aria-label width height x y x1 x2 y1 y2 cx cy r d tabindex viewBox preserveAspectRatio")
 	}
+}
+
+func TestTilesAndPatternsStayText(t *testing.T) {
+	for _, text := range markup {
+		if strings.Contains(text, "\n") {
+			continue
+		}
+		s := sheetOf("a;n", row(text, 1))
+		s.columns[0].Name = text
+		steps := []any{numbers{"n": `0"` + strings.ReplaceAll(text, `"`, `"\""`) + `"`}, Tiles, s, s}
+		expect(t, strings.Join(textsOf(parse(t, draw(t, "html", Style{}, steps...)), "dt", "dd", "td", "script", "img"), "|"), strings.ReplaceAll("_|_|n|1_|_|1_", "_", text))
+		root := parseMarkdown(t, draw(t, "markdown", Style{}, steps...))
+		expect(t, strings.Join(textsOf(root, "td"), "|"), strings.ReplaceAll("_|1_|_|1_", "_", text))
+		expectOnly(t, root, text, "html head body table thead tbody tr th td code strong", "style")
+	}
+}
+
+func TestValuesInProseStayText(t *testing.T) {
+	source := strings.ReplaceAll("# _\n_\n\n- _[a](https://example.com/_)\n\n> `_`\n```\n_\n```\n| a |\n|-|\n| _ |", "_", Placeholder(0))
+	for _, text := range markupAndMixes() {
+		if text == "" {
+			continue
+		}
+		step := prosed(source, text)
+		for _, root := range []*html.Node{parse(t, draw(t, "html", Style{}, step)), parseMarkdown(t, draw(t, "markdown", Style{}, step))} {
+			expectOnly(t, root, text, "html head meta title style body main h1 p ul li a blockquote code pre br div table thead tbody tr th td", "charset http-equiv name content class href scope title")
+			expect(t, textsOf(root, "h1")[0]+textsOf(root, "p")[0]+textsOf(root, "td")[0], text+text+text)
+			links := elements(root, "a")
+			if len(links) != 1 {
+				t.Fatalf("%q makes %d links", text, len(links))
+			}
+			address, err := url.Parse(links[0].Attr[0].Val)
+			noError(t, err)
+			expect(t, address.Host+address.Path, "example.com/"+text)
+		}
+	}
+}
+
+func TestProse(t *testing.T) {
+	step := prosed("## Notes\nSome *light* and **heavy**\nwords, `code`, <b>HTML</b> &amp; [a link](https://example.com/a) or [none](javascript:alert(1)).\n\n" +
+		"3. one\n4. two\n   - inner\n\n> ![picture](p.png)\n\n---\n| a | b |\n|--|--|\n| x \\| y | *z* |\n")
+	expect(t, draw(t, "table", Style{Width: 40}, step), `
+Notes
+─────
+
+Some light and heavy words, code,
+<b>HTML</b> & a link
+(https://example.com/a) or none.
+
+3. one
+4. two
+   • inner
+
+│ picture (p.png)
+
+───
+
+a      b
+x | y  z
+`)
+	const want = `<p>Some <em>light</em> and <strong>heavy</strong> words, <code>code</code>, &lt;b&gt;HTML&lt;/b&gt; &amp; <a href="https://example.com/a">a link</a> or none.</p>`
+	var again strings.Builder
+	noError(t, html.Render(&again, parseMarkdown(t, draw(t, "markdown", Style{}, step))))
+	for _, page := range []string{draw(t, "html", Style{}, step), again.String()} {
+		expectParts(t, page, ">Notes</h2>", want, `<ol start="3">`, "inner", `<a href="p.png">picture</a>`, "<hr", ">x | y</td>")
+	}
+}
+
+func TestTiles(t *testing.T) {
+	steps := []any{numbers{"share": "0.0%"}, Tiles, sheetOf("share;mean;top", row(0.4125, 2.0/3, nil))}
+	expect(t, draw(t, "table", Style{Width: 24}, steps...), `
+┌───────┐ ┌──────────┐
+│ share │ │ mean     │
+│ 41.3% │ │ 0.666667 │
+└───────┘ └──────────┘
+┌──────┐
+│ top  │
+│ NULL │
+└──────┘
+`)
+	expectParts(t, failure(Chart{Kind: Tiles}, counting(2)), ".tiles shows one row")
+	expect(t, draw(t, "markdown", Style{}, Tiles, sheetOf("n")), "No rows to show.\n")
+}
+
+func TestPatternsInTables(t *testing.T) {
+	s := sheetOf("name;Price", row("a", 1234.5), row("b", nil), row("c", -0.125))
+	for _, format := range append(formats, "line") {
+		expectParts(t, draw(t, format, Style{}, numbers{"price": "#,##0.00 €;(0.00)", "name": "0"}, s), "1,234.50 €", "NULL", "(0.13)")
+	}
+}
+
+func TestLongReportsHaveContents(t *testing.T) {
+	steps := []any{title("Report"), title("A"), title("B"), title("C")}
+	expect(t, strings.Join(textsOf(parse(t, draw(t, "html", Style{}, steps...)), "a"), ""), "")
+	expectParts(t, draw(t, "html", Style{}, append(steps, prosed("## *D*"))...), `<h2 id="section-4">D</h2>`, `<a href="#section-4">D</a>`)
 }
 
 func TestNestedValuesStayText(t *testing.T) {
@@ -169,5 +268,5 @@ func TestHTML(t *testing.T) {
 	expectParts(t, draw(t, "html", Style{}, nulls, title("Users"), title("More")), "<title>Report</title>",
 		`<tr><td class="text"><i>NULL</i></td><td class="number">1</td></tr>`,
 		`<tr><td class="text">NULL</td><td class="number"><i>NULL</i></td></tr>`,
-		"<h1>Users</h1>\n<h2>More</h2>\n</main>\n</body>\n</html>\n")
+		"<h1>Users</h1>\n<h2 id=\"section-1\">More</h2>\n</main>\n</body>\n</html>\n")
 }

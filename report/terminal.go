@@ -32,9 +32,10 @@ func (b *blocks) end() {}
 
 // Escape sequences.
 const (
-	bold  = "\x1b[1m"
-	faint = "\x1b[2m"
-	plain = "\x1b[0m"
+	bold   = "\x1b[1m"
+	faint  = "\x1b[2m"
+	italic = "\x1b[3m"
+	plain  = "\x1b[0m"
 )
 
 func (s Style) paint(sequence, text string) string {
@@ -81,6 +82,5 @@ func (t *terminal) wrapped(text string) (lines []string) {
 	return lines
 }
 
-func (t *terminal) plan(lines []string)    { t.block(printableEach(lines)...) }
-func (t *terminal) barChart(c *barChart)   { t.block(textBars(c, t.style)...) }
-func (t *terminal) lineChart(c *lineChart) { t.block(textLines(c, t.style)...) }
+func (t *terminal) plan(lines []string) { t.block(printableEach(lines)...) }
+func (t *terminal) chart(p *plot)       { t.block(textChart(p, t.style)...) }

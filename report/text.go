@@ -2,10 +2,12 @@ package report
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/clipperhouse/displaywidth"
 
+	"github.com/mrql/mrql/internal/lists"
 	"github.com/mrql/mrql/internal/messages/escape"
 )
 
@@ -34,6 +36,25 @@ func cut(text string, width int) string {
 		}
 	}
 	return text
+}
+
+// cutEach cuts some labels. If that would make two alike, it cuts them all in the middle.
+func cutEach(labels []string, width int) []string {
+	distinct := func(texts []string) int { return len(slices.Compact(slices.Sorted(slices.Values(texts)))) }
+	short := lists.Map(labels, func(label string) string { return cut(label, width) })
+	if distinct(short) == distinct(labels) {
+		return short
+	}
+	return lists.Map(labels, func(label string) string {
+		if widthOf(label) <= width {
+			return label
+		}
+		tail := label
+		for characters := displaywidth.StringGraphemes(label); widthOf(tail) > width/2 && characters.Next(); {
+			tail = tail[len(characters.Value()):]
+		}
+		return cut(label, width-widthOf(tail)) + tail
+	})
 }
 
 func spaces(n int) string { return strings.Repeat(" ", max(n, 0)) }

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/mrql/mrql/internal/lists"
 )
 
 // The width of a chart in text: when the terminal's is unknown, and at most.
@@ -12,57 +14,124 @@ const usualChartWidth, maxChartWidth = 80, 120
 
 func (s Style) chartWidth() int { return min(cmp.Or(s.Width, usualChartWidth), maxChartWidth) }
 
-var seriesColours = [maxSeries]string{"\x1b[36m", "\x1b[33m", "\x1b[32m", "\x1b[35m", "\x1b[34m", "\x1b[31m", "\x1b[96m", "\x1b[93m"}
+// Each series has a colour, and characters that tell it from the others without one.
+var (
+	seriesColours = [maxColours]string{"\x1b[36m", "\x1b[33m", "\x1b[32m", "\x1b[35m", "\x1b[34m", "\x1b[31m", "\x1b[96m", "\x1b[93m"}
+	fills         = [maxColours]string{"█", "░", "▓", "▒", "#", "=", "+", "x"}
+)
+
+func (s Style) fill(colour, cells int) string {
+	return s.paint(seriesColours[colour], strings.Repeat(fills[colour], cells))
+}
+
+// textChart draws a plot in lines of characters.
+func textChart(p *plot, style Style) (lines []string) {
+	t := newTextPlot(p, style)
+	switch {
+	case p.Kind == Bar || p.Kind == Column && !t.fitsColumns():
+		lines = textBars(p, style)
+	case p.Kind == Heatmap:
+		lines = t.heatmap()
+	case p.Kind == Column || p.Kind == Area && (p.Stacked || len(p.series) == 1):
+		lines = t.filled()
+	default:
+		lines = t.traced()
+	}
+	for _, note := range slices.Concat(p.notes, t.notes) {
+		lines = append(lines, wrap(note, style.chartWidth())...)
+	}
+	return lines
+}
+
+// textLegend names the values, and each series after a sample of its marks.
+func textLegend(p *plot, style Style, sample func(colour int) string) (lines []string) {
+	width := style.chartWidth()
+	var entries []string
+	if len(p.ys) == 1 {
+		entries = append(entries, style.paint(bold, cut(p.ys[0].name, width)))
+	}
+	if p.hasLegend() {
+		if len(p.by) > 0 && p.by[0].Type.Kind.IsNumber() {
+			entries = append(entries, cut(names(p.by), width-1)+":")
+		}
+		for _, s := range p.series {
+			entries = append(entries, sample(s.colour)+" "+cut(s.name, width-3))
+		}
+	}
+	return flow(entries, width)
+}
+
+// flow puts as many entries on a line as fit.
+func flow(entries []string, width int) (lines []string) {
+	for _, entry := range entries {
+		if last := len(lines) - 1; last >= 0 && widthOf(lines[last])+3+widthOf(entry) <= width {
+			lines[last] += "   " + entry
+		} else {
+			lines = append(lines, entry)
+		}
+	}
+	return lines
+}
 
 // textBars draws a line for each bar: its label, its series if there are several, its value and the bar.
-func textBars(c *barChart, style Style) []string {
-	width, several := style.chartWidth(), len(c.names) > 1
-	valueName, valueWidth, nameWidth := "", c.widestValue(), 0
-	if several {
-		nameWidth = min(widest(c.names...), width/5) + 2
-	} else {
-		valueName = cut(c.names[0], max(valueWidth, width/4))
-		valueWidth = max(valueWidth, widthOf(valueName))
+func textBars(p *plot, style Style) (lines []string) {
+	labels, rows := lists.Map(p.places, func(at place) string { return p.x.label(at.row) }), lists.Map(p.places, p.bars)
+	width, named := style.chartWidth(), p.hasLegend() && !p.Stacked
+	valueName, valueWidth, nameWidth := "", widest(lists.Map(slices.Concat(rows...), func(b bar) string { return b.text })...), 0
+	if named {
+		nameWidth = min(widest(lists.Map(p.series, func(s series) string { return s.name })...), width/5) + 2
 	}
+	if p.Stacked {
+		valueName, lines = "Total", textLegend(p, style, func(colour int) string { return style.fill(colour, 2) })
+	} else if len(p.ys) == 1 {
+		valueName = cut(p.ys[0].name, max(valueWidth, width/4))
+	}
+	valueWidth = max(valueWidth, widthOf(valueName))
 	rest := width - valueWidth - nameWidth - len("   |")
-	labelWidth := min(max(widest(c.labels...), widthOf(c.xName)), max(rest/2, 2))
+	labelWidth := min(widest(append(labels, p.x.name)...), max(rest/2, 2))
 	length := max(rest-labelWidth, 2)
+	labels = cutEach(labels, labelWidth)
 	start := func(label, name, value string) string {
 		return alignLeft(cut(label, labelWidth), labelWidth+2) + alignLeft(cut(name, nameWidth-2), nameWidth) + alignRight(value, valueWidth)
 	}
 	// Both sides of zero share one scale, and each has at least a cell if it has bars.
-	left := 0
-	if c.values.low < 0 {
+	scale, left := p.values, 0
+	if scale.include(0); scale.low < 0 {
 		length--
-		left = int(math.Ceil(c.values.at(0) * float64(length)))
+		left = int(math.Ceil(scale.at(0) * float64(length)))
 	}
-	lines := []string{style.paint(bold, strings.TrimRight(start(c.xName, "", valueName), " "))}
-	for row, bars := range c.bars {
-		label := c.labels[row]
+	cells := func(value float64) float64 { return math.Abs(scale.at(value)-scale.at(0)) * float64(length) }
+	lines = append(lines, style.paint(bold, strings.TrimRight(start(p.x.name, "", valueName), " ")))
+	for row, bars := range rows {
 		for i, b := range bars {
-			name, below, above := "", "", ""
-			if several {
-				name = c.names[i]
+			label, name, below, above := "", "", "", ""
+			for _, at := range b.dots {
+				colour := at.of.colour
+				switch whole := style.fill(colour, nearest(cells(at.top()))-nearest(cells(at.base))); {
+				case at.y < 0:
+					below = whole + below
+				case at.y > 0 && !p.hasLegend() && left == 0:
+					above = style.paint(seriesColours[colour], fineBar(cells(at.y)))
+				case at.y > 0:
+					above += whole
+				}
 			}
-			switch cells := math.Abs(c.values.at(b.value)-c.values.at(0)) * float64(length); {
-			case b.value < 0:
-				below = wholeBar(cells, i, "▕")
-			case b.value > 0 && (several || left > 0):
-				above = wholeBar(cells, i, "▏")
-			case b.value > 0:
-				above = fineBar(cells)
+			// A bar that is too short for a cell must not look like zero.
+			if first := b.dots[0]; below+above == "" && first.y < 0 {
+				below = style.paint(seriesColours[first.of.colour], "▕")
+			} else if below+above == "" && first.y > 0 {
+				above = style.paint(seriesColours[first.of.colour], "▏")
 			}
-			lines = append(lines, start(label, name, b.text)+" "+spaces(left-widthOf(below))+style.paint(seriesColours[i], below)+
-				style.paint(faint, "│")+style.paint(seriesColours[i], above))
-			label = ""
+			if i == 0 {
+				label = labels[row]
+			}
+			if named {
+				name = b.dots[0].of.name
+			}
+			lines = append(lines, start(label, name, b.text)+" "+spaces(left-widthOf(below))+below+style.paint(faint, "│")+above)
 		}
 	}
-	return appendNotes(lines, c.notes(), width)
-}
-
-// wholeBar returns a bar of whole cells, or a sliver, so that it never looks like zero.
-func wholeBar(cells float64, series int, sliver string) string {
-	return cmp.Or(strings.Repeat([]string{"█", "░", "▓", "▒"}[series%4], int(math.Round(cells))), sliver)
+	return lines
 }
 
 // fineBar returns a bar to an eighth of a cell. Only solid bars that grow to the right have such characters.
@@ -71,130 +140,4 @@ func fineBar(cells float64) string {
 	return strings.Repeat("█", eighths/8) + []string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}[eighths%8]
 }
 
-func appendNotes(lines, notes []string, width int) []string {
-	for _, note := range notes {
-		lines = append(lines, wrap(note, width)...)
-	}
-	return lines
-}
-
-// The sides of a cell through which a line leaves it. A lone point has none.
-const (
-	north = 1 << iota
-	south
-	west
-	east
-)
-
-// strokes has, for each series, a character for each set of sides, or one for all.
-var strokes = [maxSeries]string{"●│││─╯╮┤─╰╭├─┴┬┼", "■┃┃┃━┛┓┫━┗┏┣━┻┳╋", "○║║║═╝╗╣═╚╔╠═╩╦╬", "*", "+", "o", "x", "#"}
-
-func stroke(series, sides int) string {
-	characters := []rune(strokes[series])
-	return string(characters[sides%len(characters)])
-}
-
-// A place is a cell of a plot, counted from the bottom left.
-type place struct{ column, row int }
-
-// leastPlotRows is about the height of a line chart.
-const leastPlotRows = 12
-
-// textLines draws a legend, the plot with its values on the left, and the axis below.
-func textLines(c *lineChart, style Style) []string {
-	width, y := style.chartWidth(), c.yAxis()
-	x, xTitle := c.xAxis()
-	margin := y.widestLabel() + 1
-	// Every tick falls on a row.
-	steps := max(len(y.ticks)-1, 1)
-	top, right := (leastPlotRows+steps-1)/steps*steps, max(width-margin-2, 1)
-	traces := make([]map[place]int, len(c.lines))
-	for i, line := range c.lines {
-		traces[i] = trace(line, func(p point) point { return point{x.at(p.x) * float64(right), y.at(p.y) * float64(top)} })
-	}
-	lines := textLegend(c.names, style)
-	for row := top; row >= 0; row-- {
-		line := spaces(margin) + style.paint(faint, "│")
-		if i := slices.IndexFunc(y.ticks, func(t tick) bool { return nearest(y.at(t.value)*float64(top)) == row }); i >= 0 {
-			line = alignRight(y.ticks[i].label+" ", margin) + style.paint(faint, "┤")
-		}
-		for column := range right + 1 {
-			line += plotCell(traces, place{column, row}, style)
-		}
-		lines = append(lines, strings.TrimRight(line, " "))
-	}
-	rule, labels := slices.Repeat([]string{"─"}, right+1), ""
-	for _, t := range x.spaced(float64(right)).ticks {
-		column, size := nearest(x.at(t.value)*float64(right)), widthOf(t.label)
-		if from := min(margin+1+column-size/2, width-size); labels == "" || from > widthOf(labels) {
-			rule[column], labels = "┬", alignLeft(labels, from)+t.label
-		}
-	}
-	xTitle = cut(xTitle, width)
-	lines = append(lines, spaces(margin)+style.paint(faint, "└"+strings.Join(rule, "")), labels,
-		spaces(min((width+margin-widthOf(xTitle))/2, width-widthOf(xTitle)))+style.paint(bold, xTitle))
-	return appendNotes(lines, c.notes(), width)
-}
-
 func nearest(x float64) int { return int(math.Round(x)) }
-
-func textLegend(names []string, style Style) (lines []string) {
-	width, used := style.chartWidth(), 0
-	if len(names) == 1 {
-		return []string{style.paint(bold, cut(names[0], width))}
-	}
-	for i, name := range names {
-		name = " " + cut(name, width-3)
-		entry, size := style.paint(seriesColours[i], strings.Repeat(stroke(i, west|east), 2))+name, 2+widthOf(name)
-		if used += 3 + size; i == 0 || used > width {
-			lines, used = append(lines, entry), size
-		} else {
-			lines[len(lines)-1] += "   " + entry
-		}
-	}
-	return lines
-}
-
-// trace returns the cells that a line passes through, and by which sides.
-func trace(line []point, scale func(point) point) map[place]int {
-	cells := map[place]int{}
-	for _, run := range runs(line) {
-		from := scale(run[0])
-		pen := place{nearest(from.x), nearest(from.y)}
-		cells[pen] |= 0
-		move := func(columns, rows, leaves, enters int) {
-			cells[pen] |= leaves
-			pen = place{pen.column + columns, pen.row + rows}
-			cells[pen] |= enters
-		}
-		climb := func(y float64) {
-			for pen.row < nearest(y) {
-				move(0, 1, north, south)
-			}
-			for pen.row > nearest(y) {
-				move(0, -1, south, north)
-			}
-		}
-		for _, p := range run[1:] {
-			to := scale(p)
-			for pen.column < nearest(to.x) {
-				if move(1, 0, east, west); pen.column < nearest(to.x) {
-					climb(from.y + (to.y-from.y)*(float64(pen.column)-from.x)/(to.x-from.x))
-				}
-			}
-			climb(to.y)
-			from = to
-		}
-	}
-	return cells
-}
-
-// plotCell shows the first series that passes through a cell.
-func plotCell(traces []map[place]int, at place, style Style) string {
-	for i, cells := range traces {
-		if sides, ok := cells[at]; ok {
-			return style.paint(seriesColours[i], stroke(i, sides))
-		}
-	}
-	return " "
-}

@@ -27,7 +27,7 @@ type command struct {
 // commands is a function because .help and .read refer back to it.
 func commands() []command {
 	return []command{
-		{name: "chart", argument: "bar|line", help: "Draw the next result: its first column against its numbers", choices: []string{"bar", "line"}, check: (*checker).chartCommand},
+		{name: "chart", argument: "KIND", help: "Draw the next result as " + either(chartKinds) + "; stacked, x=COL, y=COL,... and by=COL may follow", check: (*checker).chartCommand},
 		{name: "edit", help: "Edit the last statement in $VISUAL or $EDITOR, and run it", check: (*checker).editCommand},
 		{name: "exit", argument: "[N]", help: "Leave, with the status N; so do .quit and Ctrl-D", check: (*checker).exitCommand},
 		{name: "functions", argument: "[WORD]", help: "List the functions, or those that have to do with WORD", check: (*checker).functionsCommand},
@@ -45,6 +45,8 @@ func commands() []command {
 		{name: "schema", argument: "[TABLE]", help: "Show the columns of a table or file, or of every table", prints: true, check: (*checker).schemaCommand},
 		{name: "table", argument: "[NAME FILE]", help: "Name a file, glob or folder", check: (*checker).tableCommand},
 		{name: "tables", help: "List the named files and the views", prints: true, check: (*checker).tablesCommand},
+		{name: "text", argument: "TEXT", help: "Print the lines up to .end as Markdown; $name stands for a parameter", prints: true, check: (*checker).textCommand},
+		{name: "tiles", help: "Show the next result's one row as headline figures", check: (*checker).tilesCommand},
 		{name: "timer", argument: "on|off", help: "Print how long each statement took", choices: []string{"on", "off"}, check: (*checker).timerCommand},
 		{name: "title", argument: "TEXT", help: "Print a heading; $name stands for a parameter", prints: true, check: proseCommand((*Shell).printTitle)},
 	}
@@ -79,7 +81,9 @@ func (c *checker) command(step *step) (func() error, error) {
 	name, argument := cutWord(step.text()[1:])
 	name = strings.TrimSuffix(name, ";")
 	found := findCommand(name)
-	if found == nil {
+	if strings.EqualFold(name, "end") {
+		return nil, errors.New(".end has no .text before it")
+	} else if found == nil {
 		if nearest := suggest.Nearest("."+name, commandNames()); nearest != "" {
 			return nil, fmt.Errorf("there is no command .%s; did you mean %s?", name, nearest)
 		}
@@ -99,7 +103,7 @@ func (c *checker) command(step *step) (func() error, error) {
 	case argument != "" && found.choices != nil && !slices.Contains(found.choices, argument):
 		return nil, fmt.Errorf(".%s takes %s, not %q", found.name, either(found.choices), argument)
 	}
-	c.prints = c.prints || found.prints
+	c.prints, c.step = c.prints || found.prints, step
 	return found.check(c, argument)
 }
 
@@ -113,10 +117,6 @@ func (c *checker) headersCommand(state string) (func() error, error) {
 		}
 		return err
 	}, nil
-}
-
-func (c *checker) chartCommand(kind string) (func() error, error) {
-	return func() error { c.chart = kind; return nil }, nil
 }
 
 func (c *checker) timerCommand(state string) (func() error, error) {

@@ -61,6 +61,8 @@ func (s *Shell) completeCommand(line string) (typed string, choices []editor.Cho
 	var words []string
 	switch c := findCommand(name[1:]); {
 	case c == nil:
+	case c.name == "chart" && !strings.Contains(typed, " "):
+		words = chartKinds
 	case c.name == "help" || c.name == "functions":
 		words = slices.Concat(topicNames(), functionNames())
 	case c.name == "schema" || strings.Contains(c.argument, "FILE"):

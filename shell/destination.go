@@ -185,12 +185,8 @@ type document struct {
 }
 
 func (d document) Start(columns []vector.Column) error {
-	chart := d.at.shell.chart
-	if d.at.shell.chart, d.at.touched = "", true; chart != "" {
-		if err := d.Chart(chart); err != nil {
-			return err
-		}
-	}
+	d.Chart(d.at.shell.chart)
+	d.at.shell.chart, d.at.touched = report.Chart{}, true
 	return d.Document.Start(columns)
 }
 

@@ -12,15 +12,47 @@ import (
 func proseCommand(add func(*Shell, string) error) func(*checker, string) (func() error, error) {
 	return func(c *checker, argument string) (func() error, error) {
 		text := unquote(argument)
-		_, err := fillIn(text, func(name string) (string, error) { return "", c.check("SELECT $" + name) })
 		return func() error {
 			filled, err := fillIn(text, c.parameter)
 			if err != nil {
 				return err
 			}
 			return add(c.Shell, filled)
-		}, err
+		}, c.checkParameters(text)
 	}
+}
+
+func (c *checker) checkParameters(text string) error {
+	_, err := fillIn(text, func(name string) (string, error) { return "", c.check("SELECT $" + name) })
+	return err
+}
+
+func (c *checker) textCommand(string) (func() error, error) {
+	block := c.step.text() // as it is indented
+	text := strings.TrimLeft(block[len(".text"):strings.LastIndexAny(block, "\r\n")], " \t")
+	return func() error {
+		var values []string
+		markdown, err := fillIn(text, func(name string) (string, error) {
+			value, err := c.parameter(name)
+			values = append(values, value)
+			return report.Placeholder(len(values) - 1), err
+		})
+		if err != nil {
+			return err
+		}
+		if d := c.destination(); isDocument(d.format()) {
+			return d.prose(markdown, func(doc *report.Document, markdown string) error { return doc.Text(markdown, values) })
+		}
+		for line := range strings.Lines(strings.TrimSpace(text)) {
+			if line, err = fillIn(strings.TrimRight(line, "\r\n"), c.parameter); err == nil {
+				err = c.printParagraph(line)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	}, c.checkParameters(text)
 }
 
 func (s *Shell) printParagraph(text string) error {

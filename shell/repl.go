@@ -15,6 +15,7 @@ import (
 
 	"github.com/mrql/mrql"
 	"github.com/mrql/mrql/internal/messages/redact"
+	"github.com/mrql/mrql/report"
 	"github.com/mrql/mrql/shell/editor"
 	"github.com/mrql/mrql/storage/stores"
 )
@@ -174,7 +175,7 @@ func (s *Shell) respond(ctx context.Context, script Script, interrupts <-chan os
 // dropUnfinished gives up a file that holds part of a result.
 func (s *Shell) dropUnfinished() {
 	d := s.destination()
-	if s.chart = ""; d.file == nil {
+	if s.chart = (report.Chart{}); d.file == nil {
 		d.abort()
 		return
 	}

@@ -161,7 +161,9 @@ func (s *Script) cut(steps []*step, from int) ([]*step, int) {
 				current.err = errors.New("this statement needs a ; before the dot command that follows it")
 			}
 			current, commandEnd = nil, s.lineEnd(start)
-			steps = append(steps, &step{Script: s, start: start, end: commandEnd})
+			command := &step{Script: s, start: start, end: commandEnd}
+			command.takeProse()
+			steps, commandEnd = append(steps, command), command.end
 			continue
 		case current == nil && s.Text[start] == ';':
 			continue
@@ -176,6 +178,20 @@ func (s *Script) cut(steps []*step, from int) ([]*step, int) {
 		}
 	}
 	return steps, len(s.Text)
+}
+
+// takeProse extends a .text command through the line that is .end.
+func (s *step) takeProse() {
+	if name, _ := cutWord(s.text()); !strings.EqualFold(name, ".text") {
+		return
+	}
+	for s.end < len(s.Text) {
+		from := s.end + 1
+		if s.end = s.lineEnd(from); strings.EqualFold(strings.Trim(s.Text[from:s.end], " \t;"), ".end") {
+			return
+		}
+	}
+	s.open, s.err = true, errors.New(".text needs a line with .end after its prose")
 }
 
 func (s *Script) lineEnd(at int) int {

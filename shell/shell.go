@@ -19,6 +19,7 @@ import (
 	"github.com/mrql/mrql/engine"
 	"github.com/mrql/mrql/internal/messages/suggest"
 	"github.com/mrql/mrql/internal/values/pattern"
+	"github.com/mrql/mrql/report"
 	"github.com/mrql/mrql/shell/editor"
 )
 
@@ -39,9 +40,10 @@ type Shell struct {
 
 	main, redirected *destination // the second is that of .output, or nil
 	mode             string
-	chart            string // of the next result
-	title            string // the latest
+	chart            report.Chart // of the next result
+	title            string       // the latest
 	patterns         pattern.Set
+	unused           []numberStep // whose patterns no column may have taken yet
 	maxRows          int
 	timer            bool
 	interactive      bool
@@ -133,7 +135,7 @@ func (s *Shell) run(ctx context.Context, scripts ...Script) error {
 			return action.failure(err)
 		}
 	}
-	return nil
+	return c.checkReport()
 }
 
 // An action is a step that has passed its check.
@@ -146,6 +148,8 @@ type action struct {
 type checker struct {
 	*Shell
 	actions    []action
+	step       *step         // of the command that is being checked
+	chartStep  *step         // the latest .chart or .tiles
 	variables  []string      // that the steps so far set
 	reading    []os.FileInfo // the scripts that .read is within
 	scripts    []os.FileInfo // all that were read
@@ -303,7 +307,7 @@ func (s *Shell) exec(sql string, hasResult bool) error {
 		p.Present(s.title, &s.patterns)
 	}
 	if _, draws := out.(document); !draws {
-		if s.chart = ""; s.interactive && s.destination().file == nil {
+		if s.chart = (report.Chart{}); s.interactive && s.destination().file == nil {
 			s.destination().current = nil // at the prompt, each result stands alone
 		}
 	}
@@ -315,6 +319,7 @@ func (s *Shell) exec(sql string, hasResult bool) error {
 	}
 	if err = s.session.Exec(ctx, out, sql, arguments(s.parameters, parametersIn(sql))...); err == nil && hasResult {
 		s.destination().used = true
+		s.usePatterns(out)
 	}
 	return err
 }

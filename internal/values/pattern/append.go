@@ -16,22 +16,22 @@ func (p *Pattern) Append(dst []byte, v *vector.Vector, row int) []byte {
 		return v.AppendText(dst, row)
 	}
 	var buffer [48]byte
-	text := v.AppendText(buffer[:0], row)
+	return p.append(dst, v.AppendText(buffer[:0], row))
+}
+
+// Format is Append for the text of a finite number, such as -12.50 or 1e+21.
+func (p *Pattern) Format(number string) string { return string(p.append(nil, []byte(number))) }
+
+func (p *Pattern) append(dst, text []byte) []byte {
 	value, _ := strconv.ParseFloat(string(text), 64)
 	s := p.sectionFor(value)
 	return s.append(dst, digitsOf(text), s.fraction)
 }
 
-// Format returns a finite number, as Append writes a DOUBLE.
-func (p *Pattern) Format(value float64) string {
-	s := p.sectionFor(value)
-	return string(s.append(nil, digitsOf(strconv.AppendFloat(nil, value, 'e', -1, 64)), s.fraction))
-}
-
 // Tick returns the label of a multiple of step on an axis. It has the places that the step needs, so it is never rounded.
 func (p *Pattern) Tick(value, step float64) string {
 	const precision = 14 // which hides the error of multiplying
-	s, n := *p.sectionFor(value), digitsOf(strconv.AppendFloat(nil, step, 'e', precision, 64))
+	s, n := p.sectionFor(value), digitsOf(strconv.AppendFloat(nil, step, 'e', precision, 64))
 	shown := digitsOf(strconv.AppendFloat(nil, value, 'e', precision, 64))
 	places := len(n.digits) - n.point - s.shift
 	if s.exponent != "" {

@@ -1,6 +1,7 @@
 package pattern
 
 import (
+	"fmt"
 	"math"
 	"math/big"
 	"math/rand/v2"
@@ -43,8 +44,8 @@ func TestPatterns(t *testing.T) {
 	} {
 		for value, want := range cases {
 			p, v := parsed(t, text), vector.Value{Type: vector.Double.Type(), Float: value}.Repeat(1)
-			if got := string(p.Append(nil, v, 0)); got != want || p.Format(value) != want {
-				t.Errorf("%s of %v is %s and %s, want %s", text, value, got, p.Format(value), want)
+			if got := string(p.Append(nil, v, 0)); got != want || p.Format(fmt.Sprint(value)) != want {
+				t.Errorf("%s of %v is %s and %s, want %s", text, value, got, p.Format(fmt.Sprint(value)), want)
 			}
 		}
 	}
