@@ -9,6 +9,9 @@ import (
 // memoryPerWorker is about what a worker's buffers need, whatever the query.
 const memoryPerWorker = 16 << 20
 
+// workersAtAnyMemory may be asked for however little memory there is.
+const workersAtAnyMemory = 4
+
 // DefaultMemory returns half of what the process may use: the machine's memory, or its container's if that is less.
 func DefaultMemory() int64 {
 	limit := uint64(math.MaxInt64)

@@ -5,12 +5,14 @@ import (
 	"context"
 	"errors"
 	"io"
+	"math"
 	"os"
 	"runtime"
 	"sync"
 
 	"github.com/mrql/mrql/exec"
 	"github.com/mrql/mrql/exec/cluster"
+	"github.com/mrql/mrql/expr"
 	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/formats/source"
 	"github.com/mrql/mrql/formats/temporary"
@@ -77,7 +79,8 @@ func Open(options Options) *Session {
 	if options.Memory <= 0 {
 		options.Memory = DefaultMemory()
 	}
-	workers := cmp.Or(max(options.Workers, 0), int(min(int64(runtime.GOMAXPROCS(0)), 1+options.Memory/memoryPerWorker)))
+	room := int(min(1+options.Memory/memoryPerWorker, math.MaxInt32))
+	workers := cmp.Or(min(max(options.Workers, 0), max(room, workersAtAnyMemory)), min(runtime.GOMAXPROCS(0), room))
 	pool := exec.NewWorkerPool(workers)
 	s := &Session{
 		catalog:  bind.Catalog{Paths: map[string]string{}, Views: map[string]*parser.CreateView{}, Seeds: new(bind.Seeds)},
@@ -159,7 +162,7 @@ func (s *Session) perform(ctx context.Context, options planner.Options, work fun
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := context.WithCancel(expr.WithMemory(ctx, s.options.Memory))
 	defer cancel()
 	defer context.AfterFunc(s.life, cancel)()
 	var closeCache func()

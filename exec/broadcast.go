@@ -65,7 +65,7 @@ func (j *job) fits(b *plan.Broadcast, rows, bytes int) bool {
 	if b.Need != plan.TableRequired {
 		room -= room / 4
 	}
-	return rows <= j.BatchSize || b.TableSize(rows, bytes) <= room && !j.underPressure()
+	return spill.IsOneBatch(rows, bytes, j.BatchSize) || b.TableSize(rows, bytes) <= room && !j.underPressure()
 }
 
 func (j *job) broadcastRoom() int { return j.shares.broadcasts - int(j.broadcastBytes.Load()) }

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/mrql/mrql/expr"
 	"github.com/mrql/mrql/formats/source"
 	"github.com/mrql/mrql/internal/spill"
 	"github.com/mrql/mrql/operators"
@@ -53,7 +54,7 @@ type job struct {
 }
 
 func newJob(ctx context.Context, p *plan.Plan, options Options) *job {
-	j := &job{Options: options, ctx: ctx, plan: p, digests: make([]digest, len(p.Stages)+1), stats: NewStats(p), load: newLoad(options.Workers), shuffles: map[int][]partition{}, readers: map[int]int{}}
+	j := &job{Options: options, ctx: expr.WithMemory(ctx, options.Memory.limit), plan: p, digests: make([]digest, len(p.Stages)+1), stats: NewStats(p), load: newLoad(options.Workers), shuffles: map[int][]partition{}, readers: map[int]int{}}
 	j.handoffs, j.warnings = map[int]map[int]*handoff{}, map[*plan.Input]*source.Warnings{}
 	j.broadcasts, j.broadcastSizes = make([]operators.Broadcast, len(p.Stages)+1), make([]int, len(p.Stages)+1)
 	j.shares, j.store = j.sharesNow(), spill.NewStore(options.Memory.stored, options.Memory.NewFile)
@@ -74,7 +75,7 @@ func Run(ctx context.Context, p *plan.Plan, options Options, sink Sink) ([]*Stat
 
 func runJob(ctx context.Context, p *plan.Plan, options Options, sink Sink, run func(*job, Sink) error) ([]*Stats, error) {
 	j := newJob(ctx, p, options)
-	j.ctx, j.cancel = context.WithCancel(ctx)
+	j.ctx, j.cancel = context.WithCancel(j.ctx)
 	defer j.cancel()
 	defer j.store.Close()
 	defer func() { j.reserve(int(-j.reserved.Load())) }()

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mrql/mrql/formats/source"
 	"github.com/mrql/mrql/internal/kernels/rowsort"
+	"github.com/mrql/mrql/internal/spill"
 	"github.com/mrql/mrql/operators"
 	"github.com/mrql/mrql/plan"
 	"github.com/mrql/mrql/vector"
@@ -54,12 +55,13 @@ type Partition struct {
 type output struct {
 	*plan.Plan
 	sink             Sink
-	batchSize        int
 	lastSize         atomic.Int64 // of an encoded chunk
 	encodeEarly      atomic.Bool
 	buffers, batches sync.Pool // of chunks that have been delivered
 
-	unsorted  *vector.Batch // the rows so far, while they are few enough for DefaultOrder
+	sorter    spill.Sorter
+	unsorted  *spill.Scatter // the rows so far, while they are few enough for DefaultOrder
+	rows      int            // their number
 	limit     operators.Emit
 	partition Partition // of the rows passing through limit
 
@@ -69,11 +71,12 @@ type output struct {
 }
 
 func (j *job) newOutput(p *plan.Plan, sink Sink) *output {
-	o := &output{Plan: p, sink: sink, batchSize: j.BatchSize, buffer: newChunkBuffer(j.store, &j.statsOf(p.Last()).SpilledBytes)}
+	o := &output{Plan: p, sink: sink, buffer: newChunkBuffer(j.store, &j.statsOf(p.Last()).SpilledBytes)}
 	o.limit = withLimit(p.Last().Limit, o.sendRows)
 	o.encodeEarly.Store(p.Last().Limit == nil && len(p.DefaultOrder) == 0)
 	if len(p.DefaultOrder) > 0 {
-		o.unsorted = new(vector.Batch)
+		o.sorter = spill.Sorter{Workspace: j.workspace(j.shares.output, j.statsOf(p.Last())), Context: j.ctx}
+		o.unsorted = o.sorter.NewScatter(1)
 	}
 	if p.HasInferredTypes {
 		o.unverified = j.HoldBack
@@ -175,13 +178,22 @@ func (o *output) accept(c *Chunk) error {
 		o.partition = c.Partition
 		return o.limit(c.Rows)
 	}
-	if o.unsorted.Append(c.Rows, nil); o.unsorted.Len <= plan.DefaultOrderRows {
-		return nil
+	err := o.unsorted.Add(c.Rows, nil)
+	if o.rows += c.Len; err != nil || o.rows <= plan.DefaultOrderRows {
+		return err
 	}
-	rows := o.unsorted
-	o.unsorted = nil
 	o.encodeEarly.Store(true)
-	return rows.Slices(o.batchSize, o.limit)
+	return o.release(func(blocks spill.List) error { return o.sorter.Unsorted(blocks)(o.limit) })
+}
+
+// release passes on the rows that were kept for DefaultOrder.
+func (o *output) release(pass func(spill.List) error) error {
+	lists, err := o.unsorted.Close()
+	defer o.sorter.Free(lists[0])
+	if o.unsorted = nil; err != nil {
+		return err
+	}
+	return pass(lists[0])
 }
 
 func (o *output) sendRows(rows *vector.Batch) (err error) {
@@ -225,10 +237,8 @@ func (o *output) flush() error {
 
 func (o *output) finish() error {
 	err := o.verify(o.unverified)
-	if err == nil && o.unsorted != nil && o.unsorted.Len > 0 {
-		var sorted vector.Batch
-		sorted.Gather(o.unsorted, new(rowsort.Sorter).Sort(o.unsorted, o.DefaultOrder))
-		err = sorted.Slices(o.batchSize, o.limit)
+	if err != nil || o.unsorted == nil {
+		return err
 	}
-	return err
+	return o.release(func(blocks spill.List) error { return o.sorter.Sort(blocks, o.DefaultOrder, o.limit) })
 }

@@ -14,7 +14,10 @@ import (
 // reducePipeline makes a task of each partition, and frees its rows when it is done.
 func (j *job) reducePipeline(stage *plan.Stage, first int, stats *Stats, partitions []partition, handoffs map[int]*handoff) pipeline {
 	rows := stats.measure(partitions)
-	next := counter(len(partitions))
+	next, bytes := counter(len(partitions)), 0
+	for _, p := range partitions {
+		bytes += p[0].Size() + p[1].Size()
+	}
 	open := func(w *worker, emit operators.Emit) cursor {
 		r := newPartitionReducer(&w.Context, stage, j.workspace(j.shares.blocks, stats), emit)
 		return cursor{next: next, run: func(task int) (int64, error) {
@@ -32,7 +35,7 @@ func (j *job) reducePipeline(stage *plan.Stage, first int, stats *Stats, partiti
 		if j.plan.RunsPrograms { // which may take long over few rows
 			return &tasks{workers: len(partitions), long: true, open: open}, nil
 		}
-		return &tasks{workers: min(len(partitions), 1+rows/j.BatchSize), count: len(partitions), open: open}, nil
+		return &tasks{workers: min(len(partitions), 1+max(rows/j.BatchSize, bytes/vector.BatchBytes)), count: len(partitions), open: open}, nil
 	}}
 }
 
@@ -94,7 +97,7 @@ func (r *partitionReducer) run(p partition, depth int) error {
 	}
 	hash, divisible := r.Partitioner.(operators.HashPartitioner)
 	need := built.Size() * reducerGrowth
-	if !divisible || !hash.Internal || need <= r.ctx.Memory || built.Rows() <= r.ctx.BatchSize {
+	if !divisible || !hash.Internal || need <= r.ctx.Memory || spill.IsOneBatch(built.Rows(), built.Size(), r.ctx.BatchSize) {
 		return r.reduceWhole(p)
 	}
 	// Subpartitions that also fit the cache save much of what dividing costs.
@@ -151,7 +154,7 @@ func (r *partitionReducer) divide(p partition, hash operators.HashPartitioner) (
 
 func (r *partitionReducer) reduceWhole(p partition) error {
 	sorter, right := &r.sides[0], r.sides[1].Unsorted(p[1])
-	r.ctx.HoldsLeft = r.prefersLeft(p) && (p[0].Size()*reducerGrowth <= r.ctx.Memory || p[0].Rows() <= r.ctx.BatchSize)
+	r.ctx.HoldsLeft = r.prefersLeft(p) && (p[0].Size()*reducerGrowth <= r.ctx.Memory || spill.IsOneBatch(p[0].Rows(), p[0].Size(), r.ctx.BatchSize))
 	switch r.ctx.InputBytes, r.ctx.InputRows = p[0].Size(), p[0].Rows(); {
 	case p.rows() == 0 && r.ctx.Handoff.Take == nil:
 		return nil

@@ -67,7 +67,7 @@ func (s shuffle) combine(ctx *operators.Context, write operators.Emit) operators
 	if s.combiner == nil {
 		return operators.Loaded(write)
 	}
-	return operators.Count(&s.stats.CombineInputRecords, s.combiner.OpenCombiner(ctx, operators.Count(&s.stats.CombineOutputRecords, write)))
+	return operators.Count(&s.stats.CombineInputRecords, s.combiner.OpenCombiner(ctx, operators.Count(&s.stats.CombineOutputRecords, operators.Loaded(write))))
 }
 
 // combineOnce is combine for output that only this shuffle's reducers get.

@@ -157,7 +157,7 @@ func (t *workTable) droppingSeen(emit operators.Emit) operators.Emit {
 	find := func(b *vector.Batch) error {
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		if t.seen.Len() > t.BatchSize && (t.seen.Size() > t.broadcastRoom() || t.underPressure()) {
+		if !spill.IsOneBatch(t.seen.Len(), t.seen.Size(), t.BatchSize) && (t.seen.Size() > t.broadcastRoom() || t.underPressure()) {
 			return plan.ErrLargeRecursion
 		}
 		before := uint32(t.seen.Len())

@@ -161,7 +161,7 @@ func (c *compiler) coalesce(e *Expr) Evaluator {
 	var (
 		scratch      = c.take()
 		missing, out = &scratch.open, &scratch.out
-		args         = compileEach(e.Args, c.compile)
+		args         = compileEach(e.Args, c.compileMeasured)
 	)
 	return func(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 		missing.fill(b, rows)

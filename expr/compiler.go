@@ -3,7 +3,6 @@ package expr
 import (
 	"github.com/mrql/mrql/internal/kernels/hashtable"
 	"github.com/mrql/mrql/internal/kernels/primitive"
-	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -26,11 +25,12 @@ type buffers struct {
 
 // A compiler hands out the buffers of one expression as a stack.
 type compiler struct {
-	meter     *interrupt.Meter
-	stack     []*buffers
-	used      int
-	memoizing bool // the term is part of one that is memoized
-	memos     int
+	*Budget
+	stack            []*buffers
+	used             int
+	sized, mostSized int  // the terms whose values may have any size, now and at most
+	memoizing        bool // the term is part of one that is memoized
+	memos            int
 }
 
 func (c *compiler) take() *buffers {
@@ -43,9 +43,14 @@ func (c *compiler) take() *buffers {
 // compileSequential compiles terms whose result is consumed before the next runs. They
 // share their buffers, so that a chain of thousands stays in the cache.
 func (c *compiler) compileSequential(terms []*Expr) []Evaluator {
-	used := c.used
+	used, sized := c.used, c.sized
 	return compileEach(terms, func(e *Expr) Evaluator {
-		defer func() { c.used = used }()
-		return c.compile(e)
+		defer func() { c.used, c.sized = used, sized }()
+		return c.compileMeasured(e)
 	})
+}
+
+// compileApart compiles a term with buffers of its own, as one that is evaluated for other rows needs.
+func (c *compiler) compileApart(e *Expr) Evaluator {
+	return c.Budget.compile(e, (*compiler).compileMeasured)
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/mrql/mrql/functions"
 	"github.com/mrql/mrql/internal/kernels/hashtable"
-	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -25,7 +24,7 @@ func (e *ScaleError) Error() string {
 }
 
 // Compile returns an Evaluator of e. Once ctx has ended, any long evaluation returns its error.
-func Compile(ctx context.Context, e *Expr) Evaluator { return bounded(ctx, e, (*compiler).compile) }
+func Compile(ctx context.Context, e *Expr) Evaluator { return NewBudget(ctx).whole(e) }
 
 func (c *compiler) compile(e *Expr) Evaluator {
 	if !c.memoizing && c.memos < maxMemos {
@@ -62,7 +61,7 @@ func (c *compiler) compile(e *Expr) Evaluator {
 		return func(*vector.Batch, []int32) (*vector.Vector, error) { return nil, err }
 	}
 	bound.Result = e.Type // which has the session's zone
-	call := &call{Bound: bound, buffers: c.take(), args: listOf(compileEach(e.Args, c.compile)), site: e.Site, meter: c.meter, isUDF: e.UDF != nil}
+	call := &call{Bound: bound, buffers: c.take(), args: listOf(c.compileArguments(e)), site: e.Site, Budget: c.Budget, isUDF: e.UDF != nil}
 	call.isCheap = e.Op == Call && e.UDF == nil && slices.Contains(cheapOnNumbers, e.Name) &&
 		!slices.ContainsFunc(e.Args, func(arg *Expr) bool {
 			return !arg.Type.Kind.IsNumber() && (!arg.Type.Kind.HasDate() || e.Type.Kind != vector.Boolean)
@@ -101,7 +100,7 @@ type ListEvaluator func(b *vector.Batch, rows []int32) ([]*vector.Vector, error)
 
 // CompileList returns a ListEvaluator of exprs.
 func CompileList(ctx context.Context, exprs []*Expr) ListEvaluator {
-	return listOf(compileEach(exprs, func(e *Expr) Evaluator { return Compile(ctx, e) }))
+	return listOf(compileEach(exprs, NewBudget(ctx).whole))
 }
 
 func listOf(evaluators []Evaluator) ListEvaluator {
@@ -162,9 +161,9 @@ func (c *compiler) bind(e *Expr) (functions.Bound, error) {
 type call struct {
 	functions.Bound
 	*buffers
+	*Budget
 	args  ListEvaluator
 	site  int
-	meter *interrupt.Meter
 	isUDF bool
 	// isCheap says that it takes less time to give the kernel every row than to leave out the NULLs. It adds none.
 	isCheap bool
@@ -198,6 +197,11 @@ func (c *call) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 }
 
 func (c *call) run(args []*vector.Vector, n int) error {
+	limit := c.limit(n)
+	for i := 0; n == 1 && i < len(args); i++ { // a function that does not make its argument larger is never refused
+		limit = max(limit, min(held(args[i]), vector.MaxValueBytes))
+	}
+	c.out.SetLimit(limit)
 	err := c.apply(args, n)
 	if err == nil {
 		return nil

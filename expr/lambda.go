@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/mrql/mrql/internal/kernels/primitive"
-	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -24,10 +23,11 @@ const lambdaRows = 2048
 // each, whose columns are the parameters, the columns that the body captures, and its invariants.
 type lambda struct {
 	vector.Batch
-	meter  *interrupt.Meter
-	body   Evaluator
-	inputs ListEvaluator // the lists, and the captured columns
-	lists  *vector.Vector
+	*compiler
+	body      Evaluator
+	inputs    ListEvaluator // the lists, and the captured columns
+	lists     *vector.Vector
+	listBytes int // of a single list, which may give one as large
 
 	outer      vector.Batch // the captured columns, with a row for each list
 	invariants []*invariant
@@ -58,9 +58,9 @@ func (c *compiler) lambda(e *Expr) *lambda {
 		}
 		return nil
 	})
-	l := &lambda{meter: c.meter, inputs: listOf(compileEach(inputs, c.compile))}
+	l := &lambda{compiler: c, inputs: listOf(append([]Evaluator{c.compileMeasured(inputs[0])}, compileEach(inputs[1:], c.compile)...))}
 	l.outer.Columns = make([]*vector.Vector, Parameters+len(inputs))
-	l.body = Compile(c.meter.Context, l.withoutInvariants(body))
+	l.body = c.compileApart(l.withoutInvariants(body))
 	l.Columns, l.Loader = make([]*vector.Vector, len(l.outer.Columns)+len(l.invariants)), l
 	return l
 }
@@ -80,7 +80,7 @@ func (l *lambda) withoutInvariants(body *Expr) *Expr {
 		case e.Op == Try: // the errors of its parts must arise inside it
 			return e
 		case len(e.Args) > 0 && (hasElements(e) || hasElements(e.Args[0])) && !e.Contains(varies):
-			l.invariants = append(l.invariants, &invariant{evaluate: Compile(l.meter.Context, e)})
+			l.invariants = append(l.invariants, &invariant{evaluate: l.Budget.compile(e, (*compiler).compile)})
 			return NewColumn(len(l.outer.Columns)+len(l.invariants)-1, "", e.Type)
 		case e.HasLambda(): // it loads what its body captures for all its lists, whatever guards it there
 			inner := *e
@@ -112,17 +112,18 @@ func (l *lambda) start(b *vector.Batch, rows []int32) error {
 	if err == nil {
 		l.lists, l.outer.Len = values[0], values[0].Len()
 		copy(l.outer.Columns[Parameters:], values)
+		if l.listBytes = 0; l.lists.Len() == 1 {
+			l.listBytes = held(l.lists)
+		}
 	}
 	return err
 }
 
-// evaluate returns the body's value for some elements, given one parameter's values. An error counts the lists.
-func (l *lambda) evaluate(elements, parents []int32, parameter int, values *vector.Vector) (*vector.Vector, error) {
+// bind makes some elements the rows of the batch, given one parameter's values.
+func (l *lambda) bind(elements, parents []int32, parameter int, values *vector.Vector) {
 	l.meter.Spend(len(elements))
 	clear(l.Columns)
 	l.elements, l.parents, l.Len, l.Columns[parameter] = elements, parents, len(elements), values
-	v, err := l.body(&l.Batch, nil)
-	return v, vector.Renumber(err, parents)
 }
 
 // Load implements vector.Loader.
@@ -154,17 +155,45 @@ func (l *lambda) Load(column int, rows []int32, scratch *vector.Vector) (*vector
 	return scratch, nil
 }
 
+// errLongLists is vector.ErrTooLarge where it would take fewer lists, rather than fewer elements at a time.
+var errLongLists = errors.New("the lists are too long")
+
 // mapLists compiles a Transform or Filter.
 func (c *compiler) mapLists(e *Expr) Evaluator {
 	var (
 		out, l            = &c.take().out, c.lambda(e)
 		cursor            vector.ElementCursor
+		parts             Parts
 		selected          []int32
 		passed            primitive.Mask
 		kept              []int32 // the elements that pass the filter
 		current, elements vector.Vector
 		children          = []*vector.Vector{&elements}
 	)
+	c.countSized()
+	done := 0 // elements at the cursor
+	apply := func(part *vector.Batch, _ []int32) error {
+		v, err := l.body(part, nil)
+		if err != nil {
+			return err
+		}
+		from := done
+		if done += part.Len; e.Op == Transform {
+			if elements.Append(v, nil); elements.Size() > max(c.limit(l.lists.Len()), l.listBytes) {
+				return &vector.RowError{Err: errLongLists}
+			}
+			return nil
+		}
+		passed.MarkBetween(v.Ints, 1, 1)
+		passed.Unmark(v.Nulls)
+		selected = passed.Rows(selected, nil, v.Len())
+		places, lists, spans := cursor.Elements[from:], cursor.Lists[from:], out.Spans
+		for _, row := range selected {
+			kept = append(kept, places[row])
+			spans[lists[row]].End++
+		}
+		return nil
+	}
 	return func(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 		if err := l.start(b, rows); err != nil {
 			return nil, err
@@ -173,20 +202,13 @@ func (c *compiler) mapLists(e *Expr) Evaluator {
 		elements.Reset(e.Type.Element(), 0)
 		kept = kept[:0]
 		for cursor.Reset(l.lists); cursor.Next(lambdaRows); {
-			v, err := l.evaluate(cursor.Elements, cursor.Lists, ElementParameter, cursor.Load(l.lists.Elements(), nil, &current))
-			if err != nil {
-				return nil, vector.Renumber(err, rows)
-			}
-			if e.Op == Transform {
-				elements.Append(v, nil)
-				continue
-			}
-			passed.MarkBetween(v.Ints, 1, 1)
-			passed.Unmark(v.Nulls)
-			selected = passed.Rows(selected, nil, v.Len())
-			for _, row := range selected {
-				kept = append(kept, cursor.Elements[row])
-				out.Spans[cursor.Lists[row]].End++
+			l.bind(cursor.Elements, cursor.Lists, ElementParameter, cursor.Load(l.lists.Elements(), nil, &current))
+			done = 0
+			if err := parts.Each(&l.Batch, nil, c.rows(), apply); err != nil {
+				if at, ok := errors.AsType[*vector.RowError](err); ok && errors.Is(at.Err, errLongLists) {
+					at.Err = vector.ErrTooLarge
+				}
+				return nil, vector.Renumber(vector.Renumber(err, cursor.Lists), rows)
 			}
 		}
 		lengths := l.lists.Spans
@@ -223,7 +245,7 @@ type reduction struct {
 func (c *compiler) reduce(e *Expr) Evaluator {
 	out, r := &c.take().out, &reduction{lambda: c.lambda(e)}
 	if len(e.Args) > 2 {
-		r.initial = c.compile(e.Args[2])
+		r.initial = c.compileMeasured(e.Args[2])
 	}
 	return func(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 		if err := r.start(b, rows); err != nil {
@@ -261,8 +283,9 @@ func (r *reduction) run(initial, out *vector.Vector) (err error) {
 		r.advance()
 	}
 	for values := first; r.settle(values, out); r.advance() {
-		if values, err = r.evaluate(r.next, r.open, AccumulatorParameter, &r.accumulator); err != nil {
-			return err
+		r.bind(r.next, r.open, AccumulatorParameter, &r.accumulator)
+		if values, err = r.body(&r.Batch, nil); err != nil {
+			return vector.Renumber(err, r.open)
 		}
 	}
 	return nil

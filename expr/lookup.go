@@ -55,7 +55,7 @@ func (e *Expr) isLookup() bool {
 
 func (c *compiler) newLookup(conditions []*Expr) *lookup {
 	keys, _ := equated(conditions[0])
-	l := &lookup{keys: CompileList(c.meter.Context, keys)}
+	l := &lookup{keys: listOf(compileEach(keys, c.compileApart))}
 	values := vector.NewBatch(make([]vector.Type, len(keys)))
 	for i, condition := range conditions {
 		_, constants := equated(condition)
@@ -138,7 +138,7 @@ func (c *compiler) lookUpCase(e *Expr) Evaluator {
 	}
 	var (
 		l                = c.newLookup(conditions)
-		otherwise        = c.compile(e.Args[len(e.Args)-1])
+		otherwise        = c.compileMeasured(e.Args[len(e.Args)-1])
 		plain            = c.compileLazily(e, (*compiler).choice)
 		out              = &c.take().out
 		found, others    []int32
@@ -165,6 +165,9 @@ func (c *compiler) lookUpCase(e *Expr) Evaluator {
 		if err != nil {
 			return nil, err
 		}
+		if len(groups) > 1 && picked.Size() > c.limit(len(groups)) {
+			return nil, vector.ErrTooLarge
+		}
 		out.Reset(e.Type, len(groups))
 		out.Scatter(found, &picked)
 		out.Scatter(others, v)
@@ -174,5 +177,5 @@ func (c *compiler) lookUpCase(e *Expr) Evaluator {
 
 // compileLazily puts off compiling the plain form of a lookup, which most queries never need.
 func (c *compiler) compileLazily(e *Expr, compile func(*compiler, *Expr) Evaluator) func() Evaluator {
-	return sync.OnceValue(func() Evaluator { return bounded(c.meter.Context, e, compile) })
+	return sync.OnceValue(func() Evaluator { return c.Budget.compile(e, compile) })
 }

@@ -85,7 +85,7 @@ type memo struct {
 func (c *compiler) memoize(e, column *Expr, hashes bool) Evaluator {
 	c.memoizing, c.memos = true, c.memos+1
 	defer func() { c.memoizing = false }()
-	m := &memo{out: &c.take().out, column: c.compile(column), evaluate: c.compile(e), hashes: hashes}
+	m := &memo{out: &c.take().out, column: c.compile(column), evaluate: c.compileMeasured(e), hashes: hashes}
 	return m.eval
 }
 

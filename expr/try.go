@@ -12,7 +12,7 @@ import (
 // fewer rows at a time, and more again while they pass, so that few are evaluated twice.
 func (c *compiler) try(e *Expr) Evaluator {
 	var columns []*Expr
-	evaluate := Compile(c.meter.Context, e.Args[0].Replace(func(column *Expr) *Expr {
+	evaluate := c.compileApart(e.Args[0].Replace(func(column *Expr) *Expr {
 		if column.Op != Column {
 			return nil
 		}
@@ -30,15 +30,17 @@ func (c *compiler) try(e *Expr) Evaluator {
 			return nil, err
 		}
 		all := &vector.Batch{Columns: loaded, Len: count(b, rows)}
-		if v, err := evaluate(all, nil); err == nil {
-			return v, nil
+		if v, err := evaluate(all, nil); err == nil || errors.Is(err, vector.ErrTooLarge) {
+			return v, vector.Renumber(err, rows)
 		}
 		out.Reset(e.Type, 0)
 		for size := 1; out.Len() < all.Len; {
 			some = vector.Sequence(some, out.Len(), min(out.Len()+size, all.Len))
 			switch v, err := evaluate(all, some); {
 			case err == nil:
-				out.Append(v, nil)
+				if out.Append(v, nil); all.Len > 1 && out.Size() > c.limit(all.Len) {
+					return nil, vector.ErrTooLarge
+				}
 				size *= 2
 			case isUncaught(err), c.meter.Err() != nil:
 				return nil, vector.Renumber(err, rows)
@@ -52,9 +54,9 @@ func (c *compiler) try(e *Expr) Evaluator {
 	}
 }
 
-// isUncaught reports whether an error is about a guess of the planner's, and not about a value.
+// isUncaught reports whether an error is about memory or a guess of the planner's, and not about a value.
 func isUncaught(err error) bool {
 	_, wrongScale := errors.AsType[*ScaleError](err)
 	_, ambiguous := errors.AsType[functions.AmbiguityError](err)
-	return wrongScale || ambiguous
+	return wrongScale || ambiguous || errors.Is(err, vector.ErrTooLarge) || errors.Is(err, ErrValueTooLarge)
 }

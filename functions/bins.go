@@ -44,7 +44,7 @@ func equalBins(args []*vector.Vector, out *vector.Vector) error {
 		case whole && max(-low, high) > maxBinBound:
 			return errorAt(i, "%s: cast bounds this large to DOUBLE", showCall("equi_width_bins", args, i))
 		}
-		if err := checkBuiltLength(2*uint64(count), start); err != nil {
+		if err := checkBuiltLength(2*uint64(count), start, maxElements(out)); err != nil {
 			return &vector.RowError{Row: i, Err: err}
 		}
 		found = appendBounds(found[:0], low, high, count, args[3].Ints[i] != 0, whole)

@@ -119,9 +119,9 @@ func bindFormat(pattern string, newField func(groups []string, next int) formatF
 			return compileFormat(format, len(args)-1, placeholder(), newField)
 		})
 		var writer fieldWriter
-		bound.Kernel = buildEachText(func(dst []byte, args []*vector.Vector, i int) ([]byte, error) {
+		bound.Kernel = buildLongTexts(func(dst []byte, args []*vector.Vector, i, limit int) ([]byte, error) {
 			fields, err := formats.at(args[0], i)
-			for n := 0; err == nil && n < len(fields) && len(dst) <= maxBuiltBatch; n++ {
+			for n := 0; err == nil && n < len(fields) && len(dst) <= limit; n++ {
 				field := &fields[n]
 				if dst = append(dst, field.before...); field.argument != 0 {
 					dst, err = writer.append(dst, field, args[field.argument], i)

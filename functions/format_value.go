@@ -42,9 +42,7 @@ func (w *fieldWriter) append(dst []byte, f *formatField, v *vector.Vector, i int
 	case '^':
 		before /= 2
 	}
-	dst, _ = appendCopies(dst, f.fill, before)
-	dst, _ = appendCopies(append(dst, w.body...), f.fill, missing-before)
-	return dst, err
+	return appendCopies(append(appendCopies(dst, f.fill, before), w.body...), f.fill, missing-before), err
 }
 
 // appendNumber writes a number's digits, after a minus sign if it is negative.

@@ -132,19 +132,13 @@ func commonType(what string, args ...Arg) (vector.Type, error) {
 	return vector.Null.Type(), nil
 }
 
-// Limits on the functions that can multiply the size of their input, so that a
-// wrong count is an error and does not exhaust memory.
-const (
-	maxBuiltList     = 1 << 24
-	maxBuiltElements = 1 << 27
-)
-
-var errListTooLong = fmt.Errorf("the resulting list would be too long: the limit is %d elements for a value and %d for a batch of rows", maxBuiltList, maxBuiltElements)
+// maxElements returns how many elements a kernel may build for the lists of out.
+func maxElements(out *vector.Vector) int { return out.Limit() / 8 }
 
 // checkBuiltLength returns an error unless a list of n elements may be built after some others.
-func checkBuiltLength(n uint64, before int) error {
-	if n > maxBuiltList || before+int(n) > maxBuiltElements {
-		return errListTooLong
+func checkBuiltLength(n uint64, before, most int) error {
+	if n > uint64(most) || before+int(n) > most {
+		return vector.ErrTooLarge
 	}
 	return nil
 }
@@ -172,14 +166,15 @@ func Sliced(kernel Kernel, sliceEnd func(args []*vector.Vector, from, n int) int
 				views[k] = arg.Slice(from, to)
 			}
 			part.Reset(out.Type, to-from)
+			part.SetLimit(out.Limit())
 			if err := kernel(views, &part); err != nil {
 				if at, ok := errors.AsType[*vector.RowError](err); ok {
 					at.Row += from
 				}
 				return err
 			}
-			if out.Append(&part, nil); out.Type.Kind.HasElements() && out.Elements().Len() > maxBuiltElements {
-				return &vector.RowError{Row: from, Err: errListTooLong}
+			if out.Append(&part, nil); out.Type.Kind.HasElements() && out.Elements().Len() > maxElements(out) {
+				return &vector.RowError{Row: from, Err: vector.ErrTooLarge}
 			}
 		}
 		return nil
@@ -200,6 +195,7 @@ func sliceEnd(args []*vector.Vector, from, to int) int {
 // A selection builds lists out of rows of another vector. The row -1 stands for NULL.
 type selection struct {
 	rows []int32
+	most int // rows
 }
 
 func (s *selection) add(row int) { s.rows = append(s.rows, int32(row)) }
@@ -231,12 +227,12 @@ func (s *selection) build(out, source *vector.Vector, fill func(i int) error) er
 
 // choose is build, except that it leaves the elements to the caller.
 func (s *selection) choose(out *vector.Vector, fill func(i int) error) error {
-	s.rows = s.rows[:0]
+	s.rows, s.most = s.rows[:0], maxElements(out)
 	for i := range out.Spans {
 		start := len(s.rows)
 		err := fill(i)
-		if len(s.rows) > maxBuiltElements {
-			err = errListTooLong
+		if len(s.rows) > s.most {
+			err = vector.ErrTooLarge
 		}
 		if err != nil {
 			return &vector.RowError{Row: i, Err: err}
@@ -283,8 +279,8 @@ func (f *Flattener) Flatten(lists *vector.Vector) (*vector.Vector, error) {
 		span := spanAt(lists, i)
 		inOrder = inOrder && (int(span.Start) == total || span.Len() == 0)
 		f.Spans[i] = vector.Span{Start: uint32(total), End: uint32(total + span.Len())}
-		if total += span.Len(); total > maxBuiltElements {
-			return nil, &vector.RowError{Row: i, Err: fmt.Errorf("the lists in a batch of rows have more than %d elements", maxBuiltElements)}
+		if total += span.Len(); total > vector.MaxValueBytes/8 {
+			return nil, &vector.RowError{Row: i, Err: vector.ErrTooLarge}
 		}
 	}
 	f.Lists = vector.Resize(f.Lists, total)

@@ -175,7 +175,7 @@ func bindListResize(args []Arg) (Bound, error) {
 				return nil
 			} else if length < 0 {
 				return errors.New("the length of a list cannot be negative")
-			} else if err := checkBuiltLength(uint64(length), len(s.rows)); err != nil {
+			} else if err := checkBuiltLength(uint64(length), len(s.rows), s.most); err != nil {
 				return err
 			}
 			if len(args) == 3 {
@@ -192,7 +192,7 @@ func bindListResize(args []Arg) (Bound, error) {
 
 func selectRepeated(s *selection, args []*vector.Vector, i int) error {
 	span, times := args[0].Spans[i], min(max(args[1].Ints[i], 0), math.MaxInt32)
-	err := checkBuiltLength(uint64(times)*uint64(span.Len()), len(s.rows))
+	err := checkBuiltLength(uint64(times)*uint64(span.Len()), len(s.rows), s.most)
 	for ; err == nil && times > 0 && span.Len() > 0; times-- {
 		s.addSpan(span)
 	}
@@ -212,7 +212,7 @@ func bindFlatten(args []Arg) (Bound, error) {
 	return Bound{Params: []vector.Type{vector.ListType(inner)}, Result: inner, Kernel: func(args []*vector.Vector, out *vector.Vector) error {
 		lists := args[0].Elements()
 		return s.build(out, lists.Elements(), func(i int) error {
-			for at := args[0].Spans[i].Start; at < args[0].Spans[i].End && len(s.rows) <= maxBuiltElements; at++ {
+			for at := args[0].Spans[i].Start; at < args[0].Spans[i].End && len(s.rows) <= s.most; at++ {
 				s.addSpan(spanAt(lists, int(at)))
 			}
 			return nil

@@ -29,16 +29,16 @@ func listRangeScalars() []Scalar {
 func bindRange(inclusive bool) binder {
 	form := func(required int, params ...vector.Kind) binder {
 		return givesList(optionalLast(required, params[0], stateless(func(args []*vector.Vector, out *vector.Vector) error {
-			elements := out.Elements()
+			elements, most := out.Elements(), maxElements(out)
 			for i := range out.Spans {
 				start := len(elements.Ints)
 				series, err := NewSeries(args, i, inclusive)
 				if length, _, known := series.Length(); known && err == nil {
-					err = checkBuiltLength(length, start)
+					err = checkBuiltLength(length, start, most)
 				}
 				if err == nil {
-					elements.Ints = series.Append(elements.Ints, maxBuiltList+1)
-					err = checkBuiltLength(uint64(len(elements.Ints)-start), start)
+					elements.Ints = series.Append(elements.Ints, most+1)
+					err = checkBuiltLength(uint64(len(elements.Ints)-start), start, most)
 				}
 				if err != nil {
 					return &vector.RowError{Row: i, Err: err}

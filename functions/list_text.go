@@ -51,8 +51,8 @@ func splitEach(texts, out *vector.Vector, cut func(dst []vector.Span, i int) ([]
 		}
 		if pieces.Spans, err = cut(pieces.Spans, i); err != nil {
 			return err
-		} else if len(pieces.Spans) > maxBuiltElements {
-			return &vector.RowError{Row: i, Err: errListTooLong}
+		} else if len(pieces.Spans) > maxElements(out) {
+			return &vector.RowError{Row: i, Err: vector.ErrTooLarge}
 		}
 		out.Spans[i] = vector.Span{Start: uint32(start), End: uint32(len(pieces.Spans))}
 	}
@@ -133,7 +133,7 @@ func newRegexpSplit(args []Arg) (Kernel, error) {
 }
 
 func joinTexts(args []*vector.Vector, out *vector.Vector) error {
-	texts, separator := args[0].Elements(), []byte{','}
+	texts, separator, limit := args[0].Elements(), []byte{','}, out.Limit()
 	for i, list := range args[0].Spans {
 		if len(args) == 2 {
 			separator = args[1].Text(i)
@@ -146,8 +146,8 @@ func joinTexts(args []*vector.Vector, out *vector.Vector) error {
 			if found {
 				joined = appendShort(joined, separator)
 			}
-			if joined, found = appendShort(joined, texts.Text(at)), true; len(joined) > maxBuiltBatch {
-				return &vector.RowError{Row: i, Err: errTextTooLong}
+			if joined, found = appendShort(joined, texts.Text(at)), true; len(joined) > limit {
+				return &vector.RowError{Row: i, Err: vector.ErrTooLarge}
 			}
 		}
 		if out.EndText(i, joined); !found && list.Len() > 0 {

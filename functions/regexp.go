@@ -149,20 +149,20 @@ func newRegexpReplace(args []Arg) (Kernel, error) {
 	}
 	r := &regexpReplacer{global: strings.Contains(options, "g")}
 	r.patterns, err = compileRegexpArg(args[1], options)
-	build := buildEachText(r.appendReplaced)
+	build := buildLongTexts(r.appendReplaced)
 	return func(args []*vector.Vector, out *vector.Vector) error {
 		r.starts = searchStarts(r.starts, r.patterns, args[0])
 		return build(args, out)
 	}, err
 }
 
-func (r *regexpReplacer) appendReplaced(dst []byte, args []*vector.Vector, i int) ([]byte, error) {
+func (r *regexpReplacer) appendReplaced(dst []byte, args []*vector.Vector, i, limit int) ([]byte, error) {
 	pattern, err := r.patterns.at(args[1], i)
 	if err != nil {
 		return nil, err
 	}
 	text := args[0].Text(i)
-	limit, copied := len(dst)+max(len(text), maxBuiltText), 0
+	copied := 0
 	replacement := args[2].Text(i)
 	isLiteral := bytes.IndexByte(replacement, '\\') < 0
 	for from, first := int(r.starts[i]), true; from != regex.NoMatch && (first || r.global); first = false {
@@ -205,7 +205,7 @@ func appendReplacement(dst, replacement, text []byte, match []int, limit int) ([
 			}
 		}
 	}
-	return nil, errTextTooLong
+	return nil, vector.ErrTooLarge
 }
 
 func appendRegexpEscaped(dst, text []byte) []byte {

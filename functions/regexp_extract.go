@@ -62,8 +62,8 @@ func (e *extractor) extractAll(args []*vector.Vector, out *vector.Vector, column
 				from += max(characterSize(text[from:]), 1)
 			}
 		}
-		if len(columns[0].Spans) > maxBuiltElements {
-			return &vector.RowError{Row: i, Err: errListTooLong}
+		if len(columns[0].Spans) > maxElements(out) {
+			return &vector.RowError{Row: i, Err: vector.ErrTooLarge}
 		}
 		out.Spans[i] = vector.Span{Start: uint32(start), End: uint32(len(columns[0].Spans))}
 	}

@@ -2,6 +2,7 @@ package functions
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -27,7 +28,7 @@ func textBuildScalars() []Scalar {
 			Name: "replace", Signature: "replace(text, old, new)", Help: "Replaces every occurrence of old.",
 			Example: "replace('1,234,567', ',', '')", Result: "1234567",
 		},
-		Bind: takes(vector.Varchar, buildEachText(appendReplaced), vector.Varchar, vector.Varchar, vector.Varchar),
+		Bind: takes(vector.Varchar, buildLongTexts(appendReplaced), vector.Varchar, vector.Varchar, vector.Varchar),
 	}, {
 		Doc: Doc{
 			Name: "translate", Signature: "translate(text, from, to)",
@@ -38,7 +39,7 @@ func textBuildScalars() []Scalar {
 	}, {
 		Doc: Doc{Name: "repeat", Signature: "repeat(text, n)", Help: "The text, or the elements of a list, n times.", Example: "repeat('ab', 3)", Result: "ababab"},
 		Bind: nestedOrText(takesList(2, sameType, selects(selectRepeated), vector.BigInt),
-			orBlobs(vector.Blob, takes(vector.Varchar, buildEachText(appendRepeated), vector.Varchar, vector.BigInt))),
+			orBlobs(vector.Blob, takes(vector.Varchar, buildLongTexts(appendRepeated), vector.Varchar, vector.BigInt))),
 	}, {
 		Doc: Doc{
 			Name: "lpad", Signature: "lpad(text, length [, padding])",
@@ -55,15 +56,6 @@ func textBuildScalars() []Scalar {
 	}}
 }
 
-// Limits on the functions that can multiply the size of their input, so that a
-// wrong count is an error and does not exhaust memory.
-const (
-	maxBuiltText  = 128 << 20
-	maxBuiltBatch = 1 << 30
-)
-
-var errTextTooLong = fmt.Errorf("the resulting text would be too long: the limit is %d MB for a value and %d MB for a batch of rows", maxBuiltText>>20, maxBuiltBatch>>20)
-
 // textBuilder appends the result for row i.
 type textBuilder func(dst []byte, args []*vector.Vector, i int) ([]byte, error)
 
@@ -71,14 +63,25 @@ func buildEachText(build textBuilder) Kernel {
 	return func(args []*vector.Vector, out *vector.Vector) error {
 		for i := range out.Spans {
 			extended, err := build(out.Data, args, i)
-			if len(extended) > maxBuiltBatch {
-				err = errTextTooLong
-			}
 			if err != nil {
 				if _, numbered := errors.AsType[*vector.RowError](err); numbered {
 					return err
 				}
 				return &vector.RowError{Row: i, Err: err}
+			}
+			out.EndText(i, extended)
+		}
+		return nil
+	}
+}
+
+// buildLongTexts is buildEachText for a builder that can multiply the size of one row. It must stop once dst is longer than limit.
+func buildLongTexts(build func(dst []byte, args []*vector.Vector, i, limit int) ([]byte, error)) Kernel {
+	return func(args []*vector.Vector, out *vector.Vector) error {
+		for i, limit := 0, out.Limit(); i < len(out.Spans); i++ {
+			extended, err := build(out.Data, args, i, limit)
+			if err != nil || len(extended) > limit {
+				return &vector.RowError{Row: i, Err: cmp.Or(err, vector.ErrTooLarge)}
 			}
 			out.EndText(i, extended)
 		}
@@ -96,7 +99,25 @@ func bindManyTexts(fewest int, kernel Kernel) binder {
 	}
 }
 
+// checkJoined refuses to join the texts of one row if they are too long. Those of more rows have been measured.
+func checkJoined(args []*vector.Vector, out *vector.Vector, separators int) error {
+	if out.Len() != 1 {
+		return nil
+	}
+	size := separators * args[0].Spans[0].Len()
+	for _, arg := range args {
+		size += arg.Spans[0].Len()
+	}
+	if size > out.Limit() {
+		return &vector.RowError{Err: vector.ErrTooLarge}
+	}
+	return nil
+}
+
 func concatenate(args []*vector.Vector, out *vector.Vector) error {
+	if err := checkJoined(args, out, 0); err != nil {
+		return err
+	}
 	for i := range out.Spans {
 		joined := out.Data
 		for _, arg := range args {
@@ -110,6 +131,9 @@ func concatenate(args []*vector.Vector, out *vector.Vector) error {
 }
 
 func concatenateSeparated(args []*vector.Vector, out *vector.Vector) error {
+	if err := checkJoined(args, out, max(len(args)-3, 0)); err != nil {
+		return err
+	}
 	for i := range out.Spans {
 		if args[0].IsNull(i) {
 			out.SetNull(i)
@@ -126,15 +150,15 @@ func concatenateSeparated(args []*vector.Vector, out *vector.Vector) error {
 	return nil
 }
 
-func appendReplaced(dst []byte, args []*vector.Vector, i int) ([]byte, error) {
+func appendReplaced(dst []byte, args []*vector.Vector, i, limit int) ([]byte, error) {
 	text, old, replacement := args[0].Text(i), args[1].Text(i), args[2].Text(i)
-	for limit := len(dst) + max(len(text), maxBuiltText); len(old) > 0; {
+	for len(old) > 0 {
 		at := simd.Index(text, old)
 		if at < 0 {
 			break
 		}
 		if dst, text = append(append(dst, text[:at]...), replacement...), text[at+len(old):]; len(dst) > limit {
-			return nil, errTextTooLong
+			return nil, vector.ErrTooLarge
 		}
 	}
 	return append(dst, text...), nil
@@ -181,28 +205,32 @@ func (t *translation) of(character []byte) []byte {
 	return character
 }
 
-func appendRepeated(dst []byte, args []*vector.Vector, i int) ([]byte, error) {
-	return appendCopies(dst, args[0].Text(i), args[1].Ints[i])
+func appendRepeated(dst []byte, args []*vector.Vector, i, limit int) ([]byte, error) {
+	return appendCopiesWithin(dst, args[0].Text(i), args[1].Ints[i], limit)
 }
 
-func appendCopies(dst, text []byte, n int64) ([]byte, error) {
-	if len(text) == 0 || n <= 0 {
-		return dst, nil
+func appendCopiesWithin(dst, text []byte, n int64, limit int) ([]byte, error) {
+	if n > 0 && len(text) > 0 && (n > int64(limit) || n*int64(len(text)) > int64(limit-len(dst))) {
+		return nil, vector.ErrTooLarge
 	}
-	if n > int64(maxBuiltText/len(text)) {
-		return nil, errTextTooLong
+	return appendCopies(dst, text, n), nil
+}
+
+func appendCopies(dst, text []byte, n int64) []byte {
+	if len(text) == 0 || n <= 0 {
+		return dst
 	}
 	start, size := len(dst), int(n)*len(text)
 	dst = append(slices.Grow(dst, size), text...)
 	for done := len(text); done < size; done *= 2 {
 		dst = append(dst, dst[start:start+min(done, size-done)]...)
 	}
-	return dst, nil
+	return dst
 }
 
 func bindPad(atStart bool) binder {
 	space := []byte{' '}
-	pad := func(dst []byte, args []*vector.Vector, i int) ([]byte, error) {
+	pad := func(dst []byte, args []*vector.Vector, i, limit int) ([]byte, error) {
 		text, length, padding := args[0].Text(i), max(args[1].Ints[i], 0), space
 		missing := length - countCharacters(text)
 		if missing <= 0 {
@@ -218,10 +246,10 @@ func bindPad(atStart bool) binder {
 		if !atStart {
 			dst, text = append(dst, text...), nil
 		}
-		dst, err := appendCopies(dst, padding, missing/each)
+		dst, err := appendCopiesWithin(dst, padding, missing/each, limit)
 		return append(append(dst, padding[:skipCharacters(padding, missing%each)]...), text...), err
 	}
-	return optionalLast(2, vector.Varchar, stateless(buildEachText(pad)), vector.Varchar, vector.BigInt, vector.Varchar)
+	return optionalLast(2, vector.Varchar, stateless(buildLongTexts(pad)), vector.Varchar, vector.BigInt, vector.Varchar)
 }
 
 func appendCodePoint(dst []byte, args []*vector.Vector, i int) ([]byte, error) {

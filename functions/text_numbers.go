@@ -69,7 +69,7 @@ func appendBar(dst []byte, args []*vector.Vector, i int) ([]byte, error) {
 	if eighths%8 > 0 {
 		dst = utf8.AppendRune(dst, '▏'+1-rune(eighths%8))
 	}
-	return appendCopies(dst, []byte{' '}, int64(int(width)-(eighths+7)/8))
+	return appendCopies(dst, []byte{' '}, int64(int(width)-(eighths+7)/8)), nil
 }
 
 func appendInBase(dst []byte, args []*vector.Vector, i int) ([]byte, error) {
@@ -82,8 +82,7 @@ func appendInBase(dst []byte, args []*vector.Vector, i int) ([]byte, error) {
 		return nil, fmt.Errorf("%s needs a number that is not negative, a base from 2 to 36 and a length of up to 64", showCall("to_base", args, i))
 	}
 	digits := strconv.AppendInt(buffer[:0], n, int(base))
-	dst, err := appendCopies(dst, []byte{'0'}, length-int64(len(digits)))
-	return appendUpper(dst, digits), err
+	return appendUpper(appendCopies(dst, []byte{'0'}, length-int64(len(digits))), digits), nil
 }
 
 func bindByteSize(step uint64, units ...string) binder {

@@ -197,8 +197,8 @@ func listURLParameters(args []*vector.Vector, out *vector.Vector) error {
 			count++
 			return false
 		})
-		if out.Spans[i] = (vector.Span{Start: uint32(start), End: uint32(count)}); count > maxBuiltElements {
-			return &vector.RowError{Row: i, Err: errListTooLong}
+		if out.Spans[i] = (vector.Span{Start: uint32(start), End: uint32(count)}); count > maxElements(out) {
+			return &vector.RowError{Row: i, Err: vector.ErrTooLarge}
 		}
 	}
 	pairs := out.Elements()

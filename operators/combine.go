@@ -23,6 +23,8 @@ const (
 	rowsPerGroup = 16
 	// The size of states is measured on this many groups, once in this many batches.
 	sampled = 16
+	// A sample would miss the few states that hold rows of more bytes than this.
+	shortRow = 256
 )
 
 // groupCombiner aggregates a worker's rows while that makes them fewer, and
@@ -32,34 +34,49 @@ type groupCombiner struct {
 	limit               int // groups at which to check the table
 	rows                int // in the table
 	seen, bypassUntil   int // rows since the start
-	insert, passOn      Emit
 	passRows            Emit
+	takesStates         bool
+	recalled            []uint32 // the groups of a batch, if its codes tell
 	ids                 []uint32
 	batches, stateBytes int
+	longBytes           int // at most what long values have added to the states
 	nextSample          int // the batch at which to measure states again
 }
 
 // combiner returns a combiner of rows of arguments, or of rows of partial states.
 func (g *groups) combiner(takesStates bool) Emit {
-	c := &groupCombiner{groups: g, insert: g.update, passOn: g.emit, limit: firstLimit * g.ctx.BatchSize}
-	if takesStates {
-		c.insert = g.merge
-	} else {
-		c.passOn, c.passRows = c.bypass, Loaded(g.emit)
+	c := &groupCombiner{groups: g, passRows: Loaded(g.emit), takesStates: takesStates, limit: firstLimit * g.ctx.BatchSize}
+	return c.open()
+}
+
+func (c *groupCombiner) open() Emit {
+	c.ctx.OnFlush(c.flush)
+	if c.takesStates { // which it reads from the columns of a batch, and so cannot take lazy parts
+		return c.add
 	}
-	g.ctx.OnFlush(c.flush)
-	return c.add
+	return inParts(c.add)
 }
 
 func (c *groupCombiner) add(b *vector.Batch) error {
-	if c.seen += b.Len; c.seen <= c.bypassUntil {
-		return c.passOn(b)
-	}
-	c.rows += b.Len
-	if err := c.insert(b); err != nil {
+	bypassed := c.seen+b.Len <= c.bypassUntil
+	bytes, err := c.measure(b, bypassed)
+	if err != nil {
 		return err
 	}
-	full := c.size() > c.ctx.CombinerMemory
+	switch c.seen += b.Len; {
+	case bypassed && c.takesStates:
+		return c.emit(b)
+	case bypassed:
+		return c.bypass(b)
+	case c.takesStates:
+		err = c.merge(b)
+	default:
+		err = c.updateRecalled(b, c.recalled)
+	}
+	if c.rows += b.Len; err != nil {
+		return err
+	}
+	full := c.size() > c.ctx.CombinerMemory || c.holdsLongValues(bytes-shortRow*b.Len)
 	if !full && c.table.Len() < c.limit {
 		return nil
 	}
@@ -73,6 +90,45 @@ func (c *groupCombiner) add(b *vector.Batch) error {
 		c.limit = min(max(c.limit, c.bypassUntil/rowsPerGroup), largest)
 	}
 	return c.flush()
+}
+
+// measure loads the columns that may be copied, and returns their size. Keys that are known by their codes are not copied.
+func (c *groupCombiner) measure(b *vector.Batch, bypassed bool) (int, error) {
+	if c.takesStates {
+		return b.Size(), nil
+	}
+	if c.recalled = nil; !bypassed {
+		c.recalled = c.table.Recall(b, len(c.keys))
+	}
+	if c.recalled == nil {
+		if _, err := c.loadKeys(b, nil); err != nil {
+			return 0, err
+		}
+	}
+	for _, a := range c.aggregates {
+		if a.sized {
+			_, _ = a.args(b, nil) // an error counts only if its row passes the filter, and then comes again
+		}
+	}
+	return c.ctx.measure(b)
+}
+
+// holdsLongValues adds to the bytes that the states may hold, and reports whether they do fill the memory.
+func (c *groupCombiner) holdsLongValues(bytes int) bool {
+	if c.longBytes += max(bytes, 0); c.longBytes <= c.ctx.CombinerMemory {
+		return false
+	}
+	c.longBytes = 0
+	for from := 0; from < c.table.Len(); from += sampled {
+		c.longBytes += c.statesSize(from, min(from+sampled, c.table.Len()))
+	}
+	return 2*c.longBytes > c.ctx.CombinerMemory
+}
+
+func (c *groupCombiner) statesSize(from, to int) int {
+	c.out.Columns = c.out.Columns[:0]
+	_ = c.appendStates(from, to) // it cannot fail
+	return c.out.Size()
 }
 
 // growthPays estimates whether one more group would be found often enough in the rows to come,
@@ -92,9 +148,7 @@ func (c *groupCombiner) size() int {
 	if c.batches++; c.batches >= c.nextSample {
 		from := c.batches * sampled % groups
 		to := min(from+sampled, groups)
-		c.out.Columns = c.out.Columns[:0]
-		_ = c.appendStates(from, to) // it cannot fail
-		c.stateBytes = c.out.Size()/(to-from) + 1
+		c.stateBytes = c.statesSize(from, to)/(to-from) + 1
 		// Large states, as of histograms, are measured only as often as they could double.
 		c.nextSample = c.batches + max(sampled, c.out.Size()/(64*c.ctx.BatchSize))
 	}
@@ -104,7 +158,7 @@ func (c *groupCombiner) size() int {
 func (c *groupCombiner) flush() error {
 	err := c.emitAll(c.appendStates)
 	c.clear()
-	c.rows, c.nextSample = 0, min(c.nextSample, c.batches+sampled)
+	c.rows, c.longBytes, c.nextSample = 0, 0, min(c.nextSample, c.batches+sampled)
 	return err
 }
 

@@ -25,64 +25,27 @@ type generator interface {
 // the row that yielded it, the value, and its number among that row's values.
 type generated struct {
 	view
-	repeats
 	generator generator
 	from      int // where the batch starts among the generator's values
 }
 
-// Each value repeats the columns of its row. Where a row is large, batches start
-// small and grow only while the repeats that are asked for stay within repeatedText.
-const (
-	largeRow     = 64 << 10
-	repeatedText = 16 << 20
-)
-
-// repeats chooses the size of the batches that a generator emits.
-type repeats struct {
-	large  bool
-	widest int // the most bytes that were loaded from a large source row
-}
-
-func (r *repeats) firstSize(ctx *Context, bytes, rows int) int {
-	if r.large, r.widest = bytes > largeRow*rows, 1; r.large {
-		return 1
-	}
-	return ctx.BatchSize
-}
-
-func (r *repeats) nextSize(ctx *Context, size int) int {
-	return max(1, min(2*size, ctx.BatchSize, repeatedText/r.widest))
-}
-
-func (r *repeats) measure(v *vector.Vector) {
-	if r.large { // the rows are repeats of few, so their mean will do
-		r.widest = max(r.widest, v.Size()/max(v.Len(), 1))
-	}
-}
-
 func openGenerator(ctx *Context, text *expr.Expr, c generator, emit Emit) Emit {
 	var values vector.Vector
-	evaluate, out := expr.Compile(ctx, text), &generated{generator: c}
-	return func(b *vector.Batch) error {
-		texts, err := evaluate(b, nil)
-		if err != nil {
+	out := &generated{generator: c}
+	return ctx.budget().Map([]*expr.Expr{text}, func(b *vector.Batch, texts []*vector.Vector) error {
+		if err := interrupt.Catch(func() { c.generate(texts[0], &values) }); err != nil {
 			return err
 		}
-		if err := interrupt.Catch(func() { c.generate(texts, &values) }); err != nil {
-			return err
-		}
-		size := out.firstSize(ctx, len(texts.Data), b.Len)
 		for out.from = 0; out.from < values.Len(); out.from += out.Len {
 			out.reset(b, len(b.Columns)+2, nil)
-			out.Loader, out.Len = out, min(size, values.Len()-out.from)
+			out.Loader, out.Len = out, min(ctx.BatchSize, values.Len()-out.from)
 			out.Columns[len(b.Columns)] = values.Slice(out.from, out.from+out.Len)
 			if err := emit(&out.Batch); err != nil {
 				return vector.Renumber(err, c.parents()[out.from:])
 			}
-			size = out.nextSize(ctx, size)
 		}
 		return nil
-	}
+	})
 }
 
 // Load implements vector.Loader.
@@ -90,11 +53,7 @@ func (g *generated) Load(column int, rows []int32, scratch *vector.Vector) (*vec
 	parents := g.generator.parents()
 	if column < len(g.source.Columns) {
 		g.rows = parents[g.from : g.from+g.Len]
-		v, err := g.view.Load(column, rows, scratch)
-		if err == nil {
-			g.measure(v)
-		}
-		return v, err
+		return g.view.Load(column, rows, scratch)
 	}
 	if rows == nil {
 		rows = vector.Sequence(nil, 0, g.Len)

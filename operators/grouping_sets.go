@@ -56,7 +56,7 @@ func (r GroupingSetsReducer) openCombiners(ctx *Context, finer int, emit Emit) (
 		}
 		add := toEach(append(r.openCombiners(ctx, number, emit), withSetNumber(number, emit)))
 		if set.Combined {
-			add = set.openCombiner(ctx, finer >= 0, add)
+			add = set.openCombiner(ctx, finer >= 0, Loaded(add))
 		}
 		var picked vector.Batch
 		combiners = append(combiners, func(b *vector.Batch) error {
@@ -105,7 +105,7 @@ func (r GroupingSetsReducer) OpenReducer(ctx *Context, emit Emit) Reduce {
 	reduceSet := func(number int, rows Rows) error {
 		reduce, set := reducers[number], r.Sets[number]
 		if reduce == nil {
-			reduce = set.OpenReducer(ctx, ExpressionMapper{set.Output}.OpenMapper(ctx, emit))
+			reduce = set.OpenReducer(ctx, ExpressionMapper{set.Output}.open(expr.NewBudget(ctx), emit))
 		}
 		// Its table is kept for the set's next partition, if there is room for every set's.
 		if reducers[number] = nil; ctx.fits(ctx.InputBytes * len(r.Sets)) {

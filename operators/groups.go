@@ -29,6 +29,7 @@ type accumulation struct {
 	functions.Accumulator
 	args   expr.ListEvaluator
 	filter expr.Selector
+	sized  bool // an argument may have any size, and none is computed
 }
 
 func newAccumulation(ctx *Context, call Aggregate, accumulator functions.Accumulator) accumulation {
@@ -38,6 +39,8 @@ func newAccumulation(ctx *Context, call Aggregate, accumulator functions.Accumul
 		aggregate.SetOrderType(accumulator, call.Order.Type)
 	}
 	a := accumulation{Accumulator: accumulator, args: expr.CompileList(ctx, args)}
+	a.sized = slices.ContainsFunc(args, func(arg *expr.Expr) bool { return arg.Type.Kind.HasAnySize() }) &&
+		!slices.ContainsFunc(args, func(arg *expr.Expr) bool { return len(arg.Args) > 0 })
 	if call.Filter != nil {
 		a.filter = expr.CompileSelector(ctx, call.Filter)
 	}
@@ -77,7 +80,12 @@ func (g *groups) clear() {
 
 // update adds rows of keys and arguments.
 func (g *groups) update(b *vector.Batch) error {
-	if g.lastGroups = g.table.Recall(b, len(g.keys)); g.lastGroups == nil {
+	return g.updateRecalled(b, g.table.Recall(b, len(g.keys)))
+}
+
+// updateRecalled is update, given the groups of the rows or nil.
+func (g *groups) updateRecalled(b *vector.Batch, recalled []uint32) error {
+	if g.lastGroups = recalled; g.lastGroups == nil {
 		keys, err := g.loadKeys(b, nil)
 		if err != nil {
 			return err

@@ -40,7 +40,7 @@ func (l *Lifecycle) Close() {
 // chooses, such as a combiner, which outlasts a task. They are closed with the others.
 func (ctx *Context) Nested() *Context {
 	nested := *ctx
-	nested.Lifecycle = new(Lifecycle)
+	nested.Lifecycle, nested.expressions = new(Lifecycle), nil
 	ctx.OnClose(nested.Close)
 	return &nested
 }

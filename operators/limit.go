@@ -75,8 +75,23 @@ func (c TopNCombiner) OpenCombiner(ctx *Context, emit Emit) Emit {
 		kept, best = best, kept
 		last = rowsort.NewBounds(kept.Slice(c.Count-1, c.Count).Clone(), c.Keys)
 	}
+	flush := func() error {
+		defer kept.Clear()
+		return vector.Unnumber(kept.Slices(ctx.BatchSize, emit))
+	}
+	// Rows that outgrow the memory are passed on, and the reducer sorts them on disk.
+	keep := func(b *vector.Batch) error {
+		kept.Append(b, nil)
+		room := max(ctx.CombinerMemory/4, vector.BatchBytes)
+		if kept.Len >= 2*c.Count || last == nil || kept.Size() > 2*room {
+			if trim(); kept.Size() > room {
+				return flush()
+			}
+		}
+		return nil
+	}
 	add := func(b *vector.Batch) error {
-		if err := loader.loadKeys(b, c.Keys); err != nil {
+		if err := loader.loadKeys(ctx, b, c.Keys); err != nil {
 			return err
 		}
 		if last == nil {
@@ -95,20 +110,13 @@ func (c TopNCombiner) OpenCombiner(ctx *Context, emit Emit) Emit {
 			rows = rows[:c.Count]
 			slices.Sort(rows)
 		}
-		if err := loader.appendRows(kept, b, rows); err != nil {
-			return err
-		}
-		if kept.Len >= 2*c.Count || last == nil {
-			trim()
-		}
-		return nil
+		return loader.loadRows(b, rows, keep)
 	}
 	ctx.OnFlush(func() error {
 		trim()
-		defer kept.Clear()
-		return kept.Slices(ctx.BatchSize, emit)
+		return flush()
 	})
-	return add
+	return inParts(add)
 }
 
 // rowLoader loads the keys of a lazy batch, and then its other columns for only some rows.
@@ -118,7 +126,7 @@ type rowLoader struct {
 	some          vector.Batch
 }
 
-func (l *rowLoader) loadKeys(b *vector.Batch, keys []SortKey) error {
+func (l *rowLoader) loadKeys(ctx *Context, b *vector.Batch, keys []SortKey) error {
 	l.whole, l.picked = vector.Extend(l.whole, len(b.Columns)), vector.Extend(l.picked, len(b.Columns))
 	for i := range b.Columns {
 		if b.MaySkip(i) && !slices.ContainsFunc(keys, func(key SortKey) bool { return key.Column == i }) {
@@ -128,11 +136,12 @@ func (l *rowLoader) loadKeys(b *vector.Batch, keys []SortKey) error {
 			return err
 		}
 	}
-	return nil
+	_, err := ctx.measure(b)
+	return err
 }
 
-// appendRows copies ascending rows of the batch whose keys were loaded last.
-func (l *rowLoader) appendRows(dst, b *vector.Batch, rows []int32) (err error) {
+// loadRows passes on ascending rows of the batch whose keys were loaded last.
+func (l *rowLoader) loadRows(b *vector.Batch, rows []int32, emit Emit) (err error) {
 	if len(rows) == 0 {
 		return nil
 	}
@@ -142,6 +151,5 @@ func (l *rowLoader) appendRows(dst, b *vector.Batch, rows []int32) (err error) {
 			return err
 		}
 	}
-	dst.Append(&l.some, nil)
-	return nil
+	return l.some.Slices(len(rows), emit)
 }

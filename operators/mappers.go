@@ -87,25 +87,29 @@ func (m ExpressionMapper) String() string { return "ExpressionMapper(" + expr.Li
 
 // OpenMapper implements Mapper.
 func (m ExpressionMapper) OpenMapper(ctx *Context, emit Emit) Emit {
+	return m.open(ctx.budget(), emit)
+}
+
+func (m ExpressionMapper) open(budget *expr.Budget, emit Emit) Emit {
 	out := view{columns: make([]int, len(m.Exprs))}
-	evaluators := make([]expr.Evaluator, len(m.Exprs))
+	var computed []*expr.Expr
+	var places []int
 	for i, e := range m.Exprs {
 		if out.columns[i] = e.Column; e.Op != expr.Column {
-			evaluators[i] = expr.Compile(ctx, e)
+			computed, places = append(computed, e), append(places, i)
 		}
 	}
-	return func(b *vector.Batch) (err error) {
-		out.reset(b, len(evaluators), nil)
-		for i, evaluate := range evaluators {
-			if evaluate == nil {
-				continue
-			}
-			if out.Columns[i], err = evaluate(b, nil); err != nil {
-				return err
-			}
+	pass := func(b *vector.Batch, values []*vector.Vector) error {
+		out.reset(b, len(m.Exprs), nil)
+		for i, place := range places {
+			out.Columns[place] = values[i]
 		}
 		return emit(&out.Batch)
 	}
+	if len(computed) == 0 {
+		return func(b *vector.Batch) error { return pass(b, nil) }
+	}
+	return budget.Map(computed, pass)
 }
 
 // ExpandMapper emits each row once for every list of expressions, as grouping sets need.

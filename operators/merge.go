@@ -15,9 +15,7 @@ type Merger interface {
 }
 
 func (g *groups) merger() Emit {
-	c := &groupCombiner{groups: g, insert: g.merge, passOn: g.emit, limit: math.MaxInt}
-	g.ctx.OnFlush(c.flush)
-	return c.add
+	return (&groupCombiner{groups: g, takesStates: true, limit: math.MaxInt}).open()
 }
 
 // OpenMerger implements Merger.

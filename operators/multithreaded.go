@@ -44,6 +44,7 @@ func (m MultithreadedMapper) OpenMapper(ctx *Context, emit Emit) Emit {
 	inner.Pause = nil
 	for i := range threads {
 		t := &threads[i]
+		inner.expressions = nil // a budget serves one goroutine
 		t.apply = m.Mapper.OpenMapper(inner, Loaded(func(b *vector.Batch) error {
 			t.output = append(t.output, b.Clone())
 			return nil

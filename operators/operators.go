@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/mrql/mrql/expr"
 	"github.com/mrql/mrql/internal/kernels/rowsort"
 	"github.com/mrql/mrql/internal/spill"
 	"github.com/mrql/mrql/vector"
@@ -99,6 +100,8 @@ type Context struct {
 	ShippedFiles string // the folder of the files that a cluster has brought for programs, if there are any
 	// Pause, if set, yields the worker's slot to other jobs. Only the worker's own goroutine may call it.
 	Pause func()
+
+	expressions *expr.Budget
 }
 
 // Broadcast is what a stage has made known to the tasks of later ones. Any part may be missing that they can do without.
@@ -141,20 +144,6 @@ type Counters struct {
 func Count(counter *atomic.Int64, emit Emit) Emit {
 	return func(b *vector.Batch) error {
 		counter.Add(int64(b.Len))
-		return emit(b)
-	}
-}
-
-// Loaded returns an Emit that loads every column of a lazy batch and passes it on.
-func Loaded(emit Emit) Emit {
-	var scratch []vector.Vector
-	return func(b *vector.Batch) error {
-		scratch = vector.Extend(scratch, len(b.Columns))
-		for i := range b.Columns {
-			if _, err := b.Load(i, nil, &scratch[i]); err != nil {
-				return err
-			}
-		}
 		return emit(b)
 	}
 }

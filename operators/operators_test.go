@@ -64,12 +64,12 @@ func expectReduced(t *testing.T, r Reducer, input *vector.Batch, want ...string)
 	expect(t, r.String(), want, func(ctx *Context, emit Emit) error { return r.OpenReducer(ctx, emit)(rowsOf(input, ctx.BatchSize)) })
 }
 
-func TestRepeatsOfALargeRowComeInSmallBatches(t *testing.T) {
+func TestRepeatsOfALargeRowAreLoadedOneAtATime(t *testing.T) {
 	const tokens = 3000
 	input := batch(column(strings.Repeat(strings.Repeat("x", 999)+" ", tokens)))
 	rows := 0
 	err := TokenCounterMapper{textAt(0)}.OpenMapper(newContext(2048), Loaded(func(b *vector.Batch) error {
-		if rows += b.Len; b.Columns[0].Size() > 2*repeatedText {
+		if rows += b.Len; b.Len > 1 {
 			t.Fatalf("a batch of %d rows holds %d bytes", b.Len, b.Columns[0].Size())
 		}
 		return nil

@@ -66,7 +66,7 @@ func (r PipeReducer) OpenReducer(ctx *Context, emit Emit) Reduce {
 
 func (m PipeMapper) open(ctx *Context, emit Emit, isMap bool) Emit {
 	var running *program
-	encoder, decoder := m.newEncoder(ctx.Context), m.newDecoder(ctx.Context, ctx.BatchSize, emit)
+	encoder, decoder := m.newEncoder(), m.newDecoder(ctx.Context, ctx.BatchSize, emit)
 	stop := func() {
 		if running != nil {
 			running.stop()
@@ -88,8 +88,8 @@ func (m PipeMapper) open(ctx *Context, emit Emit, isMap bool) Emit {
 		}
 		return cmp.Or(finish(), ErrInputUnwanted)
 	}
-	return func(b *vector.Batch) error {
-		lines, err := encoder.encode(b)
+	return ctx.budget().Map(m.Args, func(b *vector.Batch, fields []*vector.Vector) error {
+		lines, err := encoder.encode(b, fields)
 		if err == nil && running == nil {
 			running, err = m.start(ctx, decoder, isMap)
 			ctx.Input.Poll = poll
@@ -101,7 +101,7 @@ func (m PipeMapper) open(ctx *Context, emit Emit, isMap bool) Emit {
 			return cmp.Or(finish(), ErrInputUnwanted)
 		}
 		return err
-	}
+	})
 }
 
 // environment returns the settings of a task under Hadoop's names, the present ones and the older.

@@ -18,14 +18,13 @@ import (
 // A lineEncoder writes the rows that a program gets. Nothing is escaped, so that a line reaches it as it is in its file.
 type lineEncoder struct {
 	PipeMapper
-	load         func(*vector.Batch, []int32) ([]*vector.Vector, error)
 	special      *simd.Set
 	lines, other []byte
 	masks        []uint64
 }
 
-func (m PipeMapper) newEncoder(ctx context.Context) *lineEncoder {
-	e := &lineEncoder{PipeMapper: m, load: expr.CompileList(ctx, m.Args), special: simd.NewSet('\n', '\r', m.Input.Separator)}
+func (m PipeMapper) newEncoder() *lineEncoder {
+	e := &lineEncoder{PipeMapper: m, special: simd.NewSet('\n', '\r', m.Input.Separator)}
 	if len(m.Args) == 1 {
 		e.special = simd.NewSet('\n', '\r')
 	}
@@ -33,11 +32,7 @@ func (m PipeMapper) newEncoder(ctx context.Context) *lineEncoder {
 }
 
 // encode returns the lines of a batch, which last until the call after the next.
-func (e *lineEncoder) encode(b *vector.Batch) ([]byte, error) {
-	fields, err := e.load(b, nil)
-	if err != nil {
-		return nil, err
-	}
+func (e *lineEncoder) encode(b *vector.Batch, fields []*vector.Vector) (_ []byte, err error) {
 	lines, null, doubtful := e.other[:0], e.Input.Null, false
 	for row := range b.Len {
 		for _, field := range fields {

@@ -30,7 +30,7 @@ func (c RankCombiner) OpenCombiner(ctx *Context, emit Emit) Emit {
 	ctx.OnFlush(r.flush)
 	r.loadedKeys, r.pass, r.trial = append(slices.Clip(c.PartitionBy), c.First), Loaded(emit), trialBatches*ctx.BatchSize
 	r.lastShare = 2 // the first trial decides nothing
-	return r.add
+	return inParts(r.add)
 }
 
 // Past these sizes the cache no longer helps, and windows are too many for most to have seen enough rows.
@@ -66,9 +66,9 @@ type ranker struct {
 	held       vector.Batch
 	groups     []uint32 // of the held rows
 
-	keys []*vector.Vector
-	rows []int32
-	out  vector.Batch
+	keys             []*vector.Vector
+	rows, contenders []int32
+	out              vector.Batch
 }
 
 func (r *ranker) add(b *vector.Batch) error {
@@ -76,16 +76,13 @@ func (r *ranker) add(b *vector.Batch) error {
 		r.toPass -= b.Len
 		return r.pass(b)
 	}
-	if err := r.loader.loadKeys(b, r.loadedKeys); err != nil {
+	if err := r.loader.loadKeys(r.ctx, b, r.loadedKeys); err != nil {
 		return err
 	}
-	full := r.table.Size()+r.leaders.Size() > min(r.ctx.CombinerMemory/2, maxLeaderBytes)
-	if full || r.held.Size() > min(r.ctx.CombinerMemory/4, maxContenderBytes) {
+	if r.table.Size()+r.leaders.Size() > min(r.ctx.CombinerMemory/2, maxLeaderBytes) {
 		if err := r.flush(); err != nil {
 			return err
 		}
-	}
-	if full {
 		r.table.Clear()
 		r.leaders.Clear()
 	}
@@ -102,20 +99,27 @@ func (r *ranker) add(b *vector.Batch) error {
 		r.tried, r.started, r.lastShare = 0, 0, share
 	}
 	r.rows = r.leaders.Sift(r.rows, b.Columns[r.First.Column], groups, r.table.Len())
-	for _, row := range r.rows {
-		r.groups = append(r.groups, groups[row])
-	}
-	return r.loader.appendRows(&r.held, b, r.rows)
+	rest := r.rows
+	return r.loader.loadRows(b, r.rows, func(some *vector.Batch) error {
+		for _, row := range rest[:some.Len] {
+			r.groups = append(r.groups, groups[row])
+		}
+		rest = rest[some.Len:]
+		if r.held.Append(some, nil); r.held.Size() > min(r.ctx.CombinerMemory/4, maxContenderBytes) {
+			return r.flush()
+		}
+		return nil
+	})
 }
 
 func (r *ranker) flush() error {
 	groups := r.groups
 	err := r.held.Slices(r.ctx.BatchSize, func(b *vector.Batch) error {
-		r.rows, groups = r.leaders.Contenders(r.rows, b.Columns[r.First.Column], groups[:b.Len]), groups[b.Len:]
-		if len(r.rows) == 0 {
+		r.contenders, groups = r.leaders.Contenders(r.contenders, b.Columns[r.First.Column], groups[:b.Len]), groups[b.Len:]
+		if len(r.contenders) == 0 {
 			return nil
 		}
-		r.out.Gather(b, r.rows)
+		r.out.Gather(b, r.contenders)
 		return vector.Unnumber(r.emit(&r.out))
 	})
 	r.held.Clear()

@@ -22,13 +22,11 @@ func (m UnnestMapper) String() string {
 
 // OpenMapper implements Mapper.
 func (m UnnestMapper) OpenMapper(ctx *Context, emit Emit) Emit {
-	evaluate, out := expr.CompileList(ctx, m.Lists), &unnested{padded: m.KeepEmpty || len(m.Lists) > 1}
-	return func(b *vector.Batch) (err error) {
-		if out.lists, err = evaluate(b, nil); err != nil {
-			return err
-		}
+	out := &unnested{padded: m.KeepEmpty || len(m.Lists) > 1}
+	return ctx.budget().Map(m.Lists, func(b *vector.Batch, lists []*vector.Vector) error {
+		out.lists = lists
 		out.start(m.KeepEmpty)
-		for size := out.firstSize(ctx, out.lists[0].Elements().Size(), b.Len); out.cursor.Next(size); size = out.nextSize(ctx, size) {
+		for out.cursor.Next(ctx.BatchSize) {
 			out.reset(b, len(b.Columns)+len(m.Lists)+1, out.cursor.Lists)
 			out.Loader = out
 			if err := emit(&out.Batch); err != nil {
@@ -36,13 +34,12 @@ func (m UnnestMapper) OpenMapper(ctx *Context, emit Emit) Emit {
 			}
 		}
 		return nil
-	}
+	})
 }
 
 // unnested is a lazy batch with a row for each element at the cursor.
 type unnested struct {
 	view
-	repeats
 	lists  []*vector.Vector
 	cursor vector.ElementCursor
 
@@ -76,11 +73,7 @@ func (u *unnested) longest(row int) (length uint32) {
 func (u *unnested) Load(column int, rows []int32, scratch *vector.Vector) (*vector.Vector, error) {
 	added := column - len(u.source.Columns)
 	if added < 0 {
-		v, err := u.view.Load(column, rows, scratch)
-		if err == nil {
-			u.measure(v)
-		}
-		return v, err
+		return u.view.Load(column, rows, scratch)
 	}
 	if added < len(u.lists) && !u.padded {
 		return u.cursor.Load(u.lists[0].Elements(), rows, scratch), nil

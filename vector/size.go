@@ -1,8 +1,28 @@
 package vector
 
+import (
+	"cmp"
+	"errors"
+)
+
 // BatchBytes is about the most that the rows of a batch should take, unless it has only one.
 // Whatever makes batches bounds them by this as well as by rows, so whoever takes one may copy it.
 const BatchBytes = 1 << 20
+
+// MaxValueBytes is the most that a function may build for one row, whatever the memory.
+const MaxValueBytes = 1 << 30
+
+// ErrTooLarge says that some rows take too much memory at once. Fewer may not.
+var ErrTooLarge = errors.New("the values are too large")
+
+// SetLimit sets the bytes that a function may build in v. Reset keeps it.
+func (v *Vector) SetLimit(bytes int) { v.limit = bytes }
+
+// Limit returns the size beyond which a function that can multiply the size of its arguments must stop with ErrTooLarge.
+func (v *Vector) Limit() int { return cmp.Or(v.limit, MaxValueBytes) }
+
+// HasAnySize reports whether values of the kind may be of any size.
+func (k Kind) HasAnySize() bool { return k.HasBytes() || k.IsNested() }
 
 // Size returns the bytes that the rows take.
 func (b *Batch) Size() int {
@@ -118,6 +138,9 @@ func (b *Batch) Slices(rows int, emit func(*Batch) error) error {
 	for from, to := 0, 0; from < b.Len; from = to {
 		to = b.Fit(from, rows)
 		if err := emit(b.Slice(from, to)); err != nil {
+			if at, ok := errors.AsType[*RowError](err); ok {
+				at.Row += from
+			}
 			return err
 		}
 	}

@@ -45,6 +45,7 @@ type Vector struct {
 
 	borrowed bool                `codec:"-"` // Data and Children belong to someone else
 	spare    []byte              `codec:"-"` // the vector's own buffer while Data is borrowed
+	limit    int                 `codec:"-"`
 	nested   *nestedMemory       `codec:"-"`
 	selected *DictionaryEncoding `codec:"-"` // the memory of SelectCodes
 }

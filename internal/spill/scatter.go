@@ -15,6 +15,11 @@ type Workspace struct {
 	Spilled   *atomic.Int64
 }
 
+// IsOneBatch reports whether some rows are no more than a batch, which is held whatever the memory.
+func IsOneBatch(rows, bytes, batchSize int) bool {
+	return rows <= 1 || rows <= batchSize && bytes <= vector.BatchBytes
+}
+
 // The rows that wait to be packed are enough to give each partition a fair block, and little more.
 const (
 	batchesPerBlock  = 4  // at most, so that a block is packed and unpacked within the cache

@@ -46,7 +46,7 @@ func (s *Sorter) SortRanges(blocks List, keys []rowsort.Key, take func(Rows) err
 	switch {
 	case rows == 0:
 		return nil
-	case need <= s.Memory || rows <= s.BatchSize:
+	case need <= s.Memory || IsOneBatch(rows, blocks.Size(), s.BatchSize):
 		return s.sortInMemory(blocks, keys, take)
 	}
 	ranges, err := s.cut(blocks, keys, min(max(2*need/max(s.Memory, 1)+1, rows/(CachedBatches*s.BatchSize)), maxFanOut))
@@ -97,11 +97,16 @@ func (s *Sorter) sortInMemory(blocks List, keys []rowsort.Key, take func(Rows) e
 	if err := interrupt.Catch(func() { order = s.sorter.Sort(&s.all, keys) }); err != nil {
 		return err
 	}
+	long := s.all.Size() > 2*vector.BatchBytes
 	return take(func(emit func(*vector.Batch) error) error {
 		if slices.IsSorted(order) { // the rows were in order
 			return s.emitSlices(&s.all, emit)
 		}
-		for rows := range slices.Chunk(order, s.BatchSize) {
+		for rest := order; len(rest) > 0; rest = rest[s.sorted.Len:] {
+			rows := rest[:min(len(rest), s.BatchSize)]
+			if long {
+				rows = rows[:s.all.FitRows(rows)]
+			}
 			s.sorted.Clear() // a copy, since texts are fetched fastest in a loop that does nothing else
 			if s.sorted.Append(&s.all, rows); s.Context.Err() != nil {
 				return s.Context.Err()
@@ -117,6 +122,8 @@ func (s *Sorter) sortInMemory(blocks List, keys []rowsort.Key, take func(Rows) e
 // Quantiles returns the keys at which each of some ranges but the first begins, by a sample of the blocks.
 func (s *Sorter) Quantiles(blocks List, keys []rowsort.Key, ranges int) (*vector.Batch, error) {
 	sample := rowsort.NewSample(keys, ranges*samplesPerRange)
+	// A sample of very long keys has room for few but its first, which should be in the middle if the rows are in order.
+	blocks = slices.Concat(blocks[len(blocks)/2:], blocks[:len(blocks)/2])
 	for some := range slices.Chunk(blocks, max(len(blocks)/max(sampledBlocks, ranges), 1)) {
 		if err := s.reader.Each(some[len(some)/2:][:1], func(b *vector.Batch) error { sample.Add(b); return s.Context.Err() }); err != nil {
 			return nil, err

@@ -1,6 +1,10 @@
 package rowsort
 
-import "github.com/mrql/mrql/vector"
+import (
+	"slices"
+
+	"github.com/mrql/mrql/vector"
+)
 
 // maxSampleBytes bounds a sample of very long keys.
 const maxSampleBytes = 4 << 20
@@ -75,12 +79,16 @@ func AppendKeys(dst, source *vector.Batch, keys []Key, rows []int32) *vector.Bat
 	return dst
 }
 
-// Quantiles returns the keys at which each of some equal ranges but the first begins. The sample must not be empty.
+// Quantiles returns the keys at which each of some equal ranges but the first begins, or fewer if the keys are very long.
+// The sample must not be empty.
 func (s *Sample) Quantiles(ranges int) *vector.Batch {
 	order := new(Sorter).Sort(s.Rows, s.Keys)
 	firsts := make([]int32, ranges-1)
 	for i := range firsts {
 		firsts[i] = order[(i+1)*len(order)/ranges]
+	}
+	if s.Rows.Size()/len(order)*len(firsts) > maxSampleBytes {
+		firsts = slices.Compact(firsts)
 	}
 	return AppendKeys(nil, s.Rows, s.Keys, firsts)
 }

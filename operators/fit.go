@@ -1,0 +1,58 @@
+package operators
+
+import (
+	"github.com/mrql/mrql/expr"
+	"github.com/mrql/mrql/vector"
+)
+
+// A lazy batch may repeat a long row thousands of times, as those of joins and generators do, at no cost
+// until it is copied. So it is bounded by whatever copies it, which alone knows the columns that are used.
+
+// budget returns what the expressions of a worker's mappers share.
+func (ctx *Context) budget() *expr.Budget {
+	if ctx.expressions == nil {
+		ctx.expressions = expr.NewBudget(ctx)
+	}
+	return ctx.expressions
+}
+
+// inParts returns an Emit that passes batches to take, in shorter runs if they are wide or take returns vector.ErrTooLarge.
+func inParts(take Emit) Emit {
+	var parts expr.Parts
+	do := func(b *vector.Batch, _ []int32) error { return take(b) }
+	return func(b *vector.Batch) error {
+		const rowsPerBatchBytes = 4 // readers' batches pass whole
+		return parts.Each(b, nil, rowsPerBatchBytes*vector.BatchBytesFor(len(b.Columns))/max(8*len(b.Columns), 1), do)
+	}
+}
+
+// Loaded returns an Emit that loads every column of a lazy batch and passes it on, within vector.BatchBytes.
+func Loaded(emit Emit) Emit {
+	var scratch []vector.Vector
+	return inParts(func(b *vector.Batch) error {
+		scratch = vector.Extend(scratch, len(b.Columns))
+		for i := range b.Columns {
+			if _, err := b.Load(i, nil, &scratch[i]); err != nil {
+				return err
+			}
+		}
+		if b.Fit(0, b.Len) == b.Len {
+			return emit(b)
+		}
+		return b.Slices(b.Len, emit)
+	})
+}
+
+// measure returns the size of the columns of a batch that are loaded, or vector.ErrTooLarge if a combiner should not copy that much at once.
+func (ctx *Context) measure(b *vector.Batch) (size int, _ error) {
+	const least, most = vector.BatchBytes / 4, 4 * vector.BatchBytes
+	for _, column := range b.Columns {
+		if column != nil && column.Type.Kind.HasAnySize() {
+			size += column.RangeSize(0, b.Len)
+		}
+	}
+	if b.Len > 1 && size > min(max(ctx.CombinerMemory/2, least), most) {
+		return 0, vector.ErrTooLarge
+	}
+	return size, nil
+}
