@@ -44,6 +44,7 @@ type CreateView struct {
 	Name                 string
 	Columns              []string
 	Query                *Query
+	Checked              any // its columns, once the planner has checked it
 }
 
 // SetVariable is SET VARIABLE name = value. RESET VARIABLE has no Value.

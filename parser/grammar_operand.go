@@ -79,15 +79,11 @@ func parsePath(lex *lexer.PeekingLexer, e Expr) Expr {
 	return nil
 }
 
-func parseParenthesised(lex *lexer.PeekingLexer) Expr {
-	open := lex.Next()
-	inner := requireOperators(lex, orLevel, 0)
-	if open.Type == listOpenToken {
-		row := &Row{Pos: position(open.Pos), Items: []Expr{inner}}
-		for accept(lex, ",") {
-			row.Items = append(row.Items, requireOperators(lex, orLevel, 0))
-		}
-		inner = row
+func parseParenthesised(lex *lexer.PeekingLexer) (inner Expr) {
+	if open := lex.Next(); open.Type == listOpenToken {
+		inner = &Row{Pos: position(open.Pos), Items: parseExprList(lex)}
+	} else {
+		inner = requireOperators(lex, orLevel, 0)
 	}
 	expect(lex, ")")
 	return inner

@@ -164,10 +164,15 @@ type rowRule struct {
 type exprList struct{ items []Expr }
 
 func (l *exprList) Parse(lex *lexer.PeekingLexer) error {
-	for more := true; more; more = accept(lex, ",") {
-		l.items = append(l.items, requireOperators(lex, orLevel, 0))
-	}
+	l.items = parseExprList(lex)
 	return nil
+}
+
+func parseExprList(lex *lexer.PeekingLexer) (items []Expr) {
+	for more := true; more; more = accept(lex, ",") {
+		items = append(items, requireOperators(lex, orLevel, 0))
+	}
+	return items
 }
 
 func (r *valuesRule) rows() [][]Expr {

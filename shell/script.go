@@ -223,6 +223,28 @@ func (s *step) padded() string {
 	return strings.Repeat("\n", s.line-1) + strings.Repeat(" ", utf8.RuneCountInString(before)) + s.text()
 }
 
+// asIfPadded moves the place of an error in the statement's own text. To pad each statement would take time by the square of their number.
+func (s *step) asIfPadded(err error) error {
+	at, ok := errors.AsType[*mrql.SyntaxError](err)
+	if !ok || at.Line == 0 {
+		return err
+	}
+	message, before, padding := err.Error(), at.Error(), len(s.padded())-len(s.text())
+	if at.Line == 1 {
+		at.Column += padding - (s.line - 1)
+	}
+	at.Line, at.Offset = at.Line+s.line-1, at.Offset+padding
+	return &reworded{err, strings.Replace(message, before, at.Error(), 1)}
+}
+
+type reworded struct {
+	error
+	message string
+}
+
+func (e *reworded) Error() string { return e.message }
+func (e *reworded) Unwrap() error { return e.error }
+
 // A Failure is the error of a step.
 type Failure struct {
 	step *step

@@ -215,13 +215,7 @@ func (c *checker) add(script Script) error {
 }
 
 func (c *checker) statement(step *step) (func() error, error) {
-	// The session need not parse again the very text that it has checked. Far down a script, padding takes longer than that.
-	const farDown = 4 << 10
-	text := step.text()
-	if step.start < farDown {
-		text = step.padded()
-	}
-	if c.check(text) != nil {
+	if c.check(step.text()) != nil {
 		return nil, c.check(step.padded())
 	}
 	if step.word(0) == "SET" && step.word(1) == "VARIABLE" {
@@ -238,7 +232,7 @@ func (c *checker) statement(step *step) (func() error, error) {
 		} else if c.interactive {
 			c.running = engine.WithResultKept(c.running, mostKeptUnasked)
 		}
-		return c.timed(step.padded(), hasResult)
+		return step.asIfPadded(c.timed(step.text(), hasResult))
 	}, nil
 }
 

@@ -46,7 +46,7 @@ func identity(c logical.AggregateCall) *expr.Expr {
 
 func (s *selectBinder) readsOnlyOuterColumns(exprs []*expr.Expr) bool {
 	read := logical.Referenced(exprs...)
-	return len(read) > 0 && !slices.ContainsFunc(s.scope.fields, func(f field) bool { return read.Has(f.column) }) &&
+	return !read.IsEmpty() && !slices.ContainsFunc(s.scope.fields, func(f field) bool { return read.Has(f.column) }) &&
 		!slices.ContainsFunc(s.deferred, func(d *deferred) bool { return read.Has(d.column) })
 }
 

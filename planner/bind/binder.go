@@ -31,6 +31,9 @@ type binder struct {
 	goValues               map[*expr.Expr]GoValue
 	goAggregates           map[*expr.Expr][]*expr.Expr // the arguments of a program's aggregates, by their columns
 	openViews              []*parser.CreateView
+	namedQueries           map[any]namedQuery // by *cte or *parser.CreateView
+	checksView             bool               // so the plan will not run
+	viewUses               int
 	viewUse                parser.Node        // where the statement names the first of openViews
 	hadoopValues           map[int]*expr.Expr // see withHadoopValues
 	reducers               int                // the count of the statement's PARTITION BY HASH, or 0
@@ -48,6 +51,7 @@ func newBinder(c *Context) *binder {
 		passedThrough: map[int][]*expr.Expr{}, sources: map[int]cellSources{}, untyped: map[*expr.Expr]string{},
 		goValues: map[*expr.Expr]GoValue{}, goAggregates: map[*expr.Expr][]*expr.Expr{},
 		elementOf: map[int]*expr.Expr{}, parameters: map[*expr.Expr]*expr.Expr{}, hadoopValues: map[int]*expr.Expr{},
+		namedQueries: map[any]namedQuery{},
 	}
 }
 

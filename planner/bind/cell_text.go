@@ -57,7 +57,11 @@ func (b *binder) readCellText(r result) result {
 	if r.order = logical.ExprRewrite(t.resolve).Ordering(r.order); r.partitioning != nil {
 		r.partitioning.Keys = lists.Map(r.partitioning.Keys, t.resolve)
 	}
-	r.node = t.node(r.node)
+	root, subplans := logical.WithOwnSubplans(r.node)
+	r.node = t.node(root)
+	for _, subplan := range subplans {
+		subplan.Rewrite(t.node)
+	}
 	return r
 }
 
@@ -234,6 +238,10 @@ func (t textRewrite) withTexts(op logical.Operator) logical.Operator {
 				op.Args, op.Columns = append(slices.Clip(op.Args), t.written(list)), slices.Insert(slices.Clip(op.Columns), len(op.Args), text)
 			}
 		}
+		return op
+	case logical.SharedScan:
+		columns, sources := t.table(op.Columns, [][]*expr.Expr{op.Sources})
+		op.Columns, op.Sources = columns, sources[0]
 		return op
 	case logical.Expand:
 		op.Columns, op.Sets = t.table(op.Columns, op.Sets)

@@ -68,11 +68,6 @@ func Query(c *Context, statement *parser.QueryStatement) (*logical.Plan, error) 
 	return c.bind(func(b *binder) result { return b.noteResult(b.statement(statement)) })
 }
 
-// View binds the query of a view.
-func View(c *Context, view *parser.CreateView) (*logical.Plan, error) {
-	return c.bind(func(b *binder) result { return result{relation: b.view(view)} })
-}
-
 func (c *Context) bind(statement func(*binder) result) (p *logical.Plan, err error) {
 	err = c.withBinder(func(b *binder) {
 		r := statement(b)

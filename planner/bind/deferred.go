@@ -67,20 +67,20 @@ func (d *deferred) reads() []*expr.Expr {
 
 // findDeferred returns a column of one of the phases that e needs and that is not computed yet.
 func (s *selectBinder) findDeferred(e *expr.Expr, phases ...phase) (found *deferred) {
-	e.Contains(func(e *expr.Expr) bool {
+	seen := map[*deferred]bool{}
+	var needs func(e *expr.Expr) bool
+	needs = func(e *expr.Expr) bool {
 		d := s.deferredByKey[e.Column]
-		if !logical.IsColumn(e) || d == nil || d.done {
+		if !logical.IsColumn(e) || d == nil || d.done || seen[d] {
 			return false
 		}
-		if slices.Contains(phases, d.phase) {
+		if seen[d] = true; slices.Contains(phases, d.phase) {
 			found = d
 			return true
 		}
-		return slices.ContainsFunc(d.reads(), func(read *expr.Expr) bool {
-			found = s.findDeferred(read, phases...)
-			return found != nil
-		})
-	})
+		return slices.ContainsFunc(d.reads(), func(read *expr.Expr) bool { return read.Contains(needs) })
+	}
+	e.Contains(needs)
 	return found
 }
 

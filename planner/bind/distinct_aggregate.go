@@ -48,7 +48,7 @@ func (b *binder) aggregateWithDistinct(input *logical.Node, op logical.Aggregate
 	}
 	extraKeys := b.DefineEach(lists.Filter(logical.Distinct(append(slices.Concat(args...), tag)), func(e *expr.Expr) bool { return !logical.IsConstant(e) }))
 	first.Keys = append(first.Keys, extraKeys...)
-	afterFirst := b.inTermsOf(extraKeys, nil, "")
+	afterFirst := b.inTermsOf(extraKeys, logical.ColumnSet{}, "")
 
 	var defaults []logical.Definition
 	for i, call := range op.Calls {

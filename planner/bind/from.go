@@ -60,7 +60,6 @@ func (r relation) named(at parser.Node, name string, alias parser.Alias) relatio
 
 func (b *binder) namedTable(t *parser.TableName, e env) relation {
 	name := strings.ToLower(t.Name)
-	var known []string
 	for with := e.with; with != nil; with = with.env.with {
 		if strings.EqualFold(with.Name, name) && with.recursion != nil {
 			return b.workTable(with.recursion, t.Recurring)
@@ -68,7 +67,6 @@ func (b *binder) namedTable(t *parser.TableName, e env) relation {
 		if strings.EqualFold(with.Name, name) && !t.Recurring {
 			return b.cte(with).named(with, "", parser.Alias{Columns: with.Columns})
 		}
-		known = append(known, with.Name)
 	}
 	if t.Recurring {
 		fail(t, "%s can be read only after the UNION of WITH RECURSIVE %s", parser.Format(&parser.TableName{Name: t.Name, Recurring: true}), parser.QuoteName(t.Name))
@@ -96,7 +94,10 @@ func (b *binder) namedTable(t *parser.TableName, e env) relation {
 	case strings.EqualFold(e.defining, name):
 		fail(t, "%s refers to itself, which it may only under WITH RECURSIVE, after its last UNION or UNION ALL", parser.QuoteName(t.Name))
 	default:
-		known = append(b.catalog.Names(), known...)
+		known := b.catalog.Names()
+		for with := e.with; with != nil; with = with.env.with {
+			known = append(known, with.Name)
+		}
 		fail(t, "there is no table named %s%s", parser.QuoteName(t.Name),
 			cmp.Or(didYouMean(name, known), "; a file's path goes in single quotes, as in FROM '"+t.Name+".csv'"))
 	}
@@ -115,7 +116,10 @@ func (b *binder) cte(with *cte) relation {
 	} else if with.NotMaterialized {
 		b.scanCopy = b.queries + 1
 	}
-	r := b.cteQuery(with)
+	if with.NotMaterialized {
+		return b.cteQuery(with)
+	}
+	r := b.use(with, func() relation { return b.cteQuery(with) })
 	if with.Materialized {
 		r.node = logical.NewNode(logical.Materialize{}, r.node)
 	}
@@ -133,9 +137,12 @@ func (b *binder) viewAt(at parser.Node, view *parser.CreateView) (r relation) {
 	if slices.ContainsFunc(b.openViews, func(open *parser.CreateView) bool { return strings.EqualFold(open.Name, view.Name) }) {
 		fail(at, "the view %s refers to itself", parser.QuoteName(view.Name))
 	}
+	if r, ok := b.checkedView(view); ok {
+		return r
+	}
 	outerUse := b.viewUse
 	b.viewUse = b.statementPosition(at)
-	err := logical.Catch(func() { r = b.view(view) })
+	err := logical.Catch(func() { r = b.use(view, func() relation { return b.view(view) }) })
 	b.viewUse = outerUse
 	if inner, ok := errors.AsType[*parser.Error](err); ok {
 		*inner = *parser.Errorf(at, "in the view %s: %s", parser.QuoteName(view.Name), inner.Message)

@@ -1,7 +1,6 @@
 package bind
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/mrql/mrql/expr"
@@ -84,7 +83,7 @@ func (s *selectBinder) earlyGenerators(conditions []*expr.Expr) []*deferred {
 	needed := logical.Referenced(reads...)
 	for _, d := range slices.Backward(s.deferred) { // each reads only those before it
 		if needed.Has(d.column) {
-			maps.Copy(needed, logical.Referenced(d.reads()...))
+			needed = needed.Union(logical.Referenced(d.reads()...))
 		}
 	}
 	return lists.Filter(all, func(d *deferred) bool { return needed.Has(d.column) })
@@ -103,7 +102,7 @@ func (s *selectBinder) applyGenerators(generators []*deferred) {
 			steps[step] = slices.Insert(steps[step], 0, d)
 			step++
 		}
-		for column := range logical.Referenced(d.reads()...) {
+		for _, column := range logical.Referenced(d.reads()...).Numbers() {
 			later[column] = max(later[column], step)
 		}
 	}

@@ -63,6 +63,9 @@ func crossSets(at parser.Node, left, right [][]int) (sets [][]int) {
 	if len(left)*len(right) > maxGroupingSets {
 		fail(at, "this makes more than %d grouping sets", maxGroupingSets)
 	}
+	if len(left) == 1 && len(right) == 1 { // as in a plain list of keys
+		return [][]int{append(left[0], right[0]...)}
+	}
 	for _, l := range left {
 		for _, r := range right {
 			sets = append(sets, slices.Concat(l, r))

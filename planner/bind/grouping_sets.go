@@ -65,6 +65,5 @@ func (s *selectBinder) separateItem(it *item) {
 	if isNew && it.value.Contains(logical.IsColumn) && (!byAlias || !slices.Contains(s.writtenKeys, keyText(it.syntax))) {
 		return
 	}
-	column := s.deferSubquery(it.syntax, subquery{value: it.value, operands: []*expr.Expr{it.value}})
-	it.value, column.Name = column, parser.QuoteName(it.name)
+	it.value = s.aliasColumn(it)
 }

@@ -36,7 +36,10 @@ func (b *binder) join(syntax *parser.Join, e env, earlier *earlierTables) relati
 	} else {
 		right = b.lateralTable(syntax.Right, e, b.newSelection(around, left))
 	}
-	r := relation{fields: slices.Concat(left.fields, right.fields), order: logical.Ordering{Keys: slices.Concat(left.order.Keys, right.order.Keys)}}
+	if _, chain := syntax.Left.(*parser.Join); !chain || syntax.Natural || syntax.Using != nil {
+		left.fields = slices.Clip(left.fields) // others grow in place along the chain
+	}
+	r := relation{fields: append(left.fields, right.fields...), order: logical.Ordering{Keys: slices.Concat(left.order.Keys, right.order.Keys)}}
 	if beforeRight != nil && beforeRight.joined {
 		r.node = right.node
 		return r

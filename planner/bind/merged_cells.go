@@ -14,7 +14,7 @@ var ignoreRepeats = []string{"min", "max", "first", "last", "any_value", "arg_mi
 
 // unmergedArgument returns an aggregate's argument such that the number in a sheet's merged cell counts once.
 func (s *selectBinder) unmergedArgument(call *parser.Call, arg *expr.Expr) *expr.Expr {
-	o, found := s.mergedSource(arg, logical.ColumnSet{})
+	o, found := s.mergedSource(arg, map[int]bool{})
 	if !found || call.Distinct || slices.Contains(ignoreRepeats, s.aggregateNamed(call.Name).Name) {
 		return arg
 	}
@@ -31,7 +31,7 @@ func (s *selectBinder) unmergedArgument(call *parser.Call, arg *expr.Expr) *expr
 }
 
 // mergedSource finds a column with merged numbers that e is computed from, other than by a test.
-func (b *binder) mergedSource(e *expr.Expr, seen logical.ColumnSet) (logical.Origin, bool) {
+func (b *binder) mergedSource(e *expr.Expr, seen map[int]bool) (logical.Origin, bool) {
 	if kind := e.Type.Kind; !kind.IsNumber() && kind != vector.Interval {
 		return logical.Origin{}, false
 	}

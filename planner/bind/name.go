@@ -33,11 +33,12 @@ type scope struct {
 	byName  map[string][]field // made once many names have been looked up
 }
 
+const lookupsPerIndex = 32
+
 func newScope(fields []field) *scope { return &scope{fields: fields} }
 
 // named returns the fields with a name, in any letter case.
 func (s *scope) named(name string) []field {
-	const lookupsPerIndex = 32
 	name = strings.ToLower(name)
 	if s.lookups++; s.lookups < lookupsPerIndex {
 		return lists.Filter(s.fields, func(f field) bool { return strings.ToLower(f.name) == name })
@@ -52,9 +53,23 @@ func (s *scope) named(name string) []field {
 	return s.byName[name]
 }
 
+// candidates returns some fields with a name, among them all of a table. A long chain of joins has many of other tables.
+func (s *scope) candidates(table, name string) (found []field) {
+	if table == "" || s.lookups >= lookupsPerIndex {
+		return s.named(name)
+	}
+	s.lookups++
+	for i := range s.fields {
+		if f := &s.fields[i]; strings.EqualFold(f.table, table) && strings.ToLower(f.name) == strings.ToLower(name) {
+			found = append(found, *f)
+		}
+	}
+	return found
+}
+
 // find returns the field with a name, in a table unless that is empty.
 func (s *scope) find(at parser.Node, table, name string) (field, bool) {
-	found := lists.Filter(s.named(name), func(f field) bool {
+	found := lists.Filter(s.candidates(table, name), func(f field) bool {
 		return table == "" && !f.merged || table != "" && strings.EqualFold(f.table, table)
 	})
 	if shown := lists.Filter(found, func(f field) bool { return !f.hidden }); len(shown) > 0 {

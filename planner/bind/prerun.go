@@ -31,14 +31,12 @@ func (b *binder) rowsOf(at parser.Node, purpose string, r relation) [][]vector.V
 
 // readsOuterRow reports whether a tree reads a column that it does not have.
 func readsOuterRow(n *logical.Node) bool {
-	given := logical.ColumnSet{}
+	var given logical.ColumnSet
 	for _, input := range n.Inputs {
 		if readsOuterRow(input) {
 			return true
 		}
-		for _, column := range input.Columns {
-			given[column.Column] = true
-		}
+		given = given.Union(input.ColumnSet())
 	}
 	return !lists.All(logical.Reads(n.Op), given.Covers)
 }

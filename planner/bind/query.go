@@ -1,7 +1,6 @@
 package bind
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -50,10 +49,12 @@ func (b *binder) partitionedQuery(syntax *parser.Query, e env, partitionBy []par
 }
 
 func (b *binder) withTables(tables []parser.CTE, e env) env {
-	for i, with := range tables {
-		if slices.ContainsFunc(tables[:i], func(other parser.CTE) bool { return strings.EqualFold(other.Name, with.Name) }) {
+	defined := map[string]bool{}
+	for _, with := range tables {
+		if defined[strings.ToLower(with.Name)] {
 			fail(with, "WITH defines %s twice", parser.QuoteName(with.Name))
 		}
+		defined[strings.ToLower(with.Name)] = true
 		e.with = &cte{CTE: with, place: functions.NextRandom(b.nextPlace(), 1), env: env{e.outer, e.with, with.Name}}
 	}
 	return e

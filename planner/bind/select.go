@@ -24,9 +24,10 @@ type selectBinder struct {
 	scope    *scope
 
 	items         []*item
-	itemsByName   map[string][]*item // in lower case
-	visibleItems  int                // how many of them the expression being bound may name
-	afterGrouping bool               // that expression stands after GROUP BY, and outside any aggregate
+	itemsByName   map[string][]*item   // in lower case
+	visibleItems  int                  // how many of them the expression being bound may name
+	afterGrouping bool                 // that expression stands after GROUP BY, and outside any aggregate
+	longAliases   map[*expr.Expr]*item // by their values
 	namedWindows  []parser.NamedWindow
 	distribution  *parser.Distribution
 
@@ -43,6 +44,8 @@ type selectBinder struct {
 	deferredByKey    map[int]*deferred
 	aggregates       logical.ExprIndex // the identity of each one deferred
 	aggregateColumns []*expr.Expr
+	windows          logical.ExprIndex // likewise
+	windowColumns    []*expr.Expr
 	subqueries       map[string][]boundSubquery // by their text
 	outerValues      []*expr.Expr               // aliases and aggregates that subqueries have used
 	lentColumns      []*expr.Expr               // of FROM, that the subquery being bound has read
@@ -59,6 +62,7 @@ type item struct {
 	aliased bool
 	syntax  parser.Expr
 	value   *expr.Expr
+	column  *expr.Expr // that has the value, if other items read that
 	binding bool
 	fields  []field // of an unnested struct, which take the item's place
 }
@@ -184,6 +188,7 @@ func (s *selectBinder) bindItems() (values []*expr.Expr) {
 			})...)
 			s.numberItems()
 		}
+		s.items[i].value = s.shortened(s.items[i])
 		s.separateItem(s.items[i])
 		values = append(values, s.items[i].value)
 	}

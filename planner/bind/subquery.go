@@ -23,6 +23,10 @@ func (q subquery) mapped(f logical.ExprRewrite) subquery {
 	if q.draw != nil {
 		return q
 	}
+	if q.node == nil {
+		value := f(q.value)
+		return subquery{value: value, operands: []*expr.Expr{value}}
+	}
 	return subquery{node: f.Tree(q.node), value: q.value, operands: f.List(q.operands)}
 }
 

@@ -33,10 +33,10 @@ func (b *binder) failOnTypes(err error, exprs ...*expr.Expr) {
 
 // scannedColumns returns the columns of tables that some expressions are computed from.
 func (b *binder) scannedColumns(exprs ...*expr.Expr) map[*logical.Table][]int {
-	columns, seen := map[*logical.Table][]int{}, logical.ColumnSet{}
+	columns, seen := map[*logical.Table][]int{}, map[int]bool{}
 	var trace func(exprs []*expr.Expr)
 	trace = func(exprs []*expr.Expr) {
-		for column := range logical.Referenced(exprs...) {
+		for _, column := range logical.Referenced(exprs...).Numbers() {
 			if o, ok := b.Origins[column]; ok {
 				columns[o.Table] = append(columns[o.Table], o.Column)
 			} else if !seen[column] {

@@ -180,8 +180,7 @@ func sortKeyArgs(keys []logical.SortKey) (args []*expr.Expr) {
 // checkSize returns e, which is about to be repeated. It fails if repetition has already made e huge.
 func checkSize(e *expr.Expr) *expr.Expr {
 	const maxTerms = 2_000_000
-	terms := 0
-	if e.Contains(func(*expr.Expr) bool { terms++; return terms > maxTerms }) {
+	if isLonger(e, maxTerms) {
 		logical.Check(logical.ErrTooComplex)
 	}
 	return e

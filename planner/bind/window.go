@@ -43,12 +43,11 @@ func (s *selectBinder) windowExpr(e *parser.Call) *expr.Expr {
 	s.useAsKeys(e, partition...)
 	d := &deferred{phase: windowPhase, window: logical.Window{Partition: partition, Order: logical.Ordering{}.Prepend(order), Calls: []logical.WindowCall{call}}}
 	s.forbid(d.reads(), "a window function", windowPhase)
-	for _, other := range s.pending(windowPhase) {
-		if slices.EqualFunc(other.reads(), d.reads(), expr.Equal) && parser.Format(other.at) == parser.Format(written) {
-			return other.column
-		}
+	if number, isNew := s.windows.Add(&expr.Expr{Op: expr.Call, Name: parser.Format(written), Args: d.reads()}); !isNew {
+		return s.windowColumns[number]
 	}
 	d.window.Calls[0].Column = s.deferColumn(written, d, result)
+	s.windowColumns = append(s.windowColumns, d.column)
 	if call.UDF != nil {
 		s.goAggregates[d.column] = call.Args
 	}

@@ -246,14 +246,23 @@ func eachShared(a, b []tally, visit func(x, y tally)) {
 	for len(a) > 0 && len(b) > 0 {
 		switch {
 		case a[0].id < b[0].id:
-			a = a[1:]
+			a = from(a, b[0].id)
 		case a[0].id > b[0].id:
-			b = b[1:]
+			b = from(b, a[0].id)
 		default:
 			visit(a[0], b[0])
 			a, b = a[1:], b[1:]
 		}
 	}
+}
+
+// from drops at least the first tally of a list, and none from an id on.
+func from(list []tally, id int) []tally {
+	skip := 1
+	for 2*skip < len(list) && list[2*skip-1].id < id {
+		skip *= 2
+	}
+	return list[skip:]
 }
 
 // mergeTallies merges two lists, and leaves out what has come from all its inputs.

@@ -10,9 +10,12 @@ import (
 // columns does not compare each with all the others. The zero value is empty.
 type ExprIndex struct {
 	Exprs  []*expr.Expr
-	byHash map[uint64][]int
+	byHash map[uint64]int        // a number, under its hash or the first free key after that
 	hashes map[*expr.Expr]uint64 // so that looking up every part of an expression is linear
 }
+
+// fewExprs are quicker to compare than to hash.
+const fewExprs = 8
 
 var hashSeed = maphash.MakeSeed()
 
@@ -27,15 +30,22 @@ func NewExprIndex(exprs []*expr.Expr) *ExprIndex {
 
 // Find returns the number of an expression, which may be nil, or -1.
 func (x *ExprIndex) Find(e *expr.Expr) int {
-	if e == nil || len(x.Exprs) == 0 {
-		return -1
+	if e == nil || x.byHash == nil {
+		return IndexOf(x.Exprs, e)
 	}
-	for _, i := range x.byHash[x.hash(e)] {
-		if expr.Equal(x.Exprs[i], e) {
-			return i
+	number, _ := x.search(e)
+	return number
+}
+
+// search returns the number of an expression, or -1 and its free key.
+func (x *ExprIndex) search(e *expr.Expr) (number int, key uint64) {
+	for key = x.hash(e); ; key++ {
+		if i, taken := x.byHash[key]; !taken {
+			return -1, key
+		} else if expr.Equal(x.Exprs[i], e) {
+			return i, key
 		}
 	}
-	return -1
 }
 
 // Add returns the number of an expression, and whether it is new.
@@ -48,17 +58,24 @@ func (x *ExprIndex) Add(e *expr.Expr) (number int, isNew bool) {
 }
 
 func (x *ExprIndex) append(e *expr.Expr) {
-	if x.byHash == nil {
-		x.byHash, x.hashes = map[uint64][]int{}, map[*expr.Expr]uint64{}
+	if x.Exprs = append(x.Exprs, e); len(x.Exprs) <= fewExprs {
+		return
 	}
-	hash := x.hash(e)
-	x.byHash[hash], x.Exprs = append(x.byHash[hash], len(x.Exprs)), append(x.Exprs, e)
+	from := len(x.Exprs) - 1
+	if x.byHash == nil {
+		x.byHash, x.hashes, from = map[uint64]int{}, map[*expr.Expr]uint64{}, 0
+	}
+	for i := from; i < len(x.Exprs); i++ {
+		if number, key := x.search(x.Exprs[i]); number < 0 {
+			x.byHash[key] = i
+		}
+	}
 }
 
 func (x *ExprIndex) hash(e *expr.Expr) uint64 {
 	switch e.Op {
 	case expr.Column:
-		return uint64(e.Column)
+		return uint64(e.Column) << 16
 	case expr.Constant:
 		return maphash.Comparable(hashSeed, e.Value)
 	}

@@ -113,9 +113,29 @@ func Inlining(definitions []Definition) ExprRewrite {
 
 // ByPosition rewrites expressions to refer to columns by their places in a layout.
 func ByPosition(layout []*expr.Expr) ExprRewrite {
-	places := map[int]*expr.Expr{}
-	for i, column := range slices.Backward(layout) {
-		places[column.Column] = expr.NewColumn(i, column.Name, column.Type)
+	const lookupsPerIndex = 8
+	var places map[int]int // made once many columns have been looked up
+	lookups := 0
+	placeOf := func(column *expr.Expr) int {
+		if lookups++; lookups < lookupsPerIndex {
+			return IndexOf(layout, column)
+		}
+		if places == nil {
+			places = make(map[int]int, len(layout))
+			for i, column := range slices.Backward(layout) {
+				places[column.Column] = i + 1
+			}
+		}
+		return places[column.Column] - 1
 	}
-	return Substitution(places)
+	return func(e *expr.Expr) *expr.Expr {
+		return e.Replace(func(e *expr.Expr) *expr.Expr {
+			if IsColumn(e) {
+				if i := placeOf(e); i >= 0 {
+					return expr.NewColumn(i, layout[i].Name, layout[i].Type)
+				}
+			}
+			return nil
+		})
+	}
 }

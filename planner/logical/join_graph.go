@@ -81,7 +81,7 @@ func (g *JoinGraph) asClass(condition *expr.Expr) *KeyClass {
 
 // absorb empties another class into this one, unless that would give it two keys of one input, whose equality no join would test.
 func (c *KeyClass) absorb(other *KeyClass) {
-	keys := slices.Clone(other.Keys)
+	keys := other.Keys // which keeps its length if this gives up
 	for _, key := range c.Keys {
 		switch i := slices.IndexFunc(keys, func(k Key) bool { return k.Input == key.Input }); {
 		case i < 0:

@@ -19,7 +19,10 @@ type Node struct {
 	Op      Operator
 	Inputs  []*Node
 	Columns []*expr.Expr // what it gives; after pruning, only what is wanted of it
-	size    int          // nodes in the tree
+
+	size int           // nodes in the tree
+	set  ColumnSet     // of Columns, once it is needed
+	list *[]*expr.Expr // starts with Columns, and is shared along a chain of nodes that add to them
 }
 
 // MaxNodes limits what a plan may grow to, where views, aliases or subqueries repeat their parts.
@@ -50,6 +53,8 @@ func (n *Node) allColumns() []*expr.Expr {
 		return op.Columns
 	case Union:
 		return op.Columns
+	case SharedScan:
+		return op.Columns
 	case Recursion:
 		return op.Columns
 	case WorkTable:
@@ -75,16 +80,35 @@ func (n *Node) allColumns() []*expr.Expr {
 			added = []*expr.Expr{op.Mark}
 		}
 	}
-	return append(slices.Clip(n.Inputs[0].Columns), added...)
+	return n.passThrough(n.Inputs[0], added)
 }
+
+// passThrough returns an input's columns and some more. It seldom copies the former, so a long chain takes linear time.
+func (n *Node) passThrough(input *Node, added []*expr.Expr) []*expr.Expr {
+	n.set, n.list = input.ColumnSet().Union(Referenced(added...)), input.list
+	from, to := len(input.Columns), len(input.Columns)+len(added)
+	switch {
+	case n.list != nil && len(*n.list) == from:
+		*n.list = append(*n.list, added...)
+	case n.list == nil || len(*n.list) < to || !slices.Equal((*n.list)[from:to], added):
+		n.list = new(slices.Concat(input.Columns, added))
+	}
+	return (*n.list)[:to:to]
+}
+
+// Size returns the number of nodes in a tree that has not been pruned.
+func (n *Node) Size() int { return n.size }
 
 // ColumnSet returns the set of n's columns.
-func (n *Node) ColumnSet() ColumnSet { return Referenced(n.Columns...) }
+func (n *Node) ColumnSet() ColumnSet {
+	if n.set.IsEmpty() {
+		n.set = Referenced(n.Columns...)
+	}
+	return n.set
+}
 
 // Has reports whether a column is one of n's.
-func (n *Node) Has(column *expr.Expr) bool {
-	return slices.ContainsFunc(n.Columns, func(c *expr.Expr) bool { return c.Column == column.Column })
-}
+func (n *Node) Has(column *expr.Expr) bool { return n.ColumnSet().Has(column) }
 
 // Filtered returns n under a Filter, unless there are no conditions.
 func (n *Node) Filtered(conditions ...*expr.Expr) *Node {

@@ -92,10 +92,11 @@ type (
 	}
 	// Materialize passes rows on. No filter moves below it, and all its uses are shared.
 	Materialize struct{}
-	// SharedScan reads a subplan that runs once for all its readers. The last rewrite makes it.
+	// SharedScan reads a subplan that runs once for all its readers. The last rewrite makes it, or the binder for a large one.
 	SharedScan struct {
 		Subplan *Node
 		Sources []*expr.Expr // the subplan's column for each of the node's
+		Columns []*expr.Expr // the node's, if the binder has made it
 	}
 )
 

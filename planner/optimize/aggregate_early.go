@@ -83,8 +83,14 @@ func inlineAboveJoin(n *logical.Node) (join *logical.Node, path []descent) {
 	}
 }
 
+// maxDescents bounds the time to plan, since each path is rewritten whole.
+const maxDescents = 32
+
 // pathsBelow continues a path that leads to n, to each node below it whose rows can be grouped.
 func pathsBelow(n *logical.Node, path []descent) (paths [][]descent) {
+	if len(path) > maxDescents {
+		return nil
+	}
 	inputs := 0
 	switch op := n.Op.(type) {
 	case logical.Filter:
@@ -160,7 +166,7 @@ func (e *earlyAggregate) convertsMore() bool {
 
 // readsInferred reports whether an expression depends on a column of which any cell may change the type.
 func (o *optimizer) readsInferred(e *expr.Expr) bool {
-	seen := logical.ColumnSet{}
+	seen := map[int]bool{}
 	var isInferred func(e *expr.Expr) bool
 	isInferred = func(e *expr.Expr) bool {
 		if !logical.IsColumn(e) || seen[e.Column] {

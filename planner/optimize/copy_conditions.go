@@ -15,6 +15,7 @@ func (o *optimizer) copyConditions(inputs []*logical.Node, keys, conditions []*e
 		return nil
 	}
 	graph := logical.NewJoinGraph(inputs, lists.Filter(keys, logical.EquatesColumns))
+	conditions = lists.Filter(conditions, func(e *expr.Expr) bool { return e.Contains(logical.IsConstant) })
 	known := logical.NewExprIndex(conditions)
 	for _, class := range graph.Classes {
 		for _, key := range class.Keys {

@@ -13,6 +13,11 @@ import (
 // their rows. They then need no sort, and joins that are shuffled after all give the same rows.
 func (o *optimizer) followJoins(root *logical.Node) *logical.Node {
 	o.Order = asJoined(o.Order, root)
+	return root
+}
+
+// followJoinsToLimits does the same for the order in which a LIMIT takes its rows.
+func followJoinsToLimits(root *logical.Node) *logical.Node {
 	return root.Transform(func(n *logical.Node) *logical.Node {
 		op, ok := n.Op.(logical.Limit)
 		if !ok {

@@ -30,7 +30,7 @@ func (o *optimizer) guardOverflows(root *logical.Node) *logical.Node {
 // noteArithmetic follows pushFilters, and is told whether the tree had guards before that.
 func (o *optimizer) noteArithmetic(hadGuards bool) rewrite {
 	return func(root *logical.Node) *logical.Node {
-		o.MayOverflowEarly = hadGuards && !o.GuardOverflows && testsArithmetic(root)
+		o.MayOverflowEarly = o.MayOverflowEarly || hadGuards && !o.GuardOverflows && testsArithmetic(root)
 		return root
 	}
 }

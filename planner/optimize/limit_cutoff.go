@@ -24,7 +24,9 @@ func withCutoff(n *logical.Node, key logical.SortKey, rows int64) *logical.Node 
 		if slices.ContainsFunc(logical.Reads(op), logical.Raises) {
 			return n
 		}
-		key.Value = logical.Inlining(op.Definitions)(key.Value)
+		if key.Value = logical.Inlining(op.Definitions)(key.Value); !logical.IsColumn(key.Value) {
+			return n
+		}
 		return logical.NewNode(op, withCutoff(n.Inputs[0], key, rows))
 	case logical.Scan:
 		statistics, ok := op.Table.Dataset.(format.Grouped)

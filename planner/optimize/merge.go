@@ -95,6 +95,10 @@ func (m merger) operator(mine, theirs logical.Operator) (_ logical.Operator, sam
 		b := theirs.(logical.Values)
 		a.Columns, a.Rows, same = mergeTables(m, a.Columns, a.Rows, b.Columns, b.Rows, func(v, w vector.Value) bool { return reflect.DeepEqual(v, w) })
 		return a, same
+	case logical.SharedScan:
+		b := theirs.(logical.SharedScan)
+		columns, sources, _ := mergeTables(m, a.Columns, [][]*expr.Expr{a.Sources}, b.Columns, [][]*expr.Expr{b.Sources}, expr.Equal)
+		return logical.SharedScan{Subplan: a.Subplan, Sources: sources[0], Columns: columns}, a.Subplan == b.Subplan
 	case logical.Expand:
 		b := theirs.(logical.Expand)
 		a.Columns, a.Sets, same = mergeTables(m, a.Columns, a.Sets, b.Columns, b.Sets, expr.Equal)

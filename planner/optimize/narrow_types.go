@@ -15,9 +15,9 @@ import (
 // narrowTypes has scans give only the fields of nested columns that the query uses.
 // It follows each use back to its scan, and then gives the expressions between them the narrower types.
 func (o *optimizer) narrowTypes(root *logical.Node) *logical.Node {
-	w := narrower{Metadata: o.Metadata, flows: map[int][]flow{}, scanned: logical.ColumnSet{}, used: map[int]*format.Projection{},
+	w := narrower{Metadata: o.Metadata, flows: map[int][]flow{}, used: map[int]*format.Projection{},
 		elements: map[int]*format.Projection{}, types: map[int]vector.Type{}, variables: map[int]vector.Type{}, nodes: map[*logical.Node]*logical.Node{}}
-	if w.collect(root); len(w.scanned) == 0 {
+	if w.collect(root); w.scanned.IsEmpty() {
 		return root
 	}
 	w.whole = slices.Concat(w.whole, o.Columns, o.Order.Values())
@@ -75,7 +75,7 @@ func (w *narrower) collect(n *logical.Node) {
 	case logical.Scan:
 		for _, column := range n.Columns {
 			if o, own := w.Origins[column.Column]; column.Type.Kind.IsNested() && op.Table.Narrows() && (!own || !slices.Contains(op.Table.NeedsAllFields, o.Column)) {
-				w.scanned[column.Column] = true
+				w.scanned = w.scanned.Union(logical.Referenced(column))
 			}
 		}
 	case logical.Extend:

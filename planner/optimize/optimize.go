@@ -47,6 +47,7 @@ type optimizer struct {
 	Options
 	estimator *estimate.Estimator
 	shapes    map[*logical.Node]shape
+	subplans  []*logical.Node // that the binder has shared, each before any that it reads
 }
 
 // newOptimizer keeps its result on the heap. Go 1.26 may otherwise leave it on the stack,
@@ -54,31 +55,51 @@ type optimizer struct {
 //
 //go:noinline
 func newOptimizer(p *logical.Plan, estimator *estimate.Estimator, options Options) *optimizer {
-	return &optimizer{p, options, estimator, map[*logical.Node]shape{}}
+	return &optimizer{Plan: p, Options: options, estimator: estimator, shapes: map[*logical.Node]shape{}}
+}
+
+// everywhere returns some rewrites as one that also applies them to the subplans which the binder has shared.
+func (o *optimizer) everywhere(rewrites ...rewrite) rewrite {
+	all := func(n *logical.Node) *logical.Node {
+		for _, apply := range rewrites {
+			n = apply(n)
+		}
+		return n
+	}
+	return func(root *logical.Node) *logical.Node {
+		for _, subplan := range slices.Backward(o.subplans) {
+			subplan.Rewrite(all)
+		}
+		return all(root)
+	}
 }
 
 // Run applies the rewrites to a plan, in order.
 func Run(p *logical.Plan, estimator *estimate.Estimator, options Options) error {
 	o := newOptimizer(p, estimator, options)
 	return logical.Catch(func() {
+		p.Root, o.subplans = logical.WithOwnSubplans(p.Root)
 		for _, apply := range []rewrite{
 			o.optional("drop_tie_breaks", o.dropTieBreaks),
 			o.sortResult,
-			o.optional("narrow_outer_join", narrowBelowJoins),
-			o.guardOverflows,
-			o.pushFilters,
-			o.noteArithmetic(hasGuards(p.Root)),
-			o.optional("drop_empty", o.dropEmpty),
-			o.optional("use_statistics", o.useStatistics),
-			o.optional("limit_cutoff", o.limitCutoff),
-			o.orderJoins,
-			o.optional("group_by_filters", o.groupByFilters),
-			o.optional("drop_keys", o.dropKeys),
-			o.optional("aggregate_early", o.aggregateEarly),
-			o.optional("drop_distinct", o.dropDistinct),
-			o.optional("exists_by_extremes", o.existsByExtremes),
-			o.chooseBroadcasts,
-			o.optional("broadcast_invariants", o.broadcastInvariants),
+			o.everywhere(
+				o.optional("narrow_outer_join", narrowBelowJoins),
+				o.guardOverflows,
+				o.pushFilters,
+				o.noteArithmetic(hasGuards(p.Root) || o.subplans != nil),
+				o.optional("drop_empty", o.dropEmpty),
+				o.optional("use_statistics", o.useStatistics),
+				o.optional("limit_cutoff", o.limitCutoff),
+				o.orderJoins,
+				o.optional("group_by_filters", o.groupByFilters),
+				o.optional("drop_keys", o.dropKeys),
+				o.optional("aggregate_early", o.aggregateEarly),
+				o.optional("drop_distinct", o.dropDistinct),
+				o.optional("exists_by_extremes", o.existsByExtremes),
+				o.chooseBroadcasts,
+				o.optional("broadcast_invariants", o.broadcastInvariants),
+				followJoinsToLimits,
+			),
 			o.followJoins,
 			o.restoreInputOrder,
 			o.pruneColumns,

@@ -19,9 +19,7 @@ func (o *optimizer) orderJoins(root *logical.Node) *logical.Node {
 		switch steps[0].Op.(type) {
 		case logical.Filter, logical.Join, logical.MultiJoin:
 		default:
-			for column := range logical.Referenced(logical.Reads(steps[0].Op)...) {
-				carried[column] = true
-			}
+			carried = carried.Union(logical.Referenced(logical.Reads(steps[0].Op)...))
 		}
 	}
 	var order func(n *logical.Node) *logical.Node
@@ -34,6 +32,7 @@ func (o *optimizer) orderJoins(root *logical.Node) *logical.Node {
 			return n
 		}
 		r.graph = logical.NewJoinGraph(lists.Map(r.inputs, order), r.conditions)
+		r.places = make([]int, len(r.inputs))
 		for _, a := range r.attachments {
 			a.right = order(a.join.Inputs[1])
 		}
@@ -48,6 +47,8 @@ type region struct {
 	conditions  []*expr.Expr // of the inner joins; those that build has not placed yet
 	attachments []*attachment
 	graph       *logical.JoinGraph
+	places      []int // of each input from the left, counted from 1, once build has reached it
+	built       int
 }
 
 // An attachment is a left join or that of a subquery, with the filter above it. It gives the same rows wherever
@@ -132,43 +133,48 @@ func (r *region) build(t *joinTree) *logical.Node {
 	case t.attached != nil:
 		return logical.NewNode(t.attached.join.Op, r.build(t.probe), t.attached.right).Extended(t.attached.computed...).Filtered(t.attached.filter...)
 	case t.probe == nil:
+		r.built++
+		r.places[t.input] = r.built
 		return r.graph.Inputs[t.input]
 	}
-	left, right := r.build(t.probe), r.build(t.build)
-	both := logical.Referenced(slices.Concat(left.Columns, right.Columns)...)
-	op, inputs := logical.Join{Selectivity: t.rows / t.probe.rows / t.build.rows}, [2][]int{t.probe.inputs(), t.build.inputs()}
+	beforeLeft := r.built
+	left := r.build(t.probe)
+	beforeRight := r.built
+	right := r.build(t.build)
+	op, both := logical.Join{Selectivity: t.rows / t.probe.rows / t.build.rows}, left.ColumnSet().Union(right.ColumnSet())
+	met := map[*expr.Expr]bool{}
 	for _, class := range r.graph.Classes {
-		if key := keyBetween(class, inputs); key != nil {
-			op.Conditions = append(op.Conditions, key)
-			r.conditions = lists.Filter(r.conditions, func(e *expr.Expr) bool { return !slices.Contains(class.Conditions, e) || !both.Covers(e) })
+		if a, b := r.firstKey(class, beforeLeft, beforeRight), r.firstKey(class, beforeRight, r.built); a != nil && b != nil {
+			op.Conditions = append(op.Conditions, keyBetween(class, a, b))
+			for _, e := range lists.Filter(class.Conditions, both.Covers) {
+				met[e] = true
+			}
 		}
 	}
 	var tested []*expr.Expr
-	tested, r.conditions = joinConditions(r.conditions, left, right)
+	tested, r.conditions = joinConditions(lists.Filter(r.conditions, func(e *expr.Expr) bool { return !met[e] }), left, right)
 	op.Conditions = append(op.Conditions, tested...)
 	return logical.NewNode(op, left, right)
 }
 
-// keyBetween returns the equality of a class that joins two lists of inputs, or nil. Within each, its keys are equal
+// firstKey returns a class's key in the inputs after one place and up to another, or nil. Those keys are equal
 // already. It takes the first: that comes from the scan that the side's rows stream from, where a filter can use it.
-func keyBetween(class logical.KeyClass, inputs [2][]int) *expr.Expr {
-	var sides []*expr.Expr
-	for _, side := range inputs {
-		first, place := (*expr.Expr)(nil), len(side)
-		for _, key := range class.Keys {
-			if i := slices.Index(side[:place], key.Input); i >= 0 {
-				first, place = key.Value, i
-			}
-		}
-		if sides = append(sides, first); first == nil {
-			return nil
+func (r *region) firstKey(class logical.KeyClass, after, last int) (first *expr.Expr) {
+	for _, key := range class.Keys {
+		if place := r.places[key.Input]; place > after && place <= last {
+			first, last = key.Value, place
 		}
 	}
+	return first
+}
+
+// keyBetween returns the equality of two keys of a class.
+func keyBetween(class logical.KeyClass, left, right *expr.Expr) *expr.Expr {
 	if len(class.Keys) == 2 {
 		return class.Conditions[0]
 	}
 	key := *class.Conditions[0]
-	key.Args = sides
+	key.Args = []*expr.Expr{left, right}
 	return &key
 }
 
@@ -179,6 +185,6 @@ func joinConditions(conditions []*expr.Expr, left, right *logical.Node) (tested,
 		_, ok := logical.AsJoinKey(e, inLeft, inRight)
 		return ok
 	})
-	tested, kept = movable(others, logical.Referenced(slices.Concat(left.Columns, right.Columns)...).Covers)
+	tested, kept = movable(others, inLeft.Union(inRight).Covers)
 	return append(keys, tested...), kept
 }

@@ -1,7 +1,6 @@
 package optimize
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/mrql/mrql/expr"
@@ -15,7 +14,24 @@ func (o *optimizer) pruneColumns(root *logical.Node) *logical.Node {
 	if o.Partitioning != nil {
 		wanted = append(wanted, o.Partitioning.Keys...)
 	}
-	return prune(root, logical.Referenced(wanted...))
+	root = prune(root, logical.Referenced(wanted...))
+	read := sharedSources(root)
+	for _, subplan := range o.subplans {
+		*subplan = *prune(subplan, read)
+		read = read.Union(sharedSources(subplan))
+	}
+	return root
+}
+
+// sharedSources returns the columns that a tree reads of shared subplans.
+func sharedSources(n *logical.Node) (read logical.ColumnSet) {
+	if op, ok := n.Op.(logical.SharedScan); ok {
+		return logical.Referenced(op.Sources...)
+	}
+	for _, input := range n.Inputs {
+		read = read.Union(sharedSources(input))
+	}
+	return read
 }
 
 // prune returns a tree that computes and carries only what the wanted columns need.
@@ -44,6 +60,9 @@ func prune(n *logical.Node, wanted logical.ColumnSet) *logical.Node {
 	case logical.Values:
 		o.Columns, o.Rows = pruneTable(o.Columns, o.Rows, wanted)
 		op = o
+	case logical.SharedScan:
+		columns, sources := pruneTable(o.Columns, [][]*expr.Expr{o.Sources}, wanted)
+		op = logical.SharedScan{Subplan: o.Subplan, Sources: sources[0], Columns: columns}
 	case logical.Limit:
 		if o.Order.Requested == 0 && inOrder(n.Inputs[0]) {
 			o.Order = logical.Ordering{}
@@ -52,7 +71,7 @@ func prune(n *logical.Node, wanted logical.ColumnSet) *logical.Node {
 	}
 	needed := logical.Referenced(logical.Reads(op)...)
 	if _, hides := op.(logical.Aggregate); !hides {
-		maps.Copy(needed, wanted)
+		needed = wanted.Union(needed)
 	}
 	inputs := make([]*logical.Node, len(n.Inputs))
 	for i, input := range n.Inputs {

@@ -26,6 +26,8 @@ func onlyFiltersAndProjects(n *logical.Node) bool {
 	switch op := n.Op.(type) {
 	case logical.Filter, logical.Extend, logical.Generate, logical.Materialize:
 		return onlyFiltersAndProjects(n.Inputs[0])
+	case logical.SharedScan: // which they may be
+		return true
 	case logical.Join:
 		return (op.Kind == operators.MarkJoin || op.Kind == operators.SingleJoin) && onlyFiltersAndProjects(n.Inputs[0])
 	}
@@ -39,7 +41,7 @@ func inOrder(n *logical.Node) bool {
 		return true
 	case logical.Aggregate:
 		return len(op.Keys) == 0
-	case logical.Window, logical.Expand, logical.Recursion, logical.WorkTable:
+	case logical.SharedScan, logical.Window, logical.Expand, logical.Recursion, logical.WorkTable:
 		return false
 	case logical.Join:
 		oneMatch := op.Kind == operators.MarkJoin || op.Kind == operators.SingleJoin

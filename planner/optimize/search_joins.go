@@ -111,6 +111,9 @@ type candidate struct {
 	rows float64
 }
 
+// Of a tree that keys join to more than maxPartners others, only the first pair is a candidate.
+const maxPartners = 32
+
 // greedily joins the first pair by an order until some trees are left. It forms a cross product only where no key is left.
 func (s joinSearch) greedily(trees []*joinTree, left int, order func(a, b candidate) int) []*joinTree {
 	if len(trees) <= left {
@@ -118,10 +121,14 @@ func (s joinSearch) greedily(trees []*joinTree, left int, order func(a, b candid
 	}
 	var candidates []candidate
 	addCandidates := func(t *joinTree, others []*joinTree) {
+		before := len(candidates)
 		for _, other := range others {
 			if rows, hasKey := s.estimates.Rows(other.inner, t.inner); hasKey {
 				candidates = append(candidates, candidate{other, t, rows})
 			}
+		}
+		if added := candidates[before:]; len(added) > maxPartners {
+			candidates = append(candidates[:before], slices.MinFunc(added, order))
 		}
 	}
 	for i, t := range trees {

@@ -28,6 +28,8 @@ func (o *optimizer) shapeOf(n *logical.Node) shape {
 	switch op := n.Op.(type) {
 	case logical.Scan:
 		text = append(text, op.Table.Request...)
+	case logical.SharedScan:
+		text = fmt.Append(text, o.shapeOf(op.Subplan).hash)
 	case logical.Transform:
 		text = fmt.Append(text, op.Job)
 	case logical.Filter, logical.Join:

@@ -46,8 +46,12 @@ func (s *shared) pruned() *logical.Node {
 // So a use that has had filters of its own pushed into it differs from the others, until fuseSubplans joins them again.
 // The nodes are pruneColumns' own copies, so they are changed in place.
 func (o *optimizer) shareSubplans(root *logical.Node) *logical.Node {
-	byHeight := make([][]use, o.shapeOf(root).height+1)
-	byHeight[len(byHeight)-1] = []use{{node: root}}
+	var byHeight [][]use
+	for _, tree := range append(lists.Map(o.subplans, func(n *logical.Node) *logical.Node { return n.Inputs[0] }), root) {
+		height := o.shapeOf(tree).height
+		byHeight = append(byHeight, make([][]use, max(height+1-len(byHeight), 0))...)
+		byHeight[height] = append(byHeight[height], use{node: tree})
+	}
 	for height := len(byHeight) - 1; height >= 0; height-- { // so the largest subplans are found first
 		groups := o.mergeUses(byHeight[height])
 		if o.Enabled("fuse_subplans") {

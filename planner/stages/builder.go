@@ -2,6 +2,7 @@ package stages
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/mrql/mrql/expr"
 	"github.com/mrql/mrql/internal/lists"
@@ -114,9 +115,10 @@ func (s *splitter) keepInOrder(b *stageBuilder, exprs []*expr.Expr) logical.Expr
 // byPositionOf returns a rewrite into the places of b's columns, which hold exprs.
 func (b *stageBuilder) byPositionOf(exprs []*expr.Expr) logical.ExprRewrite {
 	layout, place := b.layout, logical.ByPosition(b.layout)
+	index := sync.OnceValue(func() *logical.ExprIndex { return logical.NewExprIndex(exprs) })
 	return func(e *expr.Expr) *expr.Expr {
 		if e != nil && !logical.IsColumn(e) {
-			if i := logical.IndexOf(exprs, e); i >= 0 {
+			if i := index().Find(e); i >= 0 {
 				e = layout[i]
 			}
 		}

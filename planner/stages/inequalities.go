@@ -10,12 +10,13 @@ import (
 )
 
 // computeSorted makes wanted columns of the values that the right side of a join is sorted by, and returns the inequalities with those.
-func (s *splitter) computeSorted(right *stageBuilder, searched logical.Inequalities, wanted logical.ColumnSet) logical.Inequalities {
+func (s *splitter) computeSorted(j *join) logical.Inequalities {
+	right, searched := j.right, j.searched
 	exprs := withExtras(right.layout, searched.Sides(1))
 	s.project(right, exprs)
 	return mapSides(searched, func(e *expr.Expr) *expr.Expr { return e }, func(e *expr.Expr) *expr.Expr {
 		column := right.layout[logical.IndexOf(exprs, e)]
-		wanted[column.Column] = true
+		j.wanted = j.wanted.Union(logical.Referenced(column))
 		return column
 	})
 }

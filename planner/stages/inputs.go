@@ -34,7 +34,8 @@ func (s *splitter) scan(op logical.Scan, wanted logical.ColumnSet) *stageBuilder
 		fields, input.Scan.Texts, used = append(fields, text.Result), append(input.Scan.Texts, text.CellText), append(used, text.From)
 	}
 	slices.Sort(used)
-	op.Table.Used, input.Scan.Inferred = append(op.Table.Used, used...), lists.Filter(slices.Compact(used), op.Table.IsInferred)
+	op.Table.Used = slices.Compact(slices.Sorted(slices.Values(append(op.Table.Used, used...))))
+	input.Scan.Inferred = lists.Filter(slices.Compact(used), op.Table.IsInferred)
 	b := newStageBuilder(input, fields)
 	s.project(b, lists.Filter(fields, wanted.Has))
 	if wanted.Has(op.Position) {

@@ -40,7 +40,7 @@ func (s *splitter) joinOf(n *logical.Node) *join {
 			j.searched = logical.Inequalities{}
 		}
 	}
-	j.wanted = logical.Referenced(slices.Concat(n.Columns, j.rest, j.searched.Sides(0))...)
+	j.wanted = n.ColumnSet().Union(logical.Referenced(slices.Concat(j.rest, j.searched.Sides(0))...))
 	for _, equality := range j.equalities {
 		common, _ := functions.Unify(expr.Arguments(equality.Sides[:]))
 		for side, e := range equality.Sides {
@@ -85,7 +85,7 @@ func (s *splitter) keysFirst(b *stageBuilder, j *join, side int) {
 
 func (s *splitter) buildRight(j *join) {
 	j.right = s.build(j.node.Inputs[1])
-	j.searched = s.computeSorted(j.right, j.searched, j.wanted)
+	j.searched = s.computeSorted(j)
 	if s.keysFirst(j.right, j, 1); s.mayBroadcast(j) {
 		if j.rightStage = s.reuseBroadcast(j); j.rightStage != nil {
 			return

@@ -22,18 +22,26 @@ type target struct {
 	source     *plan.Stage // whose first columns are the join's keys
 }
 
+// Each of a chain of joins could filter all the others, so these keep the filters in step with the joins.
+const (
+	maxRun         = 32 // joins whose keys may filter each other
+	maxFilterDepth = 48 // steps that a filter goes down
+	maxFilters     = 16 // of one node
+)
+
 // sendFilters builds the right sides of the inner and semi joins in the run of joins that starts at
 // top, the smallest first. The keys of each then filter the other inputs of the run that are built later.
 func (s *splitter) sendFilters(top *logical.Node) {
 	var required []*expr.Expr
 	var sources []*logical.Node
 	var equal []logical.Equality // in all rows of top
-	for n := top; !s.noFilters && !s.visited[n] && isPartOfRun(n); n = n.Inputs[0] {
+	joins := 0
+	for n := top; !s.noFilters && joins < maxRun && !s.visited[n] && isPartOfRun(n); n = n.Inputs[0] {
 		switch s.visited[n] = true; op := n.Op.(type) {
 		case logical.Filter:
 			required = append(required, op.Conditions...)
 		case logical.Join:
-			if op.Kind == operators.InnerJoin {
+			if joins++; op.Kind == operators.InnerJoin {
 				equal = append(equal, s.joinOf(n).equalities...)
 			}
 			if dropsLeft := op.Kind == operators.InnerJoin || op.Kind == operators.MarkJoin && logical.IndexOf(required, op.Mark) >= 0; dropsLeft {
@@ -70,8 +78,9 @@ func (j *join) isRightFirst() bool {
 
 func (s *splitter) attach(source *plan.Stage, targets []target) {
 	for _, t := range targets {
-		t.source = source
-		s.targets[t.node] = append(s.targets[t.node], t)
+		if t.source = source; len(s.targets[t.node]) < maxFilters {
+			s.targets[t.node] = append(s.targets[t.node], t)
+		}
 	}
 }
 
@@ -172,11 +181,11 @@ func findTargets(j *join, side int, equal []logical.Equality, start func(s searc
 	classes := lists.Map(j.keys[side], func(key *expr.Expr) []*expr.Expr { return withEquals([]*expr.Expr{key}, equal) })
 	var all target
 	for i, key := range j.equalities {
-		start(search{target{numbers: []int{i}, nullsMatch: key.NullsMatch}, &targets}, classes[i:i+1])
+		start(search{target{numbers: []int{i}, nullsMatch: key.NullsMatch}, &targets, 0}, classes[i:i+1])
 		all.numbers, all.nullsMatch = append(all.numbers, i), all.nullsMatch || key.NullsMatch
 	}
 	if len(classes) > 1 {
-		start(search{all, &targets}, classes)
+		start(search{all, &targets, 0}, classes)
 	}
 	return targets
 }
@@ -201,15 +210,16 @@ func withEquals(class []*expr.Expr, equal []logical.Equality) []*expr.Expr {
 type search struct {
 	target
 	found *[]target
+	depth int
 }
 
 // descend takes for each key the columns that equal it. It reports whether the rows of n will be filtered.
 func (s search) descend(n *logical.Node, classes [][]*expr.Expr) bool {
-	classes = within(n, classes)
+	classes, s.depth = within(n, classes), s.depth+1
 	if slices.ContainsFunc(classes, func(class []*expr.Expr) bool { return len(class) == 0 }) {
 		return false
 	}
-	if _, isScan := scanOf(n); isScan || !passesFilters(n) || !s.descendToInputs(n, classes) {
+	if _, isScan := scanOf(n); isScan || s.depth > maxFilterDepth || !passesFilters(n) || !s.descendToInputs(n, classes) {
 		s.node, s.keys = n, lists.Map(classes, func(class []*expr.Expr) *expr.Expr { return class[0] })
 		*s.found = append(*s.found, s.target)
 	}

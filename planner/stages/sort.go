@@ -28,7 +28,7 @@ func (s *splitter) sort(b *stageBuilder, order logical.Ordering, kept []*expr.Ex
 // and the partitions. The reducer emits groups as they arrive, so no other stage is needed.
 func (b *stageBuilder) sortsInPlace(order logical.Ordering, partitionBy ...*expr.Expr) bool {
 	keys := logical.Referenced(b.groupKeys...)
-	if len(keys) == 0 || b.Limit != nil ||
+	if keys.IsEmpty() || b.Limit != nil ||
 		slices.ContainsFunc(order.Values(), func(e *expr.Expr) bool { return !keys.Has(e) }) ||
 		slices.ContainsFunc(partitionBy, func(e *expr.Expr) bool { return !keys.Covers(e) || b.filtered && !logical.IsColumn(e) }) {
 		return false

@@ -22,6 +22,8 @@ type splitter struct {
 	scans  []*plan.Scan
 	shared map[*logical.Node]*plan.Stage
 
+	placed []*expr.Expr // the latest that placeKept has made for each position
+
 	noFilters   bool
 	speculative bool // see plan.Plan
 
@@ -128,7 +130,7 @@ func (s *splitter) buildOperator(n *logical.Node) *stageBuilder {
 		s.add(b, operators.FilterMapper{Condition: place(logical.And(op.Conditions...))}, b.layout)
 	case logical.Extend:
 		kept := lists.Filter(n.Columns, logical.Referenced(b.layout...).Has)
-		exprs := place.List(slices.Concat(kept, logical.ValuesOf(op.Definitions)))
+		exprs := append(s.placeKept(b.layout, kept), place.List(logical.ValuesOf(op.Definitions))...)
 		s.add(b, operators.ExpressionMapper{Exprs: exprs}, slices.Concat(kept, logical.ColumnsOf(op.Definitions)))
 	case logical.Generate:
 		s.add(b, op.Mapper(place.List(op.Args)), slices.Concat(b.layout, op.Columns))
@@ -152,6 +154,27 @@ func (s *splitter) buildOperator(n *logical.Node) *stageBuilder {
 		panic(fmt.Sprintf("cannot split %T", op))
 	}
 	return b
+}
+
+// placeKept places some columns of a layout. A chain of steps keeps most in their places, so it shares those expressions.
+func (s *splitter) placeKept(layout, kept []*expr.Expr) []*expr.Expr {
+	s.placed = vector.Extend(s.placed, len(layout))
+	place, exprs := logical.ByPosition(layout), make([]*expr.Expr, len(kept))
+	i := 0
+	for k, column := range kept {
+		for i < len(layout) && layout[i].Column != column.Column {
+			i++
+		}
+		if i == len(layout) { // they are in another order
+			exprs[k] = place(column)
+			continue
+		}
+		if e := s.placed[i]; e == nil || e.Name != layout[i].Name || e.Type != layout[i].Type {
+			s.placed[i] = expr.NewColumn(i, layout[i].Name, layout[i].Type)
+		}
+		exprs[k] = s.placed[i]
+	}
+	return exprs
 }
 
 // withExtras returns columns followed by the extras that are not among them.

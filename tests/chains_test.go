@@ -1,0 +1,66 @@
+package tests
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/mrql/mrql/internal/testing/shapes"
+	"github.com/mrql/mrql/internal/testing/testenv"
+)
+
+func TestChainsCostInStepWithTheirLinks(t *testing.T) {
+	t.Chdir(t.TempDir())
+	putFile(t, "n.csv", "v"+oracleRepeat(101, "%d", "\n")[1:]+"\n")
+	for nth, c := range shapes.Chains() {
+		if !testenv.Long() && nth%16 != 2 {
+			continue
+		}
+		t.Run(c.Name, func(t *testing.T) {
+			cost := func(links int) float64 {
+				return megabytesAllocated(func() {
+					_, value, _ := strings.Cut(mustPrint(t, Tuning{Workers: 1}, c.Script(links)), "\n")
+					wantText(t, value, fmt.Sprintln(c.Answer(links)))
+				})
+			}
+			if small, large := cost(c.Links), cost(4*c.Links); large > 7*small {
+				t.Errorf("four times the links take %.1f times the memory", large/small)
+			}
+		})
+	}
+}
+
+// The later links of these chains are bound once, and must give what they would if written out.
+func TestCTEsThatAreEachUsedTwice(t *testing.T) {
+	chain := func(file, link string) string {
+		text := "WITH c0 AS (FROM '" + file + "')"
+		for i := range 9 {
+			text += fmt.Sprintf(", c%d AS (%s)", i+1, strings.ReplaceAll(link, "@", fmt.Sprint("c", i)))
+		}
+		return text + " "
+	}
+	const second = "SELECT b.* FROM @ a JOIN @ b USING (v)"
+	underTunings(t, testenv.Pick(Tunings[:1], []Tuning{Tunings[0], Tunings[4], Tunings[6], Tunings[7]}), func(t *testing.T, tuning Tuning) {
+		putFile(t, "t.csv", "v,code\n3,1.50\n1,2.0\n2,3\n")
+		putFile(t, "t.jsonl", `{"v":1,"s":{"a":1,"b":"x"}}`+"\n"+`{"v":2,"s":{"a":2,"b":"y"}}`+"\n")
+		for _, c := range [][2]string{
+			{chain("t.csv", second) + "SELECT v, code || '!' AS text FROM c9 ORDER BY v", "v,text\n1,2.0!\n2,3!\n3,1.50!\n"},
+			{chain("t.csv", second) + "SELECT string_agg(v, '') AS vs FROM c9", "vs\n312\n"},
+			{chain("t.jsonl", second) + "SELECT s.b FROM c9 WHERE v = 2", "b\ny\n"},
+			{chain("t.csv", "SELECT v FROM @ WHERE v IN (SELECT v FROM @)") + "FROM c9", "v\n3\n1\n2\n"},
+			{chain("t.csv", "SELECT v FROM @ UNION SELECT v + 1 FROM @ ORDER BY v DESC LIMIT 3") + "FROM c9", "v\n12\n11\n10\n"},
+			{chain("t.csv", second) + "PIVOT (SELECT v FROM c9) ON v USING sum(v)", `"1","2","3"` + "\n1,2,3\n"},
+			{chain("t.csv", second) + "SELECT (WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r JOIN c9 ON n = v) SELECT max(n) FROM r) AS n FROM c9 LIMIT 1", "n\n4\n"},
+		} {
+			wantText(t, mustPrint(t, tuning, c[0]), c[1])
+		}
+	})
+}
+
+func TestTheCheckOfAViewIsNotMisledByOldColumns(t *testing.T) {
+	script := "CREATE VIEW v0 AS SELECT 1 AS a;"
+	for i := range 20 {
+		script += fmt.Sprintf("CREATE VIEW v%d AS FROM v%d;", i+1, i)
+	}
+	wantText(t, mustPrint(t, Tunings[0], script+"CREATE OR REPLACE VIEW v0 AS SELECT 2 AS b; CREATE VIEW top AS SELECT b FROM v20; FROM top"), "b\n2\n")
+}
