@@ -62,10 +62,12 @@ func (g *grid) find(data []byte, d *dialect, stride int, w *watch) (rows int, ok
 			}
 		}
 		separators := g.separators[:len(blocks)]
-		if done := g.addPlain(separators, blocks); done < len(blocks) {
-			doubled := g.doubled[done:len(blocks)]
-			g.addAny(separators[done:], doubled, blocks[done:])
-			g.doubles = simd.AppendPositions(g.doubles, doubled, uint32(at+done*simd.BlockSize))
+		for i := g.addPlain(separators, blocks); i < len(blocks); i += g.addPlain(separators[i:], blocks[i:]) {
+			done, anyDoubled := g.addAny(separators[i:], g.doubled[:], blocks[i:])
+			if anyDoubled {
+				g.doubles = simd.AppendPositions(g.doubles, g.doubled[:done], uint32(at+i*simd.BlockSize))
+			}
+			i += done
 		}
 		g.ends, ascii = simd.AppendPositions(g.ends, separators, uint32(at)), ascii && tileIsASCII
 		if len(g.ends) > (g.lines+1)*stride+1 { // a row of countless fields is not worth holding
@@ -101,10 +103,15 @@ func (m *marks) addPlain(separators []uint64, blocks []simd.Block) int {
 	return i
 }
 
-func (m *marks) addAny(separators, doubled []uint64, blocks []simd.Block) {
+// addAny takes blocks until addPlain can take the next two, and returns how many.
+func (m *marks) addAny(separators, doubled []uint64, blocks []simd.Block) (done int, anyDoubled bool) {
 	separators, doubled = separators[:len(blocks)], doubled[:len(blocks)]
+	var doubles uint64
 	for i := range blocks {
 		b := &blocks[i]
+		if next := &blocks[min(i+1, len(blocks)-1)]; b.Quote|b.CR|next.Quote|next.CR|m.inside|m.closing|m.cr == 0 {
+			return i, doubles != 0
+		}
 		// A byte is inside quotes if an odd number come up to it, so an opening quote is and a closing one is not.
 		inside := b.Quote ^ b.Quote<<1
 		inside ^= inside << 2
@@ -125,7 +132,9 @@ func (m *marks) addAny(separators, doubled []uint64, blocks []simd.Block) {
 		m.inside, m.separator, m.closing, m.cr, m.space = inside>>63, separator>>63, closing>>63, cr>>63, b.Space>>63
 		m.lines += bits.OnesCount64(lf)
 		separators[i], doubled[i] = separator, opening&afterClosing
+		doubles |= doubled[i]
 	}
+	return len(blocks), doubles != 0
 }
 
 // hasEscapes reports whether a field has a quote within quotes in any row.

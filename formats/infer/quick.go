@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/mrql/mrql/internal/kernels/simd"
 	"github.com/mrql/mrql/internal/values/calendar"
 	"github.com/mrql/mrql/internal/values/decimal"
 	"github.com/mrql/mrql/vector"
@@ -220,12 +221,12 @@ func times(values []int64, data []byte, spans []vector.Span, rows []int32) []int
 	return missed
 }
 
-// PlainDates is such a loop for dates or timestamps, which it reads as DateTimeValue would.
+// PlainDates is such a loop for all rows of dates or timestamps, which it reads as DateTimeValue would. Of rows it uses only the memory.
 func PlainDates(dst *vector.Vector, data []byte, spans []vector.Span, rows []int32, declared bool) []int32 {
 	if dst.Type.Kind == vector.Date {
-		return dates(dst.Ints, data, spans, rows)
+		return dates(dst.Ints, data, spans, simd.Dates(dst.Ints, rows, data, spans))
 	}
-	return timestamps(dst.Ints, data, spans, rows, dst.Type, declared)
+	return timestamps(dst.Ints, data, spans, vector.Sequence(rows, 0, len(spans)), dst.Type, declared)
 }
 
 func timestamps(values []int64, data []byte, spans []vector.Span, rows []int32, t vector.Type, declared bool) []int32 {

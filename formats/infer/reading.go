@@ -126,7 +126,7 @@ func (r *Reading) convertPlain(dst *vector.Vector, t *Texts) []int32 {
 		return times(dst.Ints, data, t.Spans, t.rows)
 	case r.Rules.formatted():
 	case kind == vector.Date:
-		return dates(dst.Ints, data, t.Spans, t.rows)
+		return PlainDates(dst, data, t.Spans, t.rows, r.Declared)
 	case kind == vector.TimestampTZ:
 		return logTimes(dst.Ints, data, t.Spans, timestamps(dst.Ints, data, t.Spans, t.rows, r.Type, r.Declared))
 	case kind.IsTimestamp():

@@ -38,7 +38,7 @@ func (c *converter) convert(dst *vector.Vector, data []byte, spans []vector.Span
 	case kind == vector.Double:
 		c.rows = simd.Doubles(dst.Floats, c.rows, data, spans, c.MayBeDoubles)
 	case kind.HasDate() && cap(data)-len(data) >= infer.Spare:
-		c.rows = infer.PlainDates(dst, data[:cap(data)], c.withinQuotes(spans), vector.Sequence(c.rows, 0, len(spans)), !c.Inferred)
+		c.rows = infer.PlainDates(dst, data[:cap(data)], c.withinQuotes(spans), c.rows, !c.Inferred)
 	default:
 		dst.Reset(c.Type, len(spans))
 		c.rows = vector.Sequence(c.rows, 0, len(spans))

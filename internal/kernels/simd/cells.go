@@ -58,6 +58,13 @@ func Doubles(values []float64, missed []int32, data []byte, spans []vector.Span,
 	return withRest(missed, count, done)
 }
 
+// Dates is Decimals for the days since 1970 of dates like 2026-01-31. It also leaves each 29 February.
+func Dates(values []int64, missed []int32, data []byte, spans []vector.Span) []int32 {
+	missed = resize(missed, len(spans))
+	done, count := dates(values[:len(spans)], missed, data, spans)
+	return withRest(missed, count, done)
+}
+
 // withRest adds the rows from done on to the first count that were missed.
 func withRest(missed []int32, count, done int) []int32 {
 	for row := done; row < len(missed); row++ {

@@ -46,6 +46,8 @@ func prefetch(base unsafe.Pointer, size uintptr, indexes []uint32, mask, last ui
 
 func doubles([]float64, []int32, []byte, []vector.Span, bool) (done, count int) { return 0, 0 }
 
+func dates([]int64, []int32, []byte, []vector.Span) (done, count int) { return 0, 0 }
+
 func int32s([]int64, []byte) (done int) { return 0 }
 
 func copyWords[T int64 | float64]([]T, []byte) (done int) { return 0 }
