@@ -35,7 +35,7 @@ func (j *job) Broadcast(stage *plan.Stage, tasks []Task) (finishing []Task, sent
 		return reader.Each(blocks, func(b *vector.Batch) error { return cmp.Or(emit(b), j.ctx.Err()) })
 	}
 	j.share(j.ctx, 1, func() {
-		workers, done := j.WorkerPool.borrow(j.ctx, 1+blocks.Rows()/rowsPerIndexer)
+		workers, done := j.account.borrow(j.ctx, 1+blocks.Rows()/rowsPerIndexer)
 		defer done()
 		defer j.statsOf(stage).time()()
 		err = catchPanic(func() (err error) {

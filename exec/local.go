@@ -39,6 +39,7 @@ type job struct {
 	stats    []*Stats // by stage
 	cancel   context.CancelFunc
 	load     *load
+	account  *account
 
 	// A broadcast is set before its users start, and dropped after they end, so these need no lock.
 	broadcasts     []operators.Broadcast // by the number of their stage
@@ -55,6 +56,7 @@ type job struct {
 
 func newJob(ctx context.Context, p *plan.Plan, options Options) *job {
 	j := &job{Options: options, ctx: expr.WithMemory(ctx, options.Memory.limit), plan: p, digests: make([]digest, len(p.Stages)+1), stats: NewStats(p), load: newLoad(options.Workers), shuffles: map[int][]partition{}, readers: map[int]int{}}
+	j.account = &account{pool: options.WorkerPool}
 	j.handoffs, j.warnings = map[int]map[int]*handoff{}, map[*plan.Input]*source.Warnings{}
 	j.broadcasts, j.broadcastSizes = make([]operators.Broadcast, len(p.Stages)+1), make([]int, len(p.Stages)+1)
 	j.shares, j.store = j.sharesNow(), spill.NewStore(options.Memory.stored, options.Memory.NewFile)

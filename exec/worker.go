@@ -63,14 +63,14 @@ func (j *job) runPipeline(p pipeline, c consumer) error {
 	}
 	workers := min(j.Workers, cmp.Or(t.workers, j.Workers))
 	order := newSequencer(j.releasingChunks(c).deliver, workers, j.sharesNow().output, cancel)
-	order.changed.L, order.underPressure = slotReleasingLock{ctx, j.WorkerPool, &order.mu}, j.underPressure
+	order.changed.L, order.underPressure = slotReleasingLock{ctx, j.account, &order.mu}, j.underPressure
 	if t.long { // or each task would wait for the one before it
 		order.chunksPerTask = math.MaxInt
 	}
 	wanted, drained := context.WithCancel(ctx)
 	defer drained()
 	runTimeSlices := func() {
-		for s := (slot{pool: j.WorkerPool}); wanted.Err() == nil; s.release() {
+		for s := (slot{account: j.account}); wanted.Err() == nil; s.release() {
 			if s.begin(wanted); wanted.Err() == nil && !j.runTimeSlice(ctx, &s, p, t, c, order) {
 				drained()
 			}
@@ -103,7 +103,8 @@ func (j *job) runTimeSlice(ctx context.Context, s *slot, p pipeline, t *tasks, c
 	}}
 	defer func() { j.reserve(-w.reserved) }()
 	w.Pause = func() {
-		expired := s.expired(2)
+		s.shareThread()
+		expired := s.expired(2) || j.account.overstays()
 		if !s.acquired || !expired && !s.blocksResuming() {
 			return
 		}

@@ -55,7 +55,7 @@ func TestConcurrentQueriesLeaveNothingBehind(t *testing.T) {
 	noError(t, errors.Join(s.AddReader("piped.csv", strings.NewReader("n,word\n"+data.String())), mrql.AddSeq(s, "seq", slices.Values(upTo(rows))),
 		s.AddFunction("watched", mrql.Func(func(n int) (int, error) {
 			defer busy.Add(-1)
-			if now := busy.Add(1); now > workers {
+			if now := busy.Add(1); now > workers+1 { // one more for short queries
 				return 0, fmt.Errorf("%d workers are busy", now)
 			}
 			if n%500 == 0 {
