@@ -82,10 +82,11 @@ func Partition[K any](f func(key K, partitions int) int) Partitioner {
 
 type partitioner[K any] struct{ job.Partitioner[K] }
 
-func (p partitioner[K]) named(name string) (bind.UserFunction, error) {
+func (p partitioner[K]) named(name string) (engine.Function, error) {
 	built, err := Func2(func(key K, partitions int) (int, error) { return p.Func(key, partitions), nil }).named(name)
-	built.Partitions = true
-	return built, err
+	return func(ctx context.Context) bind.UserFunction {
+		return bind.UserFunction{Scalar: built(ctx).Scalar, Partitions: true}
+	}, err
 }
 
 // RunJob runs a job and writes its Output. The arguments serve its Query.

@@ -30,7 +30,20 @@ func (r *Rows) Next() bool { return r.rows.Next() }
 // a string, []byte, time.Time, time.Duration, json.RawMessage, big.Rat, any or
 // an sql.Scanner. NULL needs a pointer to a pointer, or sql.Null. A value that
 // does not fit is an error; only floats round.
+//
+// A lone pointer to a struct takes the whole row. Each column fills the field whose tag (mrql, db or json)
+// or name is the column's, in any letter case, as user_id fills UserID. A column without a field is an error.
 func (r *Rows) Scan(destinations ...any) error { return r.rows.Scan(destinations...) }
+
+// Collect reads all the rows of a query, each as Scan would into a new T, and closes them:
+//
+//	boats, err := mrql.Collect[Boat](session.Query(ctx, "FROM 'boats.csv'"))
+func Collect[T any](rows *Rows, err error) ([]T, error) {
+	if err != nil {
+		return nil, err
+	}
+	return engine.Collect[T](rows.rows)
+}
 
 // Columns returns the names and types of the columns. A statement without a result has none.
 func (r *Rows) Columns() []vector.Column { return r.rows.Columns() }

@@ -12,13 +12,19 @@ import (
 )
 
 // AddTable names a file, glob or folder, which is opened only if a query uses
-// it. An empty name stands for the path's base name up to its first dot.
+// it. An empty name stands for the path's base name up to its first dot, which must be free.
+//
+// Like AddSlice, AddSeq, AddReader and AddFS, it replaces any table that one of them has
+// added under that name. A statement that has begun goes on with the old table.
 func (s *Session) AddTable(name, path string) error { return s.engine().AddTable(name, path) }
+
+// RemoveTable removes a table that the program has added. A statement that has begun goes on with it.
+func (s *Session) RemoveTable(name string) error { return s.engine().RemoveTable(name) }
 
 // AddSlice makes rows a table, which is read in place: they must not change while a query runs.
 //
-// Each exported field of a struct is a column. The tag `mrql:"name"` renames
-// one and `mrql:"-"` leaves it out. A T such as int is one column, named value.
+// Each exported field of a struct, or of a pointer to one, is a column. Its first tag among mrql,
+// db and json renames it, or with "-" leaves it out. A T such as int is one column, named value.
 func AddSlice[T any](s *Session, name string, rows []T) error {
 	table, err := gotable.Slice(name, rows)
 	return s.engine().AddUserTable(name, table, err)

@@ -1,10 +1,8 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -12,8 +10,6 @@ import (
 	"github.com/mrql/mrql/internal/lists"
 	"github.com/mrql/mrql/internal/messages/redact"
 	"github.com/mrql/mrql/parser"
-	"github.com/mrql/mrql/planner/bind"
-	"github.com/mrql/mrql/storage/stores"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -30,32 +26,6 @@ func without[V any](old map[string]V, key string) map[string]V {
 	changed := maps.Clone(old)
 	delete(changed, key)
 	return changed
-}
-
-// AddTable names a file, glob or folder, without opening it.
-func (s *Session) AddTable(name, path string) error {
-	if shown := redact.URLs(path); shown != path && !stores.IsWeb(path) {
-		return fmt.Errorf("cannot read %s: %w", shown, stores.ErrCredentials)
-	}
-	name = cmp.Or(name, bind.TableName(path))
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if other, taken := s.catalog.Paths[strings.ToLower(name)]; taken {
-		return fmt.Errorf("%s and %s would both be the table %s: name them as a=FILE b=FILE, or read them as one table with %[3]s='GLOB'", redact.URLs(other), redact.URLs(path), name)
-	}
-	if err := s.checkFree(name); err != nil {
-		return err
-	}
-	s.catalog.Paths = with(s.catalog.Paths, strings.ToLower(name), path)
-	return nil
-}
-
-// checkFree returns an error if a table or view has a name. The caller holds the mutex.
-func (s *Session) checkFree(name string) error {
-	if s.catalog.KindOf(name) != "" {
-		return fmt.Errorf("there is already a table or view named %s", parser.QuoteName(name))
-	}
-	return context.Cause(s.life)
 }
 
 // TableInfo describes a name that FROM can use.

@@ -131,11 +131,14 @@ func (s *Session) fork(w *watch) *Session {
 	defer s.mutex.Unlock()
 	child := &Session{
 		planning: s.planning, running: s.running, options: s.options, temporaries: s.temporaries, results: s.results, outputFault: s.outputFault,
-		life: s.life, catalog: s.catalog, memoryCache: cmp.Or(s.memoryCache, w.cache), watch: w,
+		life: s.life, catalog: s.catalog, functions: s.functions, memoryCache: cmp.Or(s.memoryCache, w.cache), watch: w,
 	}
 	child.options.Notice, child.catalog.Env.Notice, child.catalog.Env.Follower = w.tell, w.tell, w.Follower
 	for _, table := range s.catalog.Temporaries {
 		table.Rows.Hold()
+	}
+	for _, stream := range s.catalog.Env.Streams {
+		stream.Hold()
 	}
 	return child
 }
@@ -145,6 +148,9 @@ func (s *Session) dropTables() {
 	defer s.mutex.Unlock()
 	for name := range s.catalog.Temporaries {
 		s.dropTable(name)
+	}
+	for _, stream := range s.catalog.Env.Streams {
+		stream.Release()
 	}
 }
 

@@ -77,10 +77,7 @@ func (s *Session) runJob(ctx context.Context, j Job, args []any, into *parser.In
 		defer func() { stats = q.stats }()
 		return deliver(q)
 	})
-	if at, ok := errors.AsType[*parser.Error](err); ok && at.Line == 0 { // about the INTO that stands for Output
-		err = errors.New(at.Message)
-	}
-	return stats, err
+	return stats, inJobWords(err)
 }
 
 func (s *Session) jobInput(j Job, args []any) (*parser.QueryStatement, error) {

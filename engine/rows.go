@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/mrql/mrql/engine/gofunc"
@@ -39,6 +40,7 @@ type Rows struct {
 	batch    *vector.Batch // nil once the rows have ended
 	row      int
 	scanners []govalue.Scanner
+	structs  govalue.StructScanner
 	err      error
 }
 
@@ -98,12 +100,23 @@ func (r *Rows) Next() bool {
 	return r.batch != nil
 }
 
-// Scan copies the row's columns to the destinations.
+// Scan copies the row's columns to the destinations, or to the fields of the only one.
 func (r *Rows) Scan(destinations ...any) error {
-	switch {
-	case r.batch == nil || r.row < 0:
+	if r.batch == nil || r.row < 0 {
 		return errors.New("there is no row to scan: call Next first")
-	case len(destinations) != len(r.scanners):
+	}
+	if len(destinations) == 1 {
+		if fields, err := r.structs.Fields(r.cursor.columns, destinations[0]); err != nil {
+			return err
+		} else if fields != nil {
+			return r.scan(fields)
+		}
+	}
+	return r.scan(destinations)
+}
+
+func (r *Rows) scan(destinations []any) error {
+	if len(destinations) != len(r.scanners) {
 		return fmt.Errorf("the result has %s, but Scan was given %s", plural.Count(len(r.scanners), "column"), plural.Count(len(destinations), "destination"))
 	}
 	for i, destination := range destinations {
@@ -112,6 +125,31 @@ func (r *Rows) Scan(destinations ...any) error {
 		}
 	}
 	return nil
+}
+
+// Collect reads all the rows, each as Scan would into a new T, and closes them.
+func Collect[T any](r *Rows) ([]T, error) {
+	defer r.end(nil)
+	all, row, t := []T{}, new(T), reflect.TypeFor[T]()
+	isPointer := t.Kind() == reflect.Pointer && govalue.TakesRow(t.Elem())
+	var destination any = row
+	for r.Next() {
+		if *row = *new(T); isPointer {
+			destination = reflect.New(t.Elem()).Interface()
+			*row, _ = destination.(T)
+		}
+		if err := r.Scan(destination); err != nil {
+			return nil, err
+		}
+		if len(all) == cap(all) { // append's smaller steps would copy a long result five times
+			all = slices.Grow(all, max(len(all), r.batch.Len))
+		}
+		all = append(all, *row)
+	}
+	if r.err != nil {
+		return nil, r.err
+	}
+	return all, nil
 }
 
 // Columns returns the names and types of the columns. A statement without a result has none.

@@ -70,8 +70,9 @@ type Session struct {
 	busy sync.WaitGroup
 
 	// mutex guards the fields below.
-	mutex   sync.Mutex
-	catalog bind.Catalog
+	mutex     sync.Mutex
+	catalog   bind.Catalog // without its Functions, which are made for each statement
+	functions map[string]Function
 }
 
 // Open returns a new session, which the caller must Close.
@@ -149,13 +150,17 @@ func (s *Session) Close() error {
 // perform runs the work of one statement or job, under a context that Close cancels.
 func (s *Session) perform(ctx context.Context, options planner.Options, work func(*query) error) (err error) {
 	s.mutex.Lock()
-	catalog := s.catalog
+	catalog, functions := s.catalog, s.functions
 	if err = cmp.Or(context.Cause(s.life), ctx.Err()); err == nil {
 		s.busy.Add(1)
 		defer s.busy.Done()
 		for _, table := range catalog.Temporaries {
 			table.Rows.Hold()
 			defer table.Rows.Release()
+		}
+		for _, stream := range catalog.Env.Streams {
+			stream.Hold()
+			defer stream.Release()
 		}
 	}
 	s.mutex.Unlock()
@@ -165,6 +170,10 @@ func (s *Session) perform(ctx context.Context, options planner.Options, work fun
 	ctx, cancel := context.WithCancel(expr.WithMemory(ctx, s.options.Memory))
 	defer cancel()
 	defer context.AfterFunc(s.life, cancel)()
+	catalog.Functions = make(map[string]bind.UserFunction, len(functions))
+	for name, function := range functions {
+		catalog.Functions[name] = function(ctx)
+	}
 	var closeCache func()
 	if catalog.Env.Cache, closeCache, err = s.openCache(); err != nil {
 		return err

@@ -141,3 +141,40 @@ func TestRowsAffected(t *testing.T) {
 		}
 	}
 }
+
+func TestRowsAffectedFollowsInto(t *testing.T) {
+	t.Chdir(t.TempDir())
+	db := open(t, "")
+	for _, query := range []string{"FROM range(5) INTO 'a.csv'", "COPY (FROM range(5)) TO 'a.parquet'", "SELECT range, range % 2 AS odd FROM range(5) PARTITION BY odd INTO 'parts/'"} {
+		result, err := db.ExecContext(t.Context(), query)
+		noError(t, err)
+		if got, err := result.RowsAffected(); got != 5 || err != nil {
+			t.Errorf("%s affected %d rows (error %v)", query, got, err)
+		}
+	}
+	var count int
+	if err := db.QueryRow("SELECT count(*) FROM ?", []string{"a.csv", "parts/odd=1/*"}).Scan(&count); count != 7 {
+		t.Errorf("a list of paths has %d rows (error %v)", count, err)
+	}
+}
+
+func TestAnIntervalIsADurationOrItsText(t *testing.T) {
+	db := open(t, "")
+	for text, want := range map[string]time.Duration{"01:30:00": 90 * time.Minute, "2 days -00:00:00.5": 48*time.Hour - time.Second/2, "00:00:00": 0} {
+		var (
+			length   time.Duration
+			maybe    sql.Null[time.Duration]
+			written  string
+			anything any
+		)
+		noError(t, db.QueryRow("SELECT i, i, i, i FROM (SELECT ?::INTERVAL AS i)", text).Scan(&length, &maybe, &written, &anything))
+		if length != want || maybe.V != want || written != text || fmt.Sprint(anything) != text {
+			t.Errorf("%s gave %v, %v, %q and %v", text, length, maybe, written, anything)
+		}
+	}
+	for _, text := range []string{"1 month", "999999 days"} {
+		if err := db.QueryRow("SELECT ?::INTERVAL", text).Scan(new(time.Duration)); err == nil {
+			t.Errorf("a time.Duration took %s", text)
+		}
+	}
+}

@@ -16,9 +16,11 @@ import (
 )
 
 type rows struct {
-	result   *mrql.Rows
-	columns  []vector.Column
-	pointers []any
+	result    *mrql.Rows
+	columns   []vector.Column
+	values    []driver.Value // the latest that Next has filled
+	pointers  []any          // to those
+	intervals []int          // the columns of that type
 }
 
 func (r *rows) Close() error { return r.result.Close() }
@@ -35,11 +37,25 @@ func (r *rows) Next(values []driver.Value) error {
 	if !r.result.Next() {
 		return cmp.Or(r.result.Err(), io.EOF)
 	}
-	r.pointers = r.pointers[:0]
-	for i := range values {
-		r.pointers = append(r.pointers, (*any)(&values[i]))
+	if len(r.values) == 0 || &values[0] != &r.values[0] {
+		r.fillNext(values)
 	}
-	return r.result.Scan(r.pointers...)
+	err := r.result.Scan(r.pointers...)
+	for _, i := range r.intervals {
+		if text, ok := values[i].(string); ok && !strings.Contains(text, "year") && !strings.Contains(text, "month") {
+			values[i] = intervalText(text)
+		}
+	}
+	return err
+}
+
+func (r *rows) fillNext(values []driver.Value) {
+	r.values, r.pointers, r.intervals = values, nil, nil
+	for i := range values {
+		if r.pointers = append(r.pointers, (*any)(&values[i])); r.columns[i].Type.Kind == vector.Interval {
+			r.intervals = append(r.intervals, i)
+		}
+	}
 }
 
 func (r *rows) ColumnTypeDatabaseTypeName(column int) string {

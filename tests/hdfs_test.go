@@ -92,6 +92,7 @@ func testHDFSFaults(t *testing.T, cluster *hdfstest.Cluster) {
 	}
 	fails("FROM '@/b.csv'", "did you mean '"+f.URL+"/a.csv'")
 	fails("FROM '@/none/*.csv'", "no file matches")
+	wantNotExist(t, newSession(t, mrql.Options{}), f.URL+"/b.csv")
 	for _, size := range []int{200_000, 10} { // the NameNode knows of some blocks, or of none
 		open := cluster.Use(t, nil, "dfs.blocksize", "128k")
 		w, err := open.Create(t.Context(), open.URL+"/open.txt")

@@ -3,7 +3,9 @@ package tests
 import (
 	"go/build"
 	"io/fs"
+	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -11,7 +13,7 @@ import (
 
 // layers lists the packages from the top down, as docs/architecture.md does. One imports only from later rows.
 var layers = []string{
-	"cmd/mrql bench bench/duckdb2 bench/hdfs bench/profile bench/serial scripts/release",
+	"cmd/mrql bench bench/duckdb2 bench/hdfs bench/library bench/profile bench/serial scripts/release",
 	"shell sqldriver",
 	"shell/editor report .",
 	"engine",
@@ -100,5 +102,14 @@ func TestPackagesImportDownwardsAndHaveDocs(t *testing.T) {
 	}))
 	if listed := len(strings.Fields(strings.Join(layers, " "))); seen < listed {
 		t.Errorf("found %d packages, but layers alone lists %d", seen, listed)
+	}
+}
+
+func TestImportsOfTheLibraryHaveNoTerminalCode(t *testing.T) {
+	listed, err := exec.CommandContext(t.Context(), "go", "list", "-deps", "..", "../sqldriver").Output()
+	noError(t, err)
+	terminal := regexp.MustCompile(`(?m)^.*(/mrql/(shell|report|cmd)|/x/term|readline|tablewriter|progressbar|isatty|colorable|/color|/pty|/pflag|goldmark|os/signal)\b.*$`)
+	if found := terminal.FindAllString(string(listed), -1); found != nil || !strings.Contains(string(listed), "/mrql/engine\n") {
+		t.Errorf("a program that imports the library links %q", found)
 	}
 }

@@ -193,7 +193,7 @@ func TestFaultyJobs(t *testing.T) {
 		{mrql.Job{Reducers: mrql.MapOnly, Reducer: twice}, "MapOnly"},
 		{mrql.Job{Reducers: -2}, "reducers"},
 		{mrql.Job{Query: "SELECT 1"}, "either an Input or a Query"},
-		{mrql.Job{Format: "xml"}, "cannot write the format 'xml'"},
+		{mrql.Job{Format: "xml"}, "cannot write the job's Format 'xml'"},
 	} {
 		c.job.Input, c.job.Output = "a.txt", "out"
 		_, err := s.RunJob(t.Context(), c.job)

@@ -122,3 +122,24 @@ func TestVariables(t *testing.T) {
 		t.Errorf("a script with a missing parameter began to run, and left %q", files)
 	}
 }
+
+func TestASliceServesInAndPaths(t *testing.T) {
+	t.Chdir(t.TempDir())
+	putFile(t, "a.csv", "n\n1\n")
+	putFile(t, "b.csv", "n\n2\n")
+	s := newSession(t, mrql.Options{})
+	for _, list := range []string{"?", "(?)"} {
+		for want, ids := range map[string]any{"1;3": []int{3, 1, 9}, "2": []*int{nil, new(2)}, "": []int{}} {
+			wantRows(t, s, want, "FROM range(4) WHERE range IN "+list, ids)
+		}
+		wantRows(t, s, "0;2", "FROM range(4) WHERE range NOT IN "+list, []int{3, 1})
+		wantRows(t, s, "0;1", "FROM range(2) WHERE range NOT IN "+list, []int(nil))
+		wantRows(t, s, "true,false", "SELECT 'it''s' IN "+list+", 'a' IN "+list, []string{"it's"}, []string{"ab"})
+		wantRows(t, s, "5000", "SELECT count(*) FROM range(0, 20000, 2) WHERE range IN "+list, upTo(10_000))
+	}
+	wantRows(t, s, "true", "SELECT [1, 2] IN (?)", []int{1, 2})
+	for _, from := range []string{"?", "read_csv(?)"} {
+		wantRows(t, s, "2;1", "FROM "+from, []string{"b.csv", "a*.csv"})
+		wantError(t, queryError(t, s, "FROM "+from, []string(nil)), "the list of paths is empty")
+	}
+}

@@ -6,12 +6,15 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"math"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"testing/fstest"
 	"time"
@@ -79,10 +82,8 @@ func TestFaultsInGoTables(t *testing.T) {
 	if err := queryError(t, s, "SELECT count(*) FROM fails"); !errors.Is(err, io.ErrNoProgress) {
 		t.Errorf("got %v, want the iterator's error", err)
 	}
-	wantError(t, mrql.AddSlice(s, "BIG", upTo(1)), "already a table")
 	wantError(t, s.Exec(t.Context(), nil, "CREATE VIEW big AS SELECT 1"), "already the name of a table")
 	wantError(t, mrql.AddSlice(s, "t", []struct{ Tags []func() }{}), "the field Tags", "has no SQL type")
-	wantError(t, mrql.AddSlice(s, "t", []*parcel{}), "not pointers")
 	wantError(t, mrql.AddSlice(s, "t", []struct{ n int }{{n: 1}}), "no exported field")
 	wantError(t, mrql.AddSlice(s, "t", []struct{ ID, Id int }{}), "both be the column")
 	wantError(t, s.AddReader("a/b.csv", nil), "cannot name a table")
@@ -120,4 +121,61 @@ func TestFSTable(t *testing.T) {
 		wantError(t, queryError(t, s, "FROM ?", name+"/year=2025/aa.csv"), "did you mean")
 		wantError(t, s.Exec(t.Context(), nil, "SELECT 1 INTO ?", name+"/x.csv"), "can only be read")
 	}
+}
+
+func TestTablesAreReplacedAndRemoved(t *testing.T) {
+	t.Chdir(t.TempDir())
+	putFile(t, "file.csv", "value\n5\n")
+	s := newSession(t, mrql.Options{Cache: mrql.InMemory})
+	folder := func(value string) fs.FS { return fstest.MapFS{"a.csv": {Data: []byte("value\n" + value + "\n")}} }
+	noError(t, errors.Join(mrql.AddSlice(s, "t", []int{0}), s.Exec(t.Context(), nil, "CREATE VIEW v AS SELECT sum(value) FROM t; CREATE TABLE made (n INT)")))
+	for i, replace := range []func() error{
+		func() error { return mrql.AddSlice(s, "T", []int{1}) },
+		func() error { return s.AddReader("t.csv", strings.NewReader("value\n2\n")) },
+		func() error { return s.AddFS("t", folder("3")) },
+		func() error { return s.AddFS("t", folder("4")) },
+		func() error { return s.AddTable("t", "file.csv") },
+		func() error { return mrql.AddSeq(s, "t", slices.Values([]int{6})) },
+		func() error { return s.AddReader("t.jsonl", strings.NewReader(`{"value": 7}`)) },
+	} {
+		noError(t, replace())
+		wantRows(t, s, fmt.Sprint(i+1), "FROM v")
+	}
+	noError(t, s.RemoveTable("T"))
+	wantError(t, queryError(t, s, "FROM v"), "no table named t")
+	for _, path := range []string{"t.csv", "t.jsonl", "t/a.csv"} {
+		wantError(t, queryError(t, s, "FROM ?", path), "no such file")
+	}
+	wantError(t, s.RemoveTable("t"), "no table named t")
+	wantError(t, s.RemoveTable("made"), "remove it with DROP")
+	wantError(t, mrql.AddSlice(s, "v", upTo(1)), "already a table or view")
+}
+
+func TestARunningQueryKeepsItsTable(t *testing.T) {
+	const count = 600_000 // of lines, so that the reader's copy is in a file
+	check, s := leftBehind(t), mrql.Open(mrql.Options{Workers: 1})
+	noError(t, s.AddReader("t.txt", strings.NewReader(strings.Repeat("a line\n", count))))
+	wantRows(t, s, fmt.Sprint(count), "SELECT count(*) FROM t")
+	rows, err := s.Query(t.Context(), "SELECT line FROM t")
+	noError(t, errors.Join(err, s.RemoveTable("t")))
+	if lines, err := mrql.Collect[string](rows, nil); len(lines) != count {
+		t.Errorf("got %d rows (error %v)", len(lines), err)
+	}
+	check() // the copy has gone with the last query
+
+	noError(t, mrql.AddSlice(s, "t", []int{0, 0}))
+	var readers sync.WaitGroup
+	for range 4 {
+		readers.Go(func() {
+			for range 20 {
+				wantRows(t, s, "4", "SELECT count(*) FROM t a JOIN t b USING (value)")
+			}
+		})
+	}
+	for n := range 50 {
+		noError(t, errors.Join(mrql.AddSlice(s, "t", []int{n, n}), s.AddReader("t.csv", strings.NewReader(fmt.Sprintf("value\n%d\n%[1]d\n", -n)))))
+		runtime.Gosched()
+	}
+	readers.Wait()
+	noError(t, s.Close())
 }

@@ -208,6 +208,9 @@ func parseCall(args []string) (c call, err error) {
 func (c call) addTables(session *mrql.Session) error {
 	for _, file := range c.files {
 		name, path, err := shell.SplitTable(file)
+		if slices.ContainsFunc(session.Tables(), func(t mrql.TableInfo) bool { return strings.EqualFold(t.Name, name) }) {
+			return fmt.Errorf("two files would both be the table %s: give them two names, or read them as one table with %[1]s='GLOB'", name)
+		}
 		if err == nil {
 			err = session.AddTable(name, path)
 		}

@@ -1,33 +1,40 @@
 package gofunc
 
 import (
+	"context"
+
 	"github.com/mrql/mrql/engine/govalue"
 	"github.com/mrql/mrql/functions"
 	"github.com/mrql/mrql/vector"
 )
 
-// Aggregate returns an aggregate whose groups each have an S. It runs in
+// Aggregate returns, for each statement, an aggregate whose groups each have an S. It runs in
 // combiners too, if there is a merge and an S can be packed.
-func Aggregate[S, A, R any](name string, add func(*S, A) error, merge func(*S, S) error, result func(S) (R, error)) (*functions.Aggregate, error) {
+func Aggregate[S, A, R any](name string, add func(*S, A) error, merge func(*S, S) error, result func(S) (R, error)) (func(context.Context) *functions.Aggregate, error) {
 	s, err := signatureOf[A, R](name)
 	if err != nil {
 		return nil, err
 	}
 	packer, packs := govalue.PackerOf[S]()
-	return &functions.Aggregate{Doc: s.doc(), Bind: func(args []functions.Arg) (functions.BoundAggregate, error) {
+	doc := s.doc()
+	bind := func(ctx context.Context, args []functions.Arg) (functions.BoundAggregate, error) {
 		s, params, err := s.bind(args)
 		return functions.BoundAggregate{Params: params, Result: s.result.Types()[0], New: func() functions.Accumulator {
-			a := &accumulator[S, A, R]{signature: s, add: add, finish: result, reader: s.args.NewReader()}
+			a := &accumulator[S, A, R]{signature: s, ctx: ctx, add: add, finish: result, reader: s.args.NewReader()}
 			if merge == nil || !packs {
 				return a
 			}
 			return &combinable[S, A, R]{accumulator: a, merge: merge, packer: packer}
 		}}, err
-	}}, nil
+	}
+	return func(ctx context.Context) *functions.Aggregate {
+		return &functions.Aggregate{Doc: doc, Bind: func(args []functions.Arg) (functions.BoundAggregate, error) { return bind(ctx, args) }}
+	}, nil
 }
 
 type accumulator[S, A, R any] struct {
 	signature[A, R]
+	ctx    context.Context
 	add    func(*S, A) error
 	finish func(S) (R, error)
 	reader *govalue.Reader[A]
@@ -46,7 +53,7 @@ func (a *accumulator[S, A, R]) Clear() {
 }
 
 func (a *accumulator[S, A, R]) Update(groups []uint32, args []*vector.Vector) error {
-	return EachRow(a.name, len(groups), func(row int) error {
+	return EachRow(a.ctx, a.name, len(groups), func(row int) error {
 		if !a.args.Takes(args, row) {
 			return nil
 		}
@@ -59,7 +66,7 @@ func (a *accumulator[S, A, R]) Update(groups []uint32, args []*vector.Vector) er
 
 func (a *accumulator[S, A, R]) Finish(from, to int) (*vector.Vector, error) {
 	a.out.Reset(a.result.Columns[0].Type, to-from)
-	return &a.out, vector.Unnumber(EachRow(a.name, to-from, func(row int) (err error) {
+	return &a.out, vector.Unnumber(EachRow(a.ctx, a.name, to-from, func(row int) (err error) {
 		if a.value, err = a.finish(a.states[from+row]); err != nil {
 			return err
 		}
@@ -86,7 +93,7 @@ func (c *combinable[S, A, R]) Export(from, to int) []*vector.Vector {
 }
 
 func (c *combinable[S, A, R]) Merge(groups []uint32, state []*vector.Vector) error {
-	return vector.Unnumber(EachRow(c.name, len(groups), func(row int) error {
+	return vector.Unnumber(EachRow(c.ctx, c.name, len(groups), func(row int) error {
 		c.packer.Unpack(state[0].Text(row), &c.other)
 		return c.merge(&c.states[groups[row]], c.other)
 	}))

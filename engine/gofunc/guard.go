@@ -2,9 +2,11 @@
 package gofunc
 
 import (
+	"context"
 	"fmt"
 	"runtime/debug"
 
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -33,11 +35,14 @@ func Guard(function string, do func() error) (err error) {
 	return do()
 }
 
-// EachRow calls do for the rows from 0 up to n, under one Guard. Its error names the function and tells the row.
-func EachRow(function string, n int, do func(row int) error) error {
+// EachRow calls do for the rows from 0 up to n, under one Guard and until ctx ends. Its error names the function and tells the row.
+func EachRow(ctx context.Context, function string, n int, do func(row int) error) error {
 	row := 0
 	err := Guard(function, func() error {
 		for ; row < n; row++ {
+			if err := interrupt.AtRow(ctx, row); err != nil {
+				return err
+			}
 			if err := do(row); err != nil {
 				return fmt.Errorf("%s: %w", function, err)
 			}

@@ -2,10 +2,12 @@ package gofunc
 
 import (
 	"cmp"
+	"context"
 	"strings"
 
 	"github.com/mrql/mrql/engine/govalue"
 	"github.com/mrql/mrql/functions"
+	"github.com/mrql/mrql/internal/lists"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -46,31 +48,46 @@ func (s signature[A, R]) doc() functions.Doc {
 	return functions.Doc{Name: s.name, Signature: s.name + "(" + strings.Join(params, ", ") + ")"}
 }
 
-// Scalar returns f as a function. A NULL that A cannot hold gives NULL, without a call.
-func Scalar[A, R any](name string, f func(A) (R, error)) (*functions.Scalar, error) {
+// Scalar returns f as a function, for each statement. A NULL that A cannot hold gives NULL, without a call.
+func Scalar[A, R any](name string, f func(context.Context, A) (R, error)) (func(context.Context) *functions.Scalar, error) {
 	s, err := signatureOf[A, R](name)
-	if err != nil {
-		return nil, err
+	doc := s.doc()
+	return func(ctx context.Context) *functions.Scalar {
+		return &functions.Scalar{Doc: doc, Bind: func(args []functions.Arg) (functions.Bound, error) { return s.bindScalar(ctx, f, args) }}
+	}, err
+}
+
+func (s signature[A, R]) bindScalar(ctx context.Context, f func(context.Context, A) (R, error), args []functions.Arg) (functions.Bound, error) {
+	s, params, err := s.bind(args)
+	reader, result := s.args.NewReader(), new(R)
+	worker := ctx // which f must not get, since only its own goroutine may use it
+	if len(args) > 0 && args[0].Meter != nil {
+		worker = args[0].Meter.Context
 	}
-	return &functions.Scalar{Doc: s.doc(), Bind: func(args []functions.Arg) (functions.Bound, error) {
-		s, params, err := s.bind(args)
-		reader, result := s.args.NewReader(), new(R)
-		bound := functions.Bound{Params: params, Result: s.result.Types()[0], SeesNulls: true}
-		bound.Kernel = func(args []*vector.Vector, out *vector.Vector) error {
-			return EachRow(name, out.Len(), func(row int) (err error) {
-				if !s.args.Takes(args, row) {
-					out.SetNull(row)
-					return nil
-				}
-				if err = reader.Read(args, row); err != nil {
-					return err
-				}
-				if *result, err = f(reader.Value); err != nil {
-					return err
-				}
-				return s.result.SetColumn(0, out, row, result)
-			})
-		}
-		return bound, err
-	}}, nil
+	return functions.Bound{Params: params, Result: s.result.Types()[0], SeesNulls: true, Kernel: func(args []*vector.Vector, out *vector.Vector) error {
+		return EachRow(worker, s.name, out.Len(), func(row int) (err error) {
+			if !s.args.Takes(args, row) {
+				out.SetNull(row)
+				return nil
+			}
+			if err = reader.Read(args, row); err != nil {
+				return err
+			}
+			if *result, err = f(ctx, reader.Value); err != nil {
+				return err
+			}
+			return s.result.SetColumn(0, out, row, result)
+		})
+	}}, err
+}
+
+// Arguments returns the A that a function gets for some constants. It gets none, and takes is false, if an A cannot hold their NULLs.
+func Arguments[A any](values []vector.Value) (_ A, takes bool, err error) {
+	s, _ := signatureOf[A, bool]("") // whose error Scalar has given
+	s, _, _ = s.bind(lists.Map(values, func(v vector.Value) functions.Arg { return functions.Arg{Type: v.Type} }))
+	reader, columns := s.args.NewReader(), lists.Map(values, func(v vector.Value) *vector.Vector { return v.Repeat(1) })
+	if takes = s.args.Takes(columns, 0); takes {
+		err = reader.Read(columns, 0)
+	}
+	return reader.Value, takes, err
 }

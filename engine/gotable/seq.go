@@ -28,15 +28,19 @@ const (
 // far as it needs to. A statement that scans it twice reads a copy.
 func Seq[T any](name string, rows iter.Seq2[T, error]) (source.UserTable, error) {
 	l, err := layoutOf[T](name)
+	return l.ofSeq(func(context.Context) iter.Seq2[T, error] { return rows }), err
+}
+
+func (l layout[T]) ofSeq(rows func(context.Context) iter.Seq2[T, error]) source.UserTable {
 	return func(ctx context.Context, env source.Env) source.UserDataset {
 		store := spill.NewStore(spill.NewBudget(keptInMemory), func() (spill.File, error) { return tempfile.Create(env.TempDir) })
 		return &seq[T]{layout: l.in(env), rows: rows, ctx: ctx, store: store, keeper: store.NewWriter(new(atomic.Int64))}
-	}, err
+	}
 }
 
 type seq[T any] struct {
 	layout[T]
-	rows  iter.Seq2[T, error]
+	rows  func(context.Context) iter.Seq2[T, error]
 	ctx   context.Context
 	store *spill.Store
 
@@ -76,7 +80,7 @@ func (s *seq[T]) Scan(_ context.Context, options format.ScanOptions) (format.Sca
 func (s *seq[T]) produce(size int, yield func(*vector.Batch) bool) error {
 	value, count := new(T), 0
 	b := govalue.NewBatch(s.record.Types(), size)
-	for row, err := range s.rows {
+	for row, err := range s.rows(s.ctx) {
 		if *value = row; err == nil {
 			err = s.record.Set(b.Columns, b.Len, value)
 		}

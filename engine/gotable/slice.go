@@ -5,8 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"reflect"
 	"sync/atomic"
 
 	"github.com/mrql/mrql/engine/govalue"
@@ -21,24 +19,25 @@ const batchesPerSplit = 4
 type layout[T any] struct {
 	name   string
 	record govalue.Record[T]
+	shown  int // the columns that * gives
 }
 
 func layoutOf[T any](name string) (layout[T], error) {
-	record, err := govalue.RecordOf[T]()
-	if t := reflect.TypeFor[T](); t.Kind() == reflect.Pointer && t.Elem().Kind() == reflect.Struct &&
-		(err != nil || record.Columns[0].Type.Kind == vector.Struct) {
-		err = fmt.Errorf("its rows must be structs, and not pointers such as %s", t)
-	} else if err == nil && len(record.Columns) == 0 {
+	record, shown, err := govalue.TableOf[T]()
+	if err == nil && shown == 0 {
 		err = errors.New("its rows have no fields")
 	}
-	return layout[T]{name, record}, err
+	return layout[T]{name, record, shown}, err
 }
 
-func (l layout[T]) in(env source.Env) layout[T] { return layout[T]{l.name, l.record.InZone(env.Zone)} }
+func (l layout[T]) in(env source.Env) layout[T] {
+	l.record = l.record.InZone(env.Zone)
+	return l
+}
 
 func (l layout[T]) Columns() (columns []format.Column) {
-	for _, c := range l.record.Columns {
-		columns = append(columns, format.Column{Name: cmp.Or(c.Name, "value"), Type: c.Type})
+	for i, c := range l.record.Columns {
+		columns = append(columns, format.Column{Name: cmp.Or(c.Name, "value"), Type: c.Type, Hidden: i >= l.shown})
 	}
 	return columns
 }
@@ -112,19 +111,5 @@ func (r *sliceReader[T]) Read(emit func(int, vector.Loader) error) (int64, error
 
 // Load implements vector.Loader.
 func (r *sliceReader[T]) Load(column int, rows []int32, scratch *vector.Vector) (*vector.Vector, error) {
-	record, n := r.scan.record, len(rows)
-	if rows == nil {
-		n = len(r.batch)
-	}
-	scratch.Reset(record.Columns[column].Type, n)
-	for i := range n {
-		row := i
-		if rows != nil {
-			row = int(rows[i])
-		}
-		if err := record.SetColumn(column, scratch, i, &r.batch[row]); err != nil {
-			return nil, r.scan.withRowNumber(&vector.RowError{Row: row, Err: err}, r.from)
-		}
-	}
-	return scratch, nil
+	return scratch, r.scan.withRowNumber(r.scan.record.Gather(column, scratch, r.batch, rows), r.from)
 }

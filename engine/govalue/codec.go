@@ -21,7 +21,8 @@ import (
 type codec struct {
 	Type     vector.Type
 	goType   reflect.Type
-	nullable bool // the Go type has a value for NULL
+	plain    reflect.Kind // of a bool, number or string, whose value is copied as it is
+	nullable bool         // the Go type has a value for NULL
 	get, set access
 	// alsoGets reports whether get takes values of another kind as they are. It may be nil.
 	alsoGets func(vector.Kind) bool
@@ -45,7 +46,7 @@ func codecOf(t reflect.Type, within ...reflect.Type) (codec, error) {
 	return c, cmp.Or(err, c.Type.CheckLimits())
 }
 
-func chooseCodec(t reflect.Type, path []reflect.Type) (c codec, _ error) {
+func chooseCodec(t reflect.Type, path []reflect.Type) (c codec, err error) {
 	switch kind := t.Kind(); {
 	case t == reflect.TypeFor[time.Duration]():
 		c = typed(vector.Interval.Type(), getDuration, setDuration)
@@ -76,9 +77,10 @@ func chooseCodec(t reflect.Type, path []reflect.Type) (c codec, _ error) {
 	case kind == reflect.Struct:
 		return structCodec(t, path)
 	default:
-		return basicCodec(t)
+		c, err = basicCodec(t)
+		c.plain = kind
 	}
-	return c, nil
+	return c, err
 }
 
 func isTime(t reflect.Type) bool {

@@ -180,6 +180,9 @@ type fieldPlaces struct {
 
 func structCodec(t reflect.Type, path []reflect.Type) (codec, error) {
 	l, err := layoutOf(t, path)
+	if l = l.aliased(); err == nil && len(l.fields) == 0 {
+		err = fmt.Errorf("the tags of the Go type %s leave out all its fields", t)
+	}
 	s := &structure{layout: l, t: t}
 	return codec{Type: vector.StructType(l.Columns...), get: s.get, set: s.set}, err
 }

@@ -1,7 +1,6 @@
 package govalue
 
 import (
-	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -27,6 +26,7 @@ type field struct {
 	codec
 	offset uintptr
 	tagged bool
+	alias  string // see structField
 }
 
 // RecordOf returns the Record of T.
@@ -47,39 +47,33 @@ func ColumnOf[T any]() (Record[T], error) {
 	return Record[T]{layout{[]vector.Column{{Type: c.Type}}, []field{{codec: c}}}}, err
 }
 
-func layoutOf(t reflect.Type, path []reflect.Type) (l layout, err error) {
-	if err = l.addFields(t, 0, path); err == nil && len(l.fields) == 0 {
-		err = fmt.Errorf("the Go type %s has no exported field", t)
-	}
-	return l, err
-}
-
-func (l *layout) addFields(t reflect.Type, offset uintptr, path []reflect.Type) error {
-	for f := range t.Fields() {
-		name := cmp.Or(f.Tag.Get("mrql"), f.Name)
-		switch {
-		case name == "-":
-		case f.Anonymous && hasFields(f.Type):
-			if err := l.addFields(f.Type, offset+f.Offset, path); err != nil {
-				return err
-			}
-		case !f.IsExported():
-		case slices.ContainsFunc(l.Columns, func(other vector.Column) bool { return strings.EqualFold(other.Name, name) }):
-			return fmt.Errorf("two fields would both be the column %s: rename one with the tag `mrql:\"name\"`", name)
+func layoutOf(t reflect.Type, path []reflect.Type) (l layout, _ error) {
+	for f := range fieldsOf(t) {
+		switch c, err := codecOf(f.Type, path...); {
+		case f.alias == leftOut && (err != nil || l.has(f.name)):
+		case l.has(f.name):
+			return l, fmt.Errorf("two fields would both be the column %s: rename one with the tag `mrql:\"name\"`", f.name)
+		case err != nil:
+			return l, fmt.Errorf("the field %s: %w", f.Name, err)
 		default:
-			c, err := codecOf(f.Type, path...)
-			if err != nil {
-				return fmt.Errorf("the field %s: %w", f.Name, err)
-			}
-			l.Columns, l.fields = append(l.Columns, vector.Column{Name: name, Type: c.Type}), append(l.fields, field{c, offset + f.Offset, f.Tag.Get("mrql") != ""})
+			l.add(f.name, field{c, f.Offset, f.Tag.Get("mrql") != "", f.alias})
 		}
 	}
-	return nil
+	if len(l.fields) == 0 {
+		return l, fmt.Errorf("the Go type %s has no exported field", t)
+	}
+	return l, nil
 }
 
 // Reading returns the record with its fields in the order of as many columns.
 func (r Record[T]) Reading(columns []vector.Column) (Record[T], error) {
-	places, err := Places(r.Columns, columns, func(i int) bool { return r.fields[i].tagged })
+	names := slices.Clone(r.Columns)
+	for i, f := range r.fields {
+		if f.alias != "" && indexOfName(columns, f.alias) >= 0 && indexOfName(columns, names[i].Name) < 0 && indexOfName(names, f.alias) < 0 {
+			names[i].Name = f.alias
+		}
+	}
+	places, err := Places(names, columns, func(i int) bool { return r.fields[i].tagged })
 	if err != nil {
 		return r, err
 	}

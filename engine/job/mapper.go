@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"github.com/mrql/mrql/engine/gofunc"
-	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/operators"
 	"github.com/mrql/mrql/vector"
 )
@@ -32,8 +31,8 @@ func (m mapper[K, V, K2, V2]) OpenMapper(ctx *operators.Context, emit operators.
 	add := out.add
 	return operators.Loaded(func(b *vector.Batch) error {
 		keys, values := b.Columns[:len(m.key.Columns)], b.Columns[len(m.key.Columns):]
-		return out.finish(gofunc.EachRow(m.name, b.Len, func(row int) error {
-			if err := cmp.Or(out.err, interrupt.AtRow(ctx, row), key.Read(keys, row), value.Read(values, row)); err != nil {
+		return out.finish(gofunc.EachRow(ctx, m.name, b.Len, func(row int) error {
+			if err := cmp.Or(out.err, key.Read(keys, row), value.Read(values, row)); err != nil {
 				return err
 			}
 			out.row = int32(row)

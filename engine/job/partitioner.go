@@ -1,14 +1,12 @@
 package job
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"reflect"
 
 	"github.com/mrql/mrql/engine/gofunc"
 	"github.com/mrql/mrql/engine/govalue"
-	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/operators"
 	"github.com/mrql/mrql/vector"
 )
@@ -51,8 +49,8 @@ func (p Partitioner[K]) Partitions() int { return p.count }
 func (p Partitioner[K]) OpenPartitioner(ctx context.Context) operators.Assign {
 	name, key := nameOf(p.Func), p.key.NewReader()
 	return func(b *vector.Batch, partitions []uint32) error {
-		return gofunc.EachRow(name, b.Len, func(row int) error {
-			if err := cmp.Or(interrupt.AtRow(ctx, row), key.Read(b.Columns, row)); err != nil {
+		return gofunc.EachRow(ctx, name, b.Len, func(row int) error {
+			if err := key.Read(b.Columns, row); err != nil {
 				return err
 			}
 			n := p.Func(key.Value, p.count)

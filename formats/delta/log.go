@@ -61,7 +61,7 @@ func findSegment(path string, names []string, version int64) (s segment, _ error
 	}
 	switch s.version = version; {
 	case latest < 0:
-		return s, lake.Errorf(path, "it is not a Delta Lake table, since it has no commit in %s/", LogFolder)
+		return s, lake.Missing(path, "it is not a Delta Lake table, since it has no commit in %s/", LogFolder)
 	case version > latest:
 		return s, lake.Errorf(path, "the table has no version %d; its latest is %d", version, latest)
 	case version < 0:

@@ -119,7 +119,7 @@ func currentMetadata(ctx context.Context, folder *lake.Folder) (string, error) {
 	}
 	versions := slices.Sorted(maps.Keys(byVersion))
 	if len(versions) == 0 {
-		return "", lake.Errorf(folder.Path, "it is not an Iceberg table, since it has no metadata file in %s/", MetadataFolder)
+		return "", lake.Missing(folder.Path, "it is not an Iceberg table, since it has no metadata file in %s/", MetadataFolder)
 	}
 	newest := versions[len(versions)-1]
 	// A number in the hint may lag, since it is written after the commit.

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -29,6 +30,7 @@ type Stream struct {
 	waited   time.Duration // by fetches, since the first byte
 	slow     chan struct{} // see patience
 	markSlow func()
+	holders  atomic.Int64
 
 	mu       sync.Mutex
 	head     []byte        // the first bytes
@@ -46,6 +48,16 @@ type Stream struct {
 func NewStream(r io.Reader, tempDir string) *Stream {
 	slow := make(chan struct{})
 	return &Stream{source: r, tempDir: tempDir, slow: slow, markSlow: sync.OnceFunc(func() { close(slow) })}
+}
+
+// Hold keeps the copy until Release.
+func (s *Stream) Hold() { s.holders.Add(1) }
+
+// Release closes the stream if nothing else holds it.
+func (s *Stream) Release() {
+	if s.holders.Add(-1) == 0 {
+		_ = s.Close() // of a file without a name, whose content nobody needs
+	}
 }
 
 // Close discards the copy. It leaves the reader open.

@@ -53,6 +53,13 @@ func Errorf(path, fault string, args ...any) error {
 	return fmt.Errorf("cannot read %s: %w", format.Literal(redact.URLs(path)), fmt.Errorf(fault, args...))
 }
 
+// Missing is Errorf for a table that is not there. Its error is fs.ErrNotExist.
+func Missing(path, fault string, args ...any) error { return missing{Errorf(path, fault, args...)} }
+
+type missing struct{ error }
+
+func (missing) Is(target error) bool { return target == fs.ErrNotExist }
+
 func explain(path string, err error) error {
 	if e, ok := errors.AsType[*fs.PathError](err); ok {
 		err = e.Err

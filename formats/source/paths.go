@@ -3,10 +3,13 @@ package source
 import (
 	"context"
 	"errors"
+	"io/fs"
 )
 
 // A nothingFound is an error that says only that a path leads to no file.
 type nothingFound struct{ error }
+
+func (nothingFound) Is(target error) bool { return target == fs.ErrNotExist }
 
 // Paths returns the files that a path, glob or folder leads to, without opening any but the archives that it leads into.
 func Paths(ctx context.Context, path string, env Env) (paths []string, err error) {

@@ -140,7 +140,7 @@ type Table struct {
 // Open lists the files of a request, and guesses their shape and types from a sample.
 func Open(ctx context.Context, request Request, env Env) (_ *Table, err error) {
 	if request.UserTable != "" {
-		return openUserTable(ctx, request.UserTable, env), nil
+		return env.UserTables[request.UserTable].Open(ctx, request.UserTable, env), nil
 	}
 	if request.Series != (Series{}) {
 		return request.Series.open(env), nil

@@ -17,8 +17,9 @@ type UserDataset interface {
 	Close() error
 }
 
-func openUserTable(ctx context.Context, name string, env Env) *Table {
-	dataset := env.UserTables[name](ctx, env)
+// Open returns the table, under a name for messages.
+func (u UserTable) Open(ctx context.Context, name string, env Env) *Table {
+	dataset := u(ctx, env)
 	return &Table{Name: name, Format: "Go values", Zone: env.Zone, Columns: dataset.Columns(), Dataset: dataset, DatasetColumns: len(dataset.Columns())}
 }
 

@@ -18,7 +18,7 @@ func (b *binder) from(syntax parser.Table, e env) relation {
 	switch t := syntax.(type) {
 	case *parser.TablePath:
 		if t.Parameter != nil { // named for the parameter, since its value must not change what a name means
-			return b.open(source.Request{Paths: []string{b.constantText(t.Parameter, "a path")}}).named(t, t.Parameter.Name, t.Alias)
+			return b.open(source.Request{Paths: b.paths(t.Parameter)}).named(t, t.Parameter.Name, t.Alias)
 		}
 		return b.open(source.Request{Paths: []string{t.Path}}).named(t, TableName(t.Path), t.Alias)
 	case *parser.TableName:

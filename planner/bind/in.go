@@ -44,12 +44,31 @@ func (b *binder) compareRows(at parser.Node, op string, left, right []*expr.Expr
 	return logical.Or(first(op[:1]), logical.And(first("="), rest))
 }
 
+// sliceParameter returns the list of a parameter that is a Go slice. A nil one is empty, and not NULL, or NOT IN would pass no row.
+func sliceParameter(syntax parser.Expr) (list parser.Parameter, ok bool) {
+	p, ok := syntax.(*parser.Parameter)
+	if !ok {
+		return list, false
+	}
+	given, ok := p.Value.(GoValue)
+	if !ok || given.Type.Kind != vector.List {
+		return list, false
+	}
+	if list = *p; given.Null {
+		list.Value = GoValue{Value: vector.NestedValue(given.Type)}
+	}
+	return list, true
+}
+
 func (s *selectBinder) inList(e *parser.In) *expr.Expr {
 	items := s.row
 	if !isRow(e.Operand) || !lists.All(e.List, isRow) { // a row meets a struct as one
 		items = func(syntax parser.Expr) []*expr.Expr { return []*expr.Expr{s.expr(syntax)} }
 	}
 	operands := lists.Map(items(e.Operand), checkSize)
+	if list, ok := sliceParameter(e.List[0]); ok && len(e.List) == 1 && len(operands) == 1 && operands[0].Type.Kind != vector.List {
+		return s.anyOfList(&parser.In{Pos: e.Pos, Operand: e.Operand, Array: &list}) // x IN (?)
+	}
 	var constants, alternatives []*expr.Expr
 	for _, syntax := range e.List {
 		if row := items(syntax); len(e.List) > 1 && len(operands) == 1 && len(row) == 1 && logical.IsConstant(row[0]) {
@@ -155,6 +174,9 @@ func (s *selectBinder) anyByExtremes(e *parser.In, q subquery, operand, value *e
 
 // inValue binds x IN y, where y is a list, a JSON array, a map or a text.
 func (s *selectBinder) inValue(e *parser.Binary, x, y *expr.Expr) *expr.Expr {
+	if list, ok := sliceParameter(e.Right); ok {
+		y = s.expr(&list)
+	}
 	if in := s.inConstantList(e, x, y); in != nil {
 		return in
 	}

@@ -22,7 +22,7 @@ func (b *binder) join(syntax *parser.Join, e env, earlier *earlierTables) relati
 	if syntax.Kind == "POSITIONAL" {
 		return b.positionalJoin(syntax, e)
 	}
-	syntax = withoutOuterUnnest(syntax)
+	syntax = b.withoutOuterUnnest(syntax)
 	left := b.joinSide(syntax.Left, e, earlier)
 	around := e
 	if earlier != nil {

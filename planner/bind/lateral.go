@@ -27,10 +27,11 @@ func (b *binder) lateralTable(syntax parser.Table, e env, before *selectBinder) 
 }
 
 // withoutOuterUnnest returns LEFT JOIN unnest(...) ON true as a cross join that keeps empty lists, and any other join as it is.
-func withoutOuterUnnest(join *parser.Join) *parser.Join {
+func (b *binder) withoutOuterUnnest(join *parser.Join) *parser.Join {
 	on, _ := join.On.(*parser.Literal)
 	call, _ := join.Right.(*parser.TableCall)
-	if join.Kind != "LEFT" || on == nil || on.Kind != parser.BooleanLiteral || on.Text != "true" || call == nil || !slices.Contains([]string{"unnest", "json_each", "json_tree"}, call.Name) || call.Options != nil {
+	if join.Kind != "LEFT" || on == nil || on.Kind != parser.BooleanLiteral || on.Text != "true" || call == nil || call.Options != nil ||
+		!slices.Contains([]string{"unnest", "json_each", "json_tree"}, call.Name) && b.catalog.Functions[call.Name].Table == nil {
 		return join
 	}
 	keeping := *call

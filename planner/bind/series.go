@@ -3,6 +3,7 @@ package bind
 import (
 	"github.com/mrql/mrql/expr"
 	"github.com/mrql/mrql/formats/source"
+	"github.com/mrql/mrql/functions"
 	"github.com/mrql/mrql/internal/lists"
 	"github.com/mrql/mrql/operators"
 	"github.com/mrql/mrql/parser"
@@ -13,7 +14,7 @@ import (
 // seriesTable binds range and generate_series in FROM, whose arguments see the columns around it as a subquery would.
 func (b *binder) seriesTable(t *parser.TableCall, e env) relation {
 	s := b.newSelection(e, oneRow())
-	args := b.seriesArguments(t, lists.Map(t.Args, s.expr))
+	args := b.tableArguments(t, b.scalarNamed(t.Name), lists.Map(t.Args, s.expr))
 	s.forbid(args, "FROM", aggregatePhase, groupingPhase, windowPhase)
 	mapperOf := func(args []*expr.Expr) operators.Mapper {
 		return operators.SeriesMapper{Args: args, Inclusive: t.Name == "generate_series"}
@@ -30,10 +31,9 @@ func (b *binder) seriesTable(t *parser.TableCall, e env) relation {
 	return r
 }
 
-// seriesArguments converts arguments as the function that gives a list would.
-func (b *binder) seriesArguments(t *parser.TableCall, args []*expr.Expr) []*expr.Expr {
-	function := b.scalarNamed(t.Name)
-	args = b.resolveUntyped(args, false, func(args []*expr.Expr) { b.seriesArguments(t, args) })
+// tableArguments converts arguments as the function that gives a list would.
+func (b *binder) tableArguments(t *parser.TableCall, function *functions.Scalar, args []*expr.Expr) []*expr.Expr {
+	args = b.resolveUntyped(args, false, func(args []*expr.Expr) { b.tableArguments(t, function, args) })
 	bound, args, err := bindUsing(b, t, function.Name, args, function.Bind)
 	b.checkBound(t, function.Doc, args, err)
 	return b.arguments(t, args, bound.Params)

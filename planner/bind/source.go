@@ -85,10 +85,15 @@ func (b *binder) readerPaths(call *parser.TableCall) []string {
 	if len(call.Args) == 0 {
 		fail(call, "%s needs a path", strings.ToLower(call.Name))
 	}
-	paths := call.Args[:1]
+	return b.paths(call.Args[0])
+}
+
+// paths binds a path, or a list of them.
+func (b *binder) paths(syntax parser.Expr) []string {
+	paths := []parser.Expr{syntax}
 	if list, ok := paths[0].(*parser.List); ok && len(list.Items) > 0 {
 		paths = list.Items
-	} else if value := b.constant(paths[0], "a path"); value.Type == vector.ListType(varchar) && !value.Null {
+	} else if value := b.constant(paths[0], "a path"); value.Type == vector.ListType(varchar) {
 		return lists.Map(value.Children(), func(path vector.Value) string { return path.Text })
 	}
 	return lists.Map(paths, func(e parser.Expr) string { return b.constantText(e, "a path") })

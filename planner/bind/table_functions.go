@@ -77,6 +77,9 @@ func (b *binder) tableCall(call *parser.TableCall, e env) relation {
 	if macro := b.catalog.TableMacros[call.Name]; macro != nil {
 		return b.macroTable(call, macro, e)
 	}
+	if f := b.catalog.Functions[call.Name]; f.Table != nil {
+		return b.userTable(call, f, e)
+	}
 	f := tableFunctionNamed(call.Name)
 	switch {
 	case f == nil:
