@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"reflect"
@@ -48,6 +49,7 @@ type Rows struct {
 type cursor struct {
 	ctx     context.Context
 	batches chan *vector.Batch
+	spare   chan *vector.Batch // those that have been read, for their memory
 	columns []vector.Column
 	stats   Stats
 	err     error
@@ -56,7 +58,7 @@ type cursor struct {
 func (s *Session) stream(ctx context.Context, run func(context.Context, *cursor) error) (*Rows, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	unhook := context.AfterFunc(s.life, func() { cancel(ErrClosed) })
-	c := &cursor{ctx: ctx, batches: make(chan *vector.Batch)}
+	c := &cursor{ctx: ctx, batches: make(chan *vector.Batch), spare: make(chan *vector.Batch, 2)}
 	go func() {
 		defer close(c.batches)
 		// The caller could not recover from a panic here, as one in its fs.FS.
@@ -71,6 +73,9 @@ func (s *Session) stream(ctx context.Context, run func(context.Context, *cursor)
 }
 
 func (r *Rows) fetch() {
+	if r.batch != nil {
+		r.cursor.spare <- r.batch // there are never more than two
+	}
 	if r.row, r.batch = 0, <-r.cursor.batches; r.batch == nil {
 		r.end(r.cursor.err)
 	}
@@ -127,6 +132,13 @@ func (r *Rows) scan(destinations []any) error {
 	return nil
 }
 
+// Values sets a value for each column of the row, as Scan would an any.
+func (r *Rows) Values(values []driver.Value) {
+	for i, column := range r.batch.Columns[:len(values)] {
+		values[i] = r.scanners[i].Value(column, r.row)
+	}
+}
+
 // Collect reads all the rows, each as Scan would into a new T, and closes them.
 func Collect[T any](r *Rows) ([]T, error) {
 	defer r.end(nil)
@@ -179,8 +191,15 @@ func (c *cursor) Start(columns []vector.Column) error {
 
 // Rows sends a copy, since a cancelled query does not wait for its reader to finish with a batch.
 func (c *cursor) Rows(rows *vector.Batch) error {
+	copied := new(vector.Batch)
 	select {
-	case c.batches <- rows.Clone():
+	case copied = <-c.spare:
+		copied.Clear()
+	default:
+	}
+	copied.Append(rows, nil)
+	select {
+	case c.batches <- copied:
 		return nil
 	case <-c.ctx.Done():
 		return c.ctx.Err()

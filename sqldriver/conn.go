@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/mrql/mrql"
+	"github.com/mrql/mrql/engine"
 	"github.com/mrql/mrql/parser"
 	"github.com/mrql/mrql/vector"
 )
@@ -49,11 +50,11 @@ func (*rowCounter) Finish() error               { return nil }
 func (*rowCounter) Plan([]string) error         { return nil }
 
 func (c *conn) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
-	result, err := c.session.Query(ctx, query, arguments(args)...)
+	result, err := (*engine.Session)(c.session).Query(ctx, query, arguments(args)...)
 	if err != nil {
 		return nil, err
 	}
-	return &rows{result: result, columns: result.Columns()}, nil
+	return newRows(result), nil
 }
 
 func arguments(values []driver.NamedValue) []any {

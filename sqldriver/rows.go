@@ -9,18 +9,26 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/mrql/mrql"
+	"github.com/mrql/mrql/engine"
 	"github.com/mrql/mrql/engine/govalue"
 	"github.com/mrql/mrql/internal/values/jsontext"
 	"github.com/mrql/mrql/vector"
 )
 
 type rows struct {
-	result    *mrql.Rows
+	result    *engine.Rows
 	columns   []vector.Column
-	values    []driver.Value // the latest that Next has filled
-	pointers  []any          // to those
-	intervals []int          // the columns of that type
+	intervals []int // the columns of that type
+}
+
+func newRows(result *engine.Rows) *rows {
+	r := &rows{result: result, columns: result.Columns()}
+	for i, column := range r.columns {
+		if column.Type.Kind == vector.Interval {
+			r.intervals = append(r.intervals, i)
+		}
+	}
+	return r
 }
 
 func (r *rows) Close() error { return r.result.Close() }
@@ -37,25 +45,13 @@ func (r *rows) Next(values []driver.Value) error {
 	if !r.result.Next() {
 		return cmp.Or(r.result.Err(), io.EOF)
 	}
-	if len(r.values) == 0 || &values[0] != &r.values[0] {
-		r.fillNext(values)
-	}
-	err := r.result.Scan(r.pointers...)
+	r.result.Values(values)
 	for _, i := range r.intervals {
 		if text, ok := values[i].(string); ok && !strings.Contains(text, "year") && !strings.Contains(text, "month") {
 			values[i] = intervalText(text)
 		}
 	}
-	return err
-}
-
-func (r *rows) fillNext(values []driver.Value) {
-	r.values, r.pointers, r.intervals = values, nil, nil
-	for i := range values {
-		if r.pointers = append(r.pointers, (*any)(&values[i])); r.columns[i].Type.Kind == vector.Interval {
-			r.intervals = append(r.intervals, i)
-		}
-	}
+	return nil
 }
 
 func (r *rows) ColumnTypeDatabaseTypeName(column int) string {
