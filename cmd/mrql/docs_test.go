@@ -40,9 +40,14 @@ func TestDocsShowWhatRuns(t *testing.T) {
 			t.Chdir(t.TempDir())
 			noError(t, os.CopyFS("examples", os.DirFS(filepath.Join(root, "examples"))))
 			text := strings.ReplaceAll(string(page), "\r\n", "\n")
+			stale := func(command, got string) {
+				if !*updateDocs {
+					t.Errorf("the output shown is stale; go test ./cmd/mrql -run Docs -update rewrites it:\n%s%s", command, got)
+				}
+			}
 			fresh := consoleBlock.ReplaceAllStringFunc(text, func(block string) string {
 				commands += block
-				return "```console\n" + replayConsole(t, block[len("```console\n"):len(block)-len("```")]) + "```"
+				return "```console\n" + replayConsole(t, block[len("```console\n"):len(block)-len("```")], stale) + "```"
 			})
 			if *updateDocs && fresh != text {
 				noError(t, os.WriteFile(path, []byte(fresh), 0o666))
@@ -60,8 +65,8 @@ func TestDocsShowWhatRuns(t *testing.T) {
 	}
 }
 
-// replayConsole returns a transcript with today's output.
-func replayConsole(t *testing.T, transcript string) (fresh string) {
+// replayConsole returns a transcript with today's output, and reports each command for which that differs.
+func replayConsole(t *testing.T, transcript string, differs func(command, got string)) (fresh string) {
 	for transcript != "" {
 		command := promptedCommand.FindStringSubmatch(transcript)
 		if command == nil {
@@ -75,9 +80,8 @@ func replayConsole(t *testing.T, transcript string) (fresh string) {
 		transcript = rest[len(shown):]
 		got, ran := runShown(t, command[1])
 		if ran && measurement.ReplaceAllString(got, "") != measurement.ReplaceAllString(shown, "") {
-			if shown = got; !*updateDocs {
-				t.Errorf("the output shown is stale; go test ./cmd/mrql -run Docs -update rewrites it:\n%s%s", command[0], got)
-			}
+			shown = got
+			differs(command[0], got)
 		}
 		fresh += command[0] + shown
 	}

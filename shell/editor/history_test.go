@@ -61,3 +61,17 @@ func TestUnwritableHistoryIsKeptInMemory(t *testing.T) {
 		t.Errorf("%d entries are kept, from %s", len(h.Entries), h.Entries[0])
 	}
 }
+
+func TestTheLastReleasesHistoryIsRead(t *testing.T) {
+	folder := t.TempDir()
+	stored, err := os.ReadFile("../../testdata/released/history")
+	if err == nil {
+		err = os.WriteFile(folder+"/history", stored, 0o600)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, want := open(t, folder+"/history").Entries, []string{"SELECT 1;", "SELECT 'é\\\"',\n2;", ".mode csv"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
