@@ -91,25 +91,12 @@ type sortedIndex struct {
 
 const (
 	fanBits = 3
-	// minSortedGroup is the number of rows of one key from which a search beats trying each.
-	minSortedGroup = 16
 	// sortedRowBytes is about what a sortedIndex takes for each row, while it is built.
 	sortedRowBytes = 64
 )
 
 // newSortedIndex takes the table's rows group by group, and where each group starts and the last ends.
-// It returns nil if the join is to try all the rows of a key.
 func newSortedIndex(join Join, table *vector.Batch, byGroup, starts []int32) *sortedIndex {
-	if join.Inequalities == nil || len(byGroup) == 0 {
-		return nil
-	}
-	pairs := 0.0
-	for i, end := range starts[1:] {
-		pairs += float64(end-starts[i]) * float64(end-starts[i])
-	}
-	if len(join.Keys) > 0 && pairs < minSortedGroup*float64(len(byGroup)) {
-		return nil
-	}
 	x := &sortedIndex{Inequalities: join.Inequalities, rows: slices.Clone(byGroup), groups: make([]vector.Span, len(starts)-1)}
 	for i := range x.groups {
 		x.groups[i] = vector.Span{Start: uint32(starts[i]), End: uint32(starts[i+1])}

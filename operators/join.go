@@ -7,6 +7,7 @@ import (
 
 	"github.com/mrql/mrql/expr"
 	"github.com/mrql/mrql/internal/lists"
+	"github.com/mrql/mrql/internal/messages/plural"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -38,6 +39,7 @@ type Join struct {
 	Left, Right []vector.Type
 
 	Inequalities *Inequalities // may be nil
+	Alternatives []Alternative // only without Inequalities
 	// ManyRows, if set, is returned in place of ErrManyRows. The planner adds the subquery's position this way.
 	ManyRows error
 }
@@ -62,6 +64,9 @@ func (j Join) String() string {
 	}
 	if j.Inequalities != nil {
 		conditions[len(conditions)-1] += ", sorted by " + j.Inequalities.Bounds[0].Right.String()
+	}
+	if j.Alternatives != nil {
+		conditions[len(conditions)-1] += ", through " + plural.Count(len(j.Alternatives), "lookup")
 	}
 	return j.Kind.String() + " on " + strings.Join(conditions, " and ")
 }

@@ -9,7 +9,7 @@ import (
 
 // MayHoldLeft reports whether a join can make its table of the left side, when that is the smaller.
 func (j Join) MayHoldLeft() bool {
-	return len(j.Keys) > 0 && j.Inequalities == nil && (j.Kind == InnerJoin || j.Kind == LeftJoin || j.Kind == FullJoin || j.Kind == MarkJoin)
+	return len(j.Keys) > 0 && j.Inequalities == nil && j.Alternatives == nil && (j.Kind == InnerJoin || j.Kind == LeftJoin || j.Kind == FullJoin || j.Kind == MarkJoin)
 }
 
 // NewLeftTable returns an empty table for the left side of a join, whose keys are columns.

@@ -10,11 +10,12 @@ import (
 
 // JoinTable holds the right side of a join, by key. Once indexed, workers may share it.
 type JoinTable struct {
-	join      Join
-	rows      *vector.Batch
-	index     hashtable.Index
-	sorted    *sortedIndex         // may be nil
-	encodings []func() codedColumn // of each column, in a table that is shared
+	join         Join
+	rows         *vector.Batch
+	index        hashtable.Index
+	sorted       *sortedIndex         // may be nil
+	alternatives []alternativeTable   // nil unless they are worth their indexes
+	encodings    []func() codedColumn // of each column, in a table that is shared
 
 	keepsMatches  bool            // its join gives the rows that nothing has matched
 	matched       []atomic.Uint32 // then a bit for each row
@@ -31,12 +32,16 @@ const indexBytesPerRow = 24
 
 // TableSize returns about the bytes that a table of some right rows takes while it is built.
 func (j Join) TableSize(rows, bytes int) int {
-	return bytes + (indexBytesPerRow+sortedRowBytes*int(vector.Bit(j.Inequalities != nil)))*rows
+	return bytes + (indexBytesPerRow+sortedRowBytes*int(vector.Bit(j.Inequalities != nil)))*rows + j.alternativesSize(rows, bytes)
 }
 
 // Size returns the bytes that an indexed table takes.
 func (t *JoinTable) Size() int {
-	return t.rows.Size() + t.index.Size() + sortedRowBytes*int(vector.Bit(t.sorted != nil))*t.rows.Len
+	size := t.rows.Size()
+	if t.alternatives != nil {
+		size += t.join.alternativesSize(t.rows.Len, size)
+	}
+	return size + t.index.Size() + sortedRowBytes*int(vector.Bit(t.sorted != nil))*t.rows.Len
 }
 
 // Add copies rows that are not lazy into the table.
@@ -81,7 +86,25 @@ func (t *JoinTable) Index(workers int) {
 	if len(keys) == 0 && t.rows.Len == 1 { // without keys, only a search tests the inequalities
 		byKey, starts = []int32{0}, []int32{0, 1}
 	}
-	t.sorted = newSortedIndex(t.join, t.rows, byKey, starts)
+	switch t.alternatives = nil; {
+	case t.join.Inequalities == nil && t.join.Alternatives == nil, len(byKey) == 0, len(keys) > 0 && !repeatOften(starts):
+	case t.join.Inequalities != nil:
+		t.sorted = newSortedIndex(t.join, t.rows, byKey, starts)
+	case t.rows.Len > 1:
+		t.alternatives = make([]alternativeTable, len(t.join.Alternatives))
+	}
+}
+
+// minSearchedGroup is the number of rows of one key from which a search beats trying each.
+const minSearchedGroup = 16
+
+// repeatOften takes where the rows of each key start, and the last end.
+func repeatOften(starts []int32) bool {
+	pairs := 0.0
+	for i, end := range starts[1:] {
+		pairs += float64(end-starts[i]) * float64(end-starts[i])
+	}
+	return pairs >= minSearchedGroup*float64(starts[len(starts)-1])
 }
 
 // noteMatch reports whether this is a row's first match. Workers call it concurrently.

@@ -23,15 +23,16 @@ const noRow = -1
 // (row, noRow), which is dropped if an earlier pair of that row has matched.
 type probe struct {
 	Join
-	ctx       *Context
-	table     *JoinTable
-	emit      Emit
-	loadKeys  expr.ListEvaluator
-	condition expr.Selector
-	coded     codedKey
-	lookup    hashtable.Lookup
-	search    *sortedSearch
-	searched  bool // it has the candidates of this batch
+	ctx          *Context
+	table        *JoinTable
+	emit         Emit
+	loadKeys     expr.ListEvaluator
+	condition    expr.Selector
+	coded        codedKey
+	lookup       hashtable.Lookup
+	search       *sortedSearch
+	alternatives alternativesSearch
+	searched     bool // one of those has the candidates of this batch
 
 	pairs     pairs
 	real      []int32 // the pairs that have a right row
@@ -64,19 +65,11 @@ func (p *probe) join(left *vector.Batch) error {
 
 // joinMarked joins rows whose marks say which have matched already, and adds to those.
 func (p *probe) joinMarked(left *vector.Batch) error {
-	found, err := p.find(left)
+	found, err := p.look(left)
 	if err != nil {
 		return err
 	}
 	p.pairs.start(left, p.table.rows)
-	if p.searched = p.table.sorted != nil; p.searched {
-		// With keys, the condition tests the inequalities again, and fails only for a pair that needs them.
-		err := p.search.start(p.table.sorted, left, found)
-		if p.searched = err == nil; err != nil && len(p.Keys) == 0 {
-			return err
-		}
-	}
-	p.table.index.PrefetchRows(&p.lookup, found)
 	switch {
 	case p.onlyNeedsKeys():
 		marks := p.marks.Ints[:len(found)]
@@ -96,6 +89,23 @@ func (p *probe) joinMarked(left *vector.Batch) error {
 	return p.emit(&p.marked.Batch)
 }
 
+// look is find, and prepares for candidates.
+func (p *probe) look(left *vector.Batch) ([]uint32, error) {
+	found, err := p.find(left)
+	if err != nil {
+		return nil, err
+	}
+	if p.searched = p.table.alternatives != nil && p.alternatives.start(p, left); p.table.sorted != nil {
+		// With keys, the condition tests the inequalities again, and fails only for a pair that needs them.
+		err := p.search.start(p.table.sorted, left, found)
+		if p.searched = err == nil; err != nil && len(p.Keys) == 0 {
+			return nil, err
+		}
+	}
+	p.table.index.PrefetchRows(&p.lookup, found)
+	return found, nil
+}
+
 // find returns the first right row with the key of each left row.
 func (p *probe) find(left *vector.Batch) ([]uint32, error) {
 	if found := p.coded.find(p, left); found != nil {
@@ -111,10 +121,13 @@ func (p *probe) find(left *vector.Batch) ([]uint32, error) {
 // candidates returns the right rows that may match a left row, given the first with its key, in a table that is not unique.
 // It may leave out any after the first few that are wanted.
 func (p *probe) candidates(row int32, first uint32, wanted int) []int32 {
-	if p.searched {
-		return p.search.matches(row, wanted)
+	switch {
+	case !p.searched:
+		return p.table.index.Rows(first)
+	case p.table.alternatives != nil:
+		return p.alternatives.matches(row, wanted)
 	}
-	return p.table.index.Rows(first)
+	return p.search.matches(row, wanted)
 }
 
 // markByCondition tries the candidates of each row in rounds that double, since the first often settles it.

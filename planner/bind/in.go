@@ -147,8 +147,12 @@ func (s *selectBinder) mightMatch(e *parser.In, q subquery, operands, values []*
 		return logical.And(s.not(s.isNull(hasNull)), logical.Or(hasNull, operandIsNull))
 	}
 	// Only pairs with a NULL on one side are tried. The always true test makes the operands' part a join key.
-	open, always := logical.Coalesce(s.compareRows(e, "=", operands, values), logical.True), s.notDistinct(values[0], values[0])
-	return logical.Or(s.exists(e, q, valueIsNull, open), s.exists(e, q, s.equals(operandIsNull, always), open))
+	withNulls, without := []*expr.Expr{valueIsNull}, []*expr.Expr{s.not(valueIsNull), s.equals(logical.OnlyWhere(operandIsNull, logical.True), s.notDistinct(values[0], values[0]))}
+	for i, operand := range operands {
+		equal := s.call(e, "=", operand, values[i])
+		withNulls, without = append(withNulls, logical.Or(equal, s.isNull(operand), s.isNull(values[i]))), append(without, logical.Or(equal, s.isNull(operand)))
+	}
+	return logical.Or(s.exists(e, q, withNulls...), s.exists(e, q, without...))
 }
 
 // anyByExtremes compares with the least and greatest values, which decide for all the others.

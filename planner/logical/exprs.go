@@ -62,6 +62,22 @@ func FoldContext(ctx context.Context, e *expr.Expr) *expr.Expr {
 	return expr.NewConstant(value)
 }
 
+// Call returns a built-in function of arguments, which it casts as needed, or nil if the function does not take them.
+func Call(name string, args ...*expr.Expr) *expr.Expr {
+	call := &expr.Expr{Op: expr.Call, Name: name, Args: slices.Clone(args)}
+	bound, err := call.Function().Bind(expr.Arguments(args))
+	if err != nil {
+		return nil
+	}
+	for i, arg := range args {
+		if arg.Type != bound.Params[i] {
+			call.Args[i] = Cast(arg, bound.Params[i], functions.CastOptions{})
+		}
+	}
+	call.Type = bound.Result
+	return Fold(call)
+}
+
 // And returns the conjunction of BOOLEANs, which is true if there are none.
 func And(operands ...*expr.Expr) *expr.Expr { return combine(expr.And, operands) }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/mrql/mrql/expr"
+	"github.com/mrql/mrql/functions"
 )
 
 // An Equality is a condition that can be a join's key.
@@ -45,4 +46,15 @@ func AsJoinKey(condition *expr.Expr, inLeft, inRight ColumnSet) (Equality, bool)
 	}
 	l, r := key.Sides[0], key.Sides[1]
 	return key, ok && inLeft.Overlaps(l) && inLeft.Covers(l) && inRight.Overlaps(r) && inRight.Covers(r)
+}
+
+// InOneType returns the sides in their common type.
+func (e Equality) InOneType() [2]*expr.Expr {
+	common, _ := functions.Unify(expr.Arguments(e.Sides[:]))
+	for i, side := range e.Sides {
+		if side.Type != common { // a value too large for the other side's scale equals nothing there
+			e.Sides[i] = Cast(side, common, functions.CastOptions{Try: !e.NullsMatch})
+		}
+	}
+	return e.Sides
 }

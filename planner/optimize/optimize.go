@@ -23,7 +23,7 @@ type Options struct {
 
 // Speculative names the rewrites that evaluate expressions for more rows than the query does, such as
 // those that a join will drop. Nothing tells whether one will overflow, so a plan that fails is made again without them.
-var Speculative = []string{"aggregate_early", "exists_by_extremes", "fuse_subplans"}
+var Speculative = []string{"aggregate_early", "exists_by_extremes", "fuse_subplans", "running_aggregates"}
 
 // Enabled reports whether the optional rewrite with a name may run.
 func (o Options) Enabled(name string) bool {
@@ -91,6 +91,7 @@ func Run(p *logical.Plan, estimator *estimate.Estimator, options Options) error 
 				o.optional("use_statistics", o.useStatistics),
 				o.optional("limit_cutoff", o.limitCutoff),
 				o.orderJoins,
+				o.optional("running_aggregates", o.runningAggregates),
 				o.optional("group_by_filters", o.groupByFilters),
 				o.optional("drop_keys", o.dropKeys),
 				o.optional("aggregate_early", o.aggregateEarly),

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/mrql/mrql/expr"
-	"github.com/mrql/mrql/functions"
 	"github.com/mrql/mrql/internal/lists"
 	"github.com/mrql/mrql/operators"
 	"github.com/mrql/mrql/parser"
@@ -16,13 +15,14 @@ import (
 // A join is one whose stages are being built. Its right side may be built long before its left.
 type join struct {
 	logical.Join
-	node       *logical.Node
-	equalities []logical.Equality
-	searched   logical.Inequalities
-	rest       []*expr.Expr
-	wanted     logical.ColumnSet // of both sides, beside the keys
-	keys       [2][]*expr.Expr   // of each side, in their common types
-	holdsLeft  bool
+	node         *logical.Node
+	equalities   []logical.Equality
+	searched     logical.Inequalities
+	alternatives []alternative
+	rest         []*expr.Expr
+	wanted       logical.ColumnSet // of both sides, beside the keys
+	keys         [2][]*expr.Expr   // of each side, in their common types
+	holdsLeft    bool
 
 	right      *stageBuilder
 	rightStage *plan.Stage // if it may be broadcast
@@ -34,7 +34,12 @@ func (s *splitter) joinOf(n *logical.Node) *join {
 	}
 	j := &join{Join: n.Op.(logical.Join), node: n}
 	j.equalities, j.rest = logical.JoinKeys(j.Conditions, n.Inputs[0], n.Inputs[1])
-	j.searched, j.rest = logical.JoinInequalities(j.rest, n.Inputs[0], n.Inputs[1], len(j.equalities) > 0)
+	if s.Enabled("alternatives") {
+		j.alternatives = j.findAlternatives()
+	}
+	if j.alternatives == nil {
+		j.searched, j.rest = logical.JoinInequalities(j.rest, n.Inputs[0], n.Inputs[1], len(j.equalities) > 0)
+	}
 	if len(j.equalities) > 0 && !lists.All(j.searched.Sides(1), logical.IsColumn) { // it computes those for rows whose key nothing has
 		if s.speculative = !s.NoSpeculation; s.NoSpeculation {
 			j.searched = logical.Inequalities{}
@@ -42,17 +47,16 @@ func (s *splitter) joinOf(n *logical.Node) *join {
 	}
 	j.wanted = n.ColumnSet().Union(logical.Referenced(slices.Concat(j.rest, j.searched.Sides(0))...))
 	for _, equality := range j.equalities {
-		common, _ := functions.Unify(expr.Arguments(equality.Sides[:]))
-		for side, e := range equality.Sides {
-			if e.Type != common { // a value too large for the other side's scale equals nothing there
-				e = logical.Cast(e, common, functions.CastOptions{Try: !equality.NullsMatch})
-			}
+		for side, e := range equality.InOneType() {
 			j.keys[side] = append(j.keys[side], e)
 		}
 	}
 	s.joins[n] = j
 	return j
 }
+
+// searches reports whether the join's table has more than an index of its keys.
+func (j *join) searches() bool { return len(j.searched.Bounds) > 0 || j.alternatives != nil }
 
 // A side is shuffled at once if it is estimated at this many rows, and this many times the memory.
 const minHopelessRows, hopelessMemory = 1 << 24, 4
@@ -74,7 +78,7 @@ func (s *splitter) mayBroadcast(j *join) bool {
 // prefersLeft reports whether the left side should be broadcast. The smaller side of an inner join is on the right already,
 // and that of a full join on the left. The steps of a recursion, which have no filters, would note matches in one table again and again.
 func (s *splitter) prefersLeft(j *join) bool {
-	possible := operators.Join{Kind: j.Kind, Keys: make([]operators.JoinKey, len(j.equalities))}.MayHoldLeft() && len(j.searched.Bounds) == 0
+	possible := operators.Join{Kind: j.Kind, Keys: make([]operators.JoinKey, len(j.equalities))}.MayHoldLeft() && !j.searches()
 	return possible && !s.noFilters && s.mayFit(j, 0) && j.Kind != operators.InnerJoin && (j.size(0) < j.size(1) || j.Kind == operators.FullJoin)
 }
 
@@ -162,6 +166,9 @@ func (j *join) describe(left, leftKeys []*expr.Expr) (spec operators.Join, layou
 	leftKeys, rightKeys := logical.ByPosition(left).List(leftKeys), logical.ByPosition(right).List(right[:len(leftKeys)])
 	for i, equality := range j.equalities {
 		spec.Keys = append(spec.Keys, operators.JoinKey{Left: leftKeys[i], Right: rightKeys[i], NullsMatch: equality.NullsMatch})
+	}
+	for _, a := range j.alternatives {
+		spec.Alternatives = append(spec.Alternatives, a.placed(spec.Keys, left, right))
 	}
 	if layout = slices.Concat(left, right); len(j.rest) > 0 {
 		spec.Condition = logical.ByPosition(layout)(logical.And(j.rest...))

@@ -22,7 +22,7 @@ func (s *splitter) reuseBroadcast(j *join) *plan.Stage {
 	}
 	scan, ok := leaf.Op.(logical.Scan)
 	b := j.right
-	if !ok || !s.Enabled("reuse_broadcasts") || s.Recursions > 0 || scan.Copy != 0 || !j.Broadcast || j.Kind == operators.FullJoin || len(j.searched.Bounds) > 0 ||
+	if !ok || !s.Enabled("reuse_broadcasts") || s.Recursions > 0 || scan.Copy != 0 || !j.Broadcast || j.Kind == operators.FullJoin || j.searches() ||
 		len(b.Inputs) != 1 || b.Inputs[0].Scan == nil || b.Reducer != nil || b.Limit != nil {
 		return nil
 	}

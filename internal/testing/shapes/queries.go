@@ -85,5 +85,20 @@ func queryJobs() (jobs []Job) {
 			Answer: func(s Scale) string { return strconv.Itoa(c.Answer(s.Of(c.Links))) },
 		})
 	}
-	return jobs
+	return append(jobs, pairJobs()...)
+}
+
+// pairJobs would try 400 million pairs of rows.
+func pairJobs() []Job {
+	const rows = "CREATE VIEW t AS SELECT range AS i, nullif(i, i // 4 * 4) AS n FROM range(${20000}); SELECT count(*) FROM t a "
+	return []Job{
+		{Name: "pairs-or", SQL: rows + "JOIN t b ON a.i = b.i OR a.i = -1 - b.i", Want: "${20000}"},
+		{Name: "pairs-or-full", SQL: rows + "FULL JOIN t b ON a.n = b.i OR a.i BETWEEN -9 - b.i AND -1 - b.i", Want: "${25000}"},
+		{Name: "pairs-or-exists", SQL: rows + "WHERE NOT EXISTS (FROM t b WHERE a.n IN (b.i, -b.i))", Want: "${5000}"},
+		{Name: "pairs-exists-above", SQL: rows + "WHERE NOT EXISTS (FROM t b WHERE b.i > a.i)", Want: "1"},
+		{Name: "pairs-not-in", SQL: rows + "WHERE (n, i) NOT IN (SELECT n, -1 - i FROM t)", Want: "${20000}"},
+		{Name: "pairs-difference", SQL: rows + "JOIN t b ON abs(a.i - b.i) < 1", Want: "${20000}"},
+		{Name: "pairs-list", SQL: rows + "JOIN t b ON list_contains([a.i, a.n, -1], b.i)", Want: "${20000}"},
+		{Name: "pairs-running-count", SQL: rows + "WHERE i = (SELECT count(*) FROM t b WHERE b.i < a.i)", Want: "${20000}"},
+	}
 }
