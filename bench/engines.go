@@ -37,7 +37,7 @@ const (
 // findEngines locates the peers and, unless a binary is given, builds mrql in scratch.
 func findEngines(ctx context.Context, opts options, scratch string) ([]engine, error) {
 	own, err := findMrql(ctx, opts, scratch)
-	if err != nil || opts.scaling { // it has no peers
+	if err != nil || opts.scaling || opts.planning { // it has no peers
 		return []engine{mrql: own}, err
 	}
 	duck, err := locate(ctx, engine{name: "DuckDB", forms: duckdbForms}, opts.duckdb, "--version")

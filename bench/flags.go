@@ -23,6 +23,7 @@ type options struct {
 	mrql, duckdb, python string
 	duckdb2              string
 	scaling, cache       bool
+	planning             bool
 	random               uint64
 	queries              int
 	workloads            []workload
@@ -39,6 +40,7 @@ func parseFlags() (options, error) {
 	flag.Uint64Var(&opts.random, "random", 0, "time random queries from this `seed` beside DuckDB; the sets are tables (q1, q2, ...) and joins (j1, j2, ...)")
 	flag.IntVar(&opts.queries, "queries", 200, "how many queries -random makes for each set")
 	flag.BoolVar(&opts.scaling, "scaling", false, "time mrql alone on one and two workers, and trace this checkout for its serial share")
+	flag.BoolVar(&opts.planning, "planning", false, "time only the planning of each workload, in mrql alone")
 	flag.BoolVar(&opts.cache, "cache", false, "time mrql without a cache, with an empty one and again, by default on a month of compressed logs")
 	flag.StringVar(&opts.spark, "spark", "", "time word-count and many-groups beside Spark SQL, on the standalone cluster at this `URL`")
 	flag.StringVar(&opts.memory, "memory", "", "time the workloads that spill, and a self-join, under this `limit`, such as 200MB")

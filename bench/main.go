@@ -12,6 +12,7 @@
 // The set shapes times mrql alone over long rows, wide rows, large lists and skewed keys, at two sizes ten times apart.
 // With -spark it times mrql beside Spark SQL on a cluster.
 // With -cache it shows what a cache costs a first run, and saves a rerun.
+// With -planning it shows how long queries take to plan.
 // With -scaling it shows what more workers gain.
 // With -random it generates tables and queries from a seed, and lists those where mrql does worst beside DuckDB.
 // With -profile it writes a CPU profile of the workloads, for go tool pprof or go build -pgo.
@@ -51,6 +52,8 @@ func main() {
 	case opts.generateOnly:
 	case opts.spark != "":
 		err = withRunner(ctx, opts, data, benchmarkSpark)
+	case opts.planning:
+		err = withRunner(ctx, opts, data, benchmarkPlanning)
 	case opts.cache:
 		err = withRunner(ctx, opts, data, benchmarkCache)
 	case opts.scaling:
