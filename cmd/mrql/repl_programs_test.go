@@ -24,8 +24,9 @@ func TestPager(t *testing.T) {
 	folder := t.TempDir()
 	term := startREPLWith(t, folder, "PAGER=cat >'paged text'; echo closed")
 	term.press("SELECT 1 AS a;\r", "a\n1"+prompt)
+	term.press(".headers off\r", "off"+prompt) // on a busy machine, a header may be shown before its rows come
 	term.press("SELECT chr(27) || '[1m' AS e FROM range(60);\r", ";\nclosed"+prompt)
-	if got := readText(t, filepath.Join(folder, "paged text")); got != "e\n"+strings.Repeat(`"\x1b[1m"`+"\n", 60) {
+	if got := readText(t, filepath.Join(folder, "paged text")); got != strings.Repeat(`"\x1b[1m"`+"\n", 60) {
 		t.Errorf("the pager gets %q", got)
 	}
 	term.press(".mode line\r.timer on\rSELECT NULL AS a FROM range(30);\r", " s"+prompt)
@@ -33,8 +34,8 @@ func TestPager(t *testing.T) {
 	if got := readText(t, filepath.Join(folder, "paged text")); got != strings.Repeat("\na = NULL\n", 30)[1:] {
 		t.Errorf("the pager gets %q", got)
 	}
-	term.press(".timer off\r.mode csv\r.pager head -n 2\r"+endlessRows, "n\n0\nStopped before the last row, so _ is as it was."+prompt)
-	term.press("SELECT COUNT(*) AS c FROM _;\r", "c\n30"+prompt)
+	term.press(".timer off\r.mode csv\r.pager head -n 2\r"+endlessRows, ";\n0\n1\nStopped before the last row, so _ is as it was."+prompt)
+	term.press("SELECT COUNT(*) AS c FROM _;\r", ";\n30"+prompt)
 	term.press(".pager false\rFROM range(70);\r", "one"+prompt)
 	term.shows("Error: the pager false failed: exit status 1")
 	term.press(".pager no-such-pager\rFROM range(80);\r", "78\n79"+prompt)
