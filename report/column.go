@@ -18,6 +18,7 @@ type column struct {
 	*vector.Vector
 	name     string
 	pattern  *pattern.Pattern
+	zeros    *int // that every DECIMAL so far ends in, and need not show
 	dateOnly bool // its timestamps are all midnights, as date_trunc gives them
 }
 
@@ -27,7 +28,8 @@ const maxLabel = 200
 func columnsOf(columns []vector.Column, patterns []*pattern.Pattern) []column {
 	held := make([]column, len(columns))
 	for i, c := range columns {
-		held[i] = column{Vector: vector.New(c.Type, 0), name: cut(escape.Printable(c.Name), maxLabel), pattern: patterns[i]}
+		held[i] = column{Vector: vector.New(c.Type, 0), name: cut(escape.Printable(c.Name), maxLabel), pattern: patterns[i],
+			zeros: new(max(int(c.Type.Scale)-leastPlaces, 0))}
 	}
 	return held
 }
@@ -36,6 +38,7 @@ func columnsOf(columns []vector.Column, patterns []*pattern.Pattern) []column {
 func (c column) hold(v *vector.Vector) {
 	if !v.Type.Kind.PrintsAnyText() {
 		c.Append(v, nil)
+		*c.zeros = sharedZeros(v, *c.zeros)
 		return
 	}
 	const mostBytes = 4 * maxLabel
@@ -96,7 +99,7 @@ func (c column) label(row int) string {
 		return cut(string(c.pattern.Append(nil, c.Vector, row)), maxLabel)
 	}
 	text := string(appendShown(nil, c.AppendText(nil, row)))
-	if c.dateOnly {
+	if text = text[:len(text)-*c.zeros]; c.dateOnly {
 		text, _, _ = strings.Cut(text, " 00:00:00")
 	}
 	return cut(text, maxLabel)

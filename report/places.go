@@ -41,6 +41,18 @@ func (p *page) alignNumbers() {
 	}
 }
 
+// sharedZeros returns how many zeros, up to most, all of some decimals end in.
+func sharedZeros(v *vector.Vector, most int) int {
+	var text []byte
+	for row := 0; row < v.Len() && most > 0; row++ {
+		if !v.IsNull(row) {
+			text = v.AppendText(text[:0], row)
+			most = min(most, len(text)-len(bytes.TrimRight(text, "0")))
+		}
+	}
+	return most
+}
+
 // values yields the cells of a column that hold a value.
 func (p *page) values(column int) iter.Seq[*cell] {
 	return func(yield func(*cell) bool) {

@@ -28,6 +28,12 @@ func TestNumbersHaveThePlacesThatTheyNeed(t *testing.T) {
 	expectParts(t, draw(t, "html", Style{}, s), ">10.64<", ">-100.00<", ">1.125<", ">2.50<")
 }
 
+func TestChartsAndTilesLeaveOutTheSameZeros(t *testing.T) {
+	s := sheetOf("k;x", row("a", exact(106400000, 7)), row("b", exact(11250000, 7)), row("c", nil))
+	expectParts(t, draw(t, "table", Style{}, Chart{Kind: Bar}, s), " 10.640 ", " 1.125 ")
+	expectParts(t, draw(t, "table", Style{}, Chart{Kind: Tiles}, sheetOf("x", row(exact(106400000, 7)))), " 10.64 ")
+}
+
 func TestALaterPageMayNeedMorePlaces(t *testing.T) {
 	s := sheetOf("x", append(slices.Repeat([][]any{row(exact(15000, 4))}, pageRows), row(exact(10001, 4)))...)
 	expectParts(t, draw(t, "table", Style{}, s), " 1.50 │", " 1.0001 │")

@@ -314,7 +314,7 @@ func (p *plot) sum(of []series, x float64, digits int) string {
 			if at, found := s.at(x); found && s.parts == nil && !math.IsNaN(at.y) {
 				value, _ := new(big.Rat).SetString(string(s.y.AppendText(nil, at.row)))
 				total.Add(&total, value)
-				places, exact, known = max(places, int(s.y.Type.Scale)), exact && s.y.Type.Kind != vector.Double, true
+				places, exact, known = max(places, int(s.y.Type.Scale)-*s.y.zeros), exact && s.y.Type.Kind != vector.Double, true
 			}
 		}
 	}

@@ -38,7 +38,7 @@ func commands() []command {
 		{name: "number", argument: "COLUMN PATTERN", help: "Show a column's numbers as in $#,##0.00 or 0.0%, from here on", check: (*checker).numberCommand},
 		{name: "open", argument: "[NAME=]FILE", help: "Name a file, glob or folder, as on the command line", check: (*checker).openCommand},
 		{name: "output", argument: "[FILE]", help: "Write results to FILE, which appears at the next .output", check: (*checker).outputCommand},
-		{name: "pager", argument: "[on|off|COMMAND]", help: "Show long output in $PAGER, or in another", check: (*checker).pagerCommand},
+		{name: "pager", argument: "[off|COMMAND]", help: "Show long output in $PAGER (on), in another or in none", check: (*checker).pagerCommand},
 		{name: "print", argument: "[TEXT]", help: "Print a paragraph; $name stands for a parameter", prints: true, check: proseCommand((*Shell).printParagraph)},
 		{name: "quit", help: "Leave", check: (*checker).exitCommand},
 		{name: "read", argument: "FILE", help: "Run a script", check: (*checker).readCommand},

@@ -96,7 +96,7 @@ func (c *checker) helpCommand(argument string) (func() error, error) {
 }
 
 func (s *Shell) help(word string) (text string, err error) {
-	describe := func(c command) string { return s.hanging(fmt.Sprintf("%-18s", "."+c.name+" "+c.argument), c.help) }
+	describe := func(c command) string { return s.hanging(fmt.Sprintf("%-22s ", "."+c.name+" "+c.argument), c.help) }
 	if word == "" {
 		for _, c := range commands() {
 			text += describe(c)
