@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/mrql/mrql"
@@ -42,7 +43,11 @@ func (c *checker) tableCommand(argument string) (func() error, error) {
 
 // open names a file. At the prompt it reads a sample first, so that a mistake shows at once.
 func (s *Shell) open(name, path string) error {
-	name, path = cmp.Or(name, bind.TableName(path)), expandHome(path)
+	path = expandHome(path)
+	table := cmp.Or(name, bind.TableName(path))
+	if slices.Contains(s.session.Tables(), mrql.TableInfo{Name: strings.ToLower(table), Path: path}) {
+		name = table // only a name that is given replaces a table, but this is the same one
+	}
 	info, err := os.Stat(path)
 	if isPipe := err == nil && !info.IsDir() && !info.Mode().IsRegular(); isPipe || !s.prompted {
 		return s.session.AddTable(name, path)
@@ -52,7 +57,7 @@ func (s *Shell) open(name, path string) error {
 		err = s.session.AddTable(name, path)
 	}
 	if err == nil {
-		s.console.Note([]string{"The table " + mrql.QuoteName(name) + " has " + plural.Count(len(columns), "column") + "."})
+		s.console.Note([]string{"The table " + mrql.QuoteName(table) + " has " + plural.Count(len(columns), "column") + "."})
 	}
 	return err
 }

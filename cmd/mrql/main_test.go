@@ -84,6 +84,7 @@ func TestCallsThatSucceed(t *testing.T) {
 		{[]string{"-c", "--csv\nSELECT 1 AS a", "-o", "-csv", "--", "-json"}, "", ""},
 		{[]string{"-c", "FROM './-csv'"}, "", "a\n1\n"},
 		{[]string{"-c", ".open sales.2026.csv\n.open t='year=2026/*.csv'\n.table \"a b\" from here.csv\nSELECT COUNT(*) AS c FROM sales, t, \"a b\""}, "", "c\n18\n"},
+		{[]string{"-c", ".open year=2026/a.csv\n.open year=2026/a.csv\n.table a year=2026/b.csv\nSELECT n FROM a"}, "", "n\n6\n"},
 		{[]string{"--help"}, "", usage()},
 		{[]string{"--version"}, "", "mrql " + version() + "\n"},
 	} {
@@ -108,6 +109,7 @@ func TestCallsThatFail(t *testing.T) {
 		{[]string{"-c", "SELECT 1;\n.edit"}, 1, ".edit is for the REPL"},
 		{[]string{"-c", "SELECT 1;\n.exit 256"}, 1, `.exit takes a status from 0 to 255, not "256"`},
 		{[]string{"-c", "FROM _"}, 1, "there is no table named _"},
+		{[]string{"-c", ".open a/t.csv\n.open b/t.csv"}, 1, "would both be the table t"},
 		{[]string{"-c", ".table t"}, 1, "write .table NAME FILE"},
 		{[]string{"--format", "xml"}, 2, `--format takes table, line, csv, tsv, json, jsonl, markdown, html, not "xml"`},
 		{[]string{"--workers", "0"}, 2, "a number from 1 to"},
