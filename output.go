@@ -49,8 +49,8 @@ func (s *Session) CreateFile(path string) (*File, error) {
 
 func (f *File) Write(p []byte) (int, error) { return f.file.Write(p) }
 
-// Table returns an Output that fills the file with one result, if its name asks for Parquet or
-// Excel, and else nil. Call it once, and pass the Output itself to Exec.
+// Table returns an Output that fills the file with one result if its name asks for a binary format, or
+// a workbook with a sheet for each result, and else nil. Call it once, and pass the Output itself to Exec.
 func (f *File) Table() Output { return f.file.Table() }
 
 // Commit puts the file in the place of any old one.

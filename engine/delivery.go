@@ -14,6 +14,8 @@ import (
 func (q *query) show(out Output) (err error) {
 	if table, ok := out.(tableOutput); ok {
 		return q.writeTable(table.file)
+	} else if book, ok := out.(*workbookOutput); ok {
+		return q.writeSheet(book)
 	}
 	d := &delivery{out: out}
 	q.planForNewRows(d)

@@ -12,8 +12,10 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/mrql/mrql/exec"
 	"github.com/mrql/mrql/formats/sink"
 	"github.com/mrql/mrql/formats/source"
+	"github.com/mrql/mrql/formats/xlsx"
 	"github.com/mrql/mrql/internal/messages/redact"
 	"github.com/mrql/mrql/parser"
 	"github.com/mrql/mrql/storage/commit"
@@ -56,6 +58,8 @@ type File struct {
 	target     commit.Target
 	format     sink.Format // as its name says
 	lacksTable bool        // it is to hold a table, and none is complete
+	book       *xlsx.Book  // nil unless it is a workbook that takes results
+	memory     *exec.Memory
 	job        *commit.Job
 	staged     io.WriteCloser
 	buffer     *bufio.Writer
@@ -68,7 +72,7 @@ func (s *Session) CreateFile(path string) (_ *File, err error) {
 	if path != "" && os.IsPathSeparator(path[len(path)-1]) {
 		return nil, fmt.Errorf("'%s' is a folder: name a file, or end the query with INTO '%[1]s'", redact.URLs(path))
 	}
-	f := &File{list: &s.files, system: local.Under(s.options.Root)}
+	f := &File{list: &s.files, system: local.Under(s.options.Root), memory: s.running.Memory}
 	if f.path, err = s.outputPath(path); err != nil {
 		return nil, err
 	}
@@ -113,7 +117,7 @@ func (f *File) Write(p []byte) (int, error) { return f.compressor.Write(p) }
 // Commit puts the file in the place of any old one.
 func (f *File) Commit() error {
 	defer f.job.Abort()
-	if err := cmp.Or(f.list.remove(f), f.compressor.Close(), f.buffer.Flush(), f.staged.Close()); err != nil {
+	if err := cmp.Or(f.list.remove(f), f.saveBook(), f.compressor.Close(), f.buffer.Flush(), f.staged.Close()); err != nil {
 		return err
 	}
 	if f.lacksTable {
@@ -125,7 +129,9 @@ func (f *File) Commit() error {
 // Abort leaves any old file as it was. After Commit it does nothing.
 func (f *File) Abort() {
 	_ = f.list.remove(f) // nothing is published anyway
-	f.job.Abort()
+	if f.job.Abort(); f.book != nil {
+		f.book.Close()
+	}
 }
 
 // openFiles are a session's Files that have not ended.

@@ -6,16 +6,21 @@ import (
 
 	"github.com/mrql/mrql/exec"
 	"github.com/mrql/mrql/exec/output"
+	"github.com/mrql/mrql/formats/format"
+	"github.com/mrql/mrql/formats/xlsx"
 	"github.com/mrql/mrql/plan"
 	"github.com/mrql/mrql/planner"
 )
 
-// Table returns an Output that fills a file of a binary format with one result, and nil for a text file.
+// Table returns an Output that fills a file of a binary format with one result, or a workbook with a sheet for each, and nil for a text file.
 func (f *File) Table() Output {
 	if !f.format.IsBinary() {
 		return nil
 	}
-	f.lacksTable = true
+	if f.lacksTable = true; f.format.Name == "xlsx" {
+		f.book = xlsx.NewBook(format.TableOptions{Memory: f.memory.Limit(), NewFile: f.memory.NewFile})
+		return &workbookOutput{tableOutput: tableOutput{file: f}}
+	}
 	return tableOutput{file: f}
 }
 
@@ -24,6 +29,8 @@ type tableOutput struct {
 	discard
 	file *File
 }
+
+func (tableOutput) isFile() {}
 
 func (t tableOutput) Plan([]string) error {
 	return fmt.Errorf("'%s' holds a table, and a plan is text", t.file.path)

@@ -209,7 +209,7 @@ func (s *Session) Follow(ctx context.Context, out Output, every time.Duration, s
 	if err != nil {
 		return inScript(sql, err)
 	}
-	if _, isFile := out.(tableOutput); isFile {
+	if _, isFile := out.(interface{ isFile() }); isFile {
 		return errors.New("a file takes one result; use Watch to write a new one each time")
 	}
 	results := slices.DeleteFunc(slices.Clone(parsed.statements), func(statement parser.Statement) bool {

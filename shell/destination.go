@@ -163,6 +163,12 @@ func (d *destination) abort() {
 	}
 }
 
+// A workbook is the output of an .xlsx file.
+type workbook interface {
+	AddTitle(text string)
+	AddProse(text string)
+}
+
 // prose adds a title or a paragraph. Data that was asked for in a format for programs is kept free of it.
 func (d *destination) prose(text string, add func(*report.Document, string) error) error {
 	out, err := d.output()
@@ -170,7 +176,9 @@ func (d *destination) prose(text string, add func(*report.Document, string) erro
 		d.touched, d.used = true, true
 		return add(doc.Document, text)
 	}
-	if err == nil && d.chosenFormat() == "" {
+	if book, ok := out.(workbook); ok {
+		book.AddProse(text)
+	} else if err == nil && d.chosenFormat() == "" {
 		_, err = io.WriteString(d, escape.Printable(text)+"\n")
 	} else if err == nil {
 		d.shell.console.Note([]string{escape.Printable(text)})

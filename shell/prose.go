@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -43,7 +44,11 @@ func (c *checker) textCommand(string) (func() error, error) {
 		if d := c.destination(); isDocument(d.format()) {
 			return d.prose(markdown, func(doc *report.Document, markdown string) error { return doc.Text(markdown, values) })
 		}
-		for line := range strings.Lines(strings.TrimSpace(text)) {
+		parts := strings.Lines(strings.TrimSpace(text))
+		if _, isBook := c.destination().current.(workbook); isBook { // a paragraph is one cell
+			parts = slices.Values([]string{strings.TrimSpace(text)})
+		}
+		for line := range parts {
 			if line, err = fillIn(strings.TrimRight(line, "\r\n"), c.parameter); err == nil {
 				err = c.printParagraph(line)
 			}
@@ -61,7 +66,8 @@ func (s *Shell) printParagraph(text string) error {
 
 func (s *Shell) printTitle(text string) error {
 	s.title = text
-	if _, names := s.destination().current.(presenter); names && !isDocument(s.destination().format()) {
+	if book, ok := s.destination().current.(workbook); ok {
+		book.AddTitle(text)
 		return nil
 	}
 	return s.destination().prose(text, (*report.Document).Title)

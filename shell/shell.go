@@ -300,6 +300,9 @@ func (s *Shell) exec(sql string, hasResult bool) error {
 	if p, ok := out.(presenter); ok {
 		p.Present(s.title, &s.patterns)
 	}
+	if _, isBook := out.(workbook); isBook && s.chart.Kind != "" && s.chart.Kind != report.Tiles {
+		s.console.Note([]string{"the workbook has the rows of the " + string(s.chart.Kind) + " chart, but not the chart; -o name.html draws it"})
+	}
 	if _, draws := out.(document); !draws {
 		if s.chart = (report.Chart{}); s.interactive && s.destination().file == nil {
 			s.destination().current = nil // at the prompt, each result stands alone

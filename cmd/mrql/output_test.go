@@ -9,9 +9,9 @@ import (
 func TestOutputInBinaryFormats(t *testing.T) {
 	// The last row widens n, after rows have been written.
 	inFolderWith(t, "t.csv", "k,n\n"+strings.Repeat("=1+1,1\n", 30000)+"b,0.5\n")
-	for _, name := range []string{"x.parquet", "x.xlsx"} {
+	for name, note := range map[string]string{"x.parquet": "Sums\n", "x.xlsx": ""} {
 		for _, query := range []string{"FROM t", "SELECT k, SUM(n) AS n FROM t GROUP BY k PARTITION BY k"} {
-			if got := invoke(t.Context(), streams{}, "t.csv", "-o", name, "-e", ".title Sums", "-e", query); got != (outcome{err: "Sums\n"}) {
+			if got := invoke(t.Context(), streams{}, "t.csv", "-o", name, "-e", ".title Sums", "-e", query); got != (outcome{err: note}) {
 				t.Fatalf("%s into %s gives %+v", query, name, got)
 			}
 			got := invoke(t.Context(), streams{}, name, "-e", "SELECT k, SUM(n) AS n FROM x GROUP BY k")
@@ -25,7 +25,10 @@ func TestOutputInBinaryFormats(t *testing.T) {
 func TestFilesThatHoldOneResult(t *testing.T) {
 	for _, c := range []struct{ name, sql, format, want string }{
 		{"x.parquet", "SELECT 1; SELECT 2", "", "holds one result"},
-		{"x.xlsx", "SELECT 1; SELECT 'a'::INT", "", "holds one result"},
+		{"x.xlsx", "SELECT 1; SELECT 'a'::INT", "", "cannot cast"},
+		{"x.xlsx", "SELECT 1; SELECT repeat('x', 32768)", "", "an Excel cell holds 32767"},
+		{"x.xlsx", ".print Only prose", "", "no result"},
+		{"x.xlsx", "SELECT 1; EXPLAIN SELECT 1", "", "a plan is text"},
 		{"x.xlsx", "CREATE VIEW v AS SELECT 1", "", "no result"},
 		{"x.parquet", "EXPLAIN SELECT 1", "", "a plan is text"},
 		{"x.parquet", "SELECT 1", "csv", "contradicts"},

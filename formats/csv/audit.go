@@ -96,7 +96,7 @@ func (a *audit) report(f finding) {
 }
 
 func (a *audit) addStart() {
-	const mostStarts = 1000
+	mostStarts := min(1000, max(1<<16/a.Width, 8)) // each has a sum for every column
 	if n := len(a.starts); n > 0 && a.starts[n-1].rows == a.rows {
 		return
 	} else if n == mostStarts {
@@ -132,7 +132,7 @@ func (a *audit) add(r *record) {
 		}
 	}
 	if a.TitleRows > 0 && kind == notExtra && 2*r.filled <= a.Width+1 {
-		a.titles = append(a.titles, a.find(r, repeatedHeader, false))
+		a.titles = append(a.titles[max(len(a.titles)-a.TitleRows, 0):], a.find(r, repeatedHeader, false))
 	} else {
 		a.titles = a.titles[:0]
 	}

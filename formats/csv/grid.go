@@ -1,7 +1,11 @@
 package csv
 
 import (
-	"strings"
+	"bytes"
+	"cmp"
+	"iter"
+	"slices"
+	"unicode/utf8"
 
 	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/formats/infer"
@@ -15,19 +19,24 @@ type Grid struct {
 	first    *layout // of the first table
 }
 
-// GridCell is one cell of a grid.
+// GridCell is a cell that is not empty.
 type GridCell struct {
-	Text       string
-	IsText     bool // and not a number, date or boolean, whatever it looks like
-	IsDuration bool // and not a time of day
+	Place  int // in its row
+	Text   []byte
+	IsText bool // and not a number, date or boolean, whatever it looks like
 }
+
+// GridRows yields the rows that have cells, among those numbered from up to to. The caller may change the cells.
+type GridRows func(from, to int) iter.Seq2[int, []GridCell]
 
 // GridTable is the place of a table in a grid.
 type GridTable struct {
 	Header   bool  // the row before From holds names
 	From, To int   // the rows of values
-	Extra    []int // those among them that are not data, in order
+	Extra    []int // those among them that are not data, once it is audited
 	Notices  []string
+
+	layout, first *layout
 }
 
 // NewGrid reads the options header, skip, footer and extra_rows.
@@ -60,69 +69,143 @@ func (g *Grid) GuessesAll() bool {
 	return s.skip == 0 && (s.header || !s.hasHeader) && s.footer == 0 && s.extras != skipExtras
 }
 
-// Find returns the table among some rows, in which an empty row has no cells.
-func (g *Grid) Find(path string, rows [][]GridCell) (t GridTable, _ error) {
-	end, width := min(g.settings.skip, len(rows)), 0
-	for filled := 0; end < len(rows) && filled < shapeRows; end++ {
-		if width = max(width, len(rows[end])); len(rows[end]) > 0 {
-			filled++
-		}
-	}
-	var head []byte
-	for _, row := range rows[:end] {
-		head = appendGridRow(head, row, width)
-	}
-	l, err := g.settings.sniff(path, records.Window{Data: head, Final: end == len(rows)}, g.first)
+// Find returns the table among some rows, of which filled tells those that have cells.
+func (g *Grid) Find(path string, filled []bool, rows GridRows) (t GridTable, _ error) {
+	l, err := g.settings.sniff(path, g.head(len(filled), rows), g.first)
 	if err != nil || len(l.Names) == 0 {
 		return t, err
 	}
 	if g.first == nil {
 		g.first = l
 	}
-	t = GridTable{Header: l.HasHeader, From: int(l.Lines), To: len(rows)}
+	t = GridTable{Header: l.HasHeader, From: int(l.Lines), To: len(filled)}
 	if l.Notice != "" {
 		t.Notices = append(t.Notices, l.Notice)
 	}
-	for footer := g.settings.footer; t.To > t.From && (footer > 0 || len(rows[t.To-1]) == 0); t.To-- {
-		if len(rows[t.To-1]) > 0 {
+	for footer := g.settings.footer; t.To > t.From && (footer > 0 || !filled[t.To-1]); t.To-- {
+		if filled[t.To-1] {
 			footer--
 		}
 	}
-	if t.To == t.From && t.From < len(rows) && g.settings.footer > len(rows)-t.From {
+	if t.To == t.From && t.From < len(filled) && g.settings.footer > len(filled)-t.From {
 		return t, l.footerError()
 	}
-	var body []byte
-	for i := t.From; i < t.To && l.Extras != keepExtras; i++ {
-		body = appendGridRow(body, rows[i][:min(len(rows[i]), l.Width)], l.Stride)
-	}
-	l.Footer = 0
-	a := newAudit(l)
-	a.Parse(records.Window{Data: body, Final: true})
-	for _, f := range a.findings {
-		if !l.skips(f) {
-			row := f.Line
-			f.Line = 0
-			return t, &format.DataError{File: path, Row: row, Err: l.refusal(f)}
-		}
-		t.Extra, t.Notices = append(t.Extra, int(f.Line-1)), f.addNotice(t.Notices)
-	}
-	return t, l.agreeWith(g.first)
+	l.Footer, t.layout, t.first = 0, l, g.first
+	return t, nil
 }
 
-// appendGridRow writes a row as one line, padded to a width unless it is empty.
-func appendGridRow(dst []byte, row []GridCell, width int) []byte {
-	for i, cell := range row {
-		if i > 0 {
+// Audit finds the Extra rows of a table that Find has returned.
+func (t *GridTable) Audit(rows GridRows) (err error) {
+	if t.layout == nil {
+		return nil
+	}
+	if t.layout.Extras != keepExtras {
+		err = t.findExtra(t.layout, rows)
+	}
+	return cmp.Or(err, t.layout.agreeWith(t.first))
+}
+
+// head returns the first rows as lines.
+func (g *Grid) head(count int, rows GridRows) records.Window {
+	const fewestRows, mostBytes = 8, 1 << 20
+	from, to := min(g.settings.skip, count), count
+	taken, width, size := 0, 0, 0
+	for number, cells := range rows(from, count) {
+		taken, width, size = taken+1, max(width, cells[len(cells)-1].Place+1), size+len(appendGridRow(nil, cells, 0))
+		if taken == shapeRows || taken >= fewestRows && size+taken*width > mostBytes {
+			to = number + 1
+			break
+		}
+	}
+	var head []byte
+	next := 0
+	for number, cells := range rows(from, to) {
+		head, next = appendGridRow(appendBlankLines(head, number-next), cells, width), number+1
+	}
+	return records.Window{Data: appendBlankLines(head, to-next), Final: to == count}
+}
+
+// findExtra audits the table's rows, a window of lines at a time.
+func (t *GridTable) findExtra(l *layout, rows GridRows) error {
+	const windowSize = 128 << 10
+	a, next, carried := newAudit(l), t.From, 0
+	var w records.Window
+	parse := func() error {
+		w.Data = slices.Grow(w.Data, infer.Spare)
+		used := a.Parse(w).Used
+		for _, f := range a.findings {
+			if !l.skips(f) {
+				row := f.Line
+				f.Line = 0
+				return &format.DataError{File: l.Path, Row: row, Err: l.refusal(f)}
+			}
+			t.Extra, t.Notices = append(t.Extra, int(f.Line-1)), f.addNotice(t.Notices)
+		}
+		carried = copy(w.Data, w.Data[used:])
+		a.findings, w.Data, w.Offset = a.findings[:0], w.Data[:carried], w.Offset+int64(used)
+		return nil
+	}
+	for number, cells := range rows(t.From, t.To) {
+		for len(cells) > 0 && cells[len(cells)-1].Place >= l.Width {
+			cells = cells[:len(cells)-1]
+		}
+		for i := range cells {
+			cells[i].IsText = false // it only tells a header, and is costly
+		}
+		if len(w.Data) >= windowSize+2*carried {
+			if err := parse(); err != nil {
+				return err
+			}
+		}
+		w.Data, next = appendGridRow(appendBlankLines(w.Data, number-next), cells, l.Stride), number+1
+	}
+	w.Final = true
+	return parse()
+}
+
+func appendBlankLines(dst []byte, count int) []byte {
+	for range count {
+		dst = append(dst, '\n')
+	}
+	return dst
+}
+
+// appendGridRow writes a row as one line, padded to a width.
+func appendGridRow(dst []byte, cells []GridCell, width int) []byte {
+	place := 0
+	for _, cell := range cells {
+		for ; place < cell.Place; place++ {
 			dst = append(dst, ',')
 		}
-		text := strings.TrimSpace(strings.Map(func(r rune) rune { return max(r, ' ') }, cell.Text))
-		if strings.ContainsAny(text, `,"`) || cell.IsText && infer.LookOf([]byte(text)) > infer.Word {
-			text = `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
-		}
-		dst = append(dst, text...)
+		dst = appendGridCell(dst, cell)
 	}
-	for i := len(row); i < width && i > 0; i++ {
+	for ; place < width-1; place++ {
 		dst = append(dst, ',')
 	}
 	return append(dst, '\n')
+}
+
+func appendGridCell(dst []byte, cell GridCell) []byte {
+	const longest = 1024 // the rest of a text tells nothing about its row
+	text := cell.Text
+	if end := longest; len(text) > end {
+		for !utf8.RuneStart(text[end]) {
+			end--
+		}
+		text = text[:end]
+	}
+	hasMarks := false
+	for _, b := range text {
+		if b < ' ' {
+			cell.Text = bytes.Map(func(r rune) rune { return max(r, ' ') }, text)
+			return appendGridCell(dst, cell)
+		}
+		hasMarks = hasMarks || b == ',' || b == '"'
+	}
+	if text = bytes.TrimSpace(text); hasMarks {
+		text = bytes.ReplaceAll(text, []byte(`"`), []byte(`""`))
+	} else if !cell.IsText || infer.LookOf(text) <= infer.Word {
+		return append(dst, text...)
+	}
+	return append(append(append(dst, '"'), text...), '"')
 }

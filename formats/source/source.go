@@ -323,10 +323,13 @@ func once(notice func(string)) func(string) {
 	}
 }
 
-// Close releases the table's named pipes.
+// Close releases the table's named pipes, and any rows that its dataset holds.
 func (t *Table) Close() error {
 	if own, ok := t.Dataset.(UserDataset); ok {
 		return own.Close()
+	}
+	if held, ok := t.Dataset.(interface{ Free() }); ok {
+		held.Free()
 	}
 	var err error
 	for _, file := range slices.Concat(t.Inputs, t.deletes) {

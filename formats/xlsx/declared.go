@@ -1,13 +1,11 @@
 package xlsx
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/mrql/mrql/formats/csv"
 	"github.com/mrql/mrql/formats/format"
 )
 
@@ -19,7 +17,7 @@ type declaredTable struct {
 	totals int // rows, at its end
 }
 
-func (a archive) tablesOf(s *sheet) (tables []declaredTable, _ error) {
+func (a *archive) tablesOf(s *sheet) (tables []declaredTable, _ error) {
 	related, err := a.relationsOf(s.part)
 	for _, r := range related {
 		if r.Type != "table" {
@@ -35,15 +33,19 @@ func (a archive) tablesOf(s *sheet) (tables []declaredTable, _ error) {
 			return nil, err
 		}
 		if part.Range == "" {
-			return nil, damaged(fmt.Errorf("a table of the sheet %s is missing from it", format.Literal(s.name)))
+			return nil, s.lostTable()
 		}
 		cells, err := parseRange(part.Range)
 		if err != nil {
 			return nil, err
 		}
-		tables = append(tables, declaredTable{cells, part.Name, part.Headers > 0, min(int(part.Totals), cells.bottom-cells.top-1)})
+		tables = append(tables, declaredTable{cells, part.Name, part.Headers > 0, min(int(part.Totals), cells.Bottom-cells.Top-1)})
 	}
 	return tables, err
+}
+
+func (s *sheet) lostTable() error {
+	return damaged(fmt.Errorf("a table of the sheet %s is missing from it", format.Literal(s.name)))
 }
 
 func tableNamed(tables []declaredTable, name string) *declaredTable {
@@ -93,7 +95,7 @@ func (s *sheet) chosenTable(o *settings) (*declaredTable, error) {
 		return nil, noSuchTable(o.table, tables)
 	}
 	if o.hasSkip {
-		tables = slices.DeleteFunc(slices.Clone(tables), func(t declaredTable) bool { return t.top != o.skip })
+		tables = slices.DeleteFunc(slices.Clone(tables), func(t declaredTable) bool { return t.Top != o.skip })
 	}
 	switch len(tables) {
 	case 0:
@@ -105,42 +107,44 @@ func (s *sheet) chosenTable(o *settings) (*declaredTable, error) {
 		format.Literal(s.name), tableNames(tables), format.Literal(tables[0].name))
 }
 
-// crop empties the cells outside a table. Programs add rows and columns to a sheet
+// crop narrows the sheet to a table. Programs add rows and columns to a sheet
 // without changing its table's range, so those that touch the table are a part of it.
 func (s *sheet) crop(t *declaredTable, o *settings) error {
 	r := t.cellRange
-	isAdded := func(row, column int) bool {
-		return isFilled(s.cell(row, column)) && !slices.ContainsFunc(s.tables, func(other declaredTable) bool { return other.holds(row, column) })
+	isAdded := func(in *row, column int) bool {
+		return in.cell(column).isFilled() && !slices.ContainsFunc(s.tables, func(other declaredTable) bool { return other.holds(in.number, column) })
 	}
-	for t.header && isAdded(r.top, r.left-1) {
-		r.left--
+	header := s.row(r.Top)
+	for t.header && isAdded(header, r.Left-1) {
+		r.Left--
 	}
-	for t.header && isAdded(r.top, r.right) {
-		r.right++
+	for t.header && isAdded(header, r.Right) {
+		r.Right++
 	}
-	for column := r.left; t.totals == 0 && column < r.right; column++ {
-		if isAdded(r.bottom, column) {
-			r.bottom, column = r.bottom+1, r.left-1
+	for below := range s.rows(r.Bottom, maxRows) {
+		isInTable := func(c cell) bool { return r.holds(r.Top, c.column) && isAdded(below, c.column) }
+		if t.totals > 0 || below.number > r.Bottom || !slices.ContainsFunc(below.cells, isInTable) {
+			break
 		}
+		r.Bottom++
 	}
 	if o.hasFooter && !o.hasTable { // it counts from the end of the sheet
-		r.bottom = len(s.rows)
+		r.Bottom = len(s.filled)
 	}
 	var inside, outside int
 	var first string
-	for i, row := range s.rows {
-		for column := range row {
-			if isFilled(row[column]) && !r.holds(i, column) {
-				first, outside, row[column] = cmp.Or(first, fmt.Sprint(columnLetters(column+1), i+1)), outside+1, csv.GridCell{}
+	clear(s.filled)
+	clear(s.used)
+	for in := range s.rows(0, maxRows) {
+		for _, c := range in.cells {
+			if r.holds(in.number, c.column) {
+				inside, s.filled[in.number], s.used[c.column] = inside+1, true, true
+			} else if outside++; first == "" {
+				first = fmt.Sprint(columnLetters(c.column+1), in.number+1)
 			}
 		}
-		for len(row) > 0 && !isFilled(row[len(row)-1]) {
-			row = row[:len(row)-1]
-		}
-		s.rows[i], inside = row, inside+countCells(row, isFilled)
 	}
-	s.rows = s.rows[:min(len(s.rows), r.bottom)]
-	s.formulas = slices.DeleteFunc(s.formulas, func(f formula) bool { return !r.holds(f.row, f.column) })
+	s.filled, s.area = s.filled[:min(len(s.filled), r.Bottom)], r
 	switch name := format.Literal(t.name); {
 	case o.hasTable:
 	case outside > inside:
@@ -149,8 +153,4 @@ func (s *sheet) crop(t *declaredTable, o *settings) error {
 		s.notices = append(s.notices, fmt.Sprintf("read the table %s, and not the cells outside it (%d, from %s)", name, outside, first))
 	}
 	return nil
-}
-
-func (r cellRange) holds(row, column int) bool {
-	return r.top <= row && row < r.bottom && r.left <= column && column < r.right
 }

@@ -1,109 +1,126 @@
 package xlsx
 
 import (
+	"bytes"
 	"fmt"
-	"regexp"
+	"iter"
 	"slices"
-	"strings"
-	"sync"
 
 	"github.com/mrql/mrql/formats/format"
 )
 
-// formula is a cell that a spreadsheet calculates.
+// formula is what a spreadsheet calculates a cell from. It has its text only if that is needed.
 type formula struct {
-	row, column    int // from 0
-	text           string
-	isUnsaved      bool
-	isZero         bool // as saved
-	fillsOtherRows bool
+	cell
+	last int // of the columns that it fills
 }
 
 func (c *storedCell) lacksValue() bool {
-	return c.hasFormula && c.value == "" && (!c.hasValue || c.kind != "str" && c.kind != "inlineStr")
+	return len(c.value) == 0 && (!c.hasValue || c.kind != textCell && c.kind != inlineCell)
 }
 
-func (s *sheet) noteFormula(c *storedCell) {
-	if !c.hasFormula {
-		return
-	}
-	f := formula{row: c.row - 1, column: c.column - 1, text: c.formula, isUnsaved: c.lacksValue(), isZero: c.value == "0" && c.kind != "b" && c.kind != "s"}
-	last := f.column
+func (c *storedCell) asFormula() formula {
+	f := formula{cell{column: c.column - 1}, c.column - 1}
+	f.traits = isFormula | isUnsaved.when(c.lacksValue()) | isZero.when(string(c.value) == "0" && c.kind != booleanCell && c.kind != sharedCell)
+	var fills cellRange
 	if c.fills != "" {
-		fills, err := parseRange(c.fills)
-		if f.fillsOtherRows = fills.bottom > c.row; err == nil && c.isArray {
-			last = fills.right - 1
+		if parsed, err := parseRange(c.fills); err == nil {
+			fills = parsed
 		}
 	}
-	for ; f.column <= last; f.column++ {
-		s.formulas = append(s.formulas, f)
+	if c.isArray {
+		f.last = max(f.last, fills.Right-1)
 	}
+	r, _, ok := summedRange(c.formula)
+	f.traits |= isSum.when(ok && fills.Bottom <= c.row && r.Left == f.column && r.Right == f.column+1 && !r.holds(c.row-1, f.column))
+	if f.traits != isFormula {
+		const longest = 400 // a message shows less
+		f.text = c.formula[:min(len(c.formula), longest)]
+	}
+	return f
 }
 
-// uncalculated returns, by their places in a row, the columns that have a formula without a true value in some rows.
+// summedRange returns the range of a formula such as SUM(B2:B9) or SUBTOTAL(9,B2:B9).
+func summedRange(text []byte) (_ cellRange, isSubtotal, ok bool) {
+	text, _ = cutPrefix(text, "+")
+	if text, isSubtotal = cutPrefix(text, "SUBTOTAL("); isSubtotal {
+		_, text, _ = cutNumber(text)
+		text, ok = cutPrefix(text, ",")
+		text, _ = cutPrefix(text, " ")
+	} else {
+		text, ok = cutPrefix(text, "SUM(")
+	}
+	if !ok || !bytes.HasSuffix(text, []byte(")")) || bytes.ContainsAny(text, ",!(+-") {
+		return cellRange{}, false, false
+	}
+	r, err := parseRange(string(text[:len(text)-1]))
+	return r, isSubtotal, err == nil
+}
+
+// uncalculated returns the columns that have a formula without a true value in some rows.
 // Programs that cannot calculate save no value, or else 0 for every formula.
-func (s *sheet) uncalculated(among func(row int) bool, trustZeros bool) map[int]string {
+func (s *sheet) uncalculated(rows iter.Seq[*row], trustZeros bool) map[int]string {
 	const advice = "open the workbook in a spreadsheet, recalculate and save it"
-	unsaved, zero, calculated := map[int]formula{}, map[int]formula{}, map[int]bool{}
-	for _, f := range slices.Backward(s.formulas) {
-		switch {
-		case !among(f.row):
-		case f.isUnsaved:
-			unsaved[f.column] = f
-		case f.isZero:
-			zero[f.column] = f
-		default:
-			calculated[f.column] = true
-		}
+	doubted := isUnsaved | isZero.when(s.recalculates && !trustZeros)
+	if !s.formulas.has(doubted) {
+		return nil
 	}
-	faults := map[int]string{}
-	for column, f := range zero {
-		if s.recalculates && !trustZeros && !calculated[column] {
-			faults[column-s.margin] = fmt.Sprintf("%s is saved as 0, like every other in its column, by a program that does not calculate; %s, or give trust_zeros => true", f, advice)
+	faults, seen := map[int]string{}, make([]traits, maxColumns) // in which isNumber stands for a true value
+	for r := range rows {
+		for _, f := range r.formulas {
+			for column := f.column; column <= f.last; column++ {
+				describe := func() string {
+					return fmt.Sprintf("the formula %s in cell %s%d", format.Quote("="+string(f.text)), columnLetters(column+1), r.number+1)
+				}
+				switch before := seen[column]; {
+				case before.has(isUnsaved):
+				case f.has(isUnsaved):
+					faults[column] = describe() + " has no saved value; " + advice
+				case !f.has(doubted):
+					seen[column] |= isNumber
+					delete(faults, column)
+				case before == 0:
+					faults[column] = describe() + " is saved as 0, like every other in its column, by a program that does not calculate; " + advice + ", or give trust_zeros => true"
+				}
+				seen[column] |= f.traits
+			}
 		}
-	}
-	for column, f := range unsaved {
-		faults[column-s.margin] = fmt.Sprintf("%s has no saved value; %s", f, advice)
 	}
 	return faults
 }
 
-func (f formula) String() string {
-	return fmt.Sprintf("the formula %s in cell %s%d", format.Quote("="+f.text), columnLetters(f.column+1), f.row+1)
-}
-
-var sumOfRange = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\+?(SUM\(|SUBTOTAL\(\d+, ?)([A-Z$]+\d+(?::[A-Z$]+\d+)?)\)$`)
-})
-
 // totalRows returns the rows in which a formula adds up other rows of its own column, and no number was typed.
 func (s *sheet) totalRows() (rows []int) {
+	if !s.formulas.has(isSum) {
+		return nil
+	}
 	var sums []int
-	calculated := map[int]int{}
-	for _, f := range s.formulas {
-		if cell := s.cell(f.row, f.column); isFilled(cell) && !cell.IsText {
-			calculated[f.row]++
-		}
-		if !strings.Contains(f.text, "SU") || f.fillsOtherRows {
-			continue
-		}
-		match := sumOfRange().FindStringSubmatch(f.text)
-		if match == nil {
-			continue
-		}
-		r, err := parseRange(match[2])
-		if err != nil || r.left != f.column || r.right != f.column+1 || r.top <= f.row && f.row < r.bottom {
-			continue
-		}
-		if rows = append(rows, f.row); match[1] == "SUM(" {
+	for r := range s.rows(0, maxRows) {
+		calculated, hasSum := 0, false
+		for _, f := range r.formulas {
+			for place, _ := r.find(f.column); place < len(r.cells) && r.cells[place].column <= f.last; place++ {
+				if r.cells[place].isValue() {
+					calculated++
+				}
+			}
+			if !f.has(isSum) {
+				continue
+			}
+			summed, isSubtotal, _ := summedRange(f.text)
+			if hasSum = true; isSubtotal {
+				continue
+			}
 			// Sums of sums are a series, whose terms are rows like any other.
-			if i, _ := slices.BinarySearch(sums, r.top); i < len(sums) && sums[i] < r.bottom {
+			if i, _ := slices.BinarySearch(sums, summed.Top); i < len(sums) && sums[i] < summed.Bottom {
 				return nil
 			}
-			sums = append(sums, f.row)
+			if len(sums) == 0 || sums[len(sums)-1] != r.number {
+				sums = append(sums, r.number)
+			}
+		}
+		if hasSum && r.number < len(s.filled) && r.countValues() <= calculated {
+			rows = append(rows, r.number)
 		}
 	}
-	return slices.DeleteFunc(slices.Compact(rows), func(row int) bool {
-		return row >= len(s.rows) || countCells(s.rows[row], isValue) > calculated[row]
-	})
+	return rows
 }

@@ -140,7 +140,7 @@ func TestLayouts(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			parts, related := map[string]string{sheetPart: sheetXML(c.cells, c.merges...)}, ""
+			parts, related := map[string]string{firstSheet: sheetXML(c.cells, c.merges...)}, ""
 			for i, attributes := range c.tables {
 				parts[fmt.Sprintf("xl/tables/%d.xml", i)] = fmt.Sprintf(`<table displayName="T%d" %s/>`, i, attributes)
 				related += fmt.Sprintf(`<Relationship Type="%s/table" Target="../tables/%d.xml"/>`, relationSpace, i)
@@ -153,14 +153,14 @@ func TestLayouts(t *testing.T) {
 
 func TestZerosThatNoProgramCalculated(t *testing.T) {
 	const columns = "a BIGINT|b BIGINT"
-	recalculating := strings.Replace(workbookXML, "</workbook>", `<calcPr fullCalcOnLoad="1"/></workbook>`, 1)
+	recalculating := strings.Replace(oneSheetXML, "</workbook>", `<calcPr fullCalcOnLoad="1"/></workbook>`, 1)
 	book := func(workbook, cells string) []byte {
-		return zipped(t, map[string]string{workbookPart: workbook, sheetPart: sheetXML(cells)})
+		return zipped(t, map[string]string{workbookPart: workbook, firstSheet: sheetXML(cells)})
 	}
 	const zeros = "a|b\n=X1→5|=A2*2→0"
 	wantLines(t, read(t, nil, book(recalculating, zeros)), columns, `stdin: the formula "=A2*2" in cell B2 is saved as 0...`)
 	wantLines(t, read(t, []format.Field{field("trust_zeros", vector.BoolValue(true))}, book(recalculating, zeros)), columns, "5|0")
-	wantLines(t, read(t, nil, book(workbookXML, zeros)), columns, "5|0")
+	wantLines(t, read(t, nil, book(oneSheetXML, zeros)), columns, "5|0")
 	wantLines(t, read(t, nil, book(recalculating, "a|b\n5|=A2-5→0\n6|=A3-5→1")), columns, "5|0", "6|1")
 	wantLines(t, read(t, []format.Field{field("skip", vector.IntValue(1))}, book(recalculating, "=X1→\na|b\n1|2")), columns, "1|2")
 	wantLines(t, read(t, []format.Field{field("header", vector.BoolValue(true))}, book(recalculating, "a|=X1→\n1|2")), `cannot read "stdin": the formula "=X1" in cell B1...`)
@@ -189,10 +189,10 @@ func TestTypesThatExcelLacks(t *testing.T) {
 		{vector.Value{Type: nanos, Int: calendar.Day * 500}, "><v>25569.5</v>"},
 		{vector.Value{Type: nanos, Int: 1}, ">1970-01-01 00:00:00.000000001</t>"},
 		{vector.Value{Type: vector.Blob.Type(), Text: "\xff"}, `>\xFF</t>`},
-		{list, `>["&#60;"]</t>`},
+		{list, `>[&#34;&#60;&#34;]</t>`},
 	} {
-		if cell, err := appendCell(nil, c.value.Repeat(1), 0); err != nil || !strings.Contains(string(cell), c.want) {
-			t.Errorf("%s gives %s, %v", c.value, cell, err)
+		if cell := partOf(t, written(t, vectortest.Batch(c.value.Repeat(1)), "a"), firstSheet); !strings.Contains(cell, c.want) {
+			t.Errorf("%s gives %s", c.value, cell)
 		}
 	}
 	long := vector.NestedValue(list.Type, vector.TextValue(strings.Repeat("x", maxCharacters)))

@@ -1,11 +1,11 @@
 package xlsx
 
 import (
+	"bytes"
 	"math"
 	"strconv"
 	"strings"
 
-	"github.com/mrql/mrql/formats/csv"
 	"github.com/mrql/mrql/internal/values/calendar"
 )
 
@@ -92,71 +92,125 @@ const (
 	longestClockSum      = 366 // in days
 )
 
-// spellStored returns a stored number as SQL would write the value that it stands for.
-func spellStored(stored string, d display, is1904 bool) csv.GridCell {
-	x, err := strconv.ParseFloat(stored, 64)
+// appendStored appends a stored number as SQL would write the value that it stands for.
+func appendStored(dst, stored []byte, d display, is1904 bool) ([]byte, traits) {
+	if d <= asText {
+		if spelled, ok := appendPlain(dst, stored); ok {
+			return spelled, isNumber
+		}
+	} else if days, rest, ok := cutNumber(stored); ok && len(rest) == 0 && d == asDate {
+		if spelled, ok := appendMoment(dst, float64(days), d, is1904); ok {
+			return spelled, 0
+		}
+	}
+	return appendParsed(dst, stored, d, is1904)
+}
+
+// appendParsed is appendStored without its fast paths.
+func appendParsed(dst, stored []byte, d display, is1904 bool) ([]byte, traits) {
+	x, err := strconv.ParseFloat(string(stored), 64)
 	if err != nil || math.IsInf(x, 0) || math.IsNaN(x) {
-		return csv.GridCell{Text: stored}
+		return append(dst, stored...), 0
 	}
 	if d > asText {
 		// A format of the clock alone also shows sums of times, and timestamps.
 		if d == asMinutes && x < longestClockSum || d == asClock && (x < 0 || x > 1) && x < longestClockSum {
 			d = asElapsed
 		}
-		if text, ok := spellMoment(x, d, is1904); ok {
-			return csv.GridCell{Text: text, IsDuration: d == asElapsed}
+		if spelled, ok := appendMoment(dst, x, d, is1904); ok {
+			return spelled, isDuration.when(d == asElapsed)
 		}
 	}
-	return csv.GridCell{Text: spellNumber(stored, x)}
+	if len(bytes.Trim(stored, "-0123456789")) == 0 && stored[0] != '0' {
+		return append(dst, stored...), isNumber // programs write integers that are longer than a spreadsheet would keep
+	}
+	if len(stored) <= excelDigits && !bytes.ContainsAny(stored, "eE") {
+		return strconv.AppendFloat(dst, x, 'f', -1, 64), isNumber
+	}
+	return appendDenoised(dst, x), isNumber
 }
 
-func spellNumber(stored string, x float64) string {
-	if strings.Trim(stored, "-0123456789") == "" && stored[0] != '0' {
-		return stored // programs write integers that are longer than a spreadsheet would keep
+// appendPlain spells a number from its digits alone, if it is short or clearly ends in noise.
+func appendPlain(dst, stored []byte) (_ []byte, ok bool) {
+	unsigned, _ := cutPrefix(stored, "-")
+	point := len(unsigned)
+	for i, b := range unsigned {
+		if b == '.' && point == len(unsigned) {
+			point = i
+		} else if b-'0' > 9 {
+			return dst, false
+		}
 	}
-	if len(stored) <= excelDigits && !strings.ContainsAny(stored, "eE") {
-		return strconv.FormatFloat(x, 'f', -1, 64)
+	if point == 0 || point > 1 && unsigned[0] == '0' {
+		return dst, false
 	}
-	if rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'e', excelDigits-1, 64), 64); digitsOf(rounded) <= typedDigits {
-		x = rounded
+	if len(stored) <= excelDigits {
+		return append(dst, stored...), point == len(unsigned) || stored[len(stored)-1] > '0'
+	}
+	end := typedDigits + len(".") // of the digits that may have been typed
+	if unsigned[0] == '0' {
+		end = len(unsigned) - len(bytes.TrimLeft(unsigned, "0.")) + typedDigits
+	}
+	if point >= end || end > 20 || end+4 > len(unsigned) {
+		return dst, false
+	}
+	// The nearest double is within two in the sixteenth digit.
+	typed, noise := stored[:len(stored)-len(unsigned)+end], unsigned[end:end+4]
+	if string(noise) <= "0002" {
+		return append(dst, bytes.TrimSuffix(bytes.TrimRight(typed, "0"), []byte("."))...), true
+	}
+	typed = bytes.TrimRight(typed, "9")
+	last := len(typed) - 1
+	return append(append(dst, typed[:last]...), typed[last]+1), string(noise) >= "9997" && typed[last] != '.'
+}
+
+func appendDenoised(dst []byte, x float64) []byte {
+	digits := digitsOf(x)
+	if digits > excelDigits {
+		var buffer [32]byte
+		rounded, _ := strconv.ParseFloat(string(strconv.AppendFloat(buffer[:0], x, 'e', excelDigits-1, 64)), 64)
+		if fewer := digitsOf(rounded); fewer <= typedDigits && !math.IsInf(rounded, 0) {
+			x, digits = rounded, fewer
+		}
 	}
 	// An exponent makes the column DOUBLE, as suits the results of division.
-	if size := math.Abs(x); digitsOf(x) > excelDigits || size >= 1e21 || size < 1e-9 && x != 0 {
-		return strconv.FormatFloat(x, 'e', -1, 64)
+	if size := math.Abs(x); digits > excelDigits || size >= 1e21 || size < 1e-9 && x != 0 {
+		return strconv.AppendFloat(dst, x, 'e', -1, 64)
 	}
-	return strconv.FormatFloat(x, 'f', -1, 64)
+	return strconv.AppendFloat(dst, x, 'f', -1, 64)
 }
 
 func digitsOf(x float64) int {
-	mantissa, _, _ := strings.Cut(strconv.FormatFloat(math.Abs(x), 'e', -1, 64), "e")
-	return len(strings.Replace(mantissa, ".", "", 1))
+	var buffer [32]byte
+	mantissa := bytes.IndexByte(strconv.AppendFloat(buffer[:0], math.Abs(x), 'e', -1, 64), 'e')
+	return max(mantissa-len("."), 1)
 }
 
-// spellMoment spells a number of days to the millisecond, which is as fine as Excel goes.
-func spellMoment(days float64, d display, is1904 bool) (_ string, ok bool) {
+// appendMoment spells a number of days to the millisecond, which is as fine as Excel goes.
+func appendMoment(dst []byte, days float64, d display, is1904 bool) (_ []byte, ok bool) {
 	if math.Abs(days) > calendar.MaxDate-epoch1900+1 {
-		return "", false
+		return dst, false
 	}
 	micros := int64(math.Round(days*dayMillis)) * 1000
 	serial, clock := calendar.Split(micros)
 	date := serial + epoch1900
 	switch {
 	case d == asElapsed, d == asClock && micros <= calendar.Day, serial == 0 && clock != 0 && !is1904:
-		return string(calendar.Interval{Micros: micros}.Append(nil)), true
+		return calendar.Interval{Micros: micros}.Append(dst), true
 	case is1904:
 		date = serial + epoch1904
 	case serial == falseLeapDay:
-		return "1900-02-29", true
+		return append(dst, "1900-02-29"...), true
 	case serial > 0 && serial < falseLeapDay:
 		date++
 	case serial == 0:
-		return "", false
+		return dst, false
 	}
 	if date < calendar.MinDate || date > calendar.MaxDate {
-		return "", false
+		return dst, false
 	}
 	if d == asDate && clock == 0 {
-		return string(calendar.AppendDate(nil, date)), true
+		return calendar.AppendDate(dst, date), true
 	}
-	return string(calendar.AppendTimestamp(nil, date*calendar.Day+clock)), true
+	return calendar.AppendTimestamp(dst, date*calendar.Day+clock), true
 }

@@ -3,6 +3,7 @@ package xlsx
 import (
 	"github.com/mrql/mrql/formats/csv"
 	"github.com/mrql/mrql/formats/format"
+	"github.com/mrql/mrql/formats/infer"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -14,6 +15,7 @@ type settings struct {
 	trim, trustZeros  bool
 	hasTable, allText bool
 
+	rules                         *infer.Rules
 	grid                          *csv.Grid
 	skip                          int
 	hasHeader, hasSkip, hasFooter bool
@@ -46,6 +48,8 @@ func readSettings(options *format.Options) *settings {
 			options.Reject(name, "is for text files; a workbook's numbers have no separators")
 		}
 	}
+	o.rules = format.NewRules(options)
+	o.rules.Commas = infer.AmbiguousComma
 	return o
 }
 

@@ -5,17 +5,26 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/mrql/mrql/formats/format"
+	"github.com/mrql/mrql/formats/infer"
+	"github.com/mrql/mrql/internal/spill"
 	"github.com/mrql/mrql/vector"
 )
 
-// dataset is tables whose values are all in memory, so that no type is a guess.
+// dataset is tables whose cells have all been seen, so that no type is a guess.
 type dataset struct {
-	Tables  []*table
-	Schema  []format.Column
-	Guesses []format.Field
+	Tables   []*table
+	Schema   []format.Column
+	Readings []infer.Reading // of each column, but for the hidden ones at the end
+	Unmerged []int           // for each of those, the column whose cells it has
+	Guesses  []format.Field
+	Rows     int64
+
+	loading sync.Mutex `codec:"-"`
+	store   *store     `codec:"-"`
 }
 
 // CodecTypes lists the types that a dataset holds in interfaces, for the codec.
@@ -27,33 +36,60 @@ func (d *dataset) InferredOptions() []format.Field { return d.Guesses }
 
 func (d *dataset) InferSchema(context.Context, []int, int) (changed bool, _ error) { return false, nil }
 
-func (d *dataset) EstimatedRows() (rows int64) {
-	for _, t := range d.Tables {
-		rows += int64(len(t.Numbers))
+func (d *dataset) EstimatedRows() int64 { return d.Rows }
+
+// Splittable is true, since workers share the blocks of a sheet.
+func (d *dataset) Splittable() bool { return true }
+
+// Free lets go of the cells.
+func (d *dataset) Free() {
+	d.loading.Lock()
+	defer d.loading.Unlock()
+	if d.store != nil {
+		d.store.blocks.Close()
 	}
-	return rows
+	for _, t := range d.Tables {
+		t.isLoaded = false
+	}
+	d.store = nil
 }
 
-// split is one batch of a table.
-type split struct{ file, from, to int }
+// split is one block of a table.
+type split struct{ file, block int }
 
 type scan struct {
-	ctx     context.Context
-	tables  []*table
-	texts   []format.CellText
-	splits  []split
-	claimed atomic.Int64
-	failed  atomic.Bool
+	*dataset
+	ctx       context.Context
+	texts     []format.CellText
+	batchSize int
+	splits    []split
+	claimed   atomic.Int64
+	failed    atomic.Bool
 }
 
 func (d *dataset) Scan(ctx context.Context, options format.ScanOptions) (format.Scan, error) {
-	s, size := &scan{ctx: ctx, tables: d.Tables, texts: options.Texts}, cmp.Or(options.BatchSize, format.BatchSize)
+	const mostCells = 1 << 17 // of a batch, with the empty ones
+	width := len(d.Schema)
+	if options.Used != nil {
+		width = len(options.Used)
+	}
+	s := &scan{dataset: d, ctx: ctx, texts: options.Texts, batchSize: min(cmp.Or(options.BatchSize, format.BatchSize), mostCells/(width+1)+1)}
+	d.loading.Lock()
+	defer d.loading.Unlock()
 	for file, t := range d.Tables {
 		if options.Files != nil && !slices.Contains(options.Files, file) {
 			continue
 		}
-		for from := 0; from < len(t.Numbers); from += size {
-			s.splits = append(s.splits, split{file, from, min(from+size, len(t.Numbers))})
+		if d.store == nil {
+			d.store = storeFor(t.File)
+		}
+		if !t.isLoaded {
+			if err := t.load(ctx, d.store); err != nil {
+				return nil, err
+			}
+		}
+		for block := range t.blocks {
+			s.splits = append(s.splits, split{file, block})
 		}
 	}
 	return s, nil
@@ -66,6 +102,11 @@ func (s *scan) Close() error             { return nil }
 type reader struct {
 	scan *scan
 	split
+	batch batch
+
+	byRow, chosen []int32 // cells of the batch
+	texts         infer.Texts
+	written       vector.Vector
 }
 
 func (r *reader) Next() (split, file int, ok bool) {
@@ -80,40 +121,73 @@ func (r *reader) Next() (split, file int, ok bool) {
 }
 
 func (r *reader) Read(emit func(rows int, loader vector.Loader) error) (bytes int64, err error) {
-	t := r.scan.tables[r.file]
-	if err = r.scan.ctx.Err(); err == nil {
-		err = emit(r.to-r.from, r)
-	}
-	if e, ok := errors.AsType[*vector.RowError](err); ok && e.Row >= 0 && e.Row < r.to-r.from {
-		err = &format.DataError{File: t.Path, Row: t.Numbers[r.from+e.Row], Err: e.Err}
-	}
+	t := r.scan.Tables[r.file]
+	err = r.batch.read(t, r.block, r.scan.batchSize, func() error {
+		if err := r.scan.ctx.Err(); err != nil {
+			return err
+		}
+		err := emit(len(r.batch.numbers), r)
+		if e, ok := errors.AsType[*vector.RowError](err); ok && e.Row >= 0 && e.Row < len(r.batch.numbers) {
+			return &format.DataError{File: t.File.Path, Row: int64(r.batch.numbers[e.Row] + 1), Err: e.Err}
+		}
+		return err
+	})
 	if err != nil {
 		r.scan.failed.Store(true)
 	}
-	for _, v := range t.Values {
-		bytes += int64(v.Slice(r.from, r.to).Size())
-	}
-	return bytes, err
+	return int64(spill.List{t.blocks[r.block].Block}.Size()), err
 }
 
-func (r *reader) Load(column int, rows []int32, scratch *vector.Vector) (*vector.Vector, error) {
-	t := r.scan.tables[r.file]
-	if path := column - len(t.Values); path >= 0 {
-		if rows == nil {
-			rows = vector.Sequence(nil, 0, r.to-r.from) // a copy, since the caller sets NULLs in it
+// cells returns the cells that some rows, or all, have at a place.
+func (r *reader) cells(place int, rows []int32, without traits) []int32 {
+	b := &r.batch
+	r.byRow = vector.Resize(r.byRow, len(b.numbers))
+	clear(r.byRow)
+	for at := b.chainAt(place).first; at != 0; at = b.cells[at].next {
+		if !b.cells[at].has(without) {
+			r.byRow[b.cells[at].row] = at
 		}
-		scratch.Gather(t.Written[r.scan.texts[path].From].Slice(r.from, r.to), rows)
-		return scratch, nil
 	}
-	if fault := t.Faults[column]; fault != "" {
-		return nil, &format.DataError{File: t.Path, Err: errors.New(fault)}
-	}
-	v := t.Values[column].Slice(r.from, r.to)
 	if rows == nil {
-		return v, nil
+		return r.byRow
 	}
-	scratch.Gather(v, rows)
-	return scratch, nil
+	r.chosen = r.chosen[:0]
+	for _, row := range rows {
+		r.chosen = append(r.chosen, r.byRow[row])
+	}
+	return r.chosen
+}
+
+func (r *reader) Load(column int, rows []int32, scratch *vector.Vector) (_ *vector.Vector, err error) {
+	d := r.scan.dataset
+	t, asWritten, without := d.Tables[r.file], column >= len(d.Schema), traits(0)
+	if asWritten {
+		column = r.scan.texts[column-len(d.Schema)].From
+	} else if column >= len(d.Readings) {
+		column, without = d.Unmerged[column-len(d.Readings)], isRepeat
+	}
+	c, reading, place := &d.Schema[column], &d.Readings[column], t.place(column)
+	if fault := t.Faults[place]; fault != "" {
+		return nil, &format.DataError{File: t.File.Path, Err: errors.New(fault)}
+	}
+	if r.texts.Vector = &r.written; asWritten || c.Type.Kind == vector.Varchar {
+		r.texts.Vector = scratch
+	}
+	cells := r.cells(place, rows, without)
+	switch r.batch.texts(&r.texts, cells, reading.Type.Kind != vector.Varchar); {
+	case asWritten:
+	case reading.Type.Kind == vector.Varchar:
+		if reading.Convert(r.texts.Vector, &r.texts, nil); c.Type.Kind == vector.Interval {
+			convertDurations(scratch, r.texts.Vector)
+		}
+	default:
+		reading.Convert(scratch, &r.texts, func(i int) bool {
+			row := r.batch.numbers[r.batch.cells[cells[i]].row]
+			err = format.Cell{File: t.File.Path, Line: int64(row + 1), Column: c.Name, Text: string(r.texts.Text(i)), Advice: reading.Advice()}.Errorf(" is not a %s", c.Type)
+			return false
+		})
+	}
+	return scratch, err
 }
 
 func (r *reader) Close() {}

@@ -1,55 +1,55 @@
 package xlsx
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"encoding/xml"
 	"errors"
 	"fmt"
+	"io"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/mrql/mrql/formats/csv"
 	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/formats/input"
+	"github.com/mrql/mrql/internal/lists"
 	"github.com/mrql/mrql/internal/messages/suggest"
 	"github.com/mrql/mrql/vector"
 )
 
-// sheet is one sheet, and once it is read, its cells as SQL would spell them. A row ends with its last value.
+// sheet is one sheet of a workbook.
 type sheet struct {
 	name    string
 	hidden  bool
 	lost    bool   // the archive lacks it
 	part    string // empty unless it is a grid of cells
-	rows    [][]csv.GridCell
 	notices []string
 
 	tables    []declaredTable
 	tableName string // of the one that is read
-	merges    []cellRange
-	formulas  []formula
-	margin    int // the columns that have been dropped at the left of the rows
 	// recalculates says that the program that wrote the workbook asks for every formula to be calculated on opening.
 	recalculates bool
-	// mrqlRows is the number of rows, even empty ones, if the sheet is as a Writer left it, and else 0.
-	mrqlRows int
+
+	*contents // nil until it is read
 }
 
 // workbook is an open file.
 type workbook struct {
-	parts        archive
+	parts        *archive
+	store        *store
 	is1904       bool
 	trim         bool
 	sheets       []*sheet
-	shared       []string
+	sharedPart   string
+	shared       *sharedStrings
 	displays     []display // by style
 	recalculates bool
+	asWritten    bool // by a Book
 }
 
-// readSheet reads the sheet that the options name, or else the only one.
-func readSheet(ctx context.Context, file *input.File, o *settings) (s *sheet, err error) {
+// readSheet reads the sheet that choose returns.
+func readSheet(ctx context.Context, file *input.File, store *store, trim bool, choose func(*workbook) (*sheet, error)) (s *sheet, err error) {
 	r, err := file.OpenRandom(ctx)
 	if err != nil {
 		return nil, err
@@ -60,19 +60,11 @@ func readSheet(ctx context.Context, file *input.File, o *settings) (s *sheet, er
 			err = file.WrapError(err)
 		}
 	}()
-	w := &workbook{trim: o.trim}
-	if err := w.open(r); err != nil {
+	w := &workbook{parts: &archive{ctx: ctx, file: file, bytes: r}, store: store, trim: trim}
+	if err := w.open(); err != nil {
 		return nil, err
 	}
-	switch {
-	case o.sheet != nil:
-		s, err = w.chosenSheet(*o.sheet)
-	case o.table != "":
-		s, err = w.sheetWithTable(o.table)
-	default:
-		s, err = w.onlySheet()
-	}
-	if err != nil {
+	if s, err = choose(w); err != nil {
 		return nil, err
 	}
 	if s.lost {
@@ -84,55 +76,72 @@ func readSheet(ctx context.Context, file *input.File, o *settings) (s *sheet, er
 	if s.tables, err = w.parts.tablesOf(s); err != nil {
 		return nil, err
 	}
-	data, err := w.parts.read(s.part)
-	if s.recalculates = w.recalculates; err == nil {
-		s.mrqlRows, err = w.countMrqlRows(data), w.readCells(ctx, s, data)
+	if w.shared, err = w.readSharedStrings(); err != nil {
+		return nil, err
 	}
-	return s, err
+	defer w.shared.free()
+	s.recalculates = w.recalculates
+	return s, w.readContents(s)
 }
 
-// countMrqlRows knows a Writer's work by the list of sheets, which every program that saves a workbook spells in its own way.
-func (w *workbook) countMrqlRows(sheet []byte) int {
-	start, _, _ := strings.Cut(xml.Header+sheetStartXML, "%s")
-	if !bytes.HasPrefix(sheet, []byte(start)) {
-		return 0
+// sheetOf returns the sheet that the options name, or else the only one.
+func (o *settings) sheetOf(w *workbook) (*sheet, error) {
+	switch {
+	case o.sheet != nil:
+		return w.chosenSheet(*o.sheet)
+	case o.table != "":
+		return w.sheetWithTable(o.table)
 	}
-	if book, err := w.parts.read(workbookPart); err != nil || string(book) != xml.Header+workbookXML {
-		return 0
+	return w.onlySheet()
+}
+
+// isAsWritten knows a Book's work by how its parts start, which every program that saves a workbook spells in its own way.
+func (w *workbook) isAsWritten(s *sheet) bool {
+	startsWith := func(part, template string) bool {
+		start, _, _ := strings.Cut(xml.Header+template, "%s")
+		found := make([]byte, len(start))
+		err := w.parts.read(part, func(r io.Reader) error { _, err := io.ReadFull(r, found); return err })
+		return err == nil && string(found) == start
 	}
-	return min(bytes.Count(sheet, []byte("<row ")), maxRows)
+	return startsWith(workbookPart, workbookXML) && slices.ContainsFunc([]string{selectedXML, ""}, func(selected string) bool {
+		return startsWith(s.part, fmt.Sprintf(sheetStartXML, selected, frozenXML, "%s"))
+	})
 }
 
 func damaged(err error) error {
 	return fmt.Errorf("the workbook is damaged: %s", format.Printable(err.Error()))
 }
 
-// open reads the list of sheets, and the styles and texts that they share.
-func (w *workbook) open(r *input.Random) (err error) {
-	if w.parts, err = openArchive(r); err != nil {
+// open reads the list of sheets, and the styles that they share.
+func (w *workbook) open() error {
+	if err := w.parts.open(); err != nil {
 		return err
 	}
 	related, err := w.parts.relationsOf("")
 	if err != nil {
 		return err
 	}
-	main := related.target("officeDocument", workbookPart)
-	if related, err = w.parts.relationsOf(main); err != nil {
+	main, err := w.parts.target(related, "officeDocument", workbookPart)
+	if err != nil {
 		return err
 	}
 	if path.Ext(main) == ".bin" {
 		return errors.New("it is a binary .xlsb workbook; save it as .xlsx")
 	}
+	if related, err = w.parts.relationsOf(main); err != nil {
+		return err
+	}
 	if err := w.listSheets(main, related); err != nil {
 		return err
 	}
-	if w.displays, err = w.parts.readDisplays(related.target("styles", stylesPart)); err != nil {
+	styles, err := w.parts.target(related, "styles", stylesPart)
+	if err != nil {
 		return err
 	}
-	texts, err := w.parts.read(related.target("sharedStrings", "xl/sharedStrings.xml"))
-	if len(texts) > 0 {
-		w.shared, err = readSharedTexts(texts)
+	if w.displays, err = w.parts.readDisplays(styles); err != nil {
+		return err
 	}
+	w.sharedPart, err = w.parts.target(related, "sharedStrings", "xl/sharedStrings.xml")
 	return err
 }
 
@@ -163,22 +172,23 @@ func (w *workbook) listSheets(main string, related relations) error {
 	for _, s := range book.Sheets {
 		r, found := byID[s.ID]
 		isGrid := r.Type == "worksheet"
-		lost := !found || isGrid && w.parts[partKey(r.Target)] == nil
+		lost := !found || isGrid && !w.parts.has(r.Target)
 		if !isGrid {
 			r.Target = ""
 		}
-		w.sheets = append(w.sheets, &sheet{name: s.Name, hidden: s.State != "" && s.State != "visible", lost: lost, part: r.Target})
+		w.sheets = append(w.sheets, &sheet{name: string(unescape([]byte(s.Name))), hidden: s.State != "" && s.State != "visible", lost: lost, part: r.Target})
 	}
 	w.is1904, w.recalculates = book.Properties.Is1904, book.Calculation.OnLoad
 	return nil
 }
 
 func listed(sheets []*sheet) string {
-	literals := make([]string, len(sheets))
-	for i, s := range sheets {
-		literals[i] = format.Literal(s.name)
+	const mostListed = 30
+	list := strings.Join(lists.Map(sheets[:min(len(sheets), mostListed)], func(s *sheet) string { return format.Literal(s.name) }), ", ")
+	if len(sheets) > mostListed {
+		list += fmt.Sprintf(" and %d more", len(sheets)-mostListed)
 	}
-	return strings.Join(literals, ", ")
+	return list
 }
 
 func (w *workbook) chosenSheet(choice vector.Value) (*sheet, error) {
@@ -201,6 +211,9 @@ func (w *workbook) onlySheet() (*sheet, error) {
 		return w.sheets[0], nil
 	}
 	filled := slices.DeleteFunc(slices.Clone(w.sheets), w.isEmpty)
+	if err := cmp.Or(w.parts.ctx.Err(), w.parts.fault); err != nil {
+		return nil, err
+	}
 	var shown, hidden []*sheet
 	for _, s := range filled {
 		if s.hidden {
@@ -222,13 +235,12 @@ func (w *workbook) onlySheet() (*sheet, error) {
 
 var errFilled = errors.New("filled")
 
-// isEmpty is false for a sheet that cannot be read, which may have values.
+// isEmpty is true for the notes of a Book, and false for a sheet that cannot be read, which may have values.
 func (w *workbook) isEmpty(s *sheet) bool {
-	if s.part == "" {
+	if s.part == "" || s.part == notesPart {
 		return !s.lost
 	}
-	data, err := w.parts.read(s.part)
-	return err == nil && newWalker(data).eachCell(func(*storedCell) error { return errFilled }) == nil
+	return (&sheetParser{visit: func(*storedCell) error { return errFilled }}).parse(w.parts, s.part) == nil
 }
 
 func (w *workbook) displayOf(style int) display {

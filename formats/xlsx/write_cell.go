@@ -23,18 +23,66 @@ const (
 
 var errNotUTF8 = errors.New("is not UTF-8, as Excel requires; give the reader's option encoding")
 
-// appendCell completes a cell's open tag with a value, which is text if a number would not be exact.
-func appendCell(dst []byte, v *vector.Vector, row int) ([]byte, error) {
+// addCell completes a cell's open tag with a value, which is text if a number would not be exact, and widens its column to fit.
+func (s *sheetWriter) addCell(column int, v *vector.Vector, row int) (err error) {
+	const widestText = 60 // the rest is still in the cell, but a number that does not fit would show as ####
+	var text []byte
 	switch v.Type.Kind {
 	case vector.Varchar:
-		return appendText(dst, v.Text(row))
+		text = v.Text(row)
 	case vector.Boolean:
-		return append(strconv.AppendInt(append(dst, ` t="b"><v>`...), v.Ints[row], 10), "</v></c>"...), nil
+		s.xml = append(strconv.AppendInt(append(s.xml, ` t="b"><v>`...), v.Ints[row], 10), "</v></c>"...)
+		s.widths[column] = max(s.widths[column], textWidth([]byte("FALSE")))
+		return nil
+	default:
+		start := append(s.xml, "><v>"...)
+		if xml, exact := appendNumber(start, v, row); exact {
+			s.widths[column] = max(s.widths[column], s.numberWidth(column, v, row, len(xml)-len(start)))
+			s.xml = append(xml, "</v></c>"...)
+			return nil
+		}
+		s.shown = v.AppendText(s.shown[:0], row)
+		text = s.shown
 	}
-	if number, ok := appendNumber(append(dst, "><v>"...), v, row); ok {
-		return append(number, "</v></c>"...), nil
+	if 2*len(text) > s.widths[column] && s.widths[column] < widestText {
+		s.widths[column] = max(s.widths[column], min(textWidth(text), widestText))
 	}
-	return appendText(dst, v.AppendText(nil, row))
+	s.xml, err = appendText(s.xml, text)
+	return err
+}
+
+// numberWidth returns the characters that a number shows as, of which some are stored.
+func (s *sheetWriter) numberWidth(column int, v *vector.Vector, row, stored int) int {
+	switch kind := v.Type.Kind; {
+	case s.patterns[column] != nil:
+		s.shown = s.patterns[column].Append(s.shown[:0], v, row)
+		return textWidth(s.shown)
+	case kind == vector.Double:
+		return min(stored, excelDigits+len("-0.")) // the format General rounds to fit
+	case kind == vector.Interval:
+		micros, _ := v.Interval(row).Length().Small()
+		return len(strconv.AppendInt(s.shown[:0], micros/calendar.Hour, 10)) + len(":00:00")
+	case kind.IsNumber():
+		return stored
+	}
+	return len(formatCode(v.Type))
+}
+
+// textWidth returns about how many digits are as wide as a text.
+func textWidth(text []byte) int {
+	const firstWide = 0x2E80 // East Asian scripts and emoji follow
+	thirds := 0
+	for _, r := range string(text) {
+		switch {
+		case r >= firstWide:
+			thirds += 6
+		case 'A' <= r && r <= 'Z', r == 'm', r == 'w', r == '%', r == '@':
+			thirds += 4
+		default:
+			thirds += 3
+		}
+	}
+	return (thirds + 2) / 3
 }
 
 func appendNumber(dst []byte, v *vector.Vector, row int) (_ []byte, exact bool) {
@@ -73,22 +121,33 @@ func appendText(dst, text []byte) ([]byte, error) {
 	if !utf8.Valid(text) {
 		return dst, errNotUTF8
 	}
-	dst = append(dst, ` t="inlineStr"><is><t xml:space="preserve">`...)
-	length := 0
-	for i, r := range string(text) {
-		switch length += utf16.RuneLen(r); {
-		case r == '<' || r == '>' || r == '&' || r == '\r':
-			dst = fmt.Appendf(dst, "&#%d;", r)
-		case r < ' ' && r != '\t' && r != '\n', r == 0xFFFE || r == 0xFFFF, r == '_' && startsEscape(text[i:]):
-			dst = fmt.Appendf(dst, "_x%04X_", r) // Excel's way to write what XML cannot hold
-		default:
-			dst = utf8.AppendRune(dst, r)
+	if len(text) > maxCharacters {
+		length := 0
+		for _, r := range string(text) {
+			length += utf16.RuneLen(r)
+		}
+		if length > maxCharacters {
+			return dst, fmt.Errorf("has %d characters, and an Excel cell holds %d; shorten it with left", length, maxCharacters)
 		}
 	}
-	if length > maxCharacters {
-		return dst, fmt.Errorf("has %d characters, and an Excel cell holds %d; shorten it with left", length, maxCharacters)
+	return append(appendEscaped(append(dst, ` t="inlineStr"><is><t xml:space="preserve">`...), text), "</t></is></c>"...), nil
+}
+
+// appendEscaped appends UTF-8 as the text of an element or an attribute.
+func appendEscaped(dst, text []byte) []byte {
+	from := 0
+	for i, r := range string(text) {
+		switch {
+		case r == '<' || r == '>' || r == '&' || r == '"' || r == '\r':
+			dst = append(strconv.AppendInt(append(append(dst, text[from:i]...), "&#"...), int64(r), 10), ';')
+		case r < ' ' && r != '\t' && r != '\n', r == 0xFFFE || r == 0xFFFF, r == '_' && startsEscape(text[i:]):
+			dst = fmt.Appendf(append(dst, text[from:i]...), "_x%04X_", r) // Excel's way to write what XML cannot hold
+		default:
+			continue
+		}
+		from = i + utf8.RuneLen(r)
 	}
-	return append(dst, "</t></is></c>"...), nil
+	return append(dst, text[from:]...)
 }
 
 func startsEscape(text []byte) bool {

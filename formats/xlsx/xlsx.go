@@ -1,70 +1,71 @@
 // Package xlsx reads and writes Excel workbooks.
 //
-// A sheet is read whole. Its cells are spelled as SQL would write them, and
-// then get their header and types by the rules for CSV.
+// A sheet's XML is read once. Its cells are spelled as SQL would write them, and kept in blocks that
+// spill to disk. Passes over those find the header and the types, by the rules for CSV, and a scan converts them.
 package xlsx
 
 import (
 	"context"
-	"iter"
-	"strings"
+	"slices"
 
 	"github.com/mrql/mrql/formats/csv"
 	"github.com/mrql/mrql/formats/format"
-	"github.com/mrql/mrql/formats/infer"
-	"github.com/mrql/mrql/internal/values/decimal"
 	"github.com/mrql/mrql/vector"
 )
 
-// table is the table in one workbook.
-type table struct {
-	Path    string
-	Rows    [][]csv.GridCell
-	Numbers []int64 // of the rows in their sheet
-	Places  []int   // in a row, of each of the table's own columns
-	Fields  []int   // for each column of the dataset, the table's own, or -1
-	Values  []*vector.Vector
-	Written map[int]*vector.Vector // of the columns that have HasText
-	Faults  []string               // for each column of the dataset, why it cannot be used, if so
-
-	// By place in a row:
-	Uncalculated map[int]string
-	Repeats      map[int][]int // the rows of the sheet that repeat a merged number
-}
-
 // Open returns a sheet of each workbook as one dataset, with their columns matched by name.
 func Open(ctx context.Context, call format.Call) (format.Dataset, error) {
-	o, rules := readSettings(call.Options), format.NewRules(call.Options)
+	o := readSettings(call.Options)
 	if err := call.Options.Err(); err != nil {
 		return nil, err
 	}
-	rules.Commas = infer.AmbiguousComma
-	d := new(dataset)
+	d := &dataset{store: storeFor(call.Files[0])}
+	found, err := d.findTables(ctx, call, o)
+	if err == nil {
+		err = d.inferTypes(ctx, found, o)
+	}
+	if err != nil {
+		d.Free()
+		return nil, err
+	}
+	return d, nil
+}
+
+// findTables returns the findings of each column.
+func (d *dataset) findTables(ctx context.Context, call format.Call, o *settings) (all []*findings, _ error) {
 	var set format.ColumnSet
-	for _, file := range call.Files {
-		s, err := readSheet(ctx, file, o)
+	for number, file := range call.Files {
+		s, err := readSheet(ctx, file, d.store, o.trim, o.sheetOf)
 		if err != nil {
 			return nil, err
 		}
-		t, own, found, err := s.findTable(file, o)
+		c, found, err := s.findTable(file, number, d.store, o)
 		if err != nil {
 			return nil, err
 		}
-		for _, notice := range s.notices {
+		for _, notice := range slices.Concat(s.notices, found.Notices, c.notices) {
 			call.Notice(format.Printable(file.Path) + ": " + notice)
 		}
-		copy(own, o.names)
-		if t.Fields = set.Add(format.DistinctNames(own)); d.Guesses == nil && len(own) > 0 {
+		copy(c.names, o.names)
+		if c.Fields = set.Match(format.DistinctNames(c.names)); d.Guesses == nil && len(c.names) > 0 {
 			d.Guesses = guesses(call.Options, s, found)
 		}
-		d.Tables = append(d.Tables, t)
+		for column, field := range c.Fields.All() {
+			if own := c.findings[field]; column == len(all) {
+				all = append(all, own)
+			} else {
+				all[column].merge(own)
+			}
+		}
+		d.Tables, d.Rows = append(d.Tables, c.table), d.Rows+c.rows
 	}
 	if len(set.Columns) == 0 {
 		call.Notice(format.Printable(call.Files[0].Path) + " is empty")
-		set.Add([]string{format.PositionalName(0)})
+		set.Match([]string{format.PositionalName(0)})
+		all = append(all, new(findings))
 	}
 	d.Schema = set.Columns
-	return d, d.convert(rules, o.allText)
+	return all, nil
 }
 
 func guesses(options *format.Options, s *sheet, found csv.GridTable) (fields []format.Field) {
@@ -80,130 +81,4 @@ func guesses(options *format.Options, s *sheet, found csv.GridTable) (fields []f
 	add("header", vector.BoolValue(found.Header))
 	add("skip", vector.IntValue(int64(found.From)-vector.Bit(found.Header)))
 	return fields
-}
-
-// place returns where in a row the table has a column of the dataset, or -1.
-func (t *table) place(column int) int {
-	if column >= len(t.Fields) || t.Fields[column] < 0 {
-		return -1
-	}
-	return t.Places[t.Fields[column]]
-}
-
-// cells yields a column's filled cells, with their rows.
-func (t *table) cells(column int) iter.Seq2[int, csv.GridCell] {
-	return func(yield func(int, csv.GridCell) bool) {
-		place := t.place(column)
-		if place < 0 {
-			return
-		}
-		for i, row := range t.Rows {
-			if place < len(row) && isFilled(row[place]) && !yield(i, row[place]) {
-				return
-			}
-		}
-	}
-}
-
-// texts returns a column's cells, and whether the workbook holds them all as text.
-func (t *table) texts(column int, trim bool) (_ *infer.Texts, allText bool) {
-	values, allText := make([]string, len(t.Rows)), true
-	for i, cell := range t.cells(column) {
-		if values[i], allText = cell.Text, allText && cell.IsText; trim {
-			values[i] = strings.TrimSpace(values[i])
-		}
-	}
-	texts := infer.TextsOf(values...)
-	for i, value := range values {
-		if value == "" {
-			texts.SetNull(i)
-		}
-	}
-	return texts, allText
-}
-
-func (d *dataset) convert(rules *infer.Rules, allText bool) error {
-	names := make([]string, len(d.Schema))
-	for i, column := range d.Schema {
-		names[i] = column.Name
-	}
-	for _, t := range d.Tables {
-		t.Written = map[int]*vector.Vector{}
-	}
-	declared, err := format.MatchTypes(rules, names, d.Tables[0].Path)
-	for column := 0; column < len(d.Schema) && err == nil; column++ {
-		if declared[column] != nil || allText || !d.hasDurations(column) {
-			err = d.convertColumn(column, d.decide(column, rules, declared[column]))
-		} else if err = d.convertColumn(column, d.decide(column, rules, &infer.Declaration{Type: vector.Varchar.Type()})); err == nil {
-			d.convertDurations(column)
-		}
-	}
-	if err == nil {
-		d.addUnmerged()
-	}
-	for _, t := range d.Tables {
-		t.Rows = nil
-	}
-	return err
-}
-
-func (d *dataset) decide(column int, rules *infer.Rules, declared *infer.Declaration) infer.Verdict {
-	var evidence infer.Evidence
-	allText := true
-	for file, t := range d.Tables {
-		texts, isText := t.texts(column, true)
-		place := func(row int) infer.Place { return infer.Place{File: file, Offset: int64(row), Line: t.Numbers[row]} }
-		evidence.Observe(texts, rules, file, place)
-		allText = allText && isText
-	}
-	verdict := evidence.Decide(rules, declared, true)
-	// Whoever made every cell text meant codes, not amounts.
-	if declared == nil && !rules.AllText && allText && (verdict.Type.Kind.IsNumber() || verdict.Type.Kind == vector.Boolean || verdict.Mostly.IsNumber()) {
-		verdict = evidence.DecideText(rules, true)
-	}
-	// Numbers too far apart for a DECIMAL are still the doubles that the workbook holds.
-	if declared == nil && verdict.Mostly.IsNumber() && d.holdsOnlyNumbers(column) {
-		verdict = evidence.Decide(rules, &infer.Declaration{Type: vector.Double.Type()}, true)
-	}
-	// A date cell is written as it prints.
-	verdict.HasText = verdict.HasText && (allText || verdict.Type.Kind.IsNumber())
-	return verdict
-}
-
-func (d *dataset) holdsOnlyNumbers(column int) bool {
-	for _, t := range d.Tables {
-		for _, cell := range t.cells(column) {
-			if _, ok := decimal.ParseFloat([]byte(cell.Text)); !ok || cell.IsText {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-func (d *dataset) convertColumn(column int, verdict infer.Verdict) (err error) {
-	c := &d.Schema[column]
-	c.Type, c.Profile = verdict.Type, verdict.Profile
-	for _, example := range c.Examples() {
-		example.Path = d.Tables[example.File].Path
-	}
-	for _, t := range d.Tables {
-		texts, _ := t.texts(column, c.Type.Kind != vector.Varchar)
-		values := texts.Vector
-		if c.Type.Kind != vector.Varchar {
-			values = new(vector.Vector)
-		}
-		verdict.Convert(values, texts, func(row int) bool {
-			cell := format.Cell{File: t.Path, Line: t.Numbers[row], Column: c.Name, Text: string(texts.Text(row)), Advice: verdict.Advice()}
-			err = cell.Errorf(" is not a %s", c.Type)
-			return false
-		})
-		if c.HasText {
-			t.Written[column] = texts.Vector
-		}
-		if t.Values, t.Faults = append(t.Values, values), append(t.Faults, t.Uncalculated[t.place(column)]); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -2,17 +2,16 @@ package xlsx
 
 import (
 	"bytes"
-	"fmt"
 	"io"
 	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
-	"github.com/mrql/mrql/formats/csv"
 	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/formats/input"
 	"github.com/mrql/mrql/internal/testing/vectortest"
@@ -36,15 +35,21 @@ func fixture(t testing.TB, name string) []byte {
 }
 
 // read returns any notices, the columns, and then the rows or the error.
-func read(t testing.TB, options []format.Field, files ...[]byte) (lines []string) {
+func read(t testing.TB, options []format.Field, files ...[]byte) []string {
+	return readWithin(t, 0, options, files...)
+}
+
+func readWithin(t testing.TB, memory int64, options []format.Field, files ...[]byte) (lines []string) {
 	call := format.Call{Options: format.NewOptions("read_xlsx", options), Notice: func(text string) { lines = append(lines, text) }}
 	for _, data := range files {
 		call.Files = append(call.Files, input.Stdin(input.NewStream(bytes.NewReader(data), "")))
+		call.Files[len(call.Files)-1].Memory = memory
 	}
 	d, err := Open(t.Context(), call)
 	if err != nil {
 		return append(lines, err.Error())
 	}
+	defer d.(*dataset).Free()
 	var names []string
 	for _, column := range d.Columns() {
 		names = append(names, column.Name+" "+column.Type.String())
@@ -57,7 +62,7 @@ func read(t testing.TB, options []format.Field, files ...[]byte) (lines []string
 		_, err := r.Read(func(n int, loader vector.Loader) error {
 			b := &vector.Batch{Len: n}
 			for column := range names {
-				v, err := loader.Load(column, nil, nil)
+				v, err := loader.Load(column, nil, new(vector.Vector))
 				if err != nil {
 					return err
 				}
@@ -108,7 +113,7 @@ func TestWorkbooks(t *testing.T) {
 		{"formulas", nil, []string{"n BIGINT|double BIGINT|label VARCHAR|ratio VARCHAR|found BIGINT", "2|4|007|0.5|5", "0|0|NULL|#DIV/0!|NULL", "1|2|8|1|6"}},
 		{"formulas", []format.Field{field("nullstr", text("#DIV/0!")), types("label", "BIGINT")},
 			[]string{"n BIGINT|double BIGINT|label BIGINT|ratio DECIMAL(38,1)|found BIGINT", "2|4|7|0.5|5", "0|0|NULL|NULL|NULL", "1|2|8|1.0|6"}},
-		{"formulas", []format.Field{types("ratio", "DOUBLE")}, []string{`stdin, line 3, column ratio: "#DIV/0!"...`}},
+		{"formulas", []format.Field{types("ratio", "DOUBLE")}, []string{"n BIGINT...", `stdin, line 3, column ratio: "#DIV/0!"...`}},
 		{"values", []format.Field{field("trim", vector.BoolValue(false)), field("footer", number(1))},
 			[]string{"day DATE...", "2026-01-31|2026-01-31 09:30:00.25|09:30:00|36:00:00|1234.567|0.25|0.5|00501|12|true| Ann"}},
 		{"uncalculated", nil, []string{"n BIGINT...", `stdin: the formula "=A2*2" in cell B2 has no saved value...`}},
@@ -142,7 +147,7 @@ func TestStoredNumbers(t *testing.T) {
 		{"1234567890.12345", "0", "1234567890.12345"},
 		{"1.23456789012345E+18", "0", "1234567890123450000"},
 		{"12345678901234567890", "0", "12345678901234567890"},
-		{"1E+300", "0", "1e+300"},
+		{"1E+300", "0", "1e+300"}, {"1.50", "0", "1.5"}, {"007", "0", "7"}, {"-.5", "0", "-0.5"}, {"5.", "0", "5"}, {"1.7976931348623157E+308", "0", "1.7976931348623157e+308"},
 		{"5", `0 "days"`, "5"}, {"5", `#,##0\ \m`, "5"}, {"5", "[$kr-41D] 0", "5"}, {"5", "0 kms", "5"},
 		{"1", "yyyy-mm-dd", "1900-01-01"}, {"59", "d/m/yy", "1900-02-28"}, {"60", "d/m/yy", "1900-02-29"}, {"61", "[$-409]mmmm", "1900-03-01"},
 		{"46053.5", "yyyy-mm-dd", "2026-01-31 12:00:00"},
@@ -153,8 +158,20 @@ func TestStoredNumbers(t *testing.T) {
 		{"-1.5", "[h]:mm", "-36:00:00"},
 		{"99999999", "yyyy-mm-dd", "99999999"},
 	} {
-		if got := spellStored(c.stored, customDisplay(c.code), false).Text; got != c.want {
+		if got, _ := appendStored(nil, []byte(c.stored), customDisplay(c.code), false); string(got) != c.want {
 			t.Errorf("%+v: got %s", c, got)
+		}
+	}
+}
+
+func TestFastPathsSpellNumbersAlike(t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 3))
+	for range 20_000 {
+		x := float64(r.Int64()>>r.IntN(64)) / math.Pow10(r.IntN(22)) * float64(1-2*r.IntN(2)) * (1 + float64(r.IntN(2)*(r.IntN(41)-20))*1e-16)
+		stored, d := strconv.AppendFloat(nil, x, "fg"[r.IntN(2)], []int{-1, 2, 16, 17}[r.IntN(4)], 64), []display{asNumber, asDate}[r.IntN(2)]
+		got, gotTraits := appendStored(nil, stored, d, false)
+		if want, wantTraits := appendParsed(nil, stored, d, false); !bytes.Equal(got, want) || gotTraits != wantTraits {
+			t.Fatalf("%s is spelled %s, want %s", stored, got, want)
 		}
 	}
 }
@@ -255,22 +272,17 @@ const looseSheet = `<x:worksheet xmlns:x="x"><x:sheetData>
 	<x:row r="3"><x:c r="B3" t="d"><x:v>2026-01-31T09:30:00</x:v></x:c><x:c t="b"><x:f>1=1</x:f><x:v>1</x:v></x:c></x:row>
 	</x:sheetData></x:worksheet>`
 
-func readLoose(t *testing.T, xml string) (*sheet, error) {
-	shared, err := readSharedTexts([]byte(`<sst><si><t/></si><si><r><t>東</t></r><r><t>京</t></r><rPh><t>トウキョウ</t></rPh></si></sst>`))
-	noError(t, err)
-	s := new(sheet)
-	return s, (&workbook{shared: shared, displays: []display{asNumber, asElapsed}}).readCells(t.Context(), s, []byte(xml))
+func loose(t testing.TB, sheet string) []byte {
+	return zipped(t, map[string]string{firstSheet: sheet, "xl/sharedStrings.xml": `<sst><si><t/></si><si><r><t>東</t></r><r><t>京</t></r><rPh><t>トウキョウ</t></rPh></si></sst>`})
 }
 
 func TestCellsWithoutPlacesAndRichText(t *testing.T) {
-	s, err := readLoose(t, looseSheet)
-	noError(t, err)
-	want := [][]csv.GridCell{{{Text: "東京", IsText: true}, {}, {Text: "a\rb", IsText: true}}, nil, {{}, {Text: "2026-01-31T09:30:00"}, {Text: "true"}}}
-	wantLines(t, []string{fmt.Sprint(s.rows)}, fmt.Sprint(want))
-	for _, broken := range []string{looseSheet[:200], strings.Replace(looseSheet, "<x:v>1", "<x:v>2", 1), strings.Replace(looseSheet, `"3"`, `"9999999"`, 1)} {
-		if _, err := readLoose(t, broken); err == nil || !strings.Contains(err.Error(), "damaged") {
-			t.Errorf("got the error %v", err)
-		}
+	wantLines(t, read(t, []format.Field{field("header", vector.BoolValue(true))}, loose(t, looseSheet)), "東京 NULL|column1 TIMESTAMP|a\rb BOOLEAN", "NULL|2026-01-31 09:30:00|true")
+	for _, change := range [][2]string{
+		{looseSheet[200:], ""}, {"<x:v>1", "<x:v>2"}, {`"3"`, `"9999999"`}, {`"B3"`, `"B1"`}, {`"B3"`, `B3`},
+		{">b<", ">a<b<"}, {">b<", ">a&b<"}, {">b<", ">&#xD800;<"}, {">b<", ">\xe9<"}, {"</x:is>", "</x:r>"}, {"<x:c/>", strings.Repeat("<a>", 2000)},
+	} {
+		wantLines(t, read(t, nil, loose(t, strings.Replace(looseSheet, change[0], change[1], 1))), `cannot read "stdin": the workbook is damaged...`)
 	}
 }
 
@@ -279,9 +291,7 @@ func FuzzSheet(f *testing.F) {
 	f.Add(`<sheetData><row><c><v>1</v></c><c s="1"><v>2.5</v></c></row><row><c t="str"><v>Total</v></c><c><f>A1</f><v>3</v></c></row></sheetData>`)
 	f.Add(sheetXML("a|b|\n|c|d\nx|1|=SUM(C4:C5)→0", "A1:A2", "B1:C1"))
 	f.Fuzz(func(t *testing.T, sheet string) {
-		if s, err := readLoose(t, sheet); err == nil && len(s.rows) <= 1000 {
-			read(t, nil, zipped(t, map[string]string{sheetPart: sheet}))
-		}
+		read(t, []format.Field{field("header", vector.BoolValue(len(sheet)%2 == 0))}, loose(t, sheet))
 	})
 }
 
@@ -289,7 +299,7 @@ func FuzzCell(f *testing.F) {
 	f.Add("46053.5", `[$-409]d "of" mmm\ yy;@`, false)
 	f.Add("-1.5E-3", "[h]:mm", true)
 	f.Fuzz(func(t *testing.T, stored, code string, is1904 bool) {
-		if text := spellStored(stored, customDisplay(code), is1904).Text; text == "" && stored != "" {
+		if text, _ := appendStored(nil, []byte(stored), customDisplay(code), is1904); len(text) == 0 && stored != "" {
 			t.Errorf("%q was lost", stored)
 		}
 	})
