@@ -12,7 +12,7 @@ type set struct {
 	workloads []workload
 }
 
-var sets = []set{{"text", workloads}, {"everyday", everydayWorkloads}, {"logs", logWorkloads}, {"wide", wideWorkloads}, {"clauses", clauseWorkloads}, {"lake", slices.Concat(containerWorkloads, orcWorkloads, tableWorkloads)}, tpch.set(), tpchCSV.set(), tpcds.set()}
+var sets = []set{{"text", workloads}, {"everyday", everydayWorkloads}, {"logs", logWorkloads}, {"wide", wideWorkloads}, {"clauses", clauseWorkloads}, {"lake", slices.Concat(containerWorkloads, orcWorkloads, tableWorkloads)}, {"excel", workbookWorkloads}, tpch.set(), tpchCSV.set(), tpcds.set()}
 
 // choose looks up sets and workloads by name. No names means the first set.
 func choose(sets []set, names []string) ([]workload, error) {

@@ -26,7 +26,9 @@ import (
 const Memory = 64_000_000
 
 // Jobs returns every job.
-func Jobs() []Job { return slices.Concat(operatorJobs(), formatJobs(), windowJobs(), queryJobs()) }
+func Jobs() []Job {
+	return slices.Concat(operatorJobs(), formatJobs(), workbookJobs(), windowJobs(), queryJobs())
+}
 
 // A Job is a script and its answer, which is the CSV that it prints, without the first line.
 type Job struct {
