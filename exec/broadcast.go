@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/mrql/mrql/internal/spill"
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/operators"
 	"github.com/mrql/mrql/plan"
 	"github.com/mrql/mrql/vector"
@@ -89,6 +90,7 @@ func (j *job) publish(stage *plan.Stage, each operators.Rows, rows, bytes int, w
 			table = operators.NewLeftTable(stage.Broadcast.Join)
 		}
 		j.setBroadcast(stage.Number, operators.Broadcast{}, stage.Broadcast.TableSize(rows, bytes)) // so that no other stage counts on the room
+		table.Meter = interrupt.NewMeter(j.ctx)
 		if err := table.Fill(each, rows, bytes, workers); err != nil {
 			return false, err
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/mrql/mrql/expr"
 	"github.com/mrql/mrql/internal/kernels/rowsort"
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -55,9 +56,9 @@ type sortedColumn struct {
 }
 
 // sortBy sorts the groups of a list of rows for an inequality, with NULLs at the end that passes it if they do.
-func sortBy(q Inequality, table *vector.Batch, rows []int32, groups []vector.Span) (c sortedColumn) {
+func sortBy(meter *interrupt.Meter, q Inequality, table *vector.Batch, rows []int32, groups []vector.Span) (c sortedColumn) {
 	nullsFirst := q.Above != q.OrRightNull
-	new(rowsort.Sorter).SortRanges(table, []SortKey{{Column: q.Right.Column, NullsFirst: nullsFirst}}, rows, groups, nil)
+	(&rowsort.Sorter{Meter: meter}).SortRanges(table, []SortKey{{Column: q.Right.Column, NullsFirst: nullsFirst}}, rows, groups, nil)
 	c.Gather(table.Columns[q.Right.Column], rows)
 	if c.known = groups; c.HasNulls() {
 		c.known = slices.Clone(groups)
@@ -96,24 +97,24 @@ const (
 )
 
 // newSortedIndex takes the table's rows group by group, and where each group starts and the last ends.
-func newSortedIndex(join Join, table *vector.Batch, byGroup, starts []int32) *sortedIndex {
+func newSortedIndex(meter *interrupt.Meter, join Join, table *vector.Batch, byGroup, starts []int32) *sortedIndex {
 	x := &sortedIndex{Inequalities: join.Inequalities, rows: slices.Clone(byGroup), groups: make([]vector.Span, len(starts)-1)}
 	for i := range x.groups {
 		x.groups[i] = vector.Span{Start: uint32(starts[i]), End: uint32(starts[i+1])}
 	}
-	if x.first = sortBy(x.Bounds[0], table, x.rows, x.groups); x.Second != nil {
-		x.rankSecond(table)
+	if x.first = sortBy(meter, x.Bounds[0], table, x.rows, x.groups); x.Second != nil {
+		x.rankSecond(meter, table)
 	}
 	return x
 }
 
-func (x *sortedIndex) rankSecond(table *vector.Batch) {
+func (x *sortedIndex) rankSecond(meter *interrupt.Meter, table *vector.Batch) {
 	n := len(x.rows)
 	values := &vector.Batch{Columns: make([]*vector.Vector, x.Second.Right.Column+1), Len: n}
 	values.Columns[x.Second.Right.Column] = new(vector.Vector)
 	values.Columns[x.Second.Right.Column].Gather(table.Columns[x.Second.Right.Column], x.rows)
 	places := vector.Sequence(nil, 0, n)
-	x.second = sortBy(*x.Second, values, places, x.groups)
+	x.second = sortBy(meter, *x.Second, values, places, x.groups)
 	if slices.IsSorted(places) {
 		return
 	}

@@ -50,7 +50,7 @@ func TestSortedSearchFindsWhatTryingEveryPairDoes(t *testing.T) {
 			right.Columns[1] = right.Columns[0]
 		}
 		starts := []int32{0, random.Int32N(int32(rows)), int32(rows)}
-		index, search := newSortedIndex(join, right, all, starts), newSortedSearch(t.Context(), join)
+		index, search := newSortedIndex(nil, join, right, all, starts), newSortedSearch(t.Context(), join)
 		if err := search.start(index, left, slices.Repeat([]uint32{0, 1}, left.Len/2)); err != nil {
 			t.Fatal(err)
 		}

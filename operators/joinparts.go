@@ -1,6 +1,9 @@
 package operators
 
-import "github.com/mrql/mrql/vector"
+import (
+	"github.com/mrql/mrql/internal/system/interrupt"
+	"github.com/mrql/mrql/vector"
+)
 
 // joinInParts joins two sides. A right side that outgrows memory, as one huge
 // key can, is taken a part at a time, with a pass over the left side for each.
@@ -22,7 +25,10 @@ func (p *probe) joinInParts(left, right Rows) error {
 func (p *probe) joinEachPart(left, right Rows, outgrown func()) error {
 	var matchedLeft []uint64 // a bit for each left row, once there is more than one part
 	joinPart := func(partial bool) error {
-		p.table.Index(1)
+		p.table.Meter = interrupt.NewMeter(p.ctx)
+		if err := interrupt.Catch(func() { p.table.Index(1) }); err != nil {
+			return err
+		}
 		p.ctx.countGroups(p.table.index.Len())
 		p.partial = partial
 		join := p.join

@@ -5,11 +5,14 @@ import (
 	"sync/atomic"
 
 	"github.com/mrql/mrql/internal/kernels/hashtable"
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
 // JoinTable holds the right side of a join, by key. Once indexed, workers may share it.
 type JoinTable struct {
+	Meter *interrupt.Meter // of Index; may be nil
+
 	join         Join
 	rows         *vector.Batch
 	index        hashtable.Index
@@ -55,12 +58,17 @@ func (t *JoinTable) Fill(each Rows, rows, bytes, workers int) error {
 		}
 		return nil
 	})
-	t.Index(workers)
+	if err == nil {
+		err = interrupt.Catch(func() { t.Index(workers) })
+	}
+	if err != nil {
+		return err
+	}
 	t.index.Trim()
 	for _, column := range t.rows.Columns {
 		t.encodings = append(t.encodings, sync.OnceValue(func() codedColumn { return encode(column) }))
 	}
-	return err
+	return nil
 }
 
 // Rows returns the table's rows, in batches of a size.
@@ -89,7 +97,7 @@ func (t *JoinTable) Index(workers int) {
 	switch t.alternatives = nil; {
 	case t.join.Inequalities == nil && t.join.Alternatives == nil, len(byKey) == 0, len(keys) > 0 && !repeatOften(starts):
 	case t.join.Inequalities != nil:
-		t.sorted = newSortedIndex(t.join, t.rows, byKey, starts)
+		t.sorted = newSortedIndex(t.Meter, t.join, t.rows, byKey, starts)
 	case t.rows.Len > 1:
 		t.alternatives = make([]alternativeTable, len(t.join.Alternatives))
 	}

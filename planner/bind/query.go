@@ -19,6 +19,7 @@ func (b *binder) query(syntax *parser.Query, e env) relation {
 
 // partitionedQuery binds a query, and expressions that see what its ORDER BY does.
 func (b *binder) partitionedQuery(syntax *parser.Query, e env, partitionBy []parser.Expr) (r relation, partition []*expr.Expr) {
+	logical.Check(b.ctx.Err())
 	if b.queries++; b.queries > logical.MaxNodes {
 		logical.Check(logical.ErrTooComplex)
 	}

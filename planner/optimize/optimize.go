@@ -108,6 +108,7 @@ func Run(p *logical.Plan, estimator *estimate.Estimator, options Options) error 
 			o.keepMatchOrder,
 			o.narrowTypes,
 		} {
+			logical.Check(estimator.Context().Err())
 			p.Root = apply(p.Root)
 		}
 	})
