@@ -88,9 +88,12 @@ type BoundAggregate struct {
 	Ordered bool
 	// Compares says that the result depends on how the arguments sort.
 	Compares bool
-	// Collects says that the result grows with the number of rows.
-	Collects bool
+	// Lists is the most values that the result lists, if it lists any.
+	Lists int
 }
+
+// EveryValue is the Lists of an aggregate whose result grows with the number of rows.
+const EveryValue = 1<<31 - 1
 
 // Accumulator holds one aggregate's state for many groups, numbered from 0.
 // The result must not depend on the order of calls or of rows.

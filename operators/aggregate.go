@@ -121,7 +121,7 @@ func (r AggregateReducer) OpenReducer(ctx *Context, emit Emit) Reduce {
 	}
 	g := newGroups(ctx, len(r.Keys), accumulations, emit)
 	return func(sides ...Rows) error {
-		if g.outgrowsMemory() {
+		if !r.Combined && g.outgrowsMemory() {
 			return g.reduceExternal(sides[0])
 		}
 		for _, a := range accumulations {

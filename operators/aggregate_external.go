@@ -17,9 +17,24 @@ func (ctx *Context) newSorter() *spill.Sorter {
 
 func (a accumulation) keepsRows() bool { return aggregate.KeepsRows(a.Accumulator) }
 
-// outgrowsMemory reports whether the aggregates would keep more of the reducer's input than fits.
+// groupBytes returns what a group takes for states that may be far larger than a row, as those of a program's aggregate may.
+func (g *groups) groupBytes() (bytes int) {
+	for _, a := range g.aggregates {
+		if sized, ok := a.Accumulator.(interface{ StateSize() int }); ok {
+			bytes += sized.StateSize()
+		}
+	}
+	return bytes
+}
+
+// rowBytes returns how much of some bytes of rows the aggregates keep.
+func (g *groups) rowBytes(bytes int) int {
+	return bytes * int(vector.Bit(slices.ContainsFunc(g.aggregates, accumulation.keepsRows)))
+}
+
+// outgrowsMemory reports whether the aggregates may keep more of the reducer's input than fits.
 func (g *groups) outgrowsMemory() bool {
-	return !g.ctx.EmptyShuffle && !g.ctx.fits(g.ctx.InputBytes) && slices.ContainsFunc(g.aggregates, accumulation.keepsRows)
+	return !g.ctx.EmptyShuffle && !g.ctx.fits(g.rowBytes(g.ctx.InputBytes)+g.ctx.InputRows*g.groupBytes())
 }
 
 // reduceExternal divides rows into parts that either fit or have one key, and
@@ -30,8 +45,10 @@ func (g *groups) reduceExternal(rows Rows) error {
 	}
 	var sizes []int // of each group
 	err := rows(func(b *vector.Batch) error {
-		ids, size := g.table.Insert(b.Columns[:len(g.keys)], b.Len), b.Size()/b.Len
-		sizes = vector.Extend(sizes, g.table.Len())
+		ids, size := g.table.Insert(b.Columns[:len(g.keys)], b.Len), g.rowBytes(b.Size())/b.Len
+		for bytes := g.groupBytes(); len(sizes) < g.table.Len(); {
+			sizes = append(sizes, bytes)
+		}
 		for _, id := range ids {
 			sizes[id] += size
 		}

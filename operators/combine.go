@@ -152,7 +152,13 @@ func (c *groupCombiner) size() int {
 		// Large states, as of histograms, are measured only as often as they could double.
 		c.nextSample = c.batches + max(sampled, c.out.Size()/(64*c.ctx.BatchSize))
 	}
-	return c.table.Size() + groups*c.stateBytes
+	states := groups * c.stateBytes
+	for _, a := range c.aggregates {
+		if sized, ok := a.Accumulator.(interface{ Size() int }); ok { // a sample would miss a few large states
+			states = max(states, sized.Size())
+		}
+	}
+	return c.table.Size() + states
 }
 
 func (c *groupCombiner) flush() error {

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/mrql/mrql/expr"
+	"github.com/mrql/mrql/functions"
+	"github.com/mrql/mrql/functions/aggregate"
 	"github.com/mrql/mrql/functions/window"
 	"github.com/mrql/mrql/internal/kernels/rowsort"
 	"github.com/mrql/mrql/internal/spill"
@@ -76,5 +78,39 @@ func TestWindowsInLittleMemory(t *testing.T) {
 		rows, sorted := skewedRows(r), new(vector.Batch)
 		sorted.Append(rows, new(rowsort.Sorter).Sort(rows, slices.Concat(reducer.PartitionBy, reducer.OrderBy)))
 		expectSameInLittleMemory(t, r, reducer, sorted)
+	}
+}
+
+// largeStates says that its states are large, and notes the most that it has had.
+type largeStates struct {
+	functions.Accumulator
+	most *int
+}
+
+func (largeStates) StateSize() int { return 1000 }
+
+func (a largeStates) Grow(n int) {
+	*a.most = max(*a.most, n)
+	a.Accumulator.Grow(n)
+}
+
+func TestLargeStatesAreHeldAFewAtATime(t *testing.T) {
+	const groups = 100
+	rows, most := vector.NewBatch([]vector.Type{bigint}), 0
+	var got, want []string
+	for ; rows.Len < 3*groups; rows.Len++ {
+		rows.Columns[0].Append(vector.IntValue(int64(rows.Len%groups)).Repeat(1), nil)
+	}
+	count := &functions.Aggregate{Bind: func([]functions.Arg) (functions.BoundAggregate, error) {
+		return functions.BoundAggregate{Result: bigint, New: func() functions.Accumulator { return largeStates{new(aggregate.Count), &most} }}, nil
+	}}
+	ctx := newContext(8)
+	ctx.Store, ctx.Counters = spill.NewStore(spill.NewBudget(1<<20), nil), new(Counters)
+	ctx.Memory, ctx.InputBytes, ctx.InputRows = 30_000, rows.Size(), rows.Len
+	reducer := AggregateReducer{Grouping{Keys: []string{"a"}}, []Aggregate{{UDF: count}}}
+	err := reducer.OpenReducer(ctx, func(b *vector.Batch) error { got = append(got, vectortest.Rows(b)...); return nil })(rowsOf(rows, ctx.BatchSize))
+	want = vectortest.Rows(&vector.Batch{Columns: []*vector.Vector{rows.Columns[0].Slice(0, groups), vector.IntValue(3).Repeat(groups)}, Len: groups})
+	if err != nil || !slices.Equal(got, want) || most != 10 {
+		t.Errorf("%q, %v, with %d states at once", got, err, most)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/mrql/mrql/functions/aggregate"
 	"github.com/mrql/mrql/internal/kernels/hashtable"
 	"github.com/mrql/mrql/internal/kernels/primitive"
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -38,6 +39,7 @@ func newAccumulation(ctx *Context, call Aggregate, accumulator functions.Accumul
 		args = append(slices.Clip(args), call.Order)
 		aggregate.SetOrderType(accumulator, call.Order.Type)
 	}
+	aggregate.SetMeter(accumulator, interrupt.NewMeter(ctx))
 	a := accumulation{Accumulator: accumulator, args: expr.CompileList(ctx, args)}
 	a.sized = slices.ContainsFunc(args, func(arg *expr.Expr) bool { return arg.Type.Kind.HasAnySize() }) &&
 		!slices.ContainsFunc(args, func(arg *expr.Expr) bool { return len(arg.Args) > 0 })
@@ -183,7 +185,8 @@ func (g *groups) emitAll(appendColumns func(from, to int) error) error {
 	return nil
 }
 
-func (g *groups) appendResults(from, to int) error {
+func (g *groups) appendResults(from, to int) (err error) {
+	defer interrupt.Recover(&err)
 	for _, a := range g.aggregates {
 		results, err := a.Finish(from, to)
 		if err != nil {

@@ -1,6 +1,7 @@
 package operators
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
@@ -130,6 +131,7 @@ func (r WindowReducer) OpenReducer(ctx *Context, emit Emit) Reduce {
 // windowEvaluator takes the sorted rows of a WindowReducer, and evaluates them a few batches at a time.
 type windowEvaluator struct {
 	WindowReducer
+	worker struct{ context.Context } // whose turn it is
 	// For each call:
 	windows []window.Bound
 	loaders []windowLoader
@@ -137,19 +139,19 @@ type windowEvaluator struct {
 
 	windowStream
 	unsent            []*vector.Batch // results for the tasks of later ranges to emit
-	out               vector.Batch
+	resultsLast       bool            // those that are being emitted stay valid until the next rows are evaluated
 	changed           []bool
 	partitions, peers []int32
 }
 
 func (r WindowReducer) newEvaluator(ctx *Context, reach Reach) (*windowEvaluator, error) {
-	w := &windowEvaluator{WindowReducer: r, windowStream: windowStream{reach: reach, step: reach.step(ctx.BatchSize)}}
+	w := &windowEvaluator{WindowReducer: r, worker: struct{ context.Context }{ctx}, windowStream: windowStream{reach: reach, step: reach.step(ctx.BatchSize)}}
 	for _, call := range r.Calls {
 		bound, err := call.Bind()
 		if err != nil {
 			return nil, err
 		}
-		w.windows, w.loaders = append(w.windows, bound), append(w.loaders, call.compile(ctx))
+		w.windows, w.loaders = append(w.windows, bound), append(w.loaders, call.compile(&w.worker))
 		w.inputs = append(w.inputs, window.Input{
 			Distinct: call.Distinct, Frame: r.frameOf(call), Descending: len(r.OrderBy) > 0 && r.OrderBy[0].Descending,
 		})
@@ -168,20 +170,14 @@ func (w *windowEvaluator) evaluate(ctx *Context, rows *vector.Batch, piece *wind
 	if piece == nil || piece.To == rows.Len {
 		ctx.countGroups(len(w.partitions) - 1)
 	}
-	w.out.Columns, w.out.Len = append(w.out.Columns[:0], rows.Columns...), rows.Len
-	for i, function := range w.windows {
+	for i := range w.inputs {
 		input := &w.inputs[i]
 		input.Len, input.Partitions, input.Peers, input.Piece = rows.Len, w.partitions, w.peers, piece
-		results, err := function.Evaluate(input)
-		if err != nil {
-			return err
-		}
-		w.out.Columns = append(w.out.Columns, results)
 	}
-	if piece == nil {
-		return w.out.Slices(ctx.BatchSize, emit)
-	}
-	return w.out.Slice(piece.From, piece.To).Slices(ctx.BatchSize, emit)
+	return window.Evaluate(ctx.newSorter(), rows, w.windows, w.inputs, func(b *vector.Batch, lasts bool) error {
+		w.resultsLast = lasts
+		return b.Slices(ctx.BatchSize, emit)
+	})
 }
 
 // survey finds the totals of the partitions that come in pieces.
@@ -226,7 +222,7 @@ func (w *windowEvaluator) loadInputs(rows *vector.Batch) error {
 // windowLoader evaluates a call's expressions into its input.
 type windowLoader func(rows *vector.Batch, input *window.Input) error
 
-func (c WindowCall) compile(ctx *Context) windowLoader {
+func (c WindowCall) compile(ctx context.Context) windowLoader {
 	args := expr.CompileList(ctx, c.Args)
 	var extras [4]expr.Evaluator
 	for i, e := range []*expr.Expr{c.Filter, c.Key, c.StartKey, c.EndKey} {

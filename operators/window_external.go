@@ -40,7 +40,7 @@ func (w *windowEvaluator) reduceExternal(ctx *Context, rows Rows, emit Emit) err
 				if err := finish(); err != nil {
 					return err
 				}
-				partition = window.NewExternalPartition(sorter, ctx.MemoryLimit, w.windows)
+				partition = window.NewExternalPartition(sorter, w.windows)
 			}
 			part := b.Slice(int(from), int(starts[i+1]))
 			if err := w.loadInputs(part); err != nil {

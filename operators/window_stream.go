@@ -15,6 +15,12 @@ type Reach window.Reach
 // step returns the rows that are evaluated at once: few enough for the cache, and several times those that are read twice.
 func (r Reach) step(batchSize int) int { return 4 * max(batchSize, r.Before+r.After) }
 
+// stepBytes ends a step early, once it has its leastStep. Like that, it must not depend on the memory.
+const stepBytes = vector.BatchBytes
+
+// leastStep returns the fewest rows that are evaluated at once.
+func (r Reach) leastStep() int { return 4 * max(1, r.Before+r.After) }
+
 // inOnePass returns the Reach of a reducer that sees its rows only once.
 func (r Reach) inOnePass() Reach {
 	r.Partition = r.Partition || r.Totals
@@ -23,7 +29,7 @@ func (r Reach) inOnePass() Reach {
 
 // Fits reports whether a reducer has the memory for rows of some size, of which at most some are peers.
 func (r Reach) Fits(space spill.Workspace, bytes, rows, peers int) bool {
-	held := r.step(space.BatchSize)
+	held := min(r.step(space.BatchSize), max(r.leastStep(), stepBytes/max(bytes/max(rows, 1), 1)))
 	if r.Peers {
 		held += 2 * peers
 	}
@@ -36,10 +42,13 @@ func (r Reach) Fits(space spill.Workspace, bytes, rows, peers int) bool {
 // windowStream is the rows that a windowEvaluator holds. They are evaluated when they reach a
 // number that depends only on the rows before, so that the results do not depend on batches or ranges.
 type windowStream struct {
-	reach       Reach
-	step, due   int
-	rows, taken int // in all, and so far
-	held, spare vector.Batch
+	reach Reach
+	step  int
+	// They are evaluated at due rows, or at the row that takes them past dueBytes, if there are leastDue.
+	due, leastDue, dueBytes int
+	bytes                   int
+	rows, taken             int // in all, and so far
+	held, spare             vector.Batch
 	// piece places the held rows in their partition. Its From is 0 unless that is partly evaluated.
 	piece  window.Piece
 	starts []bool // marks the held rows that start a partition
@@ -51,22 +60,61 @@ type windowStream struct {
 // start comes before some number of rows, which are whole partitions.
 func (w *windowEvaluator) start(rows int) {
 	w.held.Clear()
-	w.due, w.rows, w.taken, w.piece = w.step, rows, 0, window.Piece{PartitionLen: rows}
-	if w.reach.Partition && len(w.PartitionBy) == 0 {
-		w.due = rows + 1
+	w.bytes, w.rows, w.taken, w.piece = 0, rows, 0, window.Piece{PartitionLen: rows}
+	if w.setDue(false); w.reach.Partition && len(w.PartitionBy) == 0 {
+		w.due, w.leastDue = rows+1, rows+1
 	}
+}
+
+// setDue makes the next evaluation come after a step, or else once what is held has doubled, if that is later.
+func (w *windowStream) setDue(doubles bool) {
+	if w.due, w.leastDue, w.dueBytes = w.step, w.reach.leastStep(), stepBytes; doubles {
+		w.due, w.leastDue, w.dueBytes = max(w.due, 2*w.held.Len), max(w.leastDue, 2*w.held.Len), max(w.dueBytes, 2*w.bytes)
+	}
+}
+
+// valueSize returns about what some rows take. Unlike RangeSize, it does not depend on the other rows of their batch.
+func valueSize(columns []*vector.Vector, from, to int) (size int) {
+	for _, v := range columns {
+		size += 8 * (to - from)
+		if v.Type.Kind == vector.Struct {
+			size += valueSize(v.Children, from, to)
+		}
+		for row := from; row < to && len(v.Spans) > 0; row++ {
+			switch span := v.Spans[row]; {
+			case v.IsNull(row):
+			case len(v.Children) > 0:
+				size += valueSize(v.Children, int(span.Start), int(span.End))
+			default:
+				size += span.Len()
+			}
+		}
+	}
+	return size
 }
 
 func (w *windowEvaluator) add(ctx *Context, b *vector.Batch, emit Emit) error {
 	w.taken += b.Len
 	for from := 0; from < b.Len; {
-		to, first := min(b.Len, from+w.due-w.held.Len), w.held.Len == 0
-		if w.held.Append(b.Slice(from, to), nil); first {
+		n := min(b.Len-from, w.due-w.held.Len)
+		size := func(i, j int) int { return valueSize(b.Columns, from+i, from+j) }
+		bytes := size(0, n)
+		if w.bytes+bytes > w.dueBytes {
+			fitting := vector.Fit(n, w.dueBytes-w.bytes, size)
+			if size(0, fitting) <= w.dueBytes-w.bytes {
+				fitting++
+			}
+			n = min(n, max(fitting, w.leastDue-w.held.Len))
+			bytes = size(0, n)
+		}
+		first := w.held.Len == 0
+		if w.held.Append(b.Slice(from, from+n), nil); first {
+			rows := min(w.due, w.rows, max(w.leastDue, w.dueBytes/max(bytes/n, 1)+1))
 			for _, column := range w.held.Columns {
-				column.Grow(min(w.due, w.rows)-w.held.Len, 0)
+				column.Grow(rows-n, 0)
 			}
 		}
-		if from = to; w.held.Len == w.due {
+		if from, w.bytes = from+n, w.bytes+bytes; w.held.Len == w.due || w.held.Len >= w.leastDue && w.bytes > w.dueBytes {
 			if err := w.evaluateHeld(ctx, false, emit); err != nil {
 				return err
 			}
@@ -97,9 +145,7 @@ func (w *windowEvaluator) evaluateHeld(ctx *Context, last bool, emit Emit) (err 
 	}
 	w.keepFrom(done)
 	// A partition's pieces should not depend on the one before it, since they decide how sums of doubles round.
-	if w.due = w.step; ended == 0 || w.held.Len >= w.step {
-		w.due = max(w.step, 2*w.held.Len)
-	}
+	w.setDue(ended == 0 || w.held.Len >= w.step || w.bytes >= stepBytes)
 	return vector.Unnumber(err)
 }
 
@@ -173,5 +219,6 @@ func (w *windowStream) keepFrom(row int) {
 		w.spare.Clear()
 		w.spare.Append(w.held.Slice(row, w.held.Len), nil)
 		w.held, w.spare = w.spare, w.held
+		w.bytes = valueSize(w.held.Columns, 0, w.held.Len)
 	}
 }

@@ -43,7 +43,9 @@ func (t *windowTask) reduceRange(h Handoff, rows Rows) error {
 	take := sync.OnceValue(func() (err error) {
 		if h.Take != nil {
 			taken, err := h.Take()
-			w, _ = taken.(*windowEvaluator)
+			if w, _ = taken.(*windowEvaluator); w != nil {
+				w.worker.Context = t.ctx
+			}
 			return err
 		}
 		if w, err = t.newEvaluator(t.ctx, t.reach); err == nil {
@@ -64,8 +66,14 @@ func (t *windowTask) reduceRange(h Handoff, rows Rows) error {
 	}
 	if err == nil && t.ctx.InputRows > 0 && w.taken == h.Rows {
 		last := t.emitLater
-		if t.reach.Partition { // its last results are many, and stay valid
-			last = func(b *vector.Batch) error { w.unsent = append(w.unsent, b); return nil }
+		if t.reach.Partition { // its last results are many
+			last = func(b *vector.Batch) error {
+				if !w.resultsLast {
+					return t.emitLater(b)
+				}
+				w.unsent = append(w.unsent, b)
+				return nil
+			}
 		}
 		if err = w.evaluateHeld(t.ctx, true, last); w.surveys {
 			w.start(h.Rows)

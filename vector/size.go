@@ -146,3 +146,23 @@ func (b *Batch) Slices(rows int, emit func(*Batch) error) error {
 	}
 	return nil
 }
+
+// Longest returns a number of bytes that no row exceeds.
+func (b *Batch) Longest() (bytes int) {
+	for _, v := range b.Columns {
+		longest := v.wordsSize()
+		for row := range len(v.Spans) + v.Structs {
+			longest = max(longest, v.RangeSize(row, row+1))
+		}
+		bytes += longest
+	}
+	return bytes
+}
+
+// RangeSize returns the bytes that a copy of the rows from up to to would take.
+func (b *Batch) RangeSize(from, to int) (size int) {
+	for _, column := range b.Columns {
+		size += column.RangeSize(from, to)
+	}
+	return size
+}

@@ -2,6 +2,7 @@ package gofunc
 
 import (
 	"context"
+	"reflect"
 
 	"github.com/mrql/mrql/engine/govalue"
 	"github.com/mrql/mrql/functions"
@@ -45,6 +46,12 @@ type accumulator[S, A, R any] struct {
 
 func (a *accumulator[S, A, R]) Grow(n int) {
 	a.states = append(a.states, make([]S, max(n-len(a.states), 0))...)
+}
+
+// StateSize tells a reducer how many groups it can hold. What an S points to cannot be measured, and gets an allowance.
+func (a *accumulator[S, A, R]) StateSize() int {
+	const allowance = 128
+	return int(reflect.TypeFor[S]().Size()) + allowance
 }
 
 func (a *accumulator[S, A, R]) Clear() {

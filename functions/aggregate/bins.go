@@ -32,7 +32,7 @@ func bindBins(args []functions.Arg) (functions.BoundAggregate, error) {
 	}
 	result := vector.MapType(t, vector.BigInt.Type())
 	return functions.BoundAggregate{
-		Params: []vector.Type{t, list.Type}, Result: result,
+		Params: []vector.Type{t, list.Type}, Result: result, Lists: len(bounds),
 		New: func() functions.Accumulator { return &bins{result: result, bounds: bounds, listed: listed} },
 	}, nil
 }

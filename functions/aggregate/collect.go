@@ -98,7 +98,7 @@ type collection struct {
 
 func (c collection) bound(params ...vector.Type) functions.BoundAggregate {
 	return functions.BoundAggregate{
-		Params: params, Result: c.result, Ordered: true, Collects: true,
+		Params: params, Result: c.result, Ordered: true, Lists: functions.EveryValue,
 		New: func() functions.Accumulator {
 			a := &Collector{collection: c}
 			a.Clear()
@@ -113,7 +113,6 @@ type Collector struct {
 	collection
 	values, orders    vector.Vector
 	arranged          []int32
-	sorter            rowsort.Sorter
 	spans             []vector.Span
 	entries, gathered vector.Vector
 }
@@ -219,6 +218,31 @@ func (a *Collector) Results(elements *vector.Vector, spans []vector.Span) *vecto
 	if a.appendElement == nil {
 		a.out.BorrowChildren(elements)
 	}
+	return &a.out
+}
+
+// Overlaps reports whether Overlapping can serve the aggregate.
+func (a *Collector) Overlaps() bool { return a.opening == "" }
+
+// Overlapping is Results for spans that overlap. The results overlap too, so that they take no more than the elements.
+func (a *Collector) Overlapping(elements *vector.Vector, spans []vector.Span) *vector.Vector {
+	if a.appendElement == nil || a.alwaysNull {
+		return a.Results(elements, spans)
+	}
+	a.out.Reset(a.result, len(spans))
+	a.gathered.Reset(a.result, elements.Len())
+	for i := range a.gathered.Spans {
+		a.gathered.Data = append(a.gathered.Data, a.separator...)
+		a.gathered.EndText(i, a.appendElement(elements, a.gathered.Data, i))
+	}
+	for i, span := range spans {
+		if span.Len() == 0 {
+			a.out.SetNull(i)
+		} else {
+			a.out.Spans[i] = vector.Span{Start: a.gathered.Spans[span.Start].Start, End: a.gathered.Spans[span.End-1].End}
+		}
+	}
+	a.out.Borrow(a.gathered.Data)
 	return &a.out
 }
 

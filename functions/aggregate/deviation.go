@@ -2,7 +2,6 @@ package aggregate
 
 import (
 	"math"
-	"sort"
 
 	"github.com/mrql/mrql/functions"
 	"github.com/mrql/mrql/internal/spill"
@@ -30,8 +29,8 @@ func bindDeviation(args []functions.Arg) (functions.BoundAggregate, error) {
 	return bound, nil
 }
 
-// middle returns the key of the median that has been chosen for row i of the result.
-func (a *Quantile) middle(i int) int64 {
+// Middle returns the key of the median that has been chosen for row i of the result.
+func (a *Quantile) Middle(i int) int64 {
 	lower, upper := a.lowers[i], a.uppers[i]
 	if a.Input.Kind == vector.Double {
 		return doubleKey(a.betweenDoubles(keyToDouble(lower), keyToDouble(upper), a.parts[i]))
@@ -39,8 +38,8 @@ func (a *Quantile) middle(i int) int64 {
 	return lower + (upper-lower+1)/2
 }
 
-// distance returns the key of the distance between two keys.
-func (a *Quantile) distance(key, middle int64) int64 {
+// Distance returns the key of the distance between two keys.
+func (a *Quantile) Distance(key, middle int64) int64 {
 	if a.Input.Kind != vector.Double || key == middle {
 		return max(key-middle, middle-key)
 	}
@@ -50,33 +49,14 @@ func (a *Quantile) distance(key, middle int64) int64 {
 func (a *Quantile) distances(keys []int64, middle int64) []int64 {
 	a.deviations = vector.Resize(a.deviations, len(keys))
 	for i, key := range keys {
-		a.deviations[i] = a.distance(key, middle)
+		a.deviations[i] = a.Distance(key, middle)
 	}
 	return a.deviations
 }
 
-// sortedDistances turns the nth of some keys into the nth of their distances from the median.
-// Those grow outwards from it on both sides, so a search finds how many of the smallest lie on the left.
-func (a *Quantile) sortedDistances(count int, nth func(int) int64, middle int64) func(int) int64 {
-	lefts := (count + 1) / 2
-	left := func(n int) int64 { return a.distance(nth(lefts-1-n), middle) }
-	right := func(n int) int64 { return a.distance(nth(lefts+n), middle) }
-	return func(n int) (distance int64) {
-		fewest := max(n+1-(count-lefts), 0)
-		taken := fewest + sort.Search(min(n+1, lefts)-fewest, func(i int) bool { return left(fewest+i) >= right(n-fewest-i) })
-		if taken > 0 {
-			distance = left(taken - 1)
-		}
-		if taken <= n {
-			distance = max(distance, right(n-taken))
-		}
-		return distance
-	}
-}
-
 // distanceRows returns the distances of some rows from the median that has been chosen.
 func (a *Quantile) distanceRows(rows spill.Rows) spill.Rows {
-	middle, distances := a.middle(0), new(vector.Vector)
+	middle, distances := a.Middle(0), new(vector.Vector)
 	return WithColumns(rows, func(args []*vector.Vector) []*vector.Vector {
 		a.decode(distances, a.distances(a.KeysOf(args[0]), middle), args[0])
 		return []*vector.Vector{distances}

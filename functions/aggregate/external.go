@@ -3,6 +3,7 @@ package aggregate
 import (
 	"github.com/mrql/mrql/functions"
 	"github.com/mrql/mrql/internal/spill"
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -19,16 +20,22 @@ func KeepsRows(a functions.Accumulator) bool {
 	return keeps
 }
 
-// KeepsNulls reports whether an accumulator that keeps its rows also keeps those whose first argument is NULL.
-func KeepsNulls(a functions.Accumulator) bool {
-	collector, collects := a.(*Collector)
-	return collects && collector.keepsNulls
+// IgnoresNulls reports whether an accumulator is known to pass over the rows whose first argument is NULL.
+func IgnoresNulls(a functions.Accumulator) bool {
+	switch a := Unkeyed(a).(type) {
+	case *Collector:
+		return !a.keepsNulls
+	case holistic, *histogram, *Count, *ApproxDistinct:
+		return true
+	}
+	return false
 }
 
 // External clears an accumulator and returns its result for one group,
 // within the sorter's memory. It may make several passes over the rows, whose
 // columns are the arguments of Update.
-func External(a functions.Accumulator, sorter *spill.Sorter, rows spill.Rows) (*vector.Vector, error) {
+func External(a functions.Accumulator, sorter *spill.Sorter, rows spill.Rows) (_ *vector.Vector, err error) {
+	defer interrupt.Recover(&err)
 	a.Clear()
 	a.Grow(1)
 	var group SingleGroup
@@ -36,7 +43,7 @@ func External(a functions.Accumulator, sorter *spill.Sorter, rows spill.Rows) (*
 		var kept nullFilter
 		return external.finishExternal(sorter, func(emit func(*vector.Batch) error) error {
 			return rows(func(b *vector.Batch) error {
-				present, columns := kept.present(group.Of(b), b.Columns, int(vector.Bit(!KeepsNulls(a))))
+				present, columns := kept.present(group.Of(b), b.Columns, int(vector.Bit(IgnoresNulls(a))))
 				if len(present) == 0 {
 					return nil
 				}

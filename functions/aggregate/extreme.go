@@ -47,7 +47,7 @@ func bindExtreme(args []functions.Arg, largest bool) (functions.BoundAggregate, 
 	if len(args) == 2 {
 		n, err := resultLength(args[1])
 		return functions.BoundAggregate{
-			Params: []vector.Type{t, args[1].Type}, Result: vector.ListType(t), Compares: true,
+			Params: []vector.Type{t, args[1].Type}, Result: vector.ListType(t), Compares: true, Lists: n,
 			New: func() functions.Accumulator { return newTopRows([]vector.Type{t}, largest, n) },
 		}, err
 	}

@@ -27,7 +27,7 @@ var frequencyAggregates = []functions.Aggregate{{
 		t := args[0].Type
 		result := vector.MapType(t, vector.BigInt.Type())
 		return functions.BoundAggregate{
-			Params: []vector.Type{t}, Result: result, Collects: true,
+			Params: []vector.Type{t}, Result: result, Lists: functions.EveryValue,
 			New: func() functions.Accumulator { return &histogram{frequencies: newFrequencies(t, result)} },
 		}, nil
 	},
@@ -44,7 +44,7 @@ var frequencyAggregates = []functions.Aggregate{{
 		t, result := args[0].Type, vector.ListType(args[0].Type)
 		k, err := resultLength(args[1])
 		return functions.BoundAggregate{
-			Params: []vector.Type{t, args[1].Type}, Result: result,
+			Params: []vector.Type{t, args[1].Type}, Result: result, Lists: k,
 			New: func() functions.Accumulator { return &MostFrequent{newFrequencies(t, result), k} },
 		}, err
 	},
@@ -88,7 +88,7 @@ func (a *frequencies) number(groups []uint32, values *vector.Vector) []uint32 {
 		a.counts, a.earlier = append(a.counts, 0), append(a.earlier, a.states[g])
 		a.states[g] = uint32(len(a.counts))
 	}
-	if known := &a.index.values; printsSeveralWays(values.Type) {
+	if known := &a.index.values; PrintsSeveralWays(values.Type) {
 		for i, number := range a.numbers {
 			if CompareFully(values, i, &known.Vector, int(number)) < 0 {
 				known.replace(int(number), values, i)
@@ -121,6 +121,12 @@ type histogram struct {
 	*frequencies
 	owners []uint32
 	keys   vector.Vector
+}
+
+// Size returns about the bytes that all the states take.
+func (a *histogram) Size() int {
+	const bytesPerValue = 64 // in the index, with room to grow
+	return a.index.values.Size() + bytesPerValue*a.index.Len()
 }
 
 func (a *histogram) Width() int { return 1 }
@@ -161,9 +167,6 @@ type MostFrequent struct {
 	*frequencies
 	K int
 }
-
-// PrintsSeveralWays reports whether equal values may print differently.
-func (a *MostFrequent) PrintsSeveralWays() bool { return printsSeveralWays(a.result) }
 
 // Finish implements functions.Accumulator.
 func (a *MostFrequent) Finish(from, to int) (*vector.Vector, error) {

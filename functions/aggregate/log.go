@@ -2,6 +2,8 @@ package aggregate
 
 import (
 	"github.com/mrql/mrql/functions"
+	"github.com/mrql/mrql/internal/kernels/rowsort"
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -21,7 +23,17 @@ type rowLog struct {
 	size   int      // the number of groups
 	starts []int    // where each group begins once arranged, then the end; empty when stale
 	out    vector.Vector
+	sorter rowsort.Sorter
 }
+
+// SetMeter has an accumulator that keeps its rows count the steps of its Finish.
+func SetMeter(a functions.Accumulator, meter *interrupt.Meter) {
+	if keeper, ok := Unkeyed(a).(interface{ setMeter(*interrupt.Meter) }); ok {
+		keeper.setMeter(meter)
+	}
+}
+
+func (l *rowLog) setMeter(meter *interrupt.Meter) { l.sorter.Meter = meter }
 
 func (l *rowLog) Grow(n int) {
 	if n > l.size {

@@ -46,17 +46,17 @@ func CompareFully(a *vector.Vector, i int, b *vector.Vector, j int) int {
 		return cmp.Or(a.Compare(i, b, j), cmp.Compare(a.High[i], b.High[j]))
 	}
 	order := a.Compare(i, b, j)
-	if order == 0 && a.Type.Kind.NeedsSortKeys() && printsSeveralWays(a.Type) {
+	if order == 0 && a.Type.Kind.NeedsSortKeys() && PrintsSeveralWays(a.Type) {
 		var x, y [128]byte
 		return bytes.Compare(a.AppendText(x[:0], i), b.AppendText(y[:0], j))
 	}
 	return order
 }
 
-// printsSeveralWays reports whether equal values of a type may print differently, as 0 and -0, or 1 month and 30 days, do.
-func printsSeveralWays(t vector.Type) bool {
+// PrintsSeveralWays reports whether equal values of a type may print differently, as 0 and -0, or 1 month and 30 days, do.
+func PrintsSeveralWays(t vector.Type) bool {
 	for _, child := range t.All() {
-		if printsSeveralWays(child.Type) {
+		if PrintsSeveralWays(child.Type) {
 			return true
 		}
 	}
@@ -66,7 +66,7 @@ func printsSeveralWays(t vector.Type) bool {
 // FullOrder returns some values, and any further column that a sort needs to order them as CompareFully does.
 func FullOrder(values *vector.Vector) []*vector.Vector {
 	switch {
-	case !printsSeveralWays(values.Type):
+	case !PrintsSeveralWays(values.Type):
 		return []*vector.Vector{values}
 	case values.Type.Kind == vector.Double:
 		return []*vector.Vector{values, IntegerColumn(doubleKeys(nil, values.Floats))}
@@ -80,7 +80,7 @@ func FullOrder(values *vector.Vector) []*vector.Vector {
 
 // FullOrderKeys returns the keys that sort by the columns of FullOrder, the first of which has the given number.
 func FullOrderKeys(t vector.Type, first int) []rowsort.Key {
-	return []rowsort.Key{{Column: first}, {Column: first + 1}}[:1+vector.Bit(printsSeveralWays(t))]
+	return []rowsort.Key{{Column: first}, {Column: first + 1}}[:1+vector.Bit(PrintsSeveralWays(t))]
 }
 
 // orderAsText returns an Ordered aggregate's last argument as a VARCHAR that
@@ -111,6 +111,14 @@ func OrderedByLast(a functions.BoundAggregate) functions.BoundAggregate {
 			return combinableKeyedOrder{combinable, keyed}
 		}
 		return keyed
+	}
+	return a
+}
+
+// Unkeyed returns the accumulator that OrderedByLast has wrapped, unless that is a Combinable, or else its argument.
+func Unkeyed(a functions.Accumulator) functions.Accumulator {
+	if keyed, ok := a.(*keyedOrder); ok {
+		return keyed.Accumulator
 	}
 	return a
 }

@@ -86,29 +86,31 @@ func (a *pairAccumulator) Finish(from, to int) (*vector.Vector, error) {
 	return &a.out, nil
 }
 
-func (p *pairMoments) centralProducts() float64 {
-	return centralProducts(p.products, &p.x, &p.y).rounded(p.x.spread() * p.y.spread())
+// centralProducts takes the spreads of x and y.
+func (p *pairMoments) centralProducts(xSpread, ySpread float64) float64 {
+	return centralProducts(p.products, &p.x, &p.y).rounded(xSpread * ySpread)
 }
 
 // covariance takes the degrees of freedom that are lost: 1 for a sample.
 func covariance(lost float64) pairStatistic {
 	return func(p *pairMoments) (float64, bool, error) {
-		return p.centralProducts() / (p.x.count - lost), p.x.count > lost, nil
+		return p.centralProducts(p.x.spread(), p.y.spread()) / (p.x.count - lost), p.x.count > lost, nil
 	}
 }
 
 func correlation(p *pairMoments) (float64, bool, error) {
 	xSquares, xErr := p.x.centralSquares()
 	ySquares, yErr := p.y.centralSquares()
-	return pairCorrelation(p.centralProducts(), xSquares, ySquares), true, cmp.Or(xErr, yErr)
+	return p.correlation(xSquares, ySquares), true, cmp.Or(xErr, yErr)
 }
 
-// pairCorrelation gives exactly 1 or -1 for a result within rounding error of it.
-func pairCorrelation(products, xSquares, ySquares float64) float64 {
+// correlation takes the centralSquares of both. It gives exactly 1 or -1 for a result within rounding error of it.
+func (p *pairMoments) correlation(xSquares, ySquares float64) float64 {
 	if xSquares == 0 || ySquares == 0 {
 		return math.NaN()
 	}
-	correlation := products / math.Sqrt(xSquares) / math.Sqrt(ySquares)
+	xSpread, ySpread := math.Sqrt(xSquares), math.Sqrt(ySquares)
+	correlation := p.centralProducts(xSpread, ySpread) / xSpread / ySpread
 	if math.Abs(correlation) > 1-0x1p-50 {
 		return math.Copysign(1, correlation)
 	}

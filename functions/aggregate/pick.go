@@ -86,7 +86,7 @@ func (pick orderedPick) bind(args []functions.Arg) (functions.BoundAggregate, er
 		return bound, nil
 	}
 	n, err := resultLength(args[2])
-	bound.Params, bound.Result = append(slices.Clip(params), args[2].Type), vector.ListType(args[0].Type)
+	bound.Params, bound.Result, bound.Lists = append(slices.Clip(params), args[2].Type), vector.ListType(args[0].Type), n
 	bound.New = func() functions.Accumulator { return pick.open(params, n) }
 	return bound, err
 }

@@ -138,7 +138,7 @@ func bindQuantile(name string, args []functions.Arg, chooseTypes func(*quantileS
 	}
 	bound := q.bound()
 	if bound.Params = append(bound.Params, args[1].Type); q.isList {
-		bound.Result = vector.ListType(bound.Result)
+		bound.Result, bound.Lists = vector.ListType(bound.Result), len(q.fractions)
 	}
 	return bound, nil
 }
@@ -229,8 +229,23 @@ func (q *quantileSpec) Place(n int) (index int, part uint64) {
 	return index, 0
 }
 
-// Between sets each row of out to the value that lies parts[i] of the way from lower to upper.
-func (q *quantileSpec) Between(out, lower, upper *vector.Vector, parts []uint64) error {
+// Places appends the indexes, among n sorted values, that the quantiles lie at or between. Their number does not depend on n.
+func (q *quantileSpec) Places(dst []int, n int) []int {
+	each, fractions := *q, q.fractions
+	if len(fractions) == 0 {
+		fractions = []quantileFraction{q.quantileFraction}
+	}
+	for _, each.quantileFraction = range fractions {
+		index, _ := each.Place(max(n, 1))
+		if dst = append(dst, index); q.Continuous {
+			dst = append(dst, index+1)
+		}
+	}
+	return dst
+}
+
+// between sets each row of out to the value that lies parts[i] of the way from lower to upper.
+func (q *quantileSpec) between(out, lower, upper *vector.Vector, parts []uint64) error {
 	out.Reset(q.result, len(parts))
 	for i, part := range parts {
 		switch {

@@ -34,7 +34,9 @@ func regressionAggregates() []functions.Aggregate {
 		entry("regr_avgy", "The mean of y.", "2.5", func(p *pairMoments) (float64, bool, error) { return finiteMean(&p.x) }),
 		entry("regr_sxx", "The sum of the squared distances of x from its mean.", "18.0", func(p *pairMoments) (float64, bool, error) { return squares(&p.y) }),
 		entry("regr_syy", "The same of y.", "3.875", func(p *pairMoments) (float64, bool, error) { return squares(&p.x) }),
-		entry("regr_sxy", "The sum of the products of both distances.", "-8.25", func(p *pairMoments) (float64, bool, error) { return p.centralProducts(), true, nil }),
+		entry("regr_sxy", "The sum of the products of both distances.", "-8.25", func(p *pairMoments) (float64, bool, error) {
+			return p.centralProducts(p.x.spread(), p.y.spread()), true, nil
+		}),
 	}
 }
 
@@ -43,8 +45,8 @@ func finiteMean(m *moments) (float64, bool, error) {
 	if m.count == 1 {
 		return m.origin, true, nil
 	}
-	_, err := m.centralSquares()
-	return m.mean().rounded(m.spread()), true, err
+	squares, err := m.centralSquares()
+	return m.mean().rounded(math.Sqrt(squares)), true, err
 }
 
 func regressionSlope(p *pairMoments) (float64, bool, error) {
@@ -52,13 +54,13 @@ func regressionSlope(p *pairMoments) (float64, bool, error) {
 	if squares == 0 {
 		return math.NaN(), true, err
 	}
-	return p.centralProducts() / squares, true, err
+	return p.centralProducts(p.x.spread(), math.Sqrt(squares)) / squares, true, err
 }
 
 func regressionIntercept(p *pairMoments) (float64, bool, error) {
 	squares, err := p.y.centralSquares()
 	slope := centralProducts(p.products, &p.x, &p.y).over(centralProducts(p.y.squares, &p.y, &p.y))
-	size := p.x.spread() * (1 + math.Abs(p.y.mean().float())/p.y.spread())
+	size := p.x.spread() * (1 + math.Abs(p.y.mean().float())/math.Sqrt(squares))
 	return p.x.mean().minus(slope.times(p.y.mean())).rounded(size), squares != 0, err
 }
 
@@ -71,7 +73,7 @@ func regressionFit(p *pairMoments) (float64, bool, error) {
 	if ySquares == 0 {
 		return 1, true, yErr
 	}
-	r := pairCorrelation(p.centralProducts(), xSquares, ySquares)
+	r := p.correlation(xSquares, ySquares)
 	return r * r, true, yErr
 }
 

@@ -68,8 +68,8 @@ func (a *Quantile) KeysOf(values *vector.Vector) []int64 {
 	case !quantileKeysAreRanks(values):
 		return values.Ints
 	}
-	a.byRank, a.keys = vector.Sequence(a.byRank, 0, values.Len()), vector.Resize(a.keys, values.Len())
-	slices.SortFunc(a.byRank, func(i, j int32) int { return CompareFully(values, int(i), values, int(j)) })
+	a.byRank = a.sorter.Sort(&vector.Batch{Columns: FullOrder(values), Len: values.Len()}, FullOrderKeys(values.Type, 0))
+	a.keys = vector.Resize(a.keys, values.Len())
 	for rank, row := range a.byRank {
 		a.keys[row] = int64(rank)
 	}
@@ -140,20 +140,16 @@ func (a *Quantile) StartChoosing(n int) {
 }
 
 // ChooseSorted chooses for row i of the result, among some keys of which nth gives each in order.
+// For a Deviation, those are first the values, and then their distances.
 func (a *Quantile) ChooseSorted(i, count int, nth func(int) int64) {
 	if count == 0 {
 		a.empty = append(a.empty, int32(i))
 		return
 	}
 	index, part := a.Place(count)
-	choose := func(nth func(int) int64) {
-		key := nth(index)
-		if a.choose(i, key, key, part); part != 0 {
-			a.uppers[i] = nth(index + 1)
-		}
-	}
-	if choose(nth); a.Deviation {
-		choose(a.sortedDistances(count, nth, a.middle(i)))
+	key := nth(index)
+	if a.choose(i, key, key, part); part != 0 {
+		a.uppers[i] = nth(index + 1)
 	}
 }
 
@@ -164,12 +160,12 @@ func (a *Quantile) choose(i int, lower, upper int64, part uint64) {
 
 // ChooseAmong chooses for row i of the result, and reorders keys.
 func (a *Quantile) ChooseAmong(i int, keys []int64) {
-	if len(keys) == 0 {
+	if a.sorter.Meter.Spend(len(keys)); len(keys) == 0 {
 		a.empty = append(a.empty, int32(i))
 		return
 	}
 	if a.selectAmong(i, keys); a.Deviation {
-		a.selectAmong(i, a.distances(keys, a.middle(i)))
+		a.selectAmong(i, a.distances(keys, a.Middle(i)))
 	}
 }
 
@@ -189,7 +185,7 @@ func (a *Quantile) Chosen(values *vector.Vector) (*vector.Vector, error) {
 		return &a.lower, nil
 	}
 	a.decode(&a.upper, a.uppers, values)
-	if err := a.Between(&a.out, &a.lower, &a.upper, a.parts); err != nil || !a.Deviation || a.Input.Kind == vector.Double {
+	if err := a.between(&a.out, &a.lower, &a.upper, a.parts); err != nil || !a.Deviation || a.Input.Kind == vector.Double {
 		return &a.out, err
 	}
 	return a.asIntervals(&a.out), nil

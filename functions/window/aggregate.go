@@ -6,6 +6,7 @@ import (
 
 	"github.com/mrql/mrql/functions"
 	"github.com/mrql/mrql/functions/aggregate"
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -14,7 +15,7 @@ func Over(a functions.BoundAggregate) Bound {
 	w := newAggregateWindow(a)
 	return Bound{
 		Params: a.Params, Result: a.Result, Evaluate: w.evaluate, Reach: w.reach, Survey: w.survey,
-		external: func(c *externalCall) (pageEvaluator, error) { return overExternal(a, c) },
+		external: w.external, oversized: w.oversized,
 	}
 }
 
@@ -26,7 +27,7 @@ type frameSlider interface {
 }
 
 // sliderFor returns the frameSlider for an accumulator, or nil if it has none.
-func sliderFor(accumulator functions.Accumulator) frameSlider {
+func sliderFor(accumulator functions.Accumulator, result vector.Type) frameSlider {
 	switch a := accumulator.(type) {
 	case *aggregate.Count:
 		return new(countSlider)
@@ -35,7 +36,7 @@ func sliderFor(accumulator functions.Accumulator) frameSlider {
 	case *aggregate.Entropy:
 		return new(entropySlider)
 	case *aggregate.MostFrequent:
-		if !a.PrintsSeveralWays() { // otherwise the spelling that it lists depends on the frame
+		if !aggregate.PrintsSeveralWays(result) { // otherwise the spelling that it lists depends on the frame
 			return &topSlider{k: a.K}
 		}
 	case *aggregate.Quantile:
@@ -52,6 +53,7 @@ type aggregateWindow struct {
 	functions.BoundAggregate
 	accumulator functions.Accumulator
 	slider      frameSlider // may be nil
+	tallies     bool        // it only counts values
 	rows        int
 	before      int // the rows of the partition that come before the input
 	// carried has the state of those rows, if the frames start with them.
@@ -75,7 +77,7 @@ type aggregateWindow struct {
 
 func newAggregateWindow(a functions.BoundAggregate) *aggregateWindow {
 	accumulator := a.New()
-	return &aggregateWindow{BoundAggregate: a, accumulator: accumulator, slider: sliderFor(accumulator)}
+	return &aggregateWindow{BoundAggregate: a, accumulator: accumulator, slider: sliderFor(accumulator, a.Result), tallies: aggregate.Tallied(accumulator) != nil}
 }
 
 func (w *aggregateWindow) reach(frame Frame, distinct bool) Reach {
@@ -86,13 +88,18 @@ func (w *aggregateWindow) reach(frame Frame, distinct bool) Reach {
 	if carries && frame.isWhole() {
 		return Reach{Totals: true}
 	}
-	return frame.reach(carries)
+	return frame.reach(carries && w.Lists != functions.EveryValue)
+}
+
+// carryPiece carries the Dropped rows of a piece that overFrames does not get.
+func (w *aggregateWindow) carryPiece(in *Input) error {
+	w.rows, w.before, w.frames, w.skipped = in.Len, in.Piece.Before, w.frames[:0], w.skipped[:0]
+	w.skipFiltered(in, false)
+	return w.carry(w.withOrder(w.dropSkipped(in.Args)), in.Piece.Dropped)
 }
 
 func (w *aggregateWindow) survey(in *Input) error {
-	w.rows, w.before, w.frames, w.skipped = in.Len, in.Piece.Before, w.frames[:0], w.skipped[:0]
-	w.skipFiltered(in, false)
-	if err := w.carry(w.withOrder(w.dropSkipped(in.Args)), in.Piece.Dropped); err != nil || in.Piece.Dropped < in.Len {
+	if err := w.carryPiece(in); err != nil || in.Piece.Dropped < in.Len {
 		return err
 	}
 	total, err := w.carried.Finish(0, 1)
@@ -138,7 +145,7 @@ func (w *aggregateWindow) overFrames(in *Input, running bool) (*vector.Vector, e
 		slider, slides, distinct = &w.distinct, true, false
 	}
 	w.rows, w.skipped = in.Len, w.skipped[:0]
-	w.skipFiltered(in, framer != nil || slides && !aggregate.KeepsNulls(w.accumulator))
+	w.skipFiltered(in, framer != nil || !carries && aggregate.IgnoresNulls(w.accumulator))
 	if distinct && running {
 		w.skipRepeats(in)
 		distinct = false
@@ -148,6 +155,8 @@ func (w *aggregateWindow) overFrames(in *Input, running bool) (*vector.Vector, e
 		w.mergeEqualFrames()
 	}
 	frames := in.Frame.list(w.frames)
+	frames.meter, w.feeder.meter, w.scanner.feeder.meter, w.tree.feeder.meter = in.meter, in.meter, in.meter, in.meter
+	aggregate.SetMeter(w.accumulator, in.meter)
 	quantiles, _ := slider.(*quantileSlider)
 
 	var results *vector.Vector
@@ -300,7 +309,7 @@ func (w *aggregateWindow) eachFrame(frames frameList, args []*vector.Vector) (*v
 			w.feeder.addRange(0, rowRange{max(part.start, held.end), part.end})
 		}
 		held = parts[0]
-		if err := w.appendResult(&w.results); err != nil {
+		if err := w.feeder.appendResult(&w.results); err != nil {
 			return nil, err
 		}
 	}
@@ -325,7 +334,7 @@ func (w *aggregateWindow) eachDistinctFrame(frames frameList, args []*vector.Vec
 			w.feeder.add(0, row)
 		}
 		turns[f] = int32(inTurn.Len())
-		err = cmp.Or(err, w.appendResult(inTurn))
+		err = cmp.Or(err, w.feeder.appendResult(inTurn))
 	})
 	if err == nil {
 		w.results.Gather(inTurn, turns)
@@ -333,12 +342,12 @@ func (w *aggregateWindow) eachDistinctFrame(frames frameList, args []*vector.Vec
 	return &w.results, err
 }
 
-// appendResult appends that of the one group, once it has the feeder's rows.
-func (w *aggregateWindow) appendResult(results *vector.Vector) error {
-	if err := w.feeder.flush(); err != nil {
+// appendResult appends that of the accumulator's one group, once it has the rows.
+func (f *batchFeeder) appendResult(results *vector.Vector) error {
+	if err := f.flush(); err != nil {
 		return err
 	}
-	result, err := w.accumulator.Finish(0, 1)
+	result, err := f.accumulator.Finish(0, 1)
 	if err == nil {
 		results.Append(result, nil)
 	}
@@ -355,6 +364,7 @@ type batchFeeder struct {
 	groups      []uint32
 	rows        []int32
 	err         error
+	meter       *interrupt.Meter
 }
 
 func (f *batchFeeder) start(accumulator functions.Accumulator, args []*vector.Vector) {
@@ -376,7 +386,7 @@ func (f *batchFeeder) add(group uint32, row int32) {
 
 // flush updates the accumulator, and returns its first error since start.
 func (f *batchFeeder) flush() error {
-	if f.err == nil && len(f.rows) > 0 {
+	if f.meter.Spend(1 + len(f.rows)); f.err == nil && len(f.rows) > 0 {
 		f.batch = aggregate.Gather(f.batch, f.args, f.rows)
 		f.err = f.accumulator.Update(f.groups, f.batch)
 	}

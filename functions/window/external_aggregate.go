@@ -1,266 +1,335 @@
 package window
 
 import (
-	"cmp"
-	"errors"
 	"slices"
-	"sync"
 
 	"github.com/mrql/mrql/functions"
 	"github.com/mrql/mrql/functions/aggregate"
-	"github.com/mrql/mrql/internal/spill"
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
-const (
-	// bytesPerFramedRow is what evaluating in memory takes for a row, besides its arguments.
-	bytesPerFramedRow = 64
-	// Frames that do not fit are read one by one if that makes only a few passes over the partition.
-	fewPasses = 4
-	// manyRereadRows would take minutes.
-	manyRereadRows = 1 << 30
-)
-
-// holdingLongFrames lets one worker at a time go beyond its share of memory.
-var holdingLongFrames sync.Mutex
-
-// externalAggregate is a call of an aggregate over an ExternalPartition.
+// externalAggregate is a call of an aggregate over rows in pages.
 type externalAggregate struct {
 	*externalCall
-	functions.BoundAggregate
-	passed    []int32
-	positions []int64
-	counted   vector.Batch
+	*aggregateWindow // one of its own
 }
 
-func overExternal(a functions.BoundAggregate, c *externalCall) (pageEvaluator, error) {
-	c.spec.Distinct = c.spec.Distinct && c.arity > 0
-	if _, estimates := a.New().(*aggregate.ApproxDistinct); estimates { // over a window it is exact
-		a.New, c.spec.Distinct = func() functions.Accumulator { return new(aggregate.Count) }, true
+func (w *aggregateWindow) external(c *externalCall) batches {
+	return w.externalFrom(c, 0, nil)
+}
+
+// externalFrom is for a partition that has some rows before the inputs. Every frame has their state, unless that is nil.
+func (w *aggregateWindow) externalFrom(c *externalCall, rowsBefore int, state *vector.Batch) batches {
+	bound := w.BoundAggregate
+	if _, estimates := w.accumulator.(*aggregate.ApproxDistinct); estimates { // over a window it is exact
+		bound.New, c.spec.Distinct = func() functions.Accumulator { return new(aggregate.Count) }, true
 	}
-	external := &externalAggregate{externalCall: c, BoundAggregate: a}
-	if c.spec.Distinct {
-		if err := external.filterRepeats(); err != nil {
-			return nil, err
-		}
+	a := &externalAggregate{c, newAggregateWindow(bound)}
+	if _, combines := a.accumulator.(functions.Combinable); combines && !c.spec.Distinct && a.Lists != functions.EveryValue {
+		return a.combining(rowsBefore, state)
 	}
-	if _, combines := a.New().(functions.Combinable); combines && !c.spec.Distinct {
-		return external.combining(), nil
+	frames := a.distinctFrames()
+	results := a.overDistinctFrames(frames)
+	if a.Lists != functions.EveryValue { // so that the calls of a window do not all need their memory at once
+		results = a.each(a.store(results))
 	}
-	return external.byFrames()
+	return a.repeated(results, frames)
 }
 
-// eachCounted passes the rows of a range that pass the FILTER, each batch from
-// one page. Their columns are the arguments and then the row's number.
-func (a *externalAggregate) eachCounted(inputs *spill.Cursor, rows externalRange, take func(*vector.Batch) error) error {
-	return inputs.Each(rows.start, rows.end, func(first int, b *vector.Batch) error {
-		a.positions = vector.Resize(a.positions, b.Len)
-		for i := range a.positions {
-			a.positions[i] = int64(first + i)
-		}
-		counted := &vector.Batch{Columns: append(b.Columns[:a.arity:a.arity], aggregate.IntegerColumn(a.positions)), Len: b.Len}
-		if len(b.Columns) > a.arity {
-			filter := b.Columns[a.arity]
-			a.passed = a.passed[:0]
-			for row, passes := range filter.Ints {
-				if passes != 0 && !filter.IsNull(row) {
-					a.passed = append(a.passed, int32(row))
-				}
-			}
-			a.counted.Gather(counted, a.passed)
-			counted = &a.counted
-		}
-		if err := a.sorter.Context.Err(); err != nil || counted.Len == 0 {
-			return err
-		}
-		return take(counted)
-	})
-}
-
-func (a *externalAggregate) countedRows(inputs *spill.Cursor, parts ...externalRange) spill.Rows {
-	return func(emit func(*vector.Batch) error) (err error) {
-		for i := 0; i < len(parts) && err == nil; i++ {
-			err = a.eachCounted(inputs, parts[i], emit)
-		}
-		return err
-	}
-}
-
-// forUpdate drops the row's number from counted columns, unless the aggregate needs it as the order.
-func (a *externalAggregate) forUpdate(counted []*vector.Vector) []*vector.Vector {
-	return counted[:a.arity+int(vector.Bit(a.Ordered))]
-}
-
-// byFrames serves aggregates that need the rows of a frame themselves. It
-// stores a result for each distinct frame, and hands those out to the rows.
-func (a *externalAggregate) byFrames() (pageEvaluator, error) {
-	results := a.newPages()
-	if err := a.storeFrames(results); err != nil {
-		return nil, err
-	}
-	source, gatherer := a.frames(), pageGatherer{Cursor: results.NewCursor()}
-	last, number := new(lastFrame), -1
-	var numbers []int
-	return func(from, to int) (*vector.Vector, error) {
-		frames, err := source.of(from, to)
-		if err != nil {
-			return nil, err
-		}
-		numbers = numbers[:0]
-		for frame := range slices.Chunk(frames, a.spec.Frame.parts()) {
-			number += int(vector.Bit(last.changesTo(frame)))
-			numbers = append(numbers, number)
-		}
-		return gatherer.gather(a.Result, numbers)
-	}, nil
-}
-
-// storeFrames chooses how to work out the frames, by how long they are.
-func (a *externalAggregate) storeFrames(results *spill.Pages) error {
-	rowBytes := 2*a.inputs.Size()/a.inputs.Len + bytesPerFramedRow
-	// A chunk of frames covers twice the longest, so that no row is loaded often.
-	held := max(a.sorter.Memory/rowBytes/2, a.rows.PageLen)
-	var longest, unheld int
-	if err := a.eachFrame(func(parts []externalRange) error {
-		frame := outer(parts)
-		if longest = max(longest, frame.len()); frame.len() > held {
-			unheld += frame.len()
-		}
+// oversized takes the frames whose results would not fit in memory, and long ones for which only the external algorithm is quick.
+func (w *aggregateWindow) oversized(in *Input, s *scratch) batches {
+	if in.Len == 0 || in.Piece != nil && in.Frame.isWhole() {
 		return nil
-	}); err != nil {
-		return err
 	}
-	switch {
-	case unheld/a.inputs.Len < fewPasses:
-	case a.countedBefore == nil:
-		if err := a.dropUncounted(); err != nil {
-			return err
+	const shortFrame = 64
+	value, rereads := 0, w.rereads(in.Distinct)
+	if w.copies(in.Frame, in.Distinct) {
+		value = (&vector.Batch{Columns: in.Args}).Longest()
+	}
+	if !rereads && w.resultSize(value, in.Len) <= s.resultBytes()/in.Len {
+		return nil
+	}
+	w.frames = in.frames(w.frames)
+	parts, frames := in.Frame.parts(), in.Frame.list(w.frames)
+	if in.Piece != nil {
+		frames.ranges = frames.ranges[in.Piece.From*parts : in.Piece.To*parts]
+	}
+	bytes, rows := 0, 0
+	for f := 0; f < frames.len() && bytes <= s.resultBytes(); f++ {
+		if frame := frames.at(f); f == 0 || parts > 1 || frame[0] != frames.at(f - 1)[0] {
+			bytes, rows = bytes+w.resultSize(value, frame.len()), rows+frame.len()
 		}
-		return a.storeFrames(results)
-	case int64(min(2*longest, a.inputs.Len)*rowBytes) <= a.memoryLimit/2:
-		held = longest
-		holdingLongFrames.Lock()
-		defer holdingLongFrames.Unlock()
-	case a.slidesSorted():
-		return a.storeSorted(results)
-	case a.spec.Frame.Exclude != ExcludeNoOthers && unheld > manyRereadRows:
-		return errors.New("the frames of this window with EXCLUDE do not fit in memory: raise the memory limit, or shorten them")
 	}
-	return a.storeResults(results, held)
+	if bytes <= s.resultBytes() && (!rereads || rows <= shortFrame*in.Len) {
+		return nil
+	}
+	c := &externalCall{scratch: s, inputs: s.newPages(), frameCount: frames.len(), openFrames: func() func() externalFrame {
+		f, frame := -1, make(externalFrame, parts)
+		return func() externalFrame {
+			f++
+			for p, part := range frames.at(f) {
+				frame[p] = externalRange{int(part.start), int(part.end)}
+			}
+			return frame
+		}
+	}}
+	c.add(in, in.Len)
+	if in.Piece == nil || !in.Frame.isRunning() {
+		return w.external(c)
+	}
+	var state *vector.Batch
+	if in.Piece.Before > 0 {
+		state = (&vector.Batch{Columns: w.carried.Export(0, 1), Len: 1}).Clone()
+	}
+	check(w.carryPiece(in))
+	return w.externalFrom(c, in.Piece.Before, state)
 }
 
-// dropUncounted keeps only the inputs that count, which makes frames shorter and
-// more of them equal. One more row, beyond every frame, gives the columns their types.
-func (a *externalAggregate) dropUncounted() error {
-	dropsNulls := (sliderFor(a.New()) != nil || aggregate.KeepsRows(a.New())) && !aggregate.KeepsNulls(a.New())
-	inputs, kept, countedBefore := a.inputs.NewCursor(), a.newPages(), a.newPages()
-	var counts []int64
+// copies reports whether overFrames gives each result or state a copy of its values.
+func (w *aggregateWindow) copies(frame Frame, distinct bool) bool {
+	switch slider := w.slider.(type) {
+	case *collectSlider:
+		return distinct || frame.parts() > 1 || !slider.Overlaps()
+	case *modeSlider:
+		return distinct
+	case nil:
+		return w.Result.Kind.HasBytes() || w.Result.Kind.IsNested() || w.Ordered
+	}
+	return w.Lists > 0
+}
+
+// rereads reports whether overFrames goes through all of each frame for a result that is short, where overValues does not.
+func (w *aggregateWindow) rereads(distinct bool) bool {
+	return (distinct || w.slider == nil) && w.Lists != functions.EveryValue && w.tallies
+}
+
+// resultSize returns the most bytes of a result or state over some rows, given the most of a value.
+func (w *aggregateWindow) resultSize(value, rows int) int {
+	return value * max(min(w.Lists, rows), 1)
+}
+
+func (a *externalAggregate) stateBytes(rows int) int {
+	if _, counts := a.accumulator.(*aggregate.Count); counts {
+		return 1
+	}
+	return max(a.resultSize(a.inputs.Longest, rows), 1)
+}
+
+// forUpdate drops the row's number from the columns of arguments and that number, unless the aggregate needs it as the order.
+func (a *externalAggregate) forUpdate(columns []*vector.Vector) []*vector.Vector {
+	return columns[:min(a.arity+int(vector.Bit(a.Ordered)), len(columns))]
+}
+
+// distinctFrames keeps only the inputs that count, which makes frames shorter and more of them equal. It returns the
+// frames among those, each with the number of neighbouring rows that have it.
+func (a *externalAggregate) distinctFrames() *frameRecords {
+	parts, next := a.spec.Frame.parts(), a.openFrames()
+	if countedBefore := a.dropUncounted(); countedBefore != nil {
+		edges, restated := a.newRecords(1), a.newRecords(1)
+		defer edges.free()
+		defer restated.free()
+		for range a.frameCount {
+			for _, part := range next() {
+				edges.add(part.start)
+				edges.add(part.end)
+			}
+		}
+		a.lookUp(countedBefore.flush(), 1, edges)(func(b *vector.Batch) {
+			for _, edge := range b.Columns[0].Ints {
+				restated.add(int(edge))
+			}
+		})
+		frame, nextEdge := make(externalFrame, parts), restated.inTurn()
+		next = func() externalFrame {
+			for p := range frame {
+				frame[p].start = nextEdge()[0]
+				frame[p].end = nextEdge()[0]
+			}
+			return frame
+		}
+	}
+	frames, last, repeats := a.newFrames(parts), slices.Clone(next()), 1
+	for range a.frameCount - 1 {
+		if frame := next(); !slices.Equal(frame, last) {
+			frames.addFrame(repeats, last)
+			last, repeats = append(last[:0], frame...), 0
+		}
+		repeats++
+	}
+	frames.addFrame(repeats, last)
+	return frames
+}
+
+// dropUncounted returns how many inputs it has kept before each, and before the end, or nil if all count.
+func (a *externalAggregate) dropUncounted() (countedBefore *records) {
+	dropsNulls, drops := a.arity > 0 && aggregate.IgnoresNulls(a.accumulator), a.filters()
+	if dropsNulls && !drops {
+		a.each(a.inputs)(func(b *vector.Batch) { drops = drops || slices.Contains(b.Columns[0].Nulls, true) })
+	}
+	if !drops {
+		return nil
+	}
+	kept, countedBefore := a.newPages(), a.newRecords(1)
 	var rows []int32
 	var counted vector.Batch
-	err := inputs.Each(0, a.inputs.Len, func(_ int, b *vector.Batch) error {
-		counts, rows = counts[:0], rows[:0]
+	a.each(a.inputs)(func(b *vector.Batch) {
+		rows = rows[:0]
 		for row := range b.Len {
-			counts = append(counts, int64(kept.Len+len(rows)))
-			filtered := len(b.Columns) > a.arity && (b.Columns[a.arity].Ints[row] == 0 || b.Columns[a.arity].IsNull(row))
-			if !filtered && (!dropsNulls || !b.Columns[0].IsNull(row)) {
+			if countedBefore.add(kept.Len + len(rows)); passes(a.filter(b), row) && (!dropsNulls || !b.Columns[0].IsNull(row)) {
 				rows = append(rows, int32(row))
 			}
 		}
 		counted.Gather(&vector.Batch{Columns: b.Columns[:a.arity]}, rows)
-		return cmp.Or(kept.Add(&counted), addColumns(countedBefore, b.Len, aggregate.IntegerColumn(counts)), a.sorter.Context.Err())
+		check(kept.Add(&counted))
 	})
-	err = cmp.Or(err, addColumns(countedBefore, 1, aggregate.IntegerColumn([]int64{int64(kept.Len)})),
-		inputs.Each(0, 1, func(_ int, b *vector.Batch) error { return addColumns(kept, 1, b.Columns[:a.arity]...) }))
+	countedBefore.add(kept.Len)
 	a.inputs.Free()
-	a.inputs, a.countedBefore = kept, countedBefore
-	return err
+	a.inputs = kept
+	return countedBefore
 }
 
-// storeResults evaluates neighbouring frames together in memory, and any of more than held rows by itself.
-func (a *externalAggregate) storeResults(results *spill.Pages, held int) error {
-	var (
-		inputs    = a.inputs.NewCursor()
-		window    = newAggregateWindow(a.BoundAggregate)
-		chunk     []externalRange
-		covered   externalRange
-		resultLen int // in values, of which a list has many
-		rows      vector.Batch
-		external  = externalFrame{Accumulator: a.New(), rows: externalRange{start: -1}}
-	)
-	store := func(values *vector.Vector, err error) error {
-		if err != nil {
-			return err
-		}
-		return addColumns(results, values.Len(), values)
+// repeated hands the result of each distinct frame to the rows that have it.
+func (a *externalAggregate) repeated(results batches, frames *frameRecords) batches {
+	if frames.len == a.frameCount {
+		return results
 	}
-	flush := func() error {
-		if len(chunk) == 0 {
-			return nil
-		}
-		window.frames = appendFrom(window.frames[:0], chunk, covered.start)
-		chunk, resultLen = chunk[:0], 0
-		rows.Clear()
-		// One row is loaded even for empty frames, to give the columns their types.
-		from := min(covered.start, a.inputs.Len-1)
-		if err := inputs.Each(from, max(covered.end, from+1), func(_ int, b *vector.Batch) error { rows.Append(b, nil); return nil }); err != nil {
-			return err
-		}
-		in := &Input{Len: rows.Len, Args: rows.Columns[:a.arity], Distinct: a.spec.Distinct, Frame: a.spec.Frame}
-		if len(rows.Columns) > a.arity {
-			in.Filter = rows.Columns[a.arity]
-		}
-		return store(window.overFrames(in, false))
-	}
-	err := a.eachFrame(func(parts []externalRange) error {
-		frame := outer(parts)
-		wider := externalRange{min(covered.start, frame.start), max(covered.end, frame.end)}
-		if len(chunk) == 0 || frame.len() > held || max(wider.len(), resultLen) > 2*held {
-			if err := flush(); err != nil {
-				return err
+	return func(take func(*vector.Batch)) {
+		next := frames.inTurn()
+		var rows []int32
+		var out vector.Batch
+		results(func(b *vector.Batch) {
+			for f := range b.Len {
+				for left := next()[0]; left > 0; left-- {
+					if rows = append(rows, int32(f)); len(rows) == a.BatchSize || left == 1 && f == b.Len-1 {
+						out.Gather(b, rows)
+						take(&out)
+						rows = rows[:0]
+					}
+				}
 			}
-			wider = frame
-		}
-		if frame.len() > held {
-			return store(a.aggregateFrame(&external, inputs, parts))
-		}
-		if chunk, covered, resultLen = append(chunk, parts...), wider, resultLen+1; a.Collects {
-			resultLen += frame.len()
-		}
-		return nil
-	})
-	if err != nil {
-		return err
+		})
 	}
-	return flush()
 }
 
-// externalFrame is an accumulator, and the rows that it has been given.
-type externalFrame struct {
-	functions.Accumulator
-	rows  externalRange
-	group aggregate.SingleGroup
+const (
+	bytesPerFramedRow = 64 // that evaluating in memory takes, besides the arguments
+	fewPasses         = 3  // over the rows and frames, which cost less than sorting
+)
+
+// overDistinctFrames evaluates frames in memory, some at a time, if that reads each row only a few times. Otherwise it sorts.
+func (a *externalAggregate) overDistinctFrames(frames *frameRecords) batches {
+	const rereadsPerLoad = 16 // rows that an accumulator takes in the time that one is loaded and indexed
+	quantile, _ := a.accumulator.(*aggregate.Quantile)
+	sorts := quantile != nil || a.tallies || a.spec.Distinct
+	standsAlone := !a.spec.Distinct && (aggregate.KeepsRows(a.accumulator) || a.Lists == functions.EveryValue)
+	// A chunk of frames covers twice the longest, so that no row is loaded often.
+	held := max(a.Memory/(2*a.inputs.Size()/max(a.inputs.Len, 1)+bytesPerFramedRow)/2, 1)
+	var cost, longest, rows int
+	for chunk := range a.chunks(frames, held) {
+		cost, longest, rows = cost+chunk.cover.len(), max(longest, chunk.longest), rows+chunk.rows
+	}
+	if a.rereads(a.spec.Distinct) {
+		cost += rows / rereadsPerLoad
+	}
+	switch cheap := cost <= fewPasses*(a.inputs.Len+frames.len); {
+	case rows == 0, cheap && (longest <= held || standsAlone):
+	case !sorts && a.Lists == functions.EveryValue: // a result is as long as its frame
+		held = longest
+	case quantile != nil && !a.spec.Distinct && !quantile.Deviation:
+		return a.quantiles(quantile, frames)
+	case quantile != nil:
+		return a.inMoOrder(frames, func(frames *frameRecords) batches { return a.quantiles(quantile, frames) })
+	case sorts:
+		return a.inMoOrder(frames, a.overValues)
+	}
+	return a.overChunks(frames, held)
 }
 
-// aggregateFrame returns the result of one frame. Where a frame has only grown, it adds to the last one's state.
-func (a *externalAggregate) aggregateFrame(last *externalFrame, inputs *spill.Cursor, parts []externalRange) (*vector.Vector, error) {
-	frame := outer(parts)
-	grown := externalRange{last.rows.end, frame.end}
-	if len(parts) == 1 && frame.start == last.rows.start && grown.len() >= 0 && !a.spec.Distinct && !aggregate.KeepsRows(last.Accumulator) {
-		last.rows = frame
-		if err := a.eachCounted(inputs, grown, func(b *vector.Batch) error { return last.Update(last.group.Of(b), a.forUpdate(b.Columns)) }); err != nil {
-			return nil, err
-		}
-		return last.Finish(0, 1)
+// inMoOrder evaluates frames in an order in which few rows enter and leave, as frameList.inTurn does.
+func (a *externalAggregate) inMoOrder(frames *frameRecords, evaluate func(*frameRecords) batches) batches {
+	block := moBlock(a.inputs.Len, frames.len, frames.moves())
+	if block == 0 {
+		return evaluate(frames)
 	}
-	last.rows = frame
-	rows := a.countedRows(inputs, parts...)
-	if a.spec.Distinct {
-		distinct, _, err := a.distinctRows(rows, false)
-		defer a.sorter.Free(distinct)
-		if err != nil {
-			return nil, err
-		}
-		rows = a.sorter.Unsorted(distinct)
+	// Each has its block, its edges and its number.
+	fields := make([]int, 2+2*frames.parts())
+	sorted, turns, ordered := a.newRecords(len(fields)), a.newRecords(2), a.newFrames(frames.parts())
+	for record := range frames.all() {
+		fields = append(append(append(fields[:0], record[1]/block), record[1:]...), sorted.len)
+		sorted.add(fields...)
 	}
-	return aggregate.External(last.Accumulator, a.sorter, aggregate.WithColumns(rows, a.forUpdate))
+	for record := range sorted.sortedBy(0, len(fields)-2).all() {
+		turns.add(ordered.len, record[len(record)-1])
+		ordered.add(record[:len(record)-1]...)
+	}
+	return a.lookUp(a.store(evaluate(ordered)), 1, turns.sortedBy(1))
+}
+
+// A frameChunk is neighbouring frames that are evaluated together.
+type frameChunk struct {
+	frames        []externalRange // their parts
+	cover         externalRange
+	longest, rows int // of any frame from its start to its end, and in all their parts
+}
+
+// chunks yields chunks that cover at most twice some rows, and whose results fit. A frame of more rows is a chunk by itself.
+func (a *externalAggregate) chunks(frames *frameRecords, held int) func(func(*frameChunk) bool) {
+	return func(yield func(*frameChunk) bool) {
+		var c frameChunk
+		value, bytes := a.inputs.Longest*int(vector.Bit(a.copies(a.spec.Frame, a.spec.Distinct))), 0
+		for _, frame := range frames.frames {
+			outer, size := frame.outer(), a.resultSize(value, frame.len())+bytesPerFramedRow/4
+			wider := externalRange{min(c.cover.start, outer.start), max(c.cover.end, outer.end)}
+			if len(c.frames) > 0 && (max(c.longest, outer.len()) > held || wider.len() > 2*held || bytes+size > a.resultBytes()) {
+				if !yield(&c) {
+					return
+				}
+				c, bytes = frameChunk{frames: c.frames[:0]}, 0
+			}
+			if len(c.frames) == 0 {
+				wider = outer
+			}
+			c, bytes = frameChunk{append(c.frames, frame...), wider, max(c.longest, outer.len()), c.rows + frame.len()}, bytes+size
+		}
+		yield(&c)
+	}
+}
+
+// overChunks evaluates each chunk in memory, and a frame of more than held rows as a group on disk.
+func (a *externalAggregate) overChunks(frames *frameRecords, held int) batches {
+	return func(take func(*vector.Batch)) {
+		inputs, w, alone, given := a.inputs.NewCursor(a.Memory/8), newAggregateWindow(a.BoundAggregate), a.New(), externalRange{start: -1}
+		var rows vector.Batch
+		var group aggregate.SingleGroup
+		arguments := func(parts ...externalRange) batches {
+			return func(take func(*vector.Batch)) {
+				for _, part := range parts {
+					a.between(inputs, part)(func(b *vector.Batch) {
+						take(&vector.Batch{Columns: a.forUpdate(with(b, rowNumbers(part.start, b.Len)).Columns), Len: b.Len})
+						part.start += b.Len
+					})
+				}
+			}
+		}
+		for c := range a.chunks(frames, held) {
+			var results *vector.Vector
+			var err error
+			switch {
+			case c.longest <= held:
+				a.load(&rows, inputs, c.cover)
+				w.frames = appendFrom(w.frames[:0], c.frames, c.cover.start)
+				results, err = w.overFrames(&Input{Len: rows.Len, Args: rows.Columns, Distinct: a.spec.Distinct, Frame: a.spec.Frame, meter: interrupt.NewMeter(a.Context)}, false)
+			case len(c.frames) == 1 && c.cover.start == given.start && c.cover.end >= given.end && !aggregate.KeepsRows(alone): // it has only grown
+				arguments(externalRange{given.end, c.cover.end})(func(b *vector.Batch) { check(alone.Update(group.Of(b), b.Columns)) })
+				results, err = alone.Finish(0, 1)
+				given = c.cover
+			default:
+				results, err = aggregate.External(alone, a.Sorter, arguments(c.frames...).asRows())
+				given = c.cover
+			}
+			check(err)
+			take(batchOf(results))
+		}
+	}
 }

@@ -8,30 +8,24 @@ import (
 	"github.com/mrql/mrql/vector"
 )
 
-// externalCombiner evaluates a Combinable over an ExternalPartition. The ends of a
-// page's frames cut the partition into segments. It reduces each segment to a
-// state, and a frameScanner then takes those states as if they were rows.
-// Whole pages within a segment are not read: their states come from a tree.
+// externalCombiner evaluates a Combinable over rows in pages, in steps of some frames. The ends of a step's
+// frames cut the rows into segments. It reduces each segment to a state, and a frameScanner then takes those
+// states as if they were rows. Most of a long segment is not read: its states come from a tree.
 type externalCombiner struct {
 	*externalAggregate
-	source   *externalFrames
-	inputs   *spill.Cursor
-	segments functions.Combinable
-	merger   stateMerger
-	scanner  frameScanner
-	jumping  segmentTree // in place of the scanner
-
-	// Node i of the tree is nodes 2i and 2i+1 merged, and its second half has a node for each page.
-	tree  functions.Combinable
-	pages int
-	node  vector.Batch
+	step, rowsBefore int
+	segments         functions.Combinable
+	merger           stateMerger
+	// The first level of the tree is the inputs. The second has a state for every leaf of those, and any other for every pagedFanout of the one before.
+	levels []*spill.Cursor
+	leaf   int
+	passed vector.Batch
 
 	starts, ends, cuts []int
-	frames             []rowRange // in segments
-	frameOf            []int32
 	groups             []uint32
-	results, out       vector.Vector
 }
+
+const pagedFanout = 8
 
 // stateMerger is an accumulator whose rows are states.
 type stateMerger struct{ functions.Combinable }
@@ -40,34 +34,41 @@ func (m stateMerger) Update(groups []uint32, state []*vector.Vector) error {
 	return m.Merge(groups, state)
 }
 
-func (a *externalAggregate) combining() pageEvaluator {
+func (a *externalAggregate) combining(rowsBefore int, state *vector.Batch) batches {
 	c := &externalCombiner{
-		externalAggregate: a, source: a.frames(), inputs: a.inputs.NewCursor(), pages: (a.rows.Len + a.rows.PageLen - 1) / a.rows.PageLen,
+		externalAggregate: a, rowsBefore: rowsBefore, levels: []*spill.Cursor{a.inputs.NewCursor(a.Memory / 8)},
 		segments: a.New().(functions.Combinable), merger: stateMerger{a.New().(functions.Combinable)},
 	}
-	return c.evaluate
+	c.step = min(max(a.stepBytes()/a.stateBytes(a.inputs.Len), 1), a.BatchSize)
+	c.leaf, c.scanner.before = max(c.step, min(pagedFanout, a.BatchSize)), state
+	return func(take func(*vector.Batch)) {
+		next := a.openFrames()
+		var frames []externalRange
+		for left := a.frameCount; left > 0; left -= c.step {
+			frames = frames[:0]
+			for range min(left, c.step) {
+				frames = append(frames, next()...)
+			}
+			check(a.Context.Err())
+			take(batchOf(c.evaluate(frames)))
+		}
+	}
 }
 
-func (c *externalCombiner) evaluate(from, to int) (*vector.Vector, error) {
-	frames, err := c.source.of(from, to)
-	if err != nil {
-		return nil, err
-	}
+func (c *externalCombiner) evaluate(frames []externalRange) *vector.Vector {
 	c.cut(frames)
-	if err := c.reduceSegments(); err != nil {
-		return nil, err
-	}
+	c.reduceSegments()
 	states := c.segments.Export(0, len(c.cuts))
 	if frame := c.spec.Frame; frame.advances() {
-		err = c.scanner.scan(&c.results, c.BoundAggregate, c.merger, c.frames, states, frame.isRunning())
+		check(c.scanner.scan(&c.results, c.BoundAggregate, c.merger, c.frames, states, frame.isRunning()))
 	} else {
-		err = c.jumping.scan(&c.results, c.Result, c.merger, frame.list(c.frames), states)
+		check(c.tree.scan(&c.results, c.Result, c.merger, frame.list(c.frames), states))
 	}
-	if err != nil || len(c.frames) == len(frames) {
-		return &c.results, err
+	if len(c.frames) == len(frames) {
+		return &c.results
 	}
 	c.out.Gather(&c.results, c.frameOf)
-	return &c.out, nil
+	return &c.out
 }
 
 // cut lists the ends of the frames in order, and restates the distinct frames as ranges of that list.
@@ -105,75 +106,83 @@ func (c *externalCombiner) walk(place int32, row int) int32 {
 }
 
 // reduceSegments gives group i of segments the rows from cut i up to the next.
-func (c *externalCombiner) reduceSegments() error {
+func (c *externalCombiner) reduceSegments() {
 	c.segments.Clear()
 	c.segments.Grow(len(c.cuts))
-	segment := 0
-	read := func(from, to int) error {
-		return c.eachCounted(c.inputs, externalRange{from, to}, func(b *vector.Batch) error {
-			c.groups = vector.Resize(c.groups, b.Len)
-			for i, row := range b.Columns[c.arity].Ints {
-				for int(row) >= c.cuts[segment+1] {
-					segment++
-				}
-				c.groups[i] = uint32(segment)
+	segment, unread := 0, c.cuts[0]
+	read := func(to int) {
+		c.add(c.segments, 0, externalRange{unread, to}, func(row int) int {
+			for row >= c.cuts[segment+1] {
+				segment++
 			}
-			return c.segments.Update(c.groups, c.forUpdate(b.Columns))
+			return segment
 		})
 	}
-	unread, size := c.cuts[0], c.rows.PageLen
 	for i, end := range c.cuts[1:] {
-		start := c.cuts[i]
-		if end-start < 2*size {
+		if end-c.cuts[i] < 2*c.leaf {
 			continue
 		}
-		first, past := (start+size-1)/size, end/size
-		if end == c.rows.Len {
-			past = c.pages
-		}
-		if err := read(unread, first*size); err != nil {
-			return err
-		}
-		if err := c.mergePages(i, first, past); err != nil {
-			return err
-		}
-		unread = past * size
-	}
-	return read(unread, c.cuts[len(c.cuts)-1])
-}
-
-// mergePages adds the pages from up to to into a segment.
-func (c *externalCombiner) mergePages(segment, from, to int) (err error) {
-	if c.tree == nil {
-		err = c.buildTree()
-	}
-	for from, to = from+c.pages, to+c.pages; from < to && err == nil; from, to = (from+1)/2, to/2 {
-		if from%2 == 1 {
-			err = c.mergeNode(c.segments, segment, from)
-		}
-		if to%2 == 1 && err == nil {
-			err = c.mergeNode(c.segments, segment, to-1)
+		nodes := externalRange{(c.cuts[i] + c.leaf - 1) / c.leaf, end / c.leaf}
+		read(nodes.start * c.leaf)
+		unread = nodes.end * c.leaf
+		for level, own := 1, func(int) int { return i }; nodes.len() > 0; level++ {
+			above := externalRange{(nodes.start + pagedFanout - 1) / pagedFanout, nodes.end / pagedFanout}
+			if above.len() <= 0 {
+				c.add(c.segments, level, nodes, own)
+				break
+			}
+			c.add(c.segments, level, externalRange{nodes.start, above.start * pagedFanout}, own)
+			c.add(c.segments, level, externalRange{above.end * pagedFanout, nodes.end}, own)
+			nodes = above
 		}
 	}
-	return err
+	read(c.cuts[len(c.cuts)-1])
 }
 
-func (c *externalCombiner) mergeNode(into functions.Combinable, group, node int) error {
-	c.node.Clear() // a copy, since Merge may overwrite what Export lent
-	c.node.Append(&vector.Batch{Columns: c.tree.Export(node, node+1), Len: 1}, nil)
-	return into.Merge([]uint32{uint32(group)}, c.node.Columns)
-}
-
-func (c *externalCombiner) buildTree() error {
-	c.tree = c.New().(functions.Combinable)
-	c.tree.Grow(2 * c.pages)
-	err := c.eachCounted(c.inputs, externalRange{0, c.rows.Len}, func(b *vector.Batch) error {
-		c.groups = vector.Resize(c.groups, b.Len)
-		fillRowRange(c.groups, rowRange{0, int32(b.Len)}, uint32(c.pages+int(b.Columns[c.arity].Ints[0])/c.rows.PageLen))
-		return c.tree.Update(c.groups, c.forUpdate(b.Columns))
+// add puts each of some nodes of a level in a group.
+func (c *externalCombiner) add(into functions.Combinable, level int, nodes externalRange, groupOf func(node int) int) {
+	if level == len(c.levels) {
+		c.addLevel()
+	}
+	c.between(c.levels[level], nodes)(func(b *vector.Batch) {
+		first, filter := nodes.start, c.filter(b)
+		if nodes.start += b.Len; level > 0 {
+			filter = nil
+		}
+		c.groups, c.kept = c.groups[:0], c.kept[:0]
+		for row := range b.Len {
+			if passes(filter, row) {
+				c.groups, c.kept = append(c.groups, uint32(groupOf(first+row))), append(c.kept, int32(row))
+			}
+		}
+		if level > 0 {
+			check(into.Merge(c.groups, b.Columns))
+			return
+		}
+		if b.Columns = b.Columns[:c.arity]; c.Ordered {
+			b = with(b, rowNumbers(c.rowsBefore+first, b.Len))
+		}
+		if len(c.kept) < b.Len {
+			c.passed.Gather(b, c.kept)
+			b = &c.passed
+		}
+		if b.Len > 0 {
+			check(into.Update(c.groups, b.Columns))
+		}
 	})
-	for node := 2*c.pages - 1; node > 1 && err == nil; node-- {
-		err = c.mergeNode(c.tree, node/2, node)
+}
+
+func (c *externalCombiner) addLevel() {
+	top, fanout, level, states := len(c.levels)-1, pagedFanout, c.newPages(), c.New().(functions.Combinable)
+	if top == 0 {
+		fanout = c.leaf
 	}
-	return err
+	for nodes := c.levels[top].Len / fanout; level.Len < nodes; {
+		n := min(nodes-level.Len, c.step)
+		states.Clear()
+		states.Grow(n)
+		c.add(states, top, externalRange{level.Len * fanout, (level.Len + n) * fanout}, func(node int) int { return node/fanout - level.Len })
+		check(level.Add(&vector.Batch{Columns: states.Export(0, n), Len: n}))
+	}
+	c.levels = append(c.levels, level.NewCursor(0))
 }

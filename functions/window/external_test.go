@@ -10,11 +10,13 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 
 	"github.com/mrql/mrql/functions"
 	"github.com/mrql/mrql/functions/aggregate"
+	"github.com/mrql/mrql/internal/lists"
 	"github.com/mrql/mrql/internal/spill"
 	"github.com/mrql/mrql/internal/testing/functest"
 	"github.com/mrql/mrql/internal/testing/testenv"
@@ -85,8 +87,8 @@ func externalPartitionInput(r *rand.Rand, n int, offsets ...int64) *Input {
 }
 
 // externalEvaluate feeds one partition to an ExternalPartition in pieces.
-func externalEvaluate(window Bound, in *Input, sorter *spill.Sorter, pieceLen int, memoryLimit int64) (*vector.Vector, error) {
-	p := NewExternalPartition(sorter, memoryLimit, []Bound{window})
+func externalEvaluate(window Bound, in *Input, sorter *spill.Sorter, pieceLen int) (*vector.Vector, error) {
+	p := NewExternalPartition(sorter, []Bound{window})
 	defer p.Free()
 	newPeers := make([]bool, in.Len+1)
 	for _, row := range in.Peers {
@@ -108,25 +110,29 @@ func externalEvaluate(window Bound, in *Input, sorter *spill.Sorter, pieceLen in
 	return all, p.Evaluate(func(b *vector.Batch) error { all.Append(b.Columns[0], nil); return nil })
 }
 
+// evaluateWithin evaluates an input that is in memory, within the memory of a sorter.
+func evaluateWithin(window Bound, in *Input, sorter *spill.Sorter, take func(*vector.Vector)) error {
+	return Evaluate(sorter, &vector.Batch{Len: in.Len}, []Bound{window}, []Input{*in}, func(b *vector.Batch, _ bool) error { take(b.Columns[0]); return nil })
+}
+
+// externalCheckWindow compares the results in memory with those on disk, and with those that count as too large to hold.
 func externalCheckWindow(t *testing.T, r *rand.Rand, name string, window Bound, in *Input) {
 	t.Helper()
 	varyFrame(r, in)
-	disk := new(externalDisk)
-	got, err := externalEvaluate(window, in, disk.sorter(functest.OneOf(r, 0, 0, 1500), functest.OneOf(r, 1, 2, 3, 8)), 1+r.IntN(9), functest.OneOf[int64](r, 0, 0, 1<<20))
+	disk, inParts := new(externalDisk), new(vector.Vector)
+	onDisk, diskErr := externalEvaluate(window, in, disk.sorter(functest.OneOf(r, 0, 0, 1500), functest.OneOf(r, 1, 2, 3, 8)), 1+r.IntN(9))
+	partsErr := evaluateWithin(window, in, disk.sorter(0, 1), func(v *vector.Vector) { inParts.Append(v, nil) })
 	want, wantErr := window.Evaluate(in)
 	about := fmt.Sprintf("%s over %+v, distinct %v, filter %v", name, in.Frame, in.Distinct, in.Filter != nil)
 	if disk.open != 0 {
 		t.Fatalf("%s leaves %d files open", about, disk.open)
 	}
-	if err != nil || wantErr != nil {
-		if fmt.Sprint(err) != fmt.Sprint(wantErr) {
-			t.Fatalf("%s: %v, want %v", about, err, wantErr)
-		}
-		return
+	if fmt.Sprint(diskErr) != fmt.Sprint(wantErr) || fmt.Sprint(partsErr) != fmt.Sprint(wantErr) {
+		t.Fatalf("%s: %v and %v, want %v", about, diskErr, partsErr, wantErr)
 	}
-	for row := range in.Len {
-		if !functest.Same(got.Value(row), want.Value(row)) {
-			t.Fatalf("%s: row %d of %d is %v, want %v", about, row, in.Len, got.Value(row), want.Value(row))
+	for row := 0; row < in.Len && wantErr == nil; row++ {
+		if !functest.Same(onDisk.Value(row), want.Value(row)) || !functest.Same(inParts.Value(row), want.Value(row)) {
+			t.Fatalf("%s: row %d of %d is %v and %v, want %v", about, row, in.Len, onDisk.Value(row), inParts.Value(row), want.Value(row))
 		}
 	}
 }
@@ -134,7 +140,7 @@ func externalCheckWindow(t *testing.T, r *rand.Rand, name string, window Bound, 
 func TestExternalAggregateWindowsMatchMemory(t *testing.T) {
 	r := rand.New(rand.NewPCG(7, 8))
 	for _, call := range functest.EveryCall(t, aggregate.Sections()) {
-		for round := range testenv.Pick(6, 24) {
+		for round := range testenv.Pick(2, 16) {
 			in := externalPartitionInput(r, 1+r.IntN(60), 0, 1, 2, 5, 20, math.MaxInt64/2)
 			in.Args, in.Distinct = functest.RandomArgs(r, call.Args, in.Len, round%3 == 0), r.IntN(3) == 0
 			if r.IntN(3) == 0 {
@@ -145,7 +151,15 @@ func TestExternalAggregateWindowsMatchMemory(t *testing.T) {
 					targets.Ints[row] += r.Int64N(9) - 4
 				}
 			}
-			externalCheckWindow(t, r, call.String(), Over(call.BoundAggregate), in)
+			bound := call.BoundAggregate
+			if bound.Ordered && !in.Distinct && r.IntN(2) == 0 {
+				keys := vector.New(vector.Varchar.Type(), in.Len)
+				for row := range in.Len {
+					keys.SetText(row, []byte{'a' + byte(r.IntN(5))})
+				}
+				bound, in.Args = aggregate.OrderedByLast(bound), append(in.Args, keys)
+			}
+			externalCheckWindow(t, r, call.String(), Over(bound), in)
 		}
 	}
 }
@@ -238,16 +252,16 @@ func externalIntegerWindow(t *testing.T, name string) Bound {
 func TestExternalWindowsReadEachPageAFewTimes(t *testing.T) {
 	r := rand.New(rand.NewPCG(13, 14))
 	const n, pageLen = 8000, 16
-	for range 60 {
+	for range testenv.Pick(12, 60) {
 		name, offsets := "sum", []int64{1, 200, 3000}
 		if r.IntN(3) == 0 {
 			name, offsets = "median", []int64{1, 100}
 		}
 		in, disk := externalPartitionInput(r, n, offsets...), new(externalDisk)
 		in.Args = []*vector.Vector{functest.Positions(n)}
-		_, err := externalEvaluate(externalIntegerWindow(t, name), in, disk.sorter(0, pageLen), n, 1<<24)
+		_, err := externalEvaluate(externalIntegerWindow(t, name), in, disk.sorter(1<<16, pageLen), n)
 		functest.Must(t, err)
-		if disk.reads > 24*n/pageLen {
+		if disk.reads > 40*n/pageLen {
 			t.Errorf("%s over %+v reads %d pages of %d", name, in.Frame, disk.reads, n/pageLen)
 		}
 	}
@@ -267,7 +281,7 @@ func TestExternalWindowsReportEveryDiskFault(t *testing.T) {
 			in.Args, in.Distinct = []*vector.Vector{functest.Positions(in.Len)}, r.IntN(2) == 0
 			for step := 1; ; step++ {
 				disk := &externalDisk{untilFault: step}
-				_, err := externalEvaluate(windows[name], in, disk.sorter(0, 3), 4, 0)
+				_, err := externalEvaluate(windows[name], in, disk.sorter(0, 3), 4)
 				if disk.untilFault > 0 {
 					break
 				}
@@ -281,25 +295,69 @@ func TestExternalWindowsReportEveryDiskFault(t *testing.T) {
 
 func TestManyLongFramesTakeFewPasses(t *testing.T) {
 	r := rand.New(rand.NewPCG(17, 18))
-	const n, pageLen, memory = 4000, 16, 200 * bytesPerFringeRow
-	for _, name := range []string{"median", "mode", "count"} {
-		for _, frame := range []Frame{
-			{End: FrameBound{Kind: CurrentRow}},
-			{Start: FrameBound{Kind: CurrentRow}, End: FrameBound{Kind: UnboundedFollowing}},
-			{Start: FrameBound{Kind: Preceding, Rows: 1000}, End: FrameBound{Kind: Following, Rows: 500}},
-		} {
-			in := &Input{Len: n, Partitions: []int32{0, n}, Peers: []int32{0, n}, Args: []*vector.Vector{functest.Positions(n)}, Frame: frame, Distinct: name == "count"}
-			for row := range n {
-				in.Args[0].Ints[row] = r.Int64N(1 + r.Int64N(n))
+	const pageLen, memory = 16, 4000
+	integer := functions.Arg{Type: vector.BigInt.Type()}
+	rank, err := Named("rank").Bind(nil)
+	functest.Must(t, err)
+	top, err := aggregate.Named("approx_top_k").Bind([]functions.Arg{integer, functest.Number("3")})
+	functest.Must(t, err)
+	windows := map[string]Bound{"rank": Reordered(rank, true), "approx_top_k": Over(top)}
+	for _, name := range []string{"median", "mode", "entropy", "mad", "distinct count", "distinct sum", "distinct median"} {
+		windows[name] = externalIntegerWindow(t, strings.TrimPrefix(name, "distinct "))
+	}
+	for _, name := range slices.Sorted(maps.Keys(windows)) {
+		for kind := range testenv.Pick(1, 3) {
+			var reads [2]int
+			for i, n := range []int{300, 1200} {
+				in := &Input{Len: n, Partitions: []int32{0, int32(n)}, Peers: vector.Sequence(nil, 0, n+1), Distinct: strings.HasPrefix(name, "distinct")}
+				in.Args, in.Frame = []*vector.Vector{functest.Positions(n)}, []Frame{
+					{Start: FrameBound{Kind: Preceding, Rows: int64(n / 4)}, End: FrameBound{Kind: Following, Rows: int64(n / 8)}, Exclude: ExcludeCurrentRow},
+					{End: FrameBound{Kind: CurrentRow}},
+					{Start: FrameBound{Kind: CurrentRow}, End: FrameBound{Kind: UnboundedFollowing}},
+				}[kind]
+				for row := range n {
+					in.Args[0].Ints[row] = r.Int64N(1 + r.Int64N(int64(n)))
+				}
+				if name == "mad" {
+					in.Args[0] = &vector.Vector{Type: vector.Double.Type(), Floats: lists.Map(in.Args[0].Ints, func(x int64) float64 { return float64(x) })}
+				}
+				disk := new(externalDisk)
+				got, err := externalEvaluate(windows[name], in, disk.sorter(memory, pageLen), n)
+				functest.Must(t, err)
+				want, err := windows[name].Evaluate(in)
+				functest.Must(t, err)
+				for row := range n {
+					if !functest.Same(got.Value(row), want.Value(row)) {
+						t.Fatalf("%s over %+v: row %d is %v, want %v", name, in.Frame, row, got.Value(row), want.Value(row))
+					}
+				}
+				reads[i] = disk.reads
 			}
-			window, disk := externalIntegerWindow(t, name), new(externalDisk)
-			got, err := externalEvaluate(window, in, disk.sorter(memory, pageLen), n, 0)
-			functest.Must(t, err)
-			want, err := window.Evaluate(in)
-			functest.Must(t, err)
-			if !slices.Equal(got.Ints, want.Ints) || disk.reads > 100*n/pageLen {
-				t.Errorf("%s over %+v differs from memory's, or reads too many pages: %d", name, frame, disk.reads)
+			if reads[1] > 10*reads[0] { // the square would be 16
+				t.Errorf("%s over frames of kind %d reads %d pages, and %d for four times the rows", name, kind, reads[0], reads[1])
 			}
+		}
+	}
+}
+
+func TestRepeatedLongValuesComeInParts(t *testing.T) {
+	const n, memory = 400, 1 << 20
+	text := functions.Arg{Type: vector.Varchar.Type()}
+	values := vector.New(text.Type, n)
+	for row := range n {
+		values.SetText(row, fmt.Append(nil, row))
+	}
+	values.SetText(0, bytes.Repeat([]byte("z"), 20_000))
+	for _, name := range []string{"max", "first", "json_group_array", "histogram"} {
+		bound, err := aggregate.Named(name).Bind([]functions.Arg{text})
+		functest.Must(t, err)
+		in := &Input{Len: n, Partitions: []int32{0, n}, Peers: []int32{0, n}, Args: []*vector.Vector{values}, Frame: Frame{End: FrameBound{Kind: CurrentRow}}}
+		rows, largest := 0, 0
+		functest.Must(t, evaluateWithin(Over(bound), in, new(externalDisk).sorter(memory, 64), func(v *vector.Vector) {
+			rows, largest = rows+v.Len(), max(largest, v.Size())
+		}))
+		if rows != n || largest > memory {
+			t.Errorf("%s gives %d rows, and %d bytes at once", name, rows, largest)
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package window
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 
@@ -69,24 +68,22 @@ func (f *filler) evaluate(in *Input) (_ *vector.Vector, err error) {
 	return &f.out, err
 }
 
-func (f *filler) external(c *externalCall) (pageEvaluator, error) {
+func (f *filler) external(c *externalCall) batches {
 	all := c.newPages()
-	err := c.inputs.NewCursor().Each(0, c.inputs.Len, func(_ int, b *vector.Batch) error {
+	c.each(c.inputs)(func(b *vector.Batch) {
 		f.gatherKnown(b.Columns, rowRange{0, int32(b.Len)})
-		return cmp.Or(all.Add(&f.known), c.sorter.Context.Err())
+		check(all.Add(&f.known))
 	})
-	known, passed := all.NewCursor(), 0
-	return c.withArgs(func(from, to int, args []*vector.Vector) (*vector.Vector, error) {
+	known, passed := all.NewCursor(0), 0
+	return c.withArgs(func(from, to int, args []*vector.Vector) *vector.Vector {
 		first := max(passed-2, 0)
-		f.known.Clear()
-		if err := known.Each(first, min(passed+to-from+2, all.Len), func(_ int, b *vector.Batch) error { f.known.Append(b, nil); return nil }); err != nil {
-			return nil, err
-		}
+		c.load(&f.known, known, externalRange{first, min(passed+to-from+2, all.Len)})
 		f.out.Reset(args[0].Type, to-from)
 		next, err := f.fill(args, rowRange{0, int32(to - from)}, passed-first)
+		check(err)
 		passed = first + next
-		return &f.out, err
-	}), err
+		return &f.out
+	})
 }
 
 // fill sets some rows of out. It takes how many known rows come before them, and returns how many before their end.

@@ -8,13 +8,25 @@ import (
 	"github.com/mrql/mrql/vector"
 )
 
-// rowRange is the rows from start up to end. An empty one has end == start.
-type rowRange struct{ start, end int32 }
+// span is the rows from start up to end. An empty one has end == start.
+type span[T int32 | int] struct{ start, end T }
 
-func (r rowRange) len() int { return int(r.end - r.start) }
+type (
+	rowRange      = span[int32] // in memory
+	externalRange = span[int]   // on disk
+)
+
+func (r span[T]) len() int { return int(r.end - r.start) }
+
+func (r span[T]) has(row T) bool { return r.start <= row && row < r.end }
+
+// from returns the range among the rows from some first one on.
+func (r span[T]) from(first T) rowRange {
+	return rowRange{int32(r.start - first), int32(r.end - first)}
+}
 
 // onlyIf returns the range, or else an empty one in its place.
-func (r rowRange) onlyIf(kept bool) rowRange {
+func (r span[T]) onlyIf(kept bool) span[T] {
 	if !kept {
 		r.end = r.start
 	}

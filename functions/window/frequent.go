@@ -3,7 +3,7 @@ package window
 import (
 	"slices"
 
-	"github.com/mrql/mrql/functions/aggregate"
+	"github.com/mrql/mrql/internal/kernels/rowsort"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -13,14 +13,8 @@ type modeSlider struct {
 	out     vector.Vector
 }
 
+// slide keeps the frame's values in a heap, most frequent first.
 func (a *modeSlider) slide(frames frameList, args []*vector.Vector) (*vector.Vector, error) {
-	a.out.GatherOrNull(args[0], a.lead(frames, args, nil))
-	return &a.out, nil
-}
-
-// lead returns the first row of each frame's mode, or -1. A row counts as its
-// weight, unless weights is nil. The frame's values are in a heap, most frequent first.
-func (a *modeSlider) lead(frames frameList, args []*vector.Vector, weights []int64) []int32 {
 	var distinct distinctCounter
 	count := distinct.number(args)
 	heap := frequencyHeap{values: make([]valueFrequency, count)}
@@ -44,11 +38,7 @@ func (a *modeSlider) lead(frames frameList, args []*vector.Vector, weights []int
 		case by < 0 && row == value.first:
 			value.first = next[row]
 		}
-		if weights != nil {
-			heap.change(distinct.numbers[row], int64(by)*weights[row])
-		} else {
-			heap.change(distinct.numbers[row], int64(by))
-		}
+		heap.change(distinct.numbers[row], int64(by))
 	}
 	a.leaders = vector.Resize(a.leaders, frames.len())
 	for f := range frames.inTurn() {
@@ -59,7 +49,8 @@ func (a *modeSlider) lead(frames frameList, args []*vector.Vector, weights []int
 			a.leaders[f] = heap.values[heap.order[0]].first
 		}
 	}
-	return a.leaders
+	a.out.GatherOrNull(args[0], a.leaders)
+	return &a.out, nil
 }
 
 // topSlider lists the k most frequent values of each frame.
@@ -73,8 +64,7 @@ func (a *topSlider) slide(frames frameList, args []*vector.Vector) (*vector.Vect
 	values := args[0]
 	heap := frequencyHeap{values: make([]valueFrequency, distinct.number(args[:1]))}
 	// Ties go by value, so the first of a value is its place in this order.
-	sorted := vector.Sequence(nil, 0, values.Len())
-	slices.SortFunc(sorted, func(i, j int32) int { return aggregate.CompareFully(values, int(i), values, int(j)) })
+	sorted := (&rowsort.Sorter{Meter: frames.meter}).Sort(batchOf(values), []rowsort.Key{{}})
 	for place, row := range slices.Backward(sorted) {
 		heap.values[distinct.numbers[row]].first = int32(place)
 	}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -43,9 +44,12 @@ type frameList struct {
 	ranges []rowRange
 	parts  int
 	jumps  bool // the frames are not those of a Frame that advances
+	meter  *interrupt.Meter
 }
 
-func (f Frame) list(ranges []rowRange) frameList { return frameList{ranges, f.parts(), !f.advances()} }
+func (f Frame) list(ranges []rowRange) frameList {
+	return frameList{ranges: ranges, parts: f.parts(), jumps: !f.advances()}
+}
 
 func (l frameList) len() int { return len(l.ranges) / l.parts }
 
@@ -54,16 +58,18 @@ func (l frameList) at(f int) frameParts { return l.ranges[f*l.parts:][:l.parts] 
 // inTurn yields each frame's number, in an order in which few rows enter and leave. If their own order is
 // costly it is Mo's: by the block of rows in which they start, and then by their ends.
 func (l frameList) inTurn() iter.Seq[int] {
+	const stepsPerFrame = 16
 	var order []int32
+	steps := stepsPerFrame
 	if l.jumps {
-		order = l.moOrder()
+		order, steps = l.moOrder(), steps*int(math.Sqrt(float64(l.len())))/4
 	}
 	return func(yield func(int) bool) {
 		for f := range l.len() {
 			if order != nil {
 				f = int(order[f])
 			}
-			if !yield(f) {
+			if l.meter.Spend(steps); !yield(f) {
 				return
 			}
 		}
@@ -76,8 +82,8 @@ func (l frameList) moOrder() []int32 {
 		starts, ends := l.ranges[i].start-l.ranges[i-l.parts].start, l.ranges[i].end-l.ranges[i-l.parts].end
 		moves, rows = moves+int(max(starts, -starts))+int(max(ends, -ends)), max(rows, int(l.ranges[i].end))
 	}
-	block := 1 + rows/(1+int(math.Sqrt(float64(l.len()))))
-	if moves <= 4*l.parts*(rows+block*l.len()) {
+	block := moBlock(rows, l.len(), moves/l.parts)
+	if block == 0 {
 		return nil
 	}
 	order := vector.Sequence(nil, 0, l.len())
@@ -88,30 +94,44 @@ func (l frameList) moOrder() []int32 {
 	return order
 }
 
-// frameParts is one frame.
-type frameParts []rowRange
+// moBlock returns the rows of a block of Mo's order, or 0 if the edges of some frames move little enough in their own.
+func moBlock(rows, frames, moves int) int {
+	block := 1 + rows/(1+int(math.Sqrt(float64(frames))))
+	return block * int(vector.Bit(moves > 4*(rows+block*frames)))
+}
 
-func (p frameParts) len() (rows int) {
+// parts is one frame.
+type parts[T int32 | int] []span[T]
+
+type (
+	frameParts    = parts[int32]
+	externalFrame = parts[int]
+)
+
+func (p parts[T]) len() (rows int) {
 	for _, part := range p {
 		rows += part.len()
 	}
 	return rows
 }
 
-func (p frameParts) has(row int32) bool {
-	return slices.ContainsFunc(p, func(part rowRange) bool { return part.start <= row && row < part.end })
+func (p parts[T]) has(row T) bool {
+	return slices.ContainsFunc(p, func(part span[T]) bool { return part.has(row) })
 }
 
 // row returns the frame's nth row, from 0, or -1 if it has none.
-func (p frameParts) row(n int) int32 {
+func (p parts[T]) row(n int) T {
 	for _, part := range p {
 		if uint(n) < uint(part.len()) {
-			return part.start + int32(n)
+			return part.start + T(n)
 		}
 		n -= part.len()
 	}
 	return -1
 }
+
+// outer returns the rows from the frame's start to its end.
+func (p parts[T]) outer() span[T] { return span[T]{p[0].start, p[len(p)-1].end} }
 
 // heldFrame is the frame whose rows a slider has.
 type heldFrame [maxParts]rowRange

@@ -1,11 +1,10 @@
 package window
 
 import (
-	"cmp"
 	"math/bits"
-	"slices"
 
 	"github.com/mrql/mrql/functions/aggregate"
+	"github.com/mrql/mrql/internal/kernels/rowsort"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -13,32 +12,63 @@ import (
 type quantileSlider struct {
 	*aggregate.Quantile
 	scratch []int64
+	ranks   heldRanks
+	nearest int // where the values nearest to the last median started
+}
+
+func (a *quantileSlider) newRanks(frames frameList) *heldRanks {
+	a.ranks.sorter.Meter = frames.meter
+	return &a.ranks
+}
+
+// chooseSorted chooses for row i of the result, among some keys of which nth gives each in order.
+func (a *quantileSlider) chooseSorted(i, count int, nth func(int) int64) {
+	a.ranks.sorter.Meter.Spend(16)
+	if a.ChooseSorted(i, count, nth); !a.Deviation || count == 0 {
+		return
+	}
+	// The half of the values that is nearest to the median lies together, and seldom far from the last frame's.
+	middle, half := a.Middle(i), (count+1)/2
+	distance := func(n int) int64 { return a.Distance(nth(n), middle) }
+	first := seek(min(a.nearest, count-half), 0, count-half, func(n int) bool { return distance(n) > distance(n+half) })
+	a.nearest = first
+	a.ChooseSorted(i, count, func(n int) int64 {
+		switch {
+		case n < half:
+			return max(distance(first), distance(first+half-1))
+		case first == 0:
+			return distance(half)
+		case first+half == count:
+			return distance(first - 1)
+		}
+		return min(distance(first-1), distance(first+half))
+	})
 }
 
 func (a *quantileSlider) slide(frames frameList, args []*vector.Vector) (*vector.Vector, error) {
 	keys := a.KeysOf(args[0])
-	var ranks heldRanks
+	ranks := a.newRanks(frames)
 	var index rankIndex
 	if frames.jumps {
 		ranks.reset(keys)
-		index = newRankIndex(ranks.rankOf)
+		index = newRankIndex(ranks.rankOf, rankBits(len(keys)))
 	}
 	return a.EachFraction(func() (*vector.Vector, error) {
 		if !frames.jumps {
-			a.choose(frames.ranges, keys)
+			a.choose(ranks, frames.ranges, keys)
 			return a.Chosen(args[0])
 		}
 		a.StartChoosing(frames.len())
 		for f := range frames.len() {
 			frame := frames.at(f)
-			a.ChooseSorted(f, frame.len(), func(n int) int64 { return ranks.sorted[index.nth(frame, n)].key })
+			a.chooseSorted(f, frame.len(), func(n int) int64 { return ranks.sorted[index.nth(frame, n)] })
 		}
 		return a.Chosen(args[0])
 	})
 }
 
 func (a *quantileSlider) slideDistinct(frames frameList, args []*vector.Vector) (*vector.Vector, error) {
-	var ranks heldRanks
+	ranks := a.newRanks(frames)
 	var distinct distinctCounter
 	ranks.reset(a.KeysOf(args[0]))
 	return a.EachFraction(func() (*vector.Vector, error) {
@@ -47,7 +77,7 @@ func (a *quantileSlider) slideDistinct(frames frameList, args []*vector.Vector) 
 		distinct.walk(frames, args[:1], func(row, by int32) {
 			ranks.change(row, by)
 			count += int(by)
-		}, func(f int) { a.ChooseSorted(f, count, ranks.nth) })
+		}, func(f int) { a.chooseSorted(f, count, ranks.nth) })
 		return a.Chosen(args[0])
 	})
 }
@@ -55,9 +85,8 @@ func (a *quantileSlider) slideDistinct(frames frameList, args []*vector.Vector) 
 // choose selects within a frame that overlaps no other. For frames that
 // overlap, it sorts the rows that a few hundred of them cover, and tracks which
 // of those ranks the frame holds.
-func (a *quantileSlider) choose(frames []rowRange, keys []int64) {
+func (a *quantileSlider) choose(ranks *heldRanks, frames []rowRange, keys []int64) {
 	a.StartChoosing(len(frames))
-	var ranks heldRanks
 	for f := 0; f < len(frames); {
 		count, covered := overlappingFrames(frames[f:])
 		if count == 1 {
@@ -75,7 +104,7 @@ func (a *quantileSlider) choose(frames []rowRange, keys []int64) {
 				continue
 			}
 			held.moveTo(frames[f], change)
-			a.ChooseSorted(f, held.len(), ranks.nth)
+			a.chooseSorted(f, held.len(), ranks.nth)
 		}
 	}
 }
@@ -95,58 +124,56 @@ func overlappingFrames(frames []rowRange) (count int, covered rowRange) {
 	return count, covered
 }
 
-// heldRanks is a set of some rows that can find its nth smallest key. It is a
-// bit for each rank, under a Fenwick tree that counts the bits of each word.
+// heldRanks is a set of some rows that can find its nth smallest key.
 type heldRanks struct {
-	sorted []rankedKey
+	sorter rowsort.Sorter
+	sorted []int64
 	rankOf []int32
-	words  []uint64
-	tree   []int32
-}
-
-type rankedKey struct {
-	key int64
-	row int32
+	set    rankSet
 }
 
 func (h *heldRanks) reset(keys []int64) {
-	h.sorted = vector.Resize(h.sorted, len(keys))
-	for row, key := range keys {
-		h.sorted[row] = rankedKey{key, int32(row)}
+	h.sorted, h.rankOf = vector.Resize(h.sorted, len(keys)), vector.Resize(h.rankOf, len(keys))
+	for rank, row := range h.sorter.Sort(batchOf(aggregate.IntegerColumn(keys)), []rowsort.Key{{}}) {
+		h.sorted[rank], h.rankOf[row] = keys[row], int32(rank)
 	}
-	slices.SortFunc(h.sorted, func(x, y rankedKey) int { return cmp.Compare(x.key, y.key) })
-	h.resetSorted(h.sorted)
+	h.set.reset(len(keys))
 }
 
-func (h *heldRanks) resetSorted(sorted []rankedKey) {
-	h.sorted, h.rankOf = sorted, vector.Resize(h.rankOf, len(sorted))
-	for rank, x := range sorted {
-		h.rankOf[x.row] = int32(rank)
-	}
-	size := 1 << bits.Len(uint(len(sorted)/64))
-	h.words, h.tree = vector.Extend(h.words[:0], size), vector.Extend(h.tree[:0], size)
+func (h *heldRanks) change(row, by int32) { h.set.change(int(h.rankOf[row]), int(by)) }
+
+func (h *heldRanks) nth(n int) int64 { return h.sorted[h.set.nth(n)] }
+
+// rankSet is a bit for each rank, under a Fenwick tree that counts the bits of each word.
+type rankSet struct {
+	words []uint64
+	tree  []int
 }
 
-func (h *heldRanks) change(row, by int32) {
-	rank := int(h.rankOf[row])
-	h.words[rank/64] ^= 1 << (rank % 64)
-	for node := rank/64 + 1; node < len(h.tree); node += node & -node {
-		h.tree[node] += by
+func (s *rankSet) reset(ranks int) {
+	size := 1 << bits.Len(uint(ranks/64))
+	s.words, s.tree = vector.Extend(s.words[:0], size), vector.Extend(s.tree[:0], size)
+}
+
+func (s *rankSet) change(rank, by int) {
+	s.words[rank/64] ^= 1 << (rank % 64)
+	for node := rank/64 + 1; node < len(s.tree); node += node & -node {
+		s.tree[node] += by
 	}
 }
 
-func (h *heldRanks) nth(n int) int64 {
+func (s *rankSet) nth(n int) int {
 	word := 0
-	for step := len(h.tree) / 2; step > 0; step /= 2 {
-		if before := int(h.tree[word+step]); before <= n {
+	for step := len(s.tree) / 2; step > 0; step /= 2 {
+		if before := s.tree[word+step]; before <= n {
 			word, n = word+step, n-before
 		}
 	}
-	held, rank := h.words[word], 64*word
+	held, rank := s.words[word], 64*word
 	for width := 32; width > 0; width /= 2 {
 		if before := bits.OnesCount64(held & (1<<width - 1)); before <= n {
 			held, rank, n = held>>width, rank+width, n-before
 		}
 	}
-	return h.sorted[rank].key
+	return rank
 }

@@ -85,20 +85,18 @@ func rankingWindow(result vector.Kind, reach Reach, set func(out *vector.Vector,
 			return Bound{}, functions.ErrArguments
 		}
 		out, run := new(vector.Vector), new(peerRun)
-		external := func(c *externalCall) (pageEvaluator, error) {
+		external := func(c *externalCall) batches {
 			peers := c.peers()
-			return func(from, to int) (*vector.Vector, error) {
+			return c.withArgs(func(from, to int, _ []*vector.Vector) *vector.Vector {
 				out.Reset(result.Type(), to-from)
 				for row := from; row < to; row = peers.end {
-					if err := peers.moveTo(row); err != nil {
-						return nil, err
-					}
+					peers.moveTo(row)
 					rows := rowRange{int32(row - from), int32(min(peers.end, to) - from)}
-					*run = peerRun{rows, row, peers.externalRange, int64(peers.number), c.rows.Len}
+					*run = peerRun{rows, row, peers.externalRange, int64(peers.number), c.inputs.Len}
 					set(out, run)
 				}
-				return out, nil
-			}, nil
+				return out
+			})
 		}
 		placed := placedFunction{ties: reach.Ranks || reach.Peers, countsTies: reach.Peers, number: func(out *vector.Vector, _ []*vector.Vector, row int, place framePlace) error {
 			place = place.withOwnRow()
@@ -144,11 +142,12 @@ func bindNtile(args []functions.Arg) (Bound, error) {
 		placed: placedFunction{number: func(out *vector.Vector, args []*vector.Vector, row int, place framePlace) error {
 			return setNtiles(out, args[0], rowRange{int32(row), int32(row + 1)}, place.before, place.withOwnRow().rows)
 		}},
-		external: func(c *externalCall) (pageEvaluator, error) {
-			return c.withArgs(func(from, to int, args []*vector.Vector) (*vector.Vector, error) {
+		external: func(c *externalCall) batches {
+			return c.withArgs(func(from, to int, args []*vector.Vector) *vector.Vector {
 				out.Reset(integer, to-from)
-				return out, setNtiles(out, args[0], rowRange{0, int32(to - from)}, from, c.rows.Len)
-			}), nil
+				check(setNtiles(out, args[0], rowRange{0, int32(to - from)}, from, c.inputs.Len))
+				return out
+			})
 		},
 	}, nil
 }

@@ -20,9 +20,12 @@ type rankWord struct {
 	before int32 // the ones in earlier words
 }
 
-// newRankIndex overwrites the ranks, none of which is above their number.
-func newRankIndex(ranks []int32) rankIndex {
-	index, ones := make(rankIndex, bits.Len(uint(len(ranks)+1))), make([]int32, len(ranks)+1)
+// rankBits returns the levels of an index of ranks up to a number.
+func rankBits(largest int) int { return bits.Len(uint(largest + 1)) }
+
+// newRankIndex overwrites the ranks, which have some bits.
+func newRankIndex(ranks []int32, levels int) rankIndex {
+	index, ones := make(rankIndex, levels), make([]int32, len(ranks)+1)
 	for l := range index {
 		words, shift := make([]rankWord, len(ranks)/64+1), len(index)-1-l
 		var zeros, set int32

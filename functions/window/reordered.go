@@ -1,9 +1,6 @@
 package window
 
 import (
-	"cmp"
-	"errors"
-	"math"
 	"slices"
 
 	"github.com/mrql/mrql/internal/kernels/rowsort"
@@ -65,161 +62,152 @@ type reorderedWindow struct {
 	out               vector.Vector
 }
 
-func (w *reorderedWindow) start(rows int) {
-	w.ranks, w.byRank = vector.Resize(w.ranks, rows), vector.Reserve(w.byRank[:0], rows)
+func passes(filter *vector.Vector, row int) bool {
+	return filter == nil || filter.Ints[row] != 0 && !filter.IsNull(row)
 }
 
-// add takes each row in the sorted order.
-func (w *reorderedWindow) add(row int32, counts, tied bool) {
-	switch rank := int32(len(w.byRank)); {
-	case !counts:
-		w.ranks[row] = ^rank
-		return
-	case tied:
-		w.ranks[row] = w.ranks[w.byRank[rank-1]]
-	default:
-		w.ranks[row] = rank
+// rank sets ranks, byRank and index.
+func (w *reorderedWindow) rank(in *Input) {
+	w.ranks, w.byRank = vector.Resize(w.ranks, in.Len), vector.Reserve(w.byRank[:0], in.Len)
+	order := vector.Sequence(nil, 0, in.Len)
+	var key *vector.Vector
+	if w.keyed {
+		key = in.Args[len(in.Args)-1]
+		w.sorter.Meter = in.meter
+		order = w.sorter.Sort(batchOf(key), []rowsort.Key{{}})
 	}
-	w.byRank = append(w.byRank, row)
-}
-
-func (w *reorderedWindow) buildIndex() {
+	for i, row := range order {
+		rank := int32(len(w.byRank))
+		if !passes(in.Filter, int(row)) {
+			w.ranks[row] = ^rank
+			continue
+		}
+		if w.ties && i > 0 && key.Compare(int(order[i-1]), key, int(row)) == 0 {
+			rank = w.ranks[w.byRank[rank-1]]
+		}
+		w.ranks[row], w.byRank = rank, append(w.byRank, row)
+	}
 	ranks := slices.Clone(w.ranks)
 	for row, rank := range ranks {
 		if rank < 0 {
 			ranks[row] = int32(len(w.byRank))
 		}
 	}
-	w.index = newRankIndex(ranks)
+	w.index = newRankIndex(ranks, rankBits(in.Len))
 }
 
-func passes(filter *vector.Vector, row int) bool {
-	return filter == nil || filter.Ints[row] != 0 && !filter.IsNull(row)
+// place finds a row's framePlace. Below tells how many rows of its frame rank lower than a number,
+// and is asked the same whatever it answers. Rows that do not count have the rank last, unless that is negative.
+func (w *reorderedWindow) place(rank, last, frameLen int, counts bool, below func(int) int) framePlace {
+	place := framePlace{before: below(rank), rows: frameLen, counts: counts}
+	if place.through = place.before + int(vector.Bit(counts)); w.countsTies {
+		place.through = below(rank + 1)
+	}
+	if last >= 0 {
+		place.rows = below(last)
+	}
+	return place
 }
 
 func (w *reorderedWindow) evaluate(in *Input) (*vector.Vector, error) {
-	w.start(in.Len)
-	order := vector.Sequence(nil, 0, in.Len)
-	var key *vector.Vector
-	if w.keyed {
-		key = in.Args[len(in.Args)-1]
-		order = w.sorter.Sort(&vector.Batch{Columns: []*vector.Vector{key, rowNumbers(0, in.Len)}, Len: in.Len}, []rowsort.Key{{}, {Column: 1}})
-	}
-	for i, row := range order {
-		w.add(row, passes(in.Filter, int(row)), w.ties && i > 0 && key.Compare(int(order[i-1]), key, int(row)) == 0)
-	}
-	w.buildIndex()
+	w.rank(in)
 	w.frames = in.frames(w.frames)
-	if err := w.place(in.Frame.list(w.frames), 0, in.Args); err != nil || w.choose == nil {
-		return &w.out, err
+	w.out.Reset(w.result, in.Len)
+	w.chosen, w.defaulted = vector.Resize(w.chosen, in.Len), w.defaulted[:0]
+	frames, last := in.Frame.list(w.frames), len(w.byRank)
+	if last == in.Len {
+		last = -1
+	}
+	for row, rank := range w.ranks {
+		in.meter.Spend(len(w.index))
+		frame := frames.at(row)
+		place := w.place(int(max(rank, ^rank)), last, frame.len(), rank >= 0 && frame.has(int32(row)), func(rank int) int { return w.index.below(frame, int32(rank)) })
+		if w.choose == nil {
+			if err := w.number(&w.out, in.Args, row, place); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		switch n := w.choose(in.Args, row, place); n {
+		case chooseDefault:
+			w.chosen[row], w.defaulted = -1, append(w.defaulted, int32(row))
+		case chooseNull:
+			w.chosen[row] = -1
+		case chooseOwn:
+			w.chosen[row] = int32(row)
+		default:
+			w.chosen[row] = w.byRank[w.index.nth(frame, n)]
+		}
+	}
+	if w.choose == nil {
+		return &w.out, nil
 	}
 	w.out.GatherOrNull(in.Args[0], w.chosen)
 	return withDefaults(&w.out, in.Args, w.defaulted), nil
 }
 
-// place sets out, or else chosen and defaulted, for some rows. Row 0 of frames and args has the number first.
-func (w *reorderedWindow) place(frames frameList, first int, args []*vector.Vector) error {
-	w.out.Reset(w.result, frames.len())
-	w.chosen, w.defaulted = vector.Resize(w.chosen, frames.len()), w.defaulted[:0]
-	for i := range w.chosen {
-		frame, row := frames.at(i), int32(first+i)
-		rank := w.ranks[row]
-		place := framePlace{before: w.index.below(frame, max(rank, ^rank)), rows: frame.len(), counts: rank >= 0 && frame.has(row)}
-		if place.through = place.before + int(vector.Bit(place.counts)); w.countsTies {
-			place.through = w.index.below(frame, rank+1)
-		}
-		if len(w.byRank) < len(w.ranks) {
-			place.rows = w.index.below(frame, int32(len(w.byRank)))
-		}
-		if w.choose == nil {
-			if err := w.number(&w.out, args, i, place); err != nil {
-				return err
+// external goes through the rows once to ask what place needs, and again with the answers.
+func (w *reorderedWindow) external(c *externalCall) batches {
+	n, last := c.inputs.Len, -1
+	var keys []rowsort.Key
+	if w.keyed {
+		keys = []rowsort.Key{{Column: c.arity - 1}}
+	}
+	if c.filters() {
+		last = n
+	}
+	sorted, places := c.rank(c.each(c.inputs), keys)
+	own := func(place []int) int { return place[placeSorted+int(vector.Bit(w.ties))] }
+	ranks, counts, nextPlace, nextFrame := c.newRecords(1), c.newFrames(c.spec.Frame.parts()), places.inTurn(), c.openFrames()
+	c.each(c.inputs)(func(b *vector.Batch) {
+		for row := range b.Len {
+			rank, frame := own(nextPlace()), nextFrame()
+			if w.place(rank, last, 0, false, func(rank int) int { counts.addFrame(rank, frame); return 0 }); !passes(c.filter(b), row) {
+				rank = n
 			}
-			continue
+			ranks.add(rank)
 		}
-		switch n := w.choose(args, i, place); n {
-		case chooseDefault:
-			w.chosen[i], w.defaulted = -1, append(w.defaulted, int32(i))
-		case chooseNull:
-			w.chosen[i] = -1
-		case chooseOwn:
-			w.chosen[i] = row
-		default:
-			w.chosen[i] = w.byRank[w.index.nth(frame, n)]
+	})
+	nextCount, nextPlace, nextFrame := c.below(ranks, n, counts).inTurn(), places.inTurn(), c.openFrames()
+	eachPlace := func(from int, b *vector.Batch, take func(row, rank int, frame externalFrame, place framePlace)) {
+		for row := range b.Len {
+			rank, frame := own(nextPlace()), nextFrame()
+			take(row, rank, frame, w.place(rank, last, frame.len(), passes(c.filter(b), row) && frame.has(from+row), func(int) int { return nextCount()[0] }))
 		}
 	}
-	return nil
-}
-
-func rowNumbers(first, n int) *vector.Vector {
-	numbers := vector.New(vector.BigInt.Type(), n)
-	for i := range numbers.Ints {
-		numbers.Ints[i] = int64(first + i)
-	}
-	return numbers
-}
-
-const (
-	bytesPerRankedRow = 24      // its ranks and their index, while that is built
-	fewRankedRows     = 1 << 16 // are ranked under any limit
-)
-
-var errTooManyToRank = errors.New("a window function with its own ORDER BY, or with IGNORE NULLS and a count, " +
-	"needs 48 bytes for each row of a partition: raise the memory limit, or partition the window more finely")
-
-// external sorts on disk, and holds only the ranks.
-func (w *reorderedWindow) external(c *externalCall) (pageEvaluator, error) {
-	if n := int64(c.rows.Len); n > min(max(c.memoryLimit/2/bytesPerRankedRow, fewRankedRows), math.MaxInt32-1) {
-		return nil, errTooManyToRank
-	}
-	if err := w.rankExternal(c); err != nil {
-		return nil, err
-	}
-	source, gatherer := c.frames(), pageGatherer{Cursor: c.inputs.NewCursor()}
-	var rows []int
-	return c.withArgs(func(from, to int, args []*vector.Vector) (*vector.Vector, error) {
-		frames, err := source.of(from, to)
-		w.frames = appendFrom(w.frames[:0], frames, 0)
-		if err = cmp.Or(err, w.place(c.spec.Frame.list(w.frames), from, args)); err != nil || w.choose == nil {
-			return &w.out, err
-		}
-		rows = rows[:0]
-		for _, row := range w.chosen {
-			rows = append(rows, int(row))
-		}
-		out, err := gatherer.gather(w.result, rows)
-		if err != nil {
-			return nil, err
-		}
-		return withDefaults(out, args, w.defaulted), nil
-	}), nil
-}
-
-func (w *reorderedWindow) rankExternal(c *externalCall) error {
-	w.start(c.rows.Len)
-	// The columns are the key, the row's number and any filter.
-	rows := func(emit func(*vector.Batch) error) error {
-		return c.inputs.NewCursor().Each(0, c.inputs.Len, func(first int, b *vector.Batch) error {
-			numbers := rowNumbers(first, b.Len)
-			columns := append([]*vector.Vector{numbers, numbers}, b.Columns[c.arity:]...)
-			if w.keyed {
-				columns[0] = b.Columns[c.arity-1]
-			}
-			return emit(&vector.Batch{Columns: columns, Len: b.Len})
+	if w.choose == nil {
+		sorted.Free()
+		return c.withArgs(func(from, to int, args []*vector.Vector) *vector.Vector {
+			w.out.Reset(w.result, to-from)
+			eachPlace(from, &vector.Batch{Columns: args, Len: to - from}, func(row, _ int, _ externalFrame, place framePlace) {
+				check(w.number(&w.out, args, row, place))
+			})
+			return &w.out
 		})
 	}
-	var previous vector.Batch
-	err := c.sorter.SortRows(rows, []rowsort.Key{{}}, func(b *vector.Batch) error {
-		filter := append(slices.Clip(b.Columns), nil)[2]
-		for i, before, place := 0, &previous, 0; i < b.Len; i, before, place = i+1, b, i {
-			w.add(int32(b.Columns[1].Ints[i]), passes(filter, i), w.ties && before.Len > 0 && before.Columns[0].Compare(place, b.Columns[0], i) == 0)
-		}
-		previous.Clear()
-		previous.Append(b.Slice(b.Len-1, b.Len), nil)
-		return nil
+	const asked = -2
+	known, selections := c.newRecords(1), c.newFrames(c.spec.Frame.parts())
+	c.each(c.inputs)(func(b *vector.Batch) {
+		eachPlace(known.len, b, func(row, rank int, frame externalFrame, place framePlace) {
+			switch choice := w.choose(b.Columns, row, place); choice {
+			case chooseDefault:
+				known.add(n + known.len)
+			case chooseNull:
+				known.add(-1)
+			case chooseOwn:
+				known.add(rank)
+			default:
+				known.add(asked)
+				selections.addFrame(choice, frame)
+			}
+		})
 	})
-	if err == nil {
-		w.buildIndex()
+	chosen, nextSelected := c.newRecords(1), c.nth(ranks, n, selections).inTurn()
+	for row := range known.all() {
+		if row[0] == asked {
+			row = nextSelected()
+		}
+		chosen.add(row[0])
 	}
-	return err
+	return c.lookUp(c.withDefaults(sorted, c.arity-int(vector.Bit(w.keyed))), 1, chosen)
 }

@@ -11,12 +11,12 @@ import (
 
 // moveTo makes r equal to frame, and calls change with 1 for each row that
 // enters and -1 for each that leaves.
-func (r *rowRange) moveTo(frame rowRange, change func(row, by int32)) {
+func (r *span[T]) moveTo(frame span[T], change func(row, by T)) {
 	if frame.start >= r.end || frame.end <= r.start {
 		for ; r.start < r.end; r.start++ {
 			change(r.start, -1)
 		}
-		*r = rowRange{frame.start, frame.start}
+		*r = span[T]{frame.start, frame.start}
 	}
 	for ; r.start < frame.start; r.start++ {
 		change(r.start, -1)
@@ -55,7 +55,9 @@ func (c *collectSlider) slide(frames frameList, args []*vector.Vector) (*vector.
 	for f, frame := range frames.ranges {
 		c.spans[f] = vector.Span{Start: uint32(frame.start), End: uint32(frame.end)}
 	}
-	if frames.parts == 1 {
+	if frames.parts == 1 && c.Overlaps() {
+		return c.Overlapping(c.Elements(args), c.spans), nil
+	} else if frames.parts == 1 {
 		return c.Results(c.Elements(args), c.spans), nil
 	}
 	joined, end := make([]vector.Span, frames.len()), 0

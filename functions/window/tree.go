@@ -91,43 +91,66 @@ func (t *segmentTree) takeFrom(level int, accumulator functions.Combinable, part
 	return t.feeder.flush()
 }
 
-// combineDistinct evaluates a Combinable under DISTINCT. A row counts in a run of frames, while it is the first with its
-// value. It is added to the few nodes of a tree of the frames that cover that run, and states then pass down to the leaves.
-func (w *aggregateWindow) combineDistinct(accumulator functions.Combinable, frames frameList, args []*vector.Vector) (*vector.Vector, error) {
-	n, turn := frames.len(), 0
+// spanTree gives each of some leaves the state of the rows whose spans cover it. A row is added to the few nodes
+// that make up its span, and states then pass down. Node i is the accumulator's group i, and has the children 2i and 2i+1.
+type spanTree struct {
+	functions.Combinable
+	leaves int // which are the second half of the nodes
+	feeder batchFeeder
+}
+
+func newSpanTree(accumulator functions.Combinable, leaves int) *spanTree {
 	accumulator.Clear()
-	accumulator.Grow(2 * n)
-	w.feeder.start(accumulator, w.withOrder(args))
-	since, leaves := make([]int32, args[0].Len()), make([]int32, n)
-	w.distinct.walk(frames, args, func(row, by int32) {
-		if by > 0 {
-			since[row] = int32(turn)
-			return
+	accumulator.Grow(2 * leaves)
+	return &spanTree{Combinable: accumulator, leaves: leaves}
+}
+
+// add gives a row of the feeder to the leaves from up to to.
+func (t *spanTree) add(row int32, from, to int) {
+	for from, to = t.leaves+from, t.leaves+to; from < to; from, to = (from+1)/2, to/2 {
+		if from%2 == 1 {
+			t.feeder.add(uint32(from), row)
 		}
-		for from, to := n+int(since[row]), n+turn; from < to; from, to = (from+1)/2, to/2 {
-			if from%2 == 1 {
-				w.feeder.add(uint32(from), row)
-			}
-			if to%2 == 1 {
-				w.feeder.add(uint32(to-1), row)
-			}
+		if to%2 == 1 {
+			t.feeder.add(uint32(to-1), row)
 		}
-	}, func(f int) { leaves[f], turn = int32(turn), turn+1 })
-	err := w.feeder.flush()
+	}
+}
+
+// passDown completes the leaves.
+func (t *spanTree) passDown() error {
+	err := t.feeder.flush()
 	var parents vector.Batch // a copy, since Merge may overwrite what Export lent
 	var children []uint32
 	var rows []int32
-	for from := 1; from < n && err == nil; from += len(rows) / 2 {
-		to := min(2*from, from+batchRows, n)
+	for from := 1; from < t.leaves && err == nil; from += len(rows) / 2 {
+		to := min(2*from, from+batchRows, t.leaves)
 		children, rows = children[:0], rows[:0]
 		for child := 2 * from; child < 2*to; child++ {
 			children, rows = append(children, uint32(child)), append(rows, int32(child/2-from))
 		}
 		parents.Clear()
-		parents.Append(&vector.Batch{Columns: accumulator.Export(from, to)}, rows)
-		err = accumulator.Merge(children, parents.Columns)
+		parents.Append(&vector.Batch{Columns: t.Export(from, to)}, rows)
+		err = t.Merge(children, parents.Columns)
 	}
-	if err != nil {
+	return err
+}
+
+// combineDistinct evaluates a Combinable under DISTINCT. A row counts in a span of frames, while it is the first with its value.
+func (w *aggregateWindow) combineDistinct(accumulator functions.Combinable, frames frameList, args []*vector.Vector) (*vector.Vector, error) {
+	n, turn := frames.len(), 0
+	tree := newSpanTree(accumulator, n)
+	tree.feeder.meter = frames.meter
+	tree.feeder.start(accumulator, w.withOrder(args))
+	since, leaves := make([]int32, args[0].Len()), make([]int32, n)
+	w.distinct.walk(frames, args, func(row, by int32) {
+		if by > 0 {
+			since[row] = int32(turn)
+		} else {
+			tree.add(row, int(since[row]), turn)
+		}
+	}, func(f int) { leaves[f], turn = int32(turn), turn+1 })
+	if err := tree.passDown(); err != nil {
 		return nil, err
 	}
 	results, err := accumulator.Finish(n, 2*n)

@@ -1,9 +1,8 @@
 package window
 
 import (
-	"slices"
-
 	"github.com/mrql/mrql/functions"
+	"github.com/mrql/mrql/internal/spill"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -84,20 +83,15 @@ func frameRowWindow(arity int, atEnd bool, choose func(args []*vector.Vector, ro
 				out.GatherOrNull(in.Args[0], rows)
 				return out, nil
 			},
-			external: func(c *externalCall) (pageEvaluator, error) {
-				source, gatherer := c.frames(), pageGatherer{Cursor: c.inputs.NewCursor()}
-				var rows []int
-				return c.withArgs(func(from, to int, args []*vector.Vector) (*vector.Vector, error) {
-					frames, err := source.of(from, to)
-					if err != nil {
-						return nil, err
+			external: func(c *externalCall) batches {
+				chosen, nextFrame := c.newRecords(1), c.openFrames()
+				c.each(c.inputs)(func(b *vector.Batch) {
+					for row := range b.Len {
+						frame := nextFrame()
+						chosen.add(frame.row(choose(b.Columns, row, frame.len())))
 					}
-					rows = rows[:0]
-					for frame := range slices.Chunk(frames, c.spec.Frame.parts()) {
-						rows = append(rows, externalRow(frame, choose(args, len(rows), externalLen(frame))))
-					}
-					return gatherer.gather(args[0].Type, rows)
-				}), nil
+				})
+				return c.lookUp(c.inputs, 1, chosen)
 			},
 		}, nil
 	}
@@ -166,18 +160,32 @@ func (w *offsetWindow) evaluate(in *Input) (*vector.Vector, error) {
 	return withDefaults(&w.out, in.Args, w.outside), nil
 }
 
-func (w *offsetWindow) external(c *externalCall) (pageEvaluator, error) {
-	gatherer := pageGatherer{Cursor: c.inputs.NewCursor()}
+func (w *offsetWindow) external(c *externalCall) batches {
+	chosen, n := c.newRecords(1), c.inputs.Len
 	var rows []int
-	return c.withArgs(func(from, to int, args []*vector.Vector) (*vector.Vector, error) {
-		rows, w.outside = vector.Resize(rows, to-from), w.outside[:0]
-		findOffsetRows(w, rows, args, rowRange{0, int32(to - from)}, from, externalRange{0, c.rows.Len})
-		out, err := gatherer.gather(args[0].Type, rows)
-		if err != nil {
-			return nil, err
+	c.each(c.inputs)(func(b *vector.Batch) {
+		first := chosen.len
+		rows, w.outside = vector.Resize(rows, b.Len), w.outside[:0]
+		findOffsetRows(w, rows, b.Columns, rowRange{0, int32(b.Len)}, first, externalRange{0, n})
+		for _, row := range w.outside {
+			rows[row] = n + first + int(row)
 		}
-		return withDefaults(out, args, w.outside), nil
-	}), nil
+		for _, row := range rows {
+			chosen.add(row)
+		}
+	})
+	return c.lookUp(c.withDefaults(c.inputs, c.arity), 1, chosen)
+}
+
+// withDefaults returns the first column of some values. If a function has three arguments, the third of each row follows.
+func (c *externalCall) withDefaults(values *spill.Pages, arity int) *spill.Pages {
+	if arity < 3 {
+		return values
+	}
+	return c.store(func(take func(*vector.Batch)) {
+		c.each(values)(func(b *vector.Batch) { take(batchOf(b.Columns[0])) })
+		c.each(c.inputs)(func(b *vector.Batch) { take(batchOf(b.Columns[2])) })
+	})
 }
 
 // findOffsetRows sets some rows of found to the row of the partition that each

@@ -2,6 +2,7 @@
 //
 // An Input is short partitions, or a Piece of a long one. A partition that can be in no pieces
 // that fit in memory is an ExternalPartition, whose algorithms are in the files named external.
+// Those also take the frames of an Input whose results are too large to hold.
 package window
 
 import (
@@ -9,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/mrql/mrql/functions"
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -32,7 +34,10 @@ type Bound struct {
 	// The last of a partition drops all.
 	Survey func(*Input) error
 	// external gives the same results over an ExternalPartition.
-	external func(*externalCall) (pageEvaluator, error)
+	external func(*externalCall) batches
+	// oversized, if set, is asked before Evaluate. It gives the results in its place if Evaluate would take too much
+	// memory or time, and of a Piece only those that mean anything. Otherwise it returns nil.
+	oversized func(*Input, *scratch) batches
 	// placed gives them from a row's place in its frame, for Reordered.
 	placed placedFunction
 }
@@ -47,6 +52,7 @@ type Input struct {
 	Filter     *vector.Vector // an aggregate's FILTER, or nil
 	Distinct   bool           // an aggregate's DISTINCT
 	Frame      Frame
+	meter      *interrupt.Meter // may be nil
 
 	// Key is the ORDER BY key, needed only for RANGE with an offset. StartKey
 	// and EndKey, of the same type, give the key at which each row's frame

@@ -11,7 +11,12 @@ import (
 )
 
 func (s *splitter) window(b *stageBuilder, op logical.Window, kept []*expr.Expr) {
-	place := s.keep(b, kept, op.Partition, op.Order.Values(), lists.Filter(b.layout, logical.Referenced(logical.Reads(logical.Window{Calls: op.Calls})...).Has))
+	// An argument that may be large is worked out before the shuffle, where the reducer's memory allows for it.
+	large, others := lists.Partition(logical.Reads(logical.Window{Calls: op.Calls}), func(e *expr.Expr) bool {
+		isKey := func(c logical.WindowCall) bool { return c.Ordered && c.Args[len(c.Args)-1] == e }
+		return e.Type.Kind.HasAnySize() && !logical.IsConstant(e) && !logical.IsColumn(e) && !slices.ContainsFunc(op.Calls, isKey)
+	})
+	place := s.keep(b, kept, op.Partition, op.Order.Values(), lists.Filter(b.layout, logical.Referenced(others...).Has), large)
 	s.readyToShuffle(b)
 	s.reuseShuffle(b, op.Partition)
 	b.partitioning = partitionedBy(op.Partition)
