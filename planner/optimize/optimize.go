@@ -23,7 +23,7 @@ type Options struct {
 
 // Speculative names the rewrites that evaluate expressions for more rows than the query does, such as
 // those that a join will drop. Nothing tells whether one will overflow, so a plan that fails is made again without them.
-var Speculative = []string{"aggregate_early", "exists_by_extremes", "fuse_subplans", "running_aggregates"}
+var Speculative = []string{"aggregate_early", "exists_by_extremes", "fuse_subplans", "running_aggregates", "split_alternatives", "order_alternatives"}
 
 // Enabled reports whether the optional rewrite with a name may run.
 func (o Options) Enabled(name string) bool {
@@ -97,6 +97,8 @@ func Run(p *logical.Plan, estimator *estimate.Estimator, options Options) error 
 				o.optional("aggregate_early", o.aggregateEarly),
 				o.optional("drop_distinct", o.dropDistinct),
 				o.optional("exists_by_extremes", o.existsByExtremes),
+				o.optional("split_alternatives", o.splitAlternatives),
+				o.optional("order_alternatives", o.orderAlternatives),
 				o.chooseBroadcasts,
 				o.optional("broadcast_invariants", o.broadcastInvariants),
 				followJoinsToLimits,

@@ -97,6 +97,7 @@ func pairJobs() []Job {
 		{Name: "pairs-or-exists", SQL: rows + "WHERE NOT EXISTS (FROM t b WHERE a.n IN (b.i, -b.i))", Want: "${5000}"},
 		{Name: "pairs-exists-above", SQL: rows + "WHERE NOT EXISTS (FROM t b WHERE b.i > a.i)", Want: "1"},
 		{Name: "pairs-not-in", SQL: rows + "WHERE (n, i) NOT IN (SELECT n, -1 - i FROM t)", Want: "${20000}"},
+		{Name: "pairs-not-in-long", SQL: rows + "WHERE (n, n + 1, n + 2, n + 3, i) NOT IN (SELECT n, n + 1, n + 2, n + 3, -1 - i FROM t)", Want: "${20000}"},
 		{Name: "pairs-difference", SQL: rows + "JOIN t b ON abs(a.i - b.i) < 1", Want: "${20000}"},
 		{Name: "pairs-list", SQL: rows + "JOIN t b ON list_contains([a.i, a.n, -1], b.i)", Want: "${20000}"},
 		{Name: "pairs-running-count", SQL: rows + "WHERE i = (SELECT count(*) FROM t b WHERE b.i < a.i)", Want: "${20000}"},
