@@ -77,6 +77,7 @@ func (w *watch) run(ctx context.Context, every time.Duration, refresh func() err
 			switch path := w.Awaits(failure); {
 			case failure == nil:
 				w.cache.Sweep()
+				w.DropRead(w.offsets)
 			case ctx.Err() != nil || w.unfinished:
 				return failure
 			case w.IsUnsettled():

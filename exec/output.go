@@ -38,7 +38,8 @@ type Chunk struct {
 
 func (c *Chunk) size() int {
 	if c.Rows != nil {
-		return c.Rows.Size()
+		const vectorSize = 256 // which outweighs the values of a few wide rows
+		return c.Rows.Size() + vectorSize*len(c.Rows.Columns)
 	}
 	return len(c.Text)
 }

@@ -379,3 +379,49 @@ func TestNewEventsAndRowsThatCannotBeReadInRanges(t *testing.T) {
 	encoded.await(t, ",2\n")
 	wantText(t, events.String()+encoded.String(), "s,traced\n1,true\n2,true\n3,true\nname,n\ncafé,1\nthé,2\n")
 }
+
+func TestAFilterDropsTheLinesThatItHasRead(t *testing.T) {
+	if !testenv.Long() {
+		t.Skip("it copies 90 MB")
+	}
+	const rounds, lines = 3, 30_000
+	folder := t.TempDir()
+	r, w := io.Pipe()
+	printed, done := followCSV(t, mrql.Options{Stdin: r, TempDir: folder}, "SELECT n FROM read_json('-') WHERE n > 0")
+	write := func(text string) {
+		_, err := io.WriteString(w, text)
+		noError(t, err)
+	}
+	for round := range rounds {
+		write(strings.Repeat(`{"n":0,"s":"`+strings.Repeat("x", 1000)+"\"}\n", lines) + fmt.Sprintf("{\"n\":%d}\n", round+1))
+		printed.await(t, fmt.Sprintln(round+1))
+	}
+	if runtime.GOOS == "linux" {
+		for deadline := time.Now().Add(time.Minute); largestOpenFile(t, folder) > 60<<20; time.Sleep(time.Millisecond) {
+			if time.Now().After(deadline) {
+				t.Fatal("all the lines are kept")
+			}
+		}
+	}
+	write(`{"n":4.5}` + "\n")
+	printed.await(t, "4.5\n")
+	write(`{"n":1e300}` + "\n")
+	printed.await(t, "300\n")
+	write("{,}\n")
+	wantError(t, <-done, fmt.Sprint("line ", rounds*(lines+1)+3))
+	noError(t, w.Close())
+	wantText(t, printed.String(), "n\n1\n2\n3\n4.5\n1e+300\n")
+}
+
+// largestOpenFile returns the size of the largest file that the process has open in a folder.
+func largestOpenFile(t *testing.T, folder string) (size int64) {
+	open, err := filepath.Glob("/proc/self/fd/*")
+	noError(t, err)
+	for _, link := range open {
+		path, _ := os.Readlink(link)
+		if info, err := os.Stat(link); err == nil && strings.HasPrefix(path, folder) {
+			size = max(size, info.Size())
+		}
+	}
+	return size
+}

@@ -9,6 +9,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/crc32"
+	"strings"
 
 	"github.com/mrql/mrql/formats/container"
 	"github.com/mrql/mrql/formats/format"
@@ -17,6 +19,14 @@ import (
 
 const magic, schemaKey, codecKey = "Obj\x01", "avro.schema", "avro.codec"
 
+// checksumKey has the sync mark, and a checksum of the schema and the codec. With it, deflate's blocks have theirs too.
+// A tool that copies the entry to a file of its own gives that another mark.
+const checksumKey = "mrql.checksum"
+
+func checksumOf(schema, codec, mark string) string {
+	return fmt.Sprintf("%x%08x", mark, crc32.ChecksumIEEE([]byte(schema+codec)))
+}
+
 // codecNamed knows those of the specification, and fastavro's lz4.
 func codecNamed(name string) (codec container.Codec, known bool) {
 	codec, known = map[string]container.Codec{
@@ -24,6 +34,13 @@ func codecNamed(name string) (codec container.Codec, known bool) {
 		"zstandard": container.Zstd, "bzip2": container.Bzip2, "xz": container.XZ, "lz4": container.SizedLZ4,
 	}[name]
 	return codec, known
+}
+
+func withChecksum(codec container.Codec) container.Codec {
+	if codec == container.Deflate {
+		return container.CheckedDeflate
+	}
+	return codec
 }
 
 // header is a container.Header.
@@ -64,6 +81,11 @@ func readHeader(in *container.Input, rebaseMode string) (h header, rows int64, _
 		return h, 0, fmt.Errorf("mrql cannot read the Avro codec %s", format.Quote(metadata[codecKey]))
 	}
 	h.Schema, h.Codec = metadata[schemaKey], codec
+	if want := checksumOf(h.Schema, metadata[codecKey], in.Mark()); strings.HasPrefix(metadata[checksumKey], want[:2*container.MarkSize]) {
+		if h.Codec = withChecksum(codec); metadata[checksumKey] != want {
+			return h, 0, container.Damaged("its header does not match its checksum")
+		}
+	}
 	if rebaseMode != format.CorrectedMode {
 		legacy := format.IsLegacySpark(metadata)
 		h.JulianInstants, h.Shifted = legacy || rebaseMode != "", legacy && rebaseMode == "" && !format.IsUTC(metadata["org.apache.spark.timeZone"])

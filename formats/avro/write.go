@@ -37,13 +37,13 @@ func NewTable(out io.Writer, columns []vector.Column, options format.TableOption
 	if err != nil {
 		return nil, err
 	}
-	header := binary.AppendVarint([]byte(magic), 2)
-	for _, text := range []string{schemaKey, string(schema), codecKey, name} {
+	header, mark := binary.AppendVarint([]byte(magic), 3), container.NewMark()
+	for _, text := range []string{schemaKey, string(schema), codecKey, name, checksumKey, checksumOf(string(schema), name, string(mark[:]))} {
 		header = appendBytes(header, []byte(text))
 	}
 	w := &writer{columns: columns}
-	w.Writer, err = container.NewWriter(out, append(header, 0), options.Workers, func(dst []byte, b *container.Block, mark []byte, c *container.Compressor) (_ []byte, err error) {
-		b.Parts[1], err = c.Append(b.Parts[1], b.Parts[0], codec)
+	w.Writer, err = container.NewWriter(out, append(header, 0), mark, options.Workers, func(dst []byte, b *container.Block, mark []byte, c *container.Compressor) (_ []byte, err error) {
+		b.Parts[1], err = c.Append(b.Parts[1], b.Parts[0], withChecksum(codec))
 		return append(appendBytes(binary.AppendVarint(dst, int64(b.Rows)), b.Parts[1]), mark...), err
 	})
 	return w, err

@@ -41,19 +41,23 @@ const (
 	HadoopLZ4
 	CheckedSnappy // one block of Snappy, and the CRC-32 of its text
 	SizedLZ4      // the length of the text, and one block of LZ4
+	// CheckedDeflate is Deflate and the CRC-32 of its text. Other readers pass over what follows the data, since Python's writers leave some there.
+	CheckedDeflate
 )
 
 var errCompression = Damaged("a block cannot be decompressed")
 
 // Decompressor gives the text of one block at a time. The zero Decompressor is ready.
 type Decompressor struct {
-	stored io.LimitedReader
-	text   io.Reader
-	pooled io.Closer // text, if closing it passes its memory on
-	zlib   hadoopcodec.ZlibReader
-	hadoop hadoopcodec.BlockReader
-	whole  bytes.Reader
-	buffer []byte
+	stored  io.LimitedReader
+	text    io.Reader
+	pooled  io.Closer // text, if closing it passes its memory on
+	zlib    hadoopcodec.ZlibReader
+	hadoop  hadoopcodec.BlockReader
+	whole   bytes.Reader
+	buffer  []byte
+	checked bool // a checksum follows stored
+	sum     uint32
 }
 
 // Open starts on a block of the input's next size bytes, of which it holds little at a time if the codec allows.
@@ -61,11 +65,14 @@ func (d *Decompressor) Open(codec Codec, in *Input, size int64) (err error) {
 	if size < 0 || size > in.Left() {
 		return ErrTruncated
 	}
-	d.stored, d.pooled = io.LimitedReader{R: in, N: size}, nil
+	d.stored, d.pooled, d.checked = io.LimitedReader{R: in, N: size}, nil, false
 	switch source := &d.stored; codec {
 	case None:
 		d.text = source
-	case Deflate:
+	case Deflate, CheckedDeflate:
+		if d.checked, d.sum = codec == CheckedDeflate, 0; d.checked {
+			source.N = max(size-crc32.Size, 0)
+		}
 		r := gunzip.NewRawReader(source)
 		d.text, d.pooled = r, r
 	case Zlib:
@@ -144,12 +151,14 @@ func (d *Decompressor) Append(dst []byte, n int) (_ []byte, ended bool, _ error)
 	for end := len(dst) + n; len(dst) < end; {
 		dst = slices.Grow(dst, min(end-len(dst), bytes.MinRead))
 		read, err := d.text.Read(dst[len(dst):min(cap(dst), end)])
+		if d.checked {
+			d.sum = crc32.Update(d.sum, crc32.IEEETable, dst[len(dst):len(dst)+read])
+		}
 		if dst = dst[:len(dst)+read]; errors.Is(err, io.EOF) {
 			if d.pooled != nil {
 				_ = d.pooled.Close() // it cannot fail
 			}
-			// fastavro leaves most of a checksum after its deflate data.
-			return dst, true, d.stored.R.(*Input).Skip(d.stored.N)
+			return dst, true, d.end()
 		} else if errors.Is(err, input.Randomized) {
 			return dst, false, input.ErrRandomized
 		} else if err != nil {
@@ -157,6 +166,19 @@ func (d *Decompressor) Append(dst []byte, n int) (_ []byte, ended bool, _ error)
 		}
 	}
 	return dst, false, nil
+}
+
+func (d *Decompressor) end() error {
+	in := d.stored.R.(*Input)
+	// fastavro leaves most of a checksum after its deflate data.
+	if err := in.Skip(d.stored.N); err != nil || !d.checked {
+		return err
+	}
+	sum, err := in.Take(crc32.Size)
+	if err == nil && binary.BigEndian.Uint32(sum) != d.sum {
+		err = Damaged("a block does not match its checksum")
+	}
+	return err
 }
 
 // AppendAll appends the whole text of a block of the input's next size bytes.
@@ -189,6 +211,9 @@ func (c *Compressor) Append(dst, text []byte, codec Codec) (_ []byte, err error)
 		return append(dst, text...), nil
 	case HadoopSnappy, HadoopLZ4:
 		return c.hadoop.Append(dst, text, algorithmOf(codec)), nil
+	case CheckedDeflate:
+		dst, err = c.Append(dst, text, Deflate)
+		return binary.BigEndian.AppendUint32(dst, crc32.ChecksumIEEE(text)), err
 	case CheckedSnappy:
 		c.scratch = s2.EncodeSnappy(c.scratch[:cap(c.scratch)], text)
 		return binary.BigEndian.AppendUint32(append(dst, c.scratch...), crc32.ChecksumIEEE(text)), nil

@@ -146,6 +146,9 @@ func (in *Input) TakeMark() error {
 	return err
 }
 
+// Mark returns the one that TakeMark read.
+func (in *Input) Mark() string { return in.file.Mark }
+
 // PassMark reads a sync mark, and reports whether the rows after it belong to the split.
 func (in *Input) PassMark() (ours bool, _ error) {
 	start := in.Offset()

@@ -33,11 +33,16 @@ type Writer struct {
 	open    int // the blocks before it are full
 }
 
-// NewWriter writes a header, and a new sync mark after it.
-func NewWriter(out io.Writer, header []byte, workers int, pack func(dst []byte, b *Block, mark []byte, c *Compressor) ([]byte, error)) (*Writer, error) {
-	w := &Writer{out: out, pack: pack, workers: max(workers, 1)}
+// NewMark returns a sync mark for a new file.
+func NewMark() (mark [MarkSize]byte) {
+	_, _ = rand.Read(mark[:]) // it cannot fail
+	return mark
+}
+
+// NewWriter writes a header, and the sync mark after it.
+func NewWriter(out io.Writer, header []byte, mark [MarkSize]byte, workers int, pack func(dst []byte, b *Block, mark []byte, c *Compressor) ([]byte, error)) (*Writer, error) {
+	w := &Writer{out: out, pack: pack, mark: mark, workers: max(workers, 1)}
 	w.blocks = make([]Block, w.workers*blocksPerWorker)
-	_, _ = rand.Read(w.mark[:]) // it cannot fail
 	_, err := out.Write(append(header, w.mark[:]...))
 	return w, err
 }

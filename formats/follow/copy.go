@@ -32,6 +32,10 @@ type content struct {
 	data      io.ReaderAt
 	copy      *os.File // nil until it has lines
 	firstLine []byte
+	lines     lineCounter
+	// Once lines have been dropped, start has the first ones, and copy those from copyAt on.
+	start  *os.File
+	copyAt int64
 }
 
 func (f *Files) newCopy(l Listed) *content {
@@ -56,7 +60,8 @@ func (c *content) add(at time.Time, start, rest []byte) (err error) {
 	size := c.Size
 	for _, piece := range [][]byte{start, rest} {
 		if err == nil {
-			_, err = c.copy.WriteAt(piece, size)
+			_, err = c.copy.WriteAt(piece, size-c.copyAt)
+			_, _ = c.lines.Write(piece) // it cannot fail
 			size += int64(len(piece))
 		}
 	}
@@ -84,8 +89,10 @@ func (c *content) file() (_ File, hasRows bool) {
 func (c *content) close() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.copy != nil {
-		_ = c.copy.Close() // nothing more is read from it
+	for _, file := range []*os.File{c.start, c.copy} {
+		if file != nil {
+			_ = file.Close() // nothing more is read from it
+		}
 	}
 }
 

@@ -31,11 +31,25 @@ type Block struct {
 type AppendOnly struct {
 	ID    string
 	Cache cache.Store
+	Gap   Gap
 	notes *notes
 }
 
+// Gap is the records of a file that are no longer kept: those that start From one offset up To another, where Line starts.
+type Gap struct{ From, To, Line int64 }
+
+// Gap is zero unless the file is a copy that lacks some records.
+func (f *File) Gap() (gap Gap) {
+	if f.AppendOnly != nil {
+		gap = f.AppendOnly.Gap
+	}
+	return gap
+}
+
 // NewAppendOnly returns a file's identity, and the cache for what comes from it.
-func NewAppendOnly(store cache.Store) *AppendOnly { return &AppendOnly{rand.Text(), store, newNotes()} }
+func NewAppendOnly(store cache.Store) *AppendOnly {
+	return &AppendOnly{ID: rand.Text(), Cache: store, notes: newNotes()}
+}
 
 // Cache returns the store for results that come from the file, or nil.
 func (f *File) Cache() cache.Store {

@@ -162,6 +162,15 @@ func (f *File) CheckSize(thing string, size int) error {
 	return fmt.Errorf("%s takes %d MB, and must be held whole; that needs --memory %dMB", thing, size>>20, (3*size)/1e6+1)
 }
 
+// CheckColumns refuses to do something with more columns, each of some bytes, than there is memory for.
+func (f *File) CheckColumns(doing string, columns, each int) error {
+	const allowedAlways = 32 << 20
+	if size := int64(columns) * int64(each); f.Memory > 0 && size > max(f.Memory, allowedAlways) {
+		return fmt.Errorf("%s %d columns needs --memory %dMB", doing, columns, size/1e6+1)
+	}
+	return nil
+}
+
 // Encoding returns the encoding with a name, which is nil for UTF-8.
 func Encoding(name string) (_ encoding.Encoding, ok bool) {
 	e, err := htmlindex.Get(strings.Replace(strings.ToLower(name), "latin-", "latin", 1))
@@ -183,13 +192,18 @@ func (f *File) Open(ctx context.Context, replay bool) (io.ReadCloser, error) {
 // deepest is how many times over a file may be compressed. A web server may add one to an archive.
 const deepest = 2
 
+const readSize = 64 << 10
+
 // decompressed returns the file without its compression, and what it then holds.
 func (f *File) decompressed(pipe *cursor, access storage.Access) (_ *reader, _ *Content, err error) {
 	r, content := &reader{file: f, text: pipe}, f.content
 	if f.IsPipe() {
 		content, err = r.peek()
 	} else if r.handle, err = f.openHandle(access); err == nil {
-		r.text = io.NewSectionReader(r.handle, 0, f.Size)
+		// Decoders read little at a time, and each read of a file that may change also checks it.
+		if r.text = io.NewSectionReader(r.handle, 0, f.Size); !f.immutable && !f.Seekable() {
+			r.text = bufio.NewReaderSize(r.text, int(min(f.Size, readSize)))
+		}
 	}
 	for err == nil && content.isCodec() && len(r.decompressors) < deepest {
 		content, err = r.decompress(content)
@@ -237,6 +251,7 @@ func (f *File) open(pipe *cursor, access storage.Access) (*reader, error) {
 type reader struct {
 	file          *File
 	codec         *Content // the innermost
+	window        int64    // that it asks for
 	handle        *Handle
 	decompressors []io.Closer
 	text          io.Reader
@@ -253,12 +268,9 @@ func (r *reader) peek() (*Content, error) {
 // decompress takes off a layer of compression, and returns what was under it.
 func (r *reader) decompress(codec *Content) (*Content, error) {
 	r.codec = codec
-	decompressor, err := codec.decompress(r.text)
+	decompressor, err := r.openCodec(codec)
 	if err != nil {
 		return nil, err
-	}
-	if zstd, ok := decompressor.(*unzstd.Reader); ok && r.file.Memory > 0 {
-		zstd.LongestWindow = max(int(r.file.Memory/2), zstd.LongestWindow/4)
 	}
 	r.text, r.decompressors = decompressor, append(r.decompressors, decompressor)
 	return r.peek()
@@ -284,7 +296,7 @@ func (r *reader) wrapError(err error) error {
 	case isXZFilter(err):
 		err = errors.New("the xz data has a filter other than LZMA2, which mrql cannot read; decompress it first")
 	case errors.Is(err, unzstd.ErrLongWindow):
-		err = errors.New("the zstd data needs a window of over 512 MB and over half of --memory, as zstd --long=31 may write; allow more, or decompress it first")
+		err = r.longWindow()
 	default:
 		err = fmt.Errorf("the %s data is damaged: %w", r.codec.name, err)
 	}
@@ -356,7 +368,10 @@ func (f *File) head(pipe *cursor, size int) (head []byte, whole bool, err error)
 	text.Grow(int(min(f.EstimatedSize(), int64(size))) + 2*bytes.MinRead)
 	// One byte more tells whether a text of just this size goes on.
 	_, err = text.ReadFrom(io.LimitReader(r, int64(size)+1))
-	return text.Bytes()[:min(text.Len(), size)], err == nil && text.Len() <= size, err
+	if head = text.Bytes()[:min(text.Len(), size)]; len(head) < bytes.MinRead { // there may be very many such files
+		head = append(make([]byte, 0, len(head)+1), head...)
+	}
+	return head, err == nil && text.Len() <= size, err
 }
 
 // Content returns what the file's first raw bytes show.

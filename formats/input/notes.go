@@ -129,7 +129,10 @@ func (f *File) notedHead(pipe *cursor, size int) (text []byte, whole bool, err e
 
 // LineBefore returns the last place up to an offset of the text whose line is known.
 func (f *File) LineBefore(offset int64) (at, line int64) {
-	if line = 1; !f.IsPipe() {
+	if line = 1; 0 < f.Gap().To && f.Gap().To <= offset {
+		at, line = f.Gap().To, f.Gap().Line
+	}
+	if !f.IsPipe() {
 		f.snapshot.notes.with(func(n *notes) {
 			for known, number := range n.Lines {
 				if at < known && known <= offset {

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"io"
 	"iter"
 	"slices"
 
@@ -198,6 +199,15 @@ func locate(ctx context.Context, file *input.File, examples []*infer.Example) er
 	defer text.Close() //nolint:errcheck // it is only read
 	buffered, at, line := bufio.NewReaderSize(text, glanceSize), int64(0), int64(1)
 	for _, example := range examples {
+		if gap := file.Gap(); at < gap.To && gap.To <= example.Offset {
+			handle, err := file.OpenHandle()
+			if err != nil {
+				return file.WrapError(err)
+			}
+			defer handle.Close()
+			at, line = gap.To, gap.Line
+			buffered.Reset(io.NewSectionReader(handle, at, file.Size-at))
+		}
 		for at < example.Offset {
 			passed, err := buffered.Peek(int(min(example.Offset-at, glanceSize)))
 			if err != nil {

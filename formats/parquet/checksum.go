@@ -29,3 +29,8 @@ func verifyFooter(footer []byte) error {
 	}
 	return damaged("its footer does not match its checksum")
 }
+
+// isOurs reports whether mrql wrote a footer, also if damage to one of its two signs has kept the checksum from being verified.
+func isOurs(footer []byte) bool {
+	return bytes.Contains(footer, []byte(createdBy)) || bytes.Contains(footer, []byte(checksumKey))
+}

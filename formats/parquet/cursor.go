@@ -21,6 +21,7 @@ type cursor struct {
 	stream  stream
 	decoder decoder
 	row     int64 // the next, counted from the group's first
+	seen    int64 // the levels of the pages so far
 	// measured says that rows may be long, so that even those that are skipped are taken a few at a time.
 	measured bool
 
@@ -42,7 +43,7 @@ type cursor struct {
 }
 
 func (c *cursor) start(file source, chunk *chunk) {
-	c.row, c.left, c.ahead, c.measured = 0, 0, nil, false
+	c.row, c.seen, c.left, c.ahead, c.measured = 0, 0, 0, nil, false
 	c.dictionary.longest, c.dictionary.spilled.places = 0, c.dictionary.spilled.places[:0]
 	c.dictionary.entries, c.dictionary.codeOf = 0, c.dictionary.codeOf[:0]
 	c.pages.start(file, chunk)
@@ -52,7 +53,9 @@ func (c *cursor) start(file source, chunk *chunk) {
 // decompressing them as long as they hold only rows before the wanted one.
 func (c *cursor) nextPage(wanted int64) error {
 	for {
-		if err := c.pages.readHeader(); err != nil {
+		if err := c.pages.readHeader(); errors.Is(err, errShortChunk) && c.seen < c.pages.chunk.Values {
+			return damaged("a column has fewer values than its footer says")
+		} else if err != nil {
 			return err
 		}
 		var count int32
@@ -73,7 +76,7 @@ func (c *cursor) nextPage(wanted int64) error {
 		if count < 0 || int64(count) > c.pages.chunk.Values {
 			return damaged("a page has more values than its column")
 		}
-		if count > 0 && (c.leaf.MaxRepetition > 0 || c.row+int64(count) > wanted) {
+		if c.seen += int64(count); count > 0 && (c.leaf.MaxRepetition > 0 || c.row+int64(count) > wanted) {
 			return c.openPage(int(count))
 		}
 		c.row += int64(count)

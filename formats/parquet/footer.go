@@ -147,7 +147,7 @@ func (f *file) readFooter(r *input.Random, options fileOptions) error {
 		metadata[entry.Key] = entry.Value
 	}
 	f.restoreTypes(metadata)
-	if *cmp.Or(options.binaryAsString, new(!marksText(leaves, metadata, footer.CreatedBy))) {
+	if *cmp.Or(options.binaryAsString, new(!isOurs(rest) && !marksText(leaves, metadata, footer.CreatedBy))) {
 		takeForText(f.Fields)
 	}
 	setCalendars(leaves, metadata, footer.Schema[0].Name, options.rebaseMode)

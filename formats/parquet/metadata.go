@@ -68,8 +68,8 @@ func (f *file) restoreTypes(metadata map[string]string) {
 
 // marksText reports whether a file shows that its writer annotates strings. Impala and older versions of Hive do not.
 func marksText(leaves []*leaf, metadata map[string]string, writer string) bool {
-	return metadata[arrowSchemaKey] != "" || metadata[checksumKey] != "" || strings.Contains(metadata[sparkSchemaKey], `"binary"`) ||
-		writer == createdBy || strings.HasPrefix(writer, "DuckDB") ||
+	return metadata[arrowSchemaKey] != "" || strings.Contains(metadata[sparkSchemaKey], `"binary"`) ||
+		strings.HasPrefix(writer, "DuckDB") ||
 		slices.ContainsFunc(leaves, func(l *leaf) bool { return l.Meaning == isText })
 }
 

@@ -26,14 +26,14 @@ func shareDictionaries(leaves []*leafWriter, memory int) {
 	limit := min(max(allDictionaryBytes/max(len(leaves), 1), minDictionaryBytes), maxDictionaryBytes)
 	limit = min(limit, max(memory/max(len(leaves), 1), tightDictionaryBytes))
 	for _, l := range leaves[:min(len(leaves), maxDictionaries, memory/limit)] {
-		l.dictionary.limit = limit
+		l.dictionary.limit, l.dictionary.values = limit, new(hashtable.Table)
 	}
 }
 
 // dictionaryWriter numbers the values of a leaf in one row group, until that no longer pays.
 type dictionaryWriter struct {
 	limit      int // in bytes; 0 for no dictionary
-	values     hashtable.Table
+	values     *hashtable.Table
 	doubles    bool // the values are their bits, since the table takes the two zeros for one
 	seen, used int  // values, and those entries that pages refer to
 	givenUp    bool
@@ -83,6 +83,8 @@ func (d *dictionaryWriter) entries(dst *vector.Vector) *vector.Vector {
 // clear starts the next row group.
 func (d *dictionaryWriter) clear() {
 	switch {
+	case d.limit == 0:
+		return
 	case d.rest > 0:
 		d.rest--
 	case d.givenUp:

@@ -124,6 +124,10 @@ func New(ctx context.Context, spec Spec) (Dataset, error) {
 	if spec.Rules == nil {
 		return d, nil
 	}
+	const columnSize = 1500 // mostly its evidence
+	if err := spec.Parts[0].CheckColumns("inferring the types of", n, columnSize); err != nil {
+		return nil, spec.Parts[0].WrapError(err)
+	}
 	if err := d.matchDeclarations(); err != nil {
 		return nil, err
 	}

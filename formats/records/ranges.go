@@ -66,6 +66,11 @@ func (r *rangeReader) atEnd() bool { return r.offset+int64(len(r.buffer)) == r.f
 
 // window returns the records of a part that start from up to to.
 func (r *rangeReader) window(part *Part, from, to int64, of *format.InputSplit) (Window, error) {
+	if gap := part.Gap(); gap.From <= from && from < gap.To { // only inference reads there, and does with the rest
+		if from = gap.To; from >= to {
+			return Window{Offset: to}, nil
+		}
+	}
 	if part.Events != nil {
 		return r.events(part, from, to, of)
 	}

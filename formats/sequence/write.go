@@ -43,7 +43,7 @@ func NewTable(out io.Writer, columns []vector.Column, options format.TableOption
 	if header = append(header, byte(vector.Bit(class != "")), byte(vector.Bit(w.InBlocks))); class != "" {
 		header = appendText(header, []byte(class))
 	}
-	w.Writer, err = container.NewWriter(out, append(header, 0, 0, 0, 0), options.Workers, w.pack)
+	w.Writer, err = container.NewWriter(out, append(header, 0, 0, 0, 0), container.NewMark(), options.Workers, w.pack)
 	return w, err
 }
 

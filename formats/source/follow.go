@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/mrql/mrql/formats/follow"
@@ -34,6 +35,8 @@ type Follower struct {
 	paths  []*followedPath
 	// inferred has, for each table whose rows are given once, the columns whose types have needed all rows.
 	inferred map[string][]int
+	// needsOld says that some scan has read more than new lines.
+	needsOld atomic.Bool
 }
 
 // A followedPath is a file, glob, folder or pipe.

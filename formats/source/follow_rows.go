@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mrql/mrql/formats/follow"
 	"github.com/mrql/mrql/formats/input"
 )
 
@@ -22,6 +23,45 @@ func (t *Table) restoreTypes(ctx context.Context) (err error) {
 		_, err = t.InferSchema(ctx, t.follower.inferred[t.Name], 1)
 	}
 	return err
+}
+
+// checkFollowed notes whether a query's scan reads lines that it has had before, and refuses that if they are gone.
+func (t *Table) checkFollowed(options ScanOptions) error {
+	if t.follower == nil || options.Sample {
+		return nil
+	}
+	// An audit of CSV may read the whole file at any time.
+	if !options.Resumes || t.Format == "csv" {
+		t.follower.needsOld.Store(true)
+	}
+	for _, file := range t.Inputs {
+		if !options.Resumes && file.Gap().To > 0 {
+			return file.WrapError(follow.ErrDropped)
+		}
+	}
+	return nil
+}
+
+// DropRead frees the copies of the lines that each of some scans has read, unless a later refresh may need them.
+func (f *Follower) DropRead(scans []Offsets) {
+	for _, columns := range f.inferred {
+		if len(columns) > 0 {
+			return
+		}
+	}
+	least := map[string]int64{}
+	for _, offsets := range scans {
+		for id, at := range offsets {
+			if other, seen := least[id]; !seen || at.bytes < other {
+				least[id] = at.bytes
+			}
+		}
+	}
+	for _, p := range f.paths {
+		if p.files != nil && !f.needsOld.Load() {
+			p.files.DropBefore(least)
+		}
+	}
 }
 
 // Offsets say how far each file of a followed table has been read.

@@ -85,7 +85,7 @@ func (t *Table) eachBatch(ctx context.Context, text CellText, parts *format.Proj
 		options.Texts, column = []CellText{text}, len(t.Columns)
 	}
 	unverified := *t
-	unverified.Verified = nil
+	unverified.Verified, unverified.follower = nil, nil
 	scan, err := unverified.Scan(ctx, options)
 	if err != nil {
 		return err

@@ -23,6 +23,9 @@ type Scan struct {
 
 // Scan starts a pass, with the column types that the table has now.
 func (t *Table) Scan(ctx context.Context, options ScanOptions) (*Scan, error) {
+	if err := t.checkFollowed(options); err != nil {
+		return nil, err
+	}
 	options.Conditions = slices.Concat(t.Conditions, options.Conditions)
 	s, asked := &Scan{table: t, split: options.InputSplit}, options.Texts
 	options.Texts = nil
@@ -46,31 +49,17 @@ func (t *Table) Scan(ctx context.Context, options ScanOptions) (*Scan, error) {
 			s.verified[column] = place(t.TextOf(column))
 		}
 	}
-	options.BatchSize = min(cmp.Or(options.BatchSize, format.BatchSize), t.mostRows(options))
-	var err error
+	width := t.widthOf(options)
+	err := t.checkWidth(width)
+	if err != nil {
+		return nil, err
+	}
+	// A column's vector has a place for each row, even if the file has no value there.
+	options.BatchSize = min(cmp.Or(options.BatchSize, format.BatchSize), vector.BatchBytesFor(width)/8/max(width, 1))
 	if s.scan, err = t.Dataset.Scan(ctx, options); err != nil {
 		return nil, err
 	}
 	return s, nil
-}
-
-// mostRows bounds a batch by the vectors of its columns, which have a place for each row even if the file has no value there.
-func (t *Table) mostRows(options ScanOptions) int {
-	width := len(options.Texts)
-	for column := range options.UsedColumns().In(format.FieldMap{Count: len(t.Columns)}) {
-		width += widthOf(options.Projections[column].Narrow(t.Columns[column].Type))
-	}
-	return vector.BatchBytesFor(width) / 8 / max(width, 1)
-}
-
-// widthOf returns the number of vectors that have a place for each value of a type.
-func widthOf(t vector.Type) (width int) {
-	if t.Kind == vector.Struct {
-		for _, field := range t.All() {
-			width += widthOf(field.Type)
-		}
-	}
-	return width + 1
 }
 
 // TextOf returns what gives the cells of a column that HasText as they are written.
