@@ -326,8 +326,9 @@ func large(t *testing.T, kind Kind, rows int, values func(i int) []any) (_ *plot
 		noError(t, errors.Join(d.Start(s.columns), d.Partition("")))
 		c := d.result.section.(*chartRows)
 		for from := 0; from < rows && err == nil; from += 1000 {
+			c.limit = 512 << 10
 			err = d.Rows(s.batch(lists.Map(vector.Sequence(nil, from, from+1000), func(i int32) []any { return values(int(i)) })))
-			held, c.limit = max(held, len(c.ordinals)), heldBytes/16
+			held = max(held, len(c.ordinals))
 		}
 		if err == nil {
 			err = d.Finish()

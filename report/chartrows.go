@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	// A chart holds heldBytes of rows, counting valueBytes for a value and its point. Then it drops those that could not be seen.
-	heldBytes, valueBytes = 8 << 20, 16
+	// A chart holds heldBytes of rows, counting valueBytes for a value and its point. Then it
+	// drops those that could not be seen, and does so again whenever it has thinnedBytes.
+	heldBytes, thinnedBytes, valueBytes = 5 << 20, 1 << 20, 16
 	// It looks at its size after every heldStep rows, so that what it draws does not depend on the batches.
 	heldStep = 1024
 	// maxBars is the most labels that a bar chart draws.
@@ -96,7 +97,7 @@ func (c *chartRows) shrink() error {
 		}
 	}
 	c.ordinals = lists.Map(kept, func(row int32) int { return c.ordinals[row] })
-	c.thinned, c.limit = true, max(heldBytes, 2*c.size())
+	c.thinned, c.limit = true, max(thinnedBytes, 3*c.size())
 	return nil
 }
 
@@ -188,7 +189,12 @@ func (c *chartRows) plot() (*plot, error) {
 	}
 	groups := c.group(c.by...)
 	placed := c.place(p, groups)
-	slices.SortFunc(placed, func(a, b place) int { return cmp.Or(cmp.Compare(a.x, b.x), a.row-b.row) })
+	slices.SortFunc(placed, func(a, b place) int {
+		if a.x != b.x {
+			return cmp.Compare(a.x, b.x)
+		}
+		return a.row - b.row
+	})
 	if err := p.addSeries(placed, groups); err != nil {
 		return nil, err
 	}

@@ -14,7 +14,7 @@ import (
 // stretches with the page, while its text keeps its size and is laid out in the reader's font.
 
 // figureWidths are the least widths, in pixels, of the style sheet's classes w0 to w3. Labels are chosen for each.
-var figureWidths = [...]float64{288, 328, 560, 760}
+var figureWidths = [...]float64{288, 328, 560, 700}
 
 const (
 	labelGap, lineHeight      = 10, 15 // in pixels

@@ -47,7 +47,7 @@ func TestPageInABrowser(t *testing.T) {
 		return b.evaluate("shownTip()").(string)
 	}
 	// Each of the first four is the narrowest window with a class of figure.
-	widths := []int{320, 360, 592, 792, 1400}
+	widths := []int{320, 360, 592, 732, 1400}
 
 	open(everything())
 	for _, width := range widths {
