@@ -229,3 +229,12 @@ func TestOutputFromTheREPL(t *testing.T) {
 		}
 	}
 }
+
+func TestReportLinesAtThePrompt(t *testing.T) {
+	t.Parallel()
+	term := startREPL(t, folderWith(t))
+	term.send(".text\rIt's **bold**;\r.end\r")
+	term.shows(`\nIt's bold;\n`)
+	term.send(".number n $0.00\r.number m 0\r.tiles\rSELECT 2 AS n;\r")
+	term.shows(`(?s)│ \$2\.00 │.*\.number names m, but`)
+}
