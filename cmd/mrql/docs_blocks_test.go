@@ -30,14 +30,16 @@ func TestDocsSQLBlocks(t *testing.T) {
 }
 
 func TestDocsGoBlocksAreCompiled(t *testing.T) {
-	const snippets = "docs_snippets_test.go"
 	words := func(code string) string { return strings.Join(strings.Fields(code), " ") }
-	compiled := words(readText(t, snippets))
+	var compiled string
+	for _, path := range []string{"docs_snippets_test.go", "../../example_test.go", "../../example_job_test.go", "../../example_service_test.go", "../../sqldriver/example_test.go"} {
+		compiled += words(readText(t, path))
+	}
 	for path, p := range readPages(t) {
 		for _, block := range p.blocks["go"] {
 			for paragraph := range strings.SplitSeq(block, "\n\n") {
 				if !strings.Contains(compiled, words(paragraph)) {
-					t.Errorf("%s shows code that %s lacks:\n%s", path, snippets, paragraph)
+					t.Errorf("%s shows code that neither an example nor docs_snippets_test.go has:\n%s", path, paragraph)
 				}
 			}
 		}
