@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
+
+	"github.com/olekukonko/tablewriter"
+	"github.com/olekukonko/tablewriter/tw"
 
 	"github.com/mrql/mrql/internal/messages/escape"
 	"github.com/mrql/mrql/internal/values/pattern"
@@ -13,6 +15,10 @@ import (
 )
 
 const (
+	// drawnRows is the length of the longest table that tablewriter draws whole.
+	// It takes tens of microseconds for a row, so for a longer table it draws
+	// the frame, and the rows are padded to match.
+	drawnRows = 100
 	// maxPadded keeps one huge value from padding every row when nothing is cut. It overflows its column.
 	maxPadded = 1000
 	// Columns are left out rather than have their text or name cut to less than these.
@@ -44,7 +50,9 @@ func appendShown(dst, text []byte) []byte {
 
 func (g *grid) row(columns []*vector.Vector, row int) error {
 	if g.page.isFull() {
-		g.printPage()
+		if err := g.printPage(); err != nil {
+			return err
+		}
 	}
 	g.page.add(columns, row)
 	return nil
@@ -53,14 +61,16 @@ func (g *grid) row(columns []*vector.Vector, row int) error {
 func (g *grid) gap() { g.page.addGap(len(g.columns)) }
 
 func (g *grid) flush() error {
-	if g.page.rows > 0 {
-		g.printPage()
+	if g.page.rows == 0 {
+		return nil
 	}
-	return nil
+	return g.printPage()
 }
 
 func (g *grid) finish(rows tally) error {
-	g.printPage()
+	if err := g.printPage(); err != nil {
+		return err
+	}
 	g.write(g.bottom)
 	count := rows.String()
 	if slices.ContainsFunc(g.slots, func(s slot) bool { return s.column == hiddenColumns }) {
@@ -72,25 +82,32 @@ func (g *grid) finish(rows tally) error {
 
 func (g *grid) abandon() { g.write(g.bottom) }
 
-func (g *grid) printPage() {
+func (g *grid) printPage() error {
 	defer g.page.clear()
 	limit := math.MaxInt
 	if g.style.Width == 0 {
 		limit = maxPadded
 	}
 	g.page.alignNumbers()
-	g.page.widen(g.values, limit)
+	overflows := g.page.widen(g.values, limit)
+	drawn := 0
 	if slots := g.layout(); !slices.Equal(slots, g.slots) {
+		if g.page.rows <= drawnRows && !overflows {
+			drawn = g.page.rows
+		}
 		g.slots = slots
-		g.open()
+		if err := g.open(drawn); err != nil {
+			return err
+		}
 	}
-	for row := range g.page.rows {
+	for row := drawn; row < g.page.rows; row++ {
 		line, cells := g.out.AvailableBuffer(), g.page.row(row)
 		for _, s := range g.slots {
 			line = append(g.appendCell(append(line, "│ "...), s, cells), ' ')
 		}
 		g.write(append(line, "│\n"...))
 	}
+	return nil
 }
 
 // layout gives every value but text its whole width, since a number or a date
@@ -111,47 +128,69 @@ func (g *grid) layout() []slot {
 	return fit(wants, needs, g.style.Width)
 }
 
-// open closes any open grid, and prints a header.
-func (g *grid) open() {
+// open closes any open grid, and prints a header and the page's first rows.
+func (g *grid) open(rows int) error {
+	var drawing bytes.Buffer
+	writer := tablewriter.NewTable(&drawing,
+		tablewriter.WithHeaderAutoFormat(tw.Off), tablewriter.WithTrimSpace(tw.Off), tablewriter.WithTrimLine(tw.Off),
+		tablewriter.WithHeaderAutoWrap(tw.WrapNone), tablewriter.WithRowAutoWrap(tw.WrapNone))
+	if !g.style.NoHeader {
+		writer.Header(g.each(g.header))
+	}
+	// The rule under the header is drawn only above a row, so a blank one stands in.
+	standIn := rows == 0 && (g.page.rows > 0 || g.style.NoHeader)
+	if standIn {
+		if err := writer.Append(g.each(func(s slot) string { return spaces(s.width) })); err != nil {
+			return err
+		}
+	}
+	for row := range rows {
+		if err := writer.Append(g.each(func(s slot) string { return string(g.appendCell(nil, s, g.page.row(row))) })); err != nil {
+			return err
+		}
+	}
+	if err := writer.Render(); err != nil {
+		return err
+	}
+	top, bottom := cutLastLine(drawing.Bytes())
+	if standIn {
+		top, _ = cutLastLine(top)
+	}
 	if g.bottom == nil {
 		g.block()
 	}
 	g.write(g.bottom)
-	g.bottom = []byte(g.rule("└", "┴", "┘") + "\n")
-	if g.lines(g.rule("┌", "┬", "┐")); g.style.NoHeader {
-		return
-	}
-	names, kinds := make([]string, len(g.slots)), make([]string, len(g.slots))
-	for i, s := range g.slots {
-		names[i], kinds[i] = g.header(s)
-	}
-	g.lines("│ "+strings.Join(names, " │ ")+" │", "│ "+strings.Join(kinds, " │ ")+" │")
-	if g.page.rows > 0 {
-		g.lines(g.rule("├", "┼", "┤"))
-	}
+	g.write(top)
+	g.bottom = bottom
+	return nil
 }
 
-func (g *grid) rule(left, middle, right string) string {
-	parts := make([]string, len(g.slots))
+func (g *grid) each(text func(slot) string) []string {
+	texts := make([]string, len(g.slots))
 	for i, s := range g.slots {
-		parts[i] = strings.Repeat("─", s.width+slotFrame-1)
+		texts[i] = text(s)
 	}
-	return left + strings.Join(parts, middle) + right
+	return texts
 }
 
-func (g *grid) header(s slot) (name, kind string) {
+func cutLastLine(text []byte) (before, last []byte) {
+	at := bytes.LastIndexByte(bytes.TrimSuffix(text, []byte("\n")), '\n') + 1
+	return text[:at], text[at:]
+}
+
+func (g *grid) header(s slot) string {
 	if s.column == hiddenColumns {
-		return g.style.paint(faint, cutMark), spaces(s.width)
+		return g.style.paint(faint, cutMark) + "\n" + spaces(s.width)
 	}
 	column, align := g.columns[s.column], alignLeft
 	if column.Type.Kind.IsNumber() {
 		align = alignRight
 	}
-	kind = typeLabel(column.Type)
+	kind := typeLabel(column.Type)
 	if len(kind) > s.width && column.Type.Kind == vector.Decimal {
 		kind = vector.Decimal.String()
 	}
-	return g.style.paint(bold, align(cut(escape.Printable(column.Name), s.width), s.width)),
+	return g.style.paint(bold, align(cut(escape.Printable(column.Name), s.width), s.width)) + "\n" +
 		g.style.paint(faint, align(cut(kind, s.width), s.width))
 }
 

@@ -97,13 +97,16 @@ func (p *page) row(i int) []cell {
 
 func (p *page) textOf(c cell) []byte { return p.text[c.start:c.end] }
 
-// widen raises widths to hold each of the page's cells that is no wider than limit.
-func (p *page) widen(widths []int, limit int) {
+// widen raises widths to hold each of the page's cells that is no wider than limit, and reports whether any is wider.
+func (p *page) widen(widths []int, limit int) (overflows bool) {
 	for row := range p.rows {
 		for i, c := range p.row(row) {
-			if c.width <= limit {
+			if c.width > limit {
+				overflows = true
+			} else {
 				widths[i] = max(widths[i], c.width)
 			}
 		}
 	}
+	return overflows
 }
