@@ -152,7 +152,8 @@ func (c *groupCombiner) size() int {
 		// Large states, as of histograms, are measured only as often as they could double.
 		c.nextSample = c.batches + max(sampled, c.out.Size()/(64*c.ctx.BatchSize))
 	}
-	states := groups * c.stateBytes
+	const growth = 2 // a state takes more room than its export, and the arrays of states double
+	states := growth * groups * c.stateBytes
 	for _, a := range c.aggregates {
 		if sized, ok := a.Accumulator.(interface{ Size() int }); ok { // a sample would miss a few large states
 			states = max(states, sized.Size())

@@ -20,11 +20,11 @@ func (ctx *Context) budget() *expr.Budget {
 func inParts(take Emit) Emit {
 	var parts expr.Parts
 	do := func(b *vector.Batch, _ []int32) error { return take(b) }
-	return func(b *vector.Batch) error {
-		const rowsPerBatchBytes = 4 // readers' batches pass whole
-		return parts.Each(b, nil, rowsPerBatchBytes*vector.BatchBytesFor(len(b.Columns))/max(8*len(b.Columns), 1), do)
-	}
+	return func(b *vector.Batch) error { return parts.Each(b, nil, rowsOfWidth(len(b.Columns)), do) }
 }
+
+// rowsOfWidth returns the most rows for a batch of some columns. It is lenient, so that readers' batches pass whole.
+func rowsOfWidth(columns int) int { return 2 * vector.BatchBytesFor(columns) / max(8*columns, 1) }
 
 // Loaded returns an Emit that loads every column of a lazy batch and passes it on, within vector.BatchBytes.
 func Loaded(emit Emit) Emit {

@@ -167,8 +167,9 @@ func (g *groups) seed(keys [][]vector.Value) {
 
 // emitAll emits every key with the columns that appendColumns adds to out.
 func (g *groups) emitAll(appendColumns func(from, to int) error) error {
-	for from := 0; from < g.table.Len(); from += g.ctx.BatchSize {
-		to := min(from+g.ctx.BatchSize, g.table.Len())
+	size := min(g.ctx.BatchSize, rowsOfWidth(len(g.keys)+len(g.aggregates)))
+	for from := 0; from < g.table.Len(); from += size {
+		to := min(from+size, g.table.Len())
 		g.out.Columns, g.out.Len = g.out.Columns[:0], to-from
 		for i := range g.keys {
 			g.table.Key(&g.keys[i], i, from, to)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mrql/mrql/expr"
+	"github.com/mrql/mrql/internal/lists"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -125,12 +126,22 @@ func (m ExpandMapper) String() string {
 
 // OpenMapper implements Mapper.
 func (m ExpandMapper) OpenMapper(ctx *Context, emit Emit) Emit {
+	var shared []*expr.Expr // are evaluated once for all sets
 	sets := make([]Emit, len(m.Sets))
 	for i, set := range m.Sets {
-		sets[i] = ExpressionMapper{set}.OpenMapper(ctx, emit)
+		sets[i] = ExpressionMapper{lists.Map(set, func(e *expr.Expr) *expr.Expr {
+			if e.Op == expr.Constant && !e.Value.Null { // such as the set's number
+				return e
+			}
+			at := slices.IndexFunc(shared, func(other *expr.Expr) bool { return expr.Equal(e, other) })
+			if at < 0 {
+				at, shared = len(shared), append(shared, e)
+			}
+			return expr.NewColumn(at, e.Name, e.Type)
+		})}.OpenMapper(ctx, emit)
 	}
 	// A lazy batch would keep a column in the scratch of a later mapper, which the next set reuses.
-	return Loaded(toEach(sets))
+	return ExpressionMapper{shared}.OpenMapper(ctx, Loaded(toEach(sets)))
 }
 
 // PositionMapper adds a BIGINT column that rises with a row's place in the input.

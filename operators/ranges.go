@@ -2,7 +2,10 @@ package operators
 
 import (
 	"context"
+	"encoding/binary"
 	"fmt"
+	"hash/maphash"
+	"slices"
 
 	"github.com/mrql/mrql/internal/kernels/hashtable"
 	"github.com/mrql/mrql/internal/kernels/rowsort"
@@ -61,16 +64,33 @@ var ErrTooManyPartitions = fmt.Errorf("PARTITION BY would make more than the lim
 // once they have too many values, and so before any is sorted or written.
 func (p ValuePartitioner) OpenLimit() Emit {
 	var seen hashtable.Table
-	values := make([]*vector.Vector, p.Values)
+	values, digests, seed := make([]*vector.Vector, p.Values), make([]vector.Vector, p.Values), maphash.MakeSeed()
 	return func(b *vector.Batch) error {
 		for i := range values {
-			values[i] = b.Columns[p.Keys[i].Column]
+			values[i] = shortened(b.Columns[p.Keys[i].Column], &digests[i], seed)
 		}
 		if seen.Insert(values, b.Len); seen.Len() > MaxPartitions {
 			return ErrTooManyPartitions
 		}
 		return nil
 	}
+}
+
+// shortened returns values with their hashes in place of long texts, which are only to be counted.
+func shortened(v, scratch *vector.Vector, seed maphash.Seed) *vector.Vector {
+	isLong := func(span vector.Span) bool { return span.Len() > 32 }
+	if !v.Type.Kind.HasBytes() || !slices.ContainsFunc(v.Spans, isLong) {
+		return v
+	}
+	scratch.Reset(v.Type, v.Len())
+	for i, span := range v.Spans {
+		if isLong(span) && !v.IsNull(i) {
+			scratch.EndText(i, binary.LittleEndian.AppendUint64(scratch.Data, maphash.Bytes(seed, v.Text(i))))
+		} else {
+			scratch.Set(i, v, i)
+		}
+	}
+	return scratch
 }
 
 func (p ValuePartitioner) String() string {

@@ -3,6 +3,7 @@ package vector
 import (
 	"cmp"
 	"errors"
+	"slices"
 )
 
 // BatchBytes is about the most that the rows of a batch should take, unless it has only one.
@@ -136,8 +137,13 @@ func (b *Batch) FitRows(rows []int32) int {
 // Slices passes a batch that is not lazy to emit, at most some rows and BatchBytes at a time.
 func (b *Batch) Slices(rows int, emit func(*Batch) error) error {
 	for from, to := 0, 0; from < b.Len; from = to {
-		to = b.Fit(from, rows)
-		if err := emit(b.Slice(from, to)); err != nil {
+		var part *Batch
+		if to = b.Fit(from, rows); to-from == b.Len { // which saves wide rows a view of each column
+			part = &Batch{Columns: slices.Clone(b.Columns), Len: b.Len}
+		} else {
+			part = b.Slice(from, to)
+		}
+		if err := emit(part); err != nil {
 			if at, ok := errors.AsType[*RowError](err); ok {
 				at.Row += from
 			}

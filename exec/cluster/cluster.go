@@ -59,4 +59,6 @@ const (
 	maxSplitSize = 256 << 20
 	// defaultMaxResultSize, with its copies, fits the 1 GB that Spark gives a driver by default.
 	defaultMaxResultSize = 96 << 20
+	// leastResultSize bounds how far a small memory limit lowers that.
+	leastResultSize = 16 << 20
 )

@@ -57,7 +57,7 @@ func (r *run) Broadcast(stage *plan.Stage, tasks []exec.Task) (stored []exec.Tas
 // fetch passes the records of tasks to take, in order, and after each task the bytes that it read to verified.
 // A task with more output than its share of what a job may return runs again, into pages that are fetched one by one.
 func (r *run) fetch(tasks []exec.Task, wanted int64, verified func(int64) error, take func(record []byte) error) error {
-	maxSize, budget := cmp.Or(r.MaxResultSize, defaultMaxResultSize), int64(0)
+	maxSize, budget := cmp.Or(r.MaxResultSize, min(max(r.options.Memory.Limit()/2, leastResultSize), defaultMaxResultSize)), int64(0)
 	numbered := r.plan.Partitioning != nil && r.plan.Partitioning.Count > 0
 	specOf := func(tasks []exec.Task) jobSpec {
 		budget = maxSize / int64(len(tasks))

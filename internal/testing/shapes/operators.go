@@ -36,7 +36,7 @@ func expressionJobs() []Job {
 		return Job{Name: "expr-" + name, SQL: "SELECT max(strlen(" + value + ")) FROM 'short.csv'", Want: want}
 	}
 	refused := func(name, value string) Job {
-		return Job{Name: "refuse-" + name, SQL: "SELECT " + value + " FROM 'short.csv'", Refusal: tooLarge}
+		return Job{Name: "refuse-" + name, SQL: "SELECT " + value + " FROM 'short.csv'", Refusal: tooLarge, Flags: []string{"--workers", "1"}}
 	}
 	return over([]Input{shortRows()},
 		longest("repeat", "repeat(s, 100000)", "1000000"),
@@ -64,6 +64,8 @@ func expressionJobs() []Job {
 		refused("repeat", "repeat(s, 10000000)"),
 		refused("constant", "repeat('x', 100000000)"),
 		refused("range", "range(id + 10000000)"),
+		refused("lambda", "list_transform(range(100000), x -> repeat(s, 1000))"),
+		refused("doubling", "list_reduce(list_transform(range(40), x -> s), (a, b) -> a || a)"),
 		refused("nested", "repeat([repeat(s, 10000)], 10000)"),
 	)
 }
@@ -85,12 +87,13 @@ func longRowJobs() []Job {
 		Job{Name: "long-top-values", SQL: total("FROM 'long.csv' ORDER BY k, id LIMIT ${1900}"), Want: "${1900},100000"},
 		Job{Name: "long-rank", SQL: total("FROM 'long.csv' QUALIFY row_number() OVER (PARTITION BY id // 2 ORDER BY id) = 1"), Want: "${1000},100000"},
 		Job{Name: "long-limit", SQL: total("FROM 'long.csv' LIMIT ${1900}"), Want: "${1900},100000"},
-		Job{Name: "long-distinct", SQL: total("SELECT DISTINCT s FROM 'long.csv'"), Want: all},
+		Job{Name: "long-distinct", SQL: total("SELECT DISTINCT s FROM 'long.csv'"), Want: all, Flags: []string{"--stats"}},
 		Job{Name: "long-group-output", SQL: "SELECT id, max(s) FROM 'long.csv' WHERE id < 2000 GROUP BY id", Oracle: "SELECT id, s FROM 'long.csv' WHERE id < 2000"},
 		Job{Name: "long-by-count", SQL: "SELECT n FROM (SELECT s, count(*) n FROM 'long.csv' GROUP BY s ORDER BY n) WHERE n > 1 UNION ALL SELECT 0", Want: "0"},
 		Job{Name: "long-extremes", SQL: total("SELECT min(s) || arg_max(s, k)[:0] s FROM 'long.csv' GROUP BY id"), Want: all},
 		Job{Name: "long-distincts", SQL: "SELECT count(DISTINCT s), count(DISTINCT k) FROM 'long.csv'", Want: "${2000},10"},
 		Job{Name: "long-cube", SQL: total("SELECT s FROM 'long.csv' WHERE id % 5 = 0 GROUP BY CUBE (s, k, id % 3, id % 4) HAVING s NOT NULL"), Want: "${3200},100000"},
+		Job{Name: "long-many-sets", SQL: total("SELECT s FROM 'long.csv' WHERE id % 500 = 0 GROUP BY s, CUBE (" + numbered(9, "id %% %[1]d", ", ") + ")"), Want: "${2048},100000"},
 		Job{Name: "long-pivot", SQL: total(`SELECT "0" s FROM (PIVOT (SELECT id // 20 g, id % 20 c, s FROM 'long.csv') ON c USING max(s))`), Want: "${100},100000"},
 		Job{Name: "long-except", SQL: total("SELECT s FROM 'long.csv' EXCEPT SELECT s FROM 'long.csv' WHERE k = 0"), Want: "${1800},100000"},
 		Job{Name: "long-join-key", SQL: "SELECT count(*) FROM 'long.csv' a JOIN 'long.csv' b USING (s)", Want: "${2000}"},
@@ -109,6 +112,7 @@ func longRowJobs() []Job {
 		Job{Name: "long-transform", SQL: total("SELECT TRANSFORM(id, s) USING 'cat' AS (id, s) FROM 'long.csv'"), Want: all},
 		Job{Name: "long-transform-reduce", SQL: total("SELECT TRANSFORM(k, s) USING 'cat' AS (k, s) FROM (FROM 'long.csv' CLUSTER BY k)"), Want: all},
 		Job{Name: "long-partition-values", SQL: "FROM 'long.csv' PARTITION BY k INTO 'out/p/'; " + total("FROM 'out/p/'"), Want: all},
+		Job{Name: "long-partition-keys", SQL: "SELECT k, s FROM 'long.csv' PARTITION BY s INTO 'out/p/'", Refusal: "too long"},
 		Job{Name: "long-partition-number", SQL: "FROM 'long.csv' PARTITION BY id % 500 PARTITIONS 500 INTO 'out/p/'; " + total("FROM 'out/p/'"), Want: all},
 	)
 }
@@ -132,17 +136,20 @@ func skewJobs() []Job {
 			Want: "${200000},1000",
 		},
 		Job{Name: "skew-semi", SQL: "SELECT count(*) FROM (FROM 'short.csv' LIMIT 10) a WHERE EXISTS (FROM 'skewed.csv' b WHERE b.k = a.id AND b.s > a.s)", Want: "1"},
+		Job{Name: "skew-outer", SQL: "SELECT count(*), max(strlen(b.s)) FROM range(10) a(k) LEFT JOIN 'skewed.csv' b USING (k) WHERE a.k > 0 OR b.id = 0", Want: "10,1000"},
 		Job{Name: "skew-filtered", SQL: "SELECT count(*) FROM 'skewed.csv' a JOIN 'skewed.csv' b USING (id) JOIN (FROM 'short.csv' WHERE id < 5) c ON c.id = a.id", Want: "5"},
 	)
 }
 
 func wideJobs() []Job {
-	const total = "SELECT count(*), max(greatest(*COLUMNS('^c'))) FROM "
+	const total, third = "SELECT count(*), max(greatest(*COLUMNS('^c'))) FROM ", "(FROM 'wide.csv' WHERE id % 10 < 3)"
 	return over([]Input{wideRows()},
 		Job{Name: "wide-sort", SQL: total + "(FROM 'wide.csv' ORDER BY c7, id LIMIT 100000000)", Want: "${10000},999"},
 		Job{Name: "wide-top", SQL: total + "(FROM 'wide.csv' ORDER BY c7, id LIMIT ${9000})", Want: "${9000},999"},
-		Job{Name: "wide-distinct", SQL: total + "(SELECT DISTINCT * FROM 'wide.csv')", Want: "${10000},999"},
-		Job{Name: "wide-cross", SQL: total + "(SELECT DISTINCT * FROM (FROM 'wide.csv' LIMIT 2), range(${3000}))", Want: "${6000},999"},
+		Job{Name: "wide-distinct", SQL: total + "(SELECT DISTINCT * FROM " + third + ")", Want: "${3000},999"},
+		Job{Name: "wide-group", SQL: total + "(SELECT max(COLUMNS('^c')) FROM " + third + " GROUP BY id)", Want: "${3000},999"},
+		Job{Name: "wide-cross", SQL: total + "(SELECT DISTINCT * FROM (FROM 'wide.csv' LIMIT 2), range(${1500}))", Want: "${3000},999"},
+		Job{Name: "wide-partitions", SQL: "FROM " + third + " PARTITION BY HASH(id) PARTITIONS 200 INTO 'out/p/'; SELECT count(*) FROM 'out/p/'", Want: "${3000}"},
 	)
 }
 

@@ -37,6 +37,7 @@ func newSite(t *testing.T) Site {
 // Linux starts a child's peak at its parent's, so this process must stay small.
 func TestJobsStayWithinTheLimit(t *testing.T) {
 	site := newSite(t)
+	t.Run("every operator has a job", func(t *testing.T) { checkOperators(t, site) })
 	for _, job := range Jobs() {
 		t.Run(job.Name, func(t *testing.T) {
 			args, err := site.Prepare(t.Context(), job)
