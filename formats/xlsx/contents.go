@@ -130,11 +130,11 @@ func (c *contents) rows(from, to int) iter.Seq[*row] {
 		area := c.area.between(from, to)
 		first, _ := slices.BinarySearchFunc(c.blocks, area.Top+1, func(b block, row int) int { return cmp.Compare(b.first, row) })
 		for _, b := range c.blocks[max(first-1, 0):] {
-			if c.err = cmp.Or(c.err, c.ctx.Err()); c.err != nil || b.first >= area.Bottom {
+			if c.err != nil || b.first >= area.Bottom {
 				return
 			}
 			for c.err = reader.open(b, area); reader.next(); {
-				if !yield(&reader.row) {
+				if c.err = c.ctx.Err(); c.err != nil || !yield(&reader.row) {
 					return
 				}
 			}

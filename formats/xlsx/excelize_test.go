@@ -7,8 +7,10 @@ package xlsx
 import (
 	"bytes"
 	"math"
+	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/xuri/excelize/v2"
 
@@ -69,5 +71,27 @@ func TestCellsHaveExcelsTypes(t *testing.T) {
 		if shown != c.shown || (kind == excelize.CellTypeInlineString) != c.text || formula != "" {
 			t.Errorf("%s shows as %q, of type %d, with the formula %q", c.value, shown, kind, formula)
 		}
+	}
+}
+
+func TestWhatExcelizeSavesIsRead(t *testing.T) {
+	rows := [][]any{{"name", "n", "at", "ok"}, {"a<b", 1.5, time.Date(2026, 1, 31, 9, 30, 0, 0, time.UTC), true}, {"é", 2, nil, false}}
+	for _, streams := range []bool{false, true} {
+		book := excelize.NewFile()
+		stream, err := book.NewStreamWriter("Sheet1")
+		if noError(t, err); !streams {
+			book = excelize.NewFile()
+		}
+		for i, row := range rows {
+			if cell := "B" + strconv.Itoa(i+2); streams {
+				noError(t, stream.SetRow(cell, row))
+			} else {
+				noError(t, book.SetSheetRow("Sheet1", cell, &row))
+			}
+		}
+		noError(t, stream.Flush())
+		file, err := book.WriteToBuffer()
+		noError(t, err)
+		wantLines(t, read(t, nil, file.Bytes()), "name VARCHAR|n DECIMAL(38,1)|at TIMESTAMP|ok BOOLEAN", "a<b|1.5|2026-01-31 09:30:00|true", "é|2.0|NULL|false")
 	}
 }

@@ -55,7 +55,7 @@ func (b *Book) StartSheet(title string, columns []vector.Column, patterns []*pat
 			b.codes = append(b.codes, code)
 		}
 		s.styles[i], styles[i] = firstCodeStyle+slices.Index(b.codes, code), headerStyle
-		if kind := column.Type.Kind; kind.IsNumber() || kind.HasDate() || kind == vector.Time || kind == vector.Interval {
+		if code != "@" {
 			styles[i] = rightHeaderStyle
 		}
 		header.Columns = append(header.Columns, vector.TextValue(column.Name).Repeat(1))
@@ -88,6 +88,8 @@ func formatCode(t vector.Type) string {
 		return "0"
 	case t.Kind == vector.Decimal && t.Scale <= excelDigits:
 		return "0." + strings.Repeat("0", int(t.Scale))
+	case t.Kind == vector.Boolean:
+		return `"TRUE";"TRUE";"FALSE"` // or LibreOffice prints 1 and 0
 	case t.Kind == vector.Date:
 		return "yyyy-mm-dd"
 	case t.Kind.IsTimestamp():

@@ -88,7 +88,7 @@ func (b *Book) stylesXML() string {
 	for i, code := range b.codes {
 		fmt.Fprintf(&formats, `<numFmt numFmtId="%d" formatCode="%s"/>`, firstCodeID+i, escaped(code))
 		alignment := right // also for a number that is written as text
-		if code == "@" || code == "General" {
+		if code == "@" {
 			alignment = ""
 		}
 		fmt.Fprintf(&styles, cellStyleXML, firstCodeID+i, plain, alignment)
