@@ -107,6 +107,17 @@ func (e *Expr) isOperator() bool {
 }
 
 func (e *Expr) operand() string {
+	var links []*Expr // of a chain such as a + b + c, whose start would otherwise be copied for each
+	for ; e.Op == Call && len(e.Args) == 2 && slices.Contains([]string{"+", "-", "*", "/", "||"}, e.Name); e = e.Args[0] {
+		links = append(links, e)
+	}
+	if links != nil {
+		text := []string{strings.Repeat("(", len(links)), e.operand()}
+		for _, link := range slices.Backward(links) {
+			text = append(text, " ", link.Name, " ", link.Args[1].operand(), ")")
+		}
+		return strings.Join(text, "")
+	}
 	if e.Op == And || e.Op == Or || e.Op == In || e.Op == Call && e.isOperator() {
 		return "(" + e.String() + ")"
 	}

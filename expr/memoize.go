@@ -33,9 +33,19 @@ var costlyOnText = strings.Fields(`regexp_matches regexp_full_match regexp_extra
 // cheapOnNumbers lists the functions that take less time than a lookup of a code.
 var cheapOnNumbers = strings.Fields(`+ - * = <> < <= > >=`)
 
+// maxMemoDepth keeps a long chain from being searched whole for each of its links.
+const maxMemoDepth = 64
+
+func (e *Expr) isDeeper(levels int) bool {
+	return levels == 0 || slices.ContainsFunc(e.Args, func(arg *Expr) bool { return arg.isDeeper(levels - 1) })
+}
+
 // memoColumn returns the one column that e depends on, if e takes longer than a lookup of the column's code.
 // hashes says that it takes longer than a lookup of the value too, which is a date or text and so may well repeat.
 func (e *Expr) memoColumn() (column *Expr, hashes bool) {
+	if e.isDeeper(maxMemoDepth) {
+		return nil, false
+	}
 	var works, onTime, onText bool
 	unfit := e.Contains(func(e *Expr) bool {
 		switch e.Op {

@@ -37,9 +37,9 @@ func (b *binder) join(syntax *parser.Join, e env, earlier *earlierTables) relati
 		right = b.lateralTable(syntax.Right, e, b.newSelection(around, left))
 	}
 	if _, chain := syntax.Left.(*parser.Join); !chain || syntax.Natural || syntax.Using != nil {
-		left.fields = slices.Clip(left.fields) // others grow in place along the chain
+		left.fields, left.order.Keys = slices.Clip(left.fields), slices.Clip(left.order.Keys) // others grow in place along the chain
 	}
-	r := relation{fields: append(left.fields, right.fields...), order: logical.Ordering{Keys: slices.Concat(left.order.Keys, right.order.Keys)}}
+	r := relation{fields: append(left.fields, right.fields...), order: logical.Ordering{Keys: append(left.order.Keys, right.order.Keys...)}}
 	if beforeRight != nil && beforeRight.joined {
 		r.node = right.node
 		return r
