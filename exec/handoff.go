@@ -58,7 +58,7 @@ func (j *job) consecutiveTasks(stage *plan.Stage, partitions [][]partition) []Ta
 			largest = max(largest, p.rows())
 		}
 		rows := whole.rows()
-		if len(ranges) < 2 || !stage.Reach.Fits(j.workspace(j.shares.reducer, j.statsOf(stage)), whole[0].Size(), rows, largest) {
+		if len(ranges) < 2 || !stage.Reach.Fits(j.workspace(j.shares.reducer, j.statsOf(stage)), whole[0].Size(), rows, largest, longRow(whole[0])) {
 			all = append(all, whole)
 			continue
 		}

@@ -3,6 +3,7 @@ package exec
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/mrql/mrql/internal/kernels/rowsort"
 	"github.com/mrql/mrql/internal/spill"
@@ -155,7 +156,7 @@ func (r *partitionReducer) divide(p partition, hash operators.HashPartitioner) (
 func (r *partitionReducer) reduceWhole(p partition) error {
 	sorter, right := &r.sides[0], r.sides[1].Unsorted(p[1])
 	r.ctx.HoldsLeft = r.prefersLeft(p) && (p[0].Size()*reducerGrowth <= r.ctx.Memory || spill.IsOneBatch(p[0].Rows(), p[0].Size(), r.ctx.BatchSize))
-	switch r.ctx.InputBytes, r.ctx.InputRows = p[0].Size(), p[0].Rows(); {
+	switch r.ctx.InputBytes, r.ctx.InputRows, r.ctx.LongRow = p[0].Size(), p[0].Rows(), longRow(p[0]); {
 	case p.rows() == 0 && r.ctx.Handoff.Take == nil:
 		return nil
 	case len(r.order) == 0:
@@ -169,6 +170,14 @@ func (r *partitionReducer) reduceWhole(p partition) error {
 		}
 		return sorter.Sort(p[0], r.order, emit)
 	}, right)
+}
+
+// longRow returns the bytes of an average row, in the block in which that is longest.
+func longRow(blocks spill.List) (bytes int) {
+	for block := range slices.Chunk(blocks, 1) {
+		bytes = max(bytes, block.Size()/max(block.Rows(), 1))
+	}
+	return bytes
 }
 
 // countingKeys counts the distinct sort keys of one partition's rows as groups.

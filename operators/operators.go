@@ -87,6 +87,7 @@ type Context struct {
 	// They are at most a third of its memory, unless they all have one key.
 	InputBytes int
 	InputRows  int  // their number
+	LongRow    int  // about the bytes of the longest
 	HoldsLeft  bool // a join that MayHoldLeft should, since that side is the smaller, and fits
 	Handoff    Handoff
 	Task       int // the split or partition being worked on

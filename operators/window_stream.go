@@ -19,7 +19,7 @@ func (r Reach) step(batchSize int) int { return 4 * max(batchSize, r.Before+r.Af
 const stepBytes = vector.BatchBytes
 
 // leastStep returns the fewest rows that are evaluated at once.
-func (r Reach) leastStep() int { return 4 * max(1, r.Before+r.After) }
+func (r Reach) leastStep() int { return 2 * max(1, r.Before+r.After) }
 
 // inOnePass returns the Reach of a reducer that sees its rows only once.
 func (r Reach) inOnePass() Reach {
@@ -28,13 +28,14 @@ func (r Reach) inOnePass() Reach {
 }
 
 // Fits reports whether a reducer has the memory for rows of some size, of which at most some are peers.
-func (r Reach) Fits(space spill.Workspace, bytes, rows, peers int) bool {
+// The longest rows may well be neighbours.
+func (r Reach) Fits(space spill.Workspace, bytes, rows, peers, longRow int) bool {
 	held := min(r.step(space.BatchSize), max(r.leastStep(), stepBytes/max(bytes/max(rows, 1), 1)))
 	if r.Peers {
 		held += 2 * peers
 	}
 	if held < rows && !r.Partition && !r.Keys {
-		bytes = bytes / rows * held
+		bytes = max(bytes/rows*held, min(bytes, r.leastStep()*longRow))
 	}
 	return (&Context{Workspace: space}).fits(bytes)
 }

@@ -27,7 +27,7 @@ func (t *windowTask) reduce(sides ...Rows) (err error) {
 		}
 	}
 	w := t.evaluator
-	if !w.reach.Fits(ctx.Workspace, ctx.InputBytes, ctx.InputRows, ctx.InputRows) {
+	if !w.reach.Fits(ctx.Workspace, ctx.InputBytes, ctx.InputRows, ctx.InputRows, ctx.LongRow) {
 		return w.reduceExternal(ctx, sides[0], t.emit)
 	}
 	w.start(ctx.InputRows)

@@ -2,6 +2,7 @@ package window
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/mrql/mrql/functions"
 	"github.com/mrql/mrql/internal/spill"
@@ -42,17 +43,41 @@ func (a *externalAggregate) combining(rowsBefore int, state *vector.Batch) batch
 	c.step = min(max(a.stepBytes()/a.stateBytes(a.inputs.Len), 1), a.BatchSize)
 	c.leaf, c.scanner.before = max(c.step, min(pagedFanout, a.BatchSize)), state
 	return func(take func(*vector.Batch)) {
-		next := a.openFrames()
+		// A step goes on for as long as it meets no long value, so that a few of those do not slow all.
+		const usualStep = 64
+		next, most := a.openFrames(), max(c.step, min(usualStep, a.BatchSize))
+		long := c.longPages(most)
 		var frames []externalRange
-		for left := a.frameCount; left > 0; left -= c.step {
+		for left := a.frameCount; left > 0; {
 			frames = frames[:0]
-			for range min(left, c.step) {
-				frames = append(frames, next()...)
+			for n, cover := 0, (externalRange{a.inputs.Len, 0}); left > 0 && (n < c.step || n < most && !overlaps(long, cover)); n, left = n+1, left-1 {
+				frame := next()
+				frames, cover = append(frames, frame...), externalRange{min(cover.start, frame.outer().start), max(cover.end, frame.outer().end)}
 			}
 			check(a.Context.Err())
 			take(batchOf(c.evaluate(frames)))
 		}
 	}
+}
+
+// longPages returns the rows of the pages whose values are too long for a step of some frames.
+func (c *externalCombiner) longPages(step int) (long []externalRange) {
+	if c.scanner.before != nil || step == c.step { // the state that all frames have may be long too
+		return []externalRange{{-1, c.inputs.Len + 1}}
+	}
+	row := 0
+	c.each(c.inputs)(func(b *vector.Batch) {
+		if row += b.Len; c.resultSize(b.Longest(), c.inputs.Len) > c.stepBytes()/step {
+			long = append(long, externalRange{row - b.Len, row})
+		}
+	})
+	return long
+}
+
+// overlaps reports whether some rows meet any of some ranges, which are in order.
+func overlaps(ranges []externalRange, rows externalRange) bool {
+	i := sort.Search(len(ranges), func(i int) bool { return ranges[i].end > rows.start })
+	return i < len(ranges) && ranges[i].start < rows.end
 }
 
 func (c *externalCombiner) evaluate(frames []externalRange) *vector.Vector {

@@ -14,7 +14,8 @@ func (s *splitter) window(b *stageBuilder, op logical.Window, kept []*expr.Expr)
 	// An argument that may be large is worked out before the shuffle, where the reducer's memory allows for it.
 	large, others := lists.Partition(logical.Reads(logical.Window{Calls: op.Calls}), func(e *expr.Expr) bool {
 		isKey := func(c logical.WindowCall) bool { return c.Ordered && c.Args[len(c.Args)-1] == e }
-		return e.Type.Kind.HasAnySize() && !logical.IsConstant(e) && !logical.IsColumn(e) && !slices.ContainsFunc(op.Calls, isKey)
+		prints := e.Op == expr.Cast && !e.Args[0].Type.Kind.HasAnySize()
+		return e.Type.Kind.HasAnySize() && !prints && !logical.IsConstant(e) && !logical.IsColumn(e) && !slices.ContainsFunc(op.Calls, isKey)
 	})
 	place := s.keep(b, kept, op.Partition, op.Order.Values(), lists.Filter(b.layout, logical.Referenced(others...).Has), large)
 	s.readyToShuffle(b)
