@@ -161,3 +161,20 @@ func TestEstimatesBuildNoValueThatAGuardKeepsSmall(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatIsJustWithinALimitReadsBack(t *testing.T) {
+	t.Chdir(t.TempDir())
+	deep := strings.Repeat("[", 100) + "1" + strings.Repeat("]", 100)
+	queries := map[string]string{"SELECT " + deep + " AS c": deep}
+	if testenv.Long() {
+		putFile(t, "wide.csv", strings.Repeat("d,", 99_999)+"c\n"+strings.Repeat("1,", 99_999)+"2\n")
+		queries["FROM 'wide.csv'"] = "2"
+	}
+	for query, want := range queries {
+		for _, path := range []string{"a.parquet", "a.avro"} {
+			printed, err := printCSV(t, mrql.Options{}, Tuning{Workers: 2}, query+" INTO '"+path+"' OVERWRITE; SELECT c FROM '"+path+"'")
+			noError(t, err)
+			wantText(t, printed, "c\n"+want+"\n")
+		}
+	}
+}

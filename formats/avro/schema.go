@@ -73,7 +73,7 @@ func parseSchema(text string) (*node, error) {
 	top := schema.Root()
 	root := b.build(top, "", 0)
 	if root.encoding != record {
-		root = b.finishRecord(&node{children: []*node{root}, names: []string{"value"}})
+		root = b.finishRoot(&node{children: []*node{root}, names: []string{"value"}})
 	}
 	return root, b.err
 }
@@ -107,7 +107,7 @@ type builder struct {
 }
 
 func (b *builder) build(s *avro.SchemaNode, namespace string, depth int) *node {
-	if depth > 2*vector.MaxTypeDepth && b.err == nil {
+	if depth > 2*vector.MaxTypeDepth+2 && b.err == nil {
 		b.err = fmt.Errorf("its schema nests more than %d deep", vector.MaxTypeDepth)
 	}
 	n := &node{name: s.Type, width: 1}
@@ -131,7 +131,10 @@ func (b *builder) build(s *avro.SchemaNode, namespace string, depth int) *node {
 			original, _ := field.Props[sqlNameKey].(string)
 			n.names, n.children = append(n.names, cmp.Or(original, field.Name)), append(n.children, b.build(&field.Type, namespace, depth+1))
 		}
-		return b.finishRecord(n)
+		if depth == 0 {
+			return b.finishRoot(n)
+		}
+		return b.check(finishRecord(n))
 	case "array":
 		item := b.build(s.Items, namespace, depth+1)
 		// Iceberg and Beam store so the maps whose keys are not strings.
@@ -168,24 +171,32 @@ func (b *builder) refer(name, namespace string) *node {
 
 // check keeps named types that use each other twice from doubling a schema at each level.
 func (b *builder) check(n *node) *node {
-	if b.err = cmp.Or(b.err, n.typ.CheckLimits()); n.width > vector.MaxTypeSize {
+	if b.err = cmp.Or(b.err, n.typ.CheckLimits()); n.width > vector.MaxTypeSize+1 {
 		b.err = cmp.Or(b.err, format.ErrTooManyColumns)
 	}
 	return n
 }
 
-func (b *builder) finishRecord(n *node) *node {
+// finishRoot finishes the record of the columns, to which the limits of a nested type do not apply.
+func (b *builder) finishRoot(n *node) *node {
+	if finishRecord(n).width > format.MaxColumns+vector.MaxTypeSize {
+		b.err = cmp.Or(b.err, format.ErrTooManyColumns)
+	}
+	return n
+}
+
+func finishRecord(n *node) *node {
 	n.encoding, n.names, n.steps, n.width = record, format.DistinctNames(n.names), lists.Map(n.children, stepOver), 1
 	fields := make([]vector.Column, len(n.children))
 	for i, child := range n.children {
 		fields[i], n.width, n.mayMisfit = vector.Column{Name: n.names[i], Type: child.typ}, n.width+child.width, n.mayMisfit || child.mayMisfit
 	}
 	n.typ = vector.StructType(fields...)
-	return b.check(n)
+	return n
 }
 
 func (b *builder) finishMap(n, key, value *node) *node {
-	entry := b.finishRecord(&node{children: []*node{key, value}, names: []string{"key", "value"}})
+	entry := finishRecord(&node{children: []*node{key, value}, names: []string{"key", "value"}})
 	n.encoding, n.children, n.typ, n.mayMisfit = array, []*node{entry}, vector.MapType(key.typ, value.typ), entry.mayMisfit
 	return b.check(n)
 }
@@ -198,15 +209,18 @@ func (n *node) finishUnion() {
 		n.names = format.DistinctNames(lists.Map(n.children, func(c *node) string { return c.name }))
 	}
 	var fields []vector.Column
+	width := 0
 	for i, child := range n.children {
-		n.width, n.mayMisfit = n.width+child.width, n.mayMisfit || child.mayMisfit
+		if n.mayMisfit = n.mayMisfit || child.mayMisfit; !child.isNull() {
+			width += child.width
+		}
 		if n.names == nil {
 			n.typ = format.CommonType(n.typ, child.typ)
 		} else if !child.isNull() {
 			fields = append(fields, vector.Column{Name: n.names[i], Type: child.typ})
 		}
 	}
-	if n.names != nil {
+	if n.width = max(width, 1); n.names != nil {
 		n.typ = vector.StructType(fields...)
 	} else if slices.ContainsFunc(n.children, func(c *node) bool { return c.typ != n.typ && !c.isNull() }) {
 		n.mayMisfit = n.mayMisfit || !n.typ.Kind.HasBytes()

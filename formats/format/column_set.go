@@ -44,16 +44,6 @@ func (c *ColumnSet) Match(names []string) FieldMap {
 	return FieldMap{len(names), pairs}
 }
 
-// Add is Match, which returns the file's field for each column so far, or -1.
-func (c *ColumnSet) Add(names []string) []int {
-	m := c.Match(names)
-	fields := make([]int, len(c.Columns))
-	for column := range fields {
-		fields[column] = m.Field(column)
-	}
-	return fields
-}
-
 // Field returns the file's field for a column, or -1.
 func (m FieldMap) Field(column int) int {
 	if m.Pairs == nil && column < m.Count {
