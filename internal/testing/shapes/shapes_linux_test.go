@@ -2,6 +2,7 @@ package shapes
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -41,7 +42,9 @@ func TestJobsStayWithinTheLimit(t *testing.T) {
 	for _, job := range Jobs() {
 		t.Run(job.Name, func(t *testing.T) {
 			args, err := site.Prepare(t.Context(), job)
-			if err != nil {
+			if errors.Is(err, exec.ErrNotFound) {
+				testenv.Missing(t, err.Error())
+			} else if err != nil {
 				t.Fatal(err)
 			}
 			output, err := os.Create(site.Output())
