@@ -158,6 +158,19 @@ func TestRowsAffectedFollowsInto(t *testing.T) {
 	}
 }
 
+func TestAWholeDecimalScansIntoAnInteger(t *testing.T) {
+	db := open(t, "")
+	var whole, zero, hundred int
+	var part, kept string
+	noError(t, db.QueryRow("SELECT -3.00, 0.0, 100.0, 10.50, 3.00::VARCHAR").Scan(&whole, &zero, &hundred, &part, &kept))
+	if got := fmt.Sprintln(whole, zero, hundred, part, kept); got != "-3 0 100 10.50 3.00\n" {
+		t.Error("got", got)
+	}
+	if db.QueryRow("SELECT 3.50").Scan(&whole) == nil {
+		t.Error("an integer took 3.50")
+	}
+}
+
 func TestAnIntervalIsADurationOrItsText(t *testing.T) {
 	db := open(t, "")
 	for text, want := range map[string]time.Duration{"01:30:00": 90 * time.Minute, "2 days -00:00:00.5": 48*time.Hour - time.Second/2, "00:00:00": 0} {

@@ -16,16 +16,19 @@ import (
 )
 
 type rows struct {
-	result    *engine.Rows
-	columns   []vector.Column
-	intervals []int // the columns of that type
+	result               *engine.Rows
+	columns              []vector.Column
+	intervals, fractions []int // the columns of INTERVAL, and of DECIMAL with places
 }
 
 func newRows(result *engine.Rows) *rows {
 	r := &rows{result: result, columns: result.Columns()}
 	for i, column := range r.columns {
-		if column.Type.Kind == vector.Interval {
+		switch t := column.Type; {
+		case t.Kind == vector.Interval:
 			r.intervals = append(r.intervals, i)
+		case t.Kind == vector.Decimal && t.Scale > 0:
+			r.fractions = append(r.fractions, i)
 		}
 	}
 	return r
@@ -49,6 +52,13 @@ func (r *rows) Next(values []driver.Value) error {
 	for _, i := range r.intervals {
 		if text, ok := values[i].(string); ok && !strings.Contains(text, "year") && !strings.Contains(text, "month") {
 			values[i] = intervalText(text)
+		}
+	}
+	// Package sql makes no integer of 3.00. A type of our own would do, but decimal packages take only a string.
+	for _, i := range r.fractions {
+		text, _ := values[i].(string)
+		if whole, ok := strings.CutSuffix(strings.TrimRight(text, "0"), "."); ok {
+			values[i] = whole
 		}
 	}
 	return nil
