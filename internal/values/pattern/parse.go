@@ -24,6 +24,7 @@ type section struct {
 	relation string // of its condition, such as >=, or empty
 	bound    float64
 	signed   bool // a negative number gets a minus
+	coloured bool
 
 	whole    string   // the placeholders before the point: 0, # or ?
 	before   []string // the text before each of those
@@ -76,6 +77,11 @@ func (p *Pattern) parse() (err error) {
 
 func (s *section) hasDigits() bool { return s.whole != "" }
 
+// literals returns the text around the digits, without spaces.
+func (s *section) literals() string {
+	return strings.ReplaceAll(strings.Join(s.before, "")+s.suffix, " ", "")
+}
+
 // assignNumbers gives each section but the last a condition, and settles who writes the minus.
 func (p *Pattern) assignNumbers() error {
 	conditional, last := false, len(p.sections)-1
@@ -93,7 +99,8 @@ func (p *Pattern) assignNumbers() error {
 		default:
 			s.relation = ">"
 		}
-		s.signed = i != 1
+		// Colours are not shown, so in 0;[Red]0 a minus must do their work.
+		s.signed = i != 1 || (s.coloured || p.sections[0].coloured) && s.literals() == p.sections[0].literals()
 		if conditional {
 			s.signed = !s.hasDigits() || !strings.ContainsAny(s.before[0], "-−(")
 		}
@@ -187,6 +194,7 @@ func (s *section) addEnclosed(opening rune, text string) (rest string, err error
 		currency, _, _ := strings.Cut(inner[1:], "-")
 		s.suffix += currency
 	case slices.Contains(strings.Fields("black blue cyan green magenta red white yellow"), strings.ToLower(inner)):
+		s.coloured = true
 	default:
 		s.bound, err = strconv.ParseFloat(number, 64)
 		if err != nil || math.IsNaN(s.bound) || s.relation != "" || !slices.Contains(strings.Fields("< <= = <> >= >"), relation) {
