@@ -17,10 +17,14 @@ type extent struct {
 }
 
 func (e *extent) include(x float64) {
-	if !e.known {
+	switch {
+	case !e.known:
 		*e = extent{x, x, true}
+	case x < e.low:
+		e.low = x
+	case x > e.high:
+		e.high = x
 	}
-	e.low, e.high = min(e.low, x), max(e.high, x)
 }
 
 // halfSpan is half the range, since the whole may overflow.

@@ -367,6 +367,28 @@ func TestLargeChartsAreBoundedOrRefused(t *testing.T) {
 	expectParts(t, fmt.Sprint(err), "this heatmap chart must hold all its rows")
 }
 
+func TestASmallSeriesIsNotLostAmongManyDots(t *testing.T) {
+	p, _, err := large(t, Scatter, 40_000, func(i int) []any {
+		return row(i%50, map[bool]string{false: "usual", true: "rare"}[i%10_000 == 7000], i/50%50)
+	})
+	noError(t, err)
+	top := lists.Map(p.dots(1000, dotColumns, dotRows)[:5], func(at dot) string { return at.of.name })
+	expect(t, strings.Join(top, " "), "rare rare rare rare usual")
+}
+
+func TestALongLineMayRepeatAnXLate(t *testing.T) {
+	p, _, err := large(t, Line, 40_000, func(i int) []any { return row(min(i, 39_998), i%7) })
+	noError(t, err)
+	expect(t, strings.Join(p.notes, " "), "Several rows have the same x, and the line passes through each.")
+	_, _, err = large(t, Line, 40_000, func(i int) []any { return row(i%20_000, i/20_000, i%7) })
+	expectParts(t, fmt.Sprint(err), "name the series with by=")
+}
+
+func TestBarsInTextNameSeriesThatAreNumbers(t *testing.T) {
+	got := draw(t, "table", Style{}, Bar, sheetOf("k;status;n", row("a", 200, 1), row("a", 404, 2), row("b", 200, 3), row("b", 404, 4)))
+	expectParts(t, got, "k  status  n\na  200     1")
+}
+
 var kinds = []Kind{Bar, Column, Line, Area, Scatter, Heatmap}
 
 // randomChart returns the steps of a chart of awkward values, which can be drawn.

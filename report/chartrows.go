@@ -35,9 +35,15 @@ type chartRows struct {
 	settled  bool // the roles are final
 	thinned  bool
 	unjoined bool // it was to be a line, but x repeats
+	repeats  bool // x repeats in a line that was already thinned, and so cannot become dots
 
 	counted           int // the rows that the next two cover
 	unplaced, missing int // rows without an x, and values without a y
+
+	// Each plot takes over the memory of the last, since a long result has hundreds.
+	places []place
+	points []point
+	zeros  []int // the group of each row, if there is only one
 }
 
 func (*chartRows) abandon() {}
@@ -90,13 +96,18 @@ func (c *chartRows) shrink() error {
 		return fmt.Errorf("this %s chart must hold all its rows, and %d are too many; aggregate them with GROUP BY", c.Kind, c.rows)
 	}
 	kept := p.visibleRows()
-	for i, held := range c.columns {
+	for _, held := range c.columns {
 		if held.Vector != nil {
-			c.columns[i].Vector = new(vector.Vector)
-			c.columns[i].Append(held.Vector, kept)
+			var visible vector.Vector
+			visible.Append(held.Vector, kept)
+			held.Reset(held.Type, 0)
+			held.Append(&visible, nil)
 		}
 	}
-	c.ordinals = lists.Map(kept, func(row int32) int { return c.ordinals[row] })
+	for i, row := range kept {
+		c.ordinals[i] = c.ordinals[row]
+	}
+	c.ordinals = c.ordinals[:len(kept)]
 	c.thinned, c.limit = true, max(thinnedBytes, 3*c.size())
 	return nil
 }
@@ -106,6 +117,10 @@ func (c *chartRows) pick(positions []int) []column {
 }
 
 func (c *chartRows) group(positions ...int) grouping {
+	if len(positions) == 0 {
+		c.zeros = slices.Grow(c.zeros[:0], len(c.ordinals))[:len(c.ordinals)]
+		return grouping{of: c.zeros, firsts: []int{0}}
+	}
 	return groupRows(len(c.ordinals), c.pick(positions)...)
 }
 
@@ -173,6 +188,12 @@ func (c *chartRows) seriesColumns() []int {
 	return nil
 }
 
+// mayHideSeries reports whether some column could name series that the first rows did not show.
+func (c *chartRows) mayHideSeries() bool {
+	return len(c.columns) > 1+len(c.by)+len(c.ys) && c.By == "" ||
+		c.Y == nil && slices.ContainsFunc(c.pick(c.ys[:len(c.ys)-1]), func(y column) bool { return y.Type.IsInteger() })
+}
+
 // isYear reports whether a column's name says that its numbers are no quantities.
 func isYear(name string) bool { return strings.EqualFold(name, "year") }
 
@@ -195,19 +216,22 @@ func (c *chartRows) plot() (*plot, error) {
 		}
 		return a.row - b.row
 	})
-	if err := p.addSeries(placed, groups); err != nil {
+	c.points = slices.Grow(c.points[:0], len(placed)*len(p.ys))
+	if err := p.addSeries(placed, groups, c.points); err != nil {
 		return nil, err
 	}
 	if row, found := p.repeatedRow(); found && p.Kind == Line && !c.thinned {
 		c.Kind, p.Kind, c.unjoined = Scatter, Scatter, true
+	} else if found && p.Kind == Line && !c.mayHideSeries() {
+		c.repeats = true
 	} else if found && p.Kind != Scatter {
 		where := lists.Map(append([]column{p.x}, p.by...), func(c column) string { return c.name + " is " + c.label(row) })
 		return nil, fmt.Errorf("a %s chart has one value at each place, but there are several rows where %s; aggregate them with GROUP BY, or name the series with by=",
 			p.Kind, strings.Join(where, " and "))
 	}
-	for _, at := range placed {
-		for i := 0; i < len(p.ys) && c.ordinals[at.row] >= c.counted; i++ {
-			if math.IsNaN(p.ys[i].number(at.row)) {
+	for _, s := range p.series {
+		for _, at := range s.points {
+			if math.IsNaN(at.y) && c.ordinals[at.row] >= c.counted {
 				c.missing++
 			}
 		}
@@ -220,7 +244,8 @@ func (c *chartRows) plot() (*plot, error) {
 
 // place gives an x to each row that can have one.
 func (c *chartRows) place(p *plot, groups grouping) []place {
-	placed := make([]place, 0, len(c.ordinals))
+	c.places = slices.Grow(c.places[:0], len(c.ordinals))
+	placed := c.places
 	if c.Kind != Bar && hasScale(p.x.Type.Kind) {
 		for row := range c.ordinals {
 			if x := p.x.number(row); !math.IsNaN(x) {
@@ -351,6 +376,7 @@ func (c *chartRows) notes(p *plot) (notes []string) {
 		}
 	}
 	note(c.unjoined, "The points are not joined, since several rows have the same %s.", x)
+	note(c.repeats, "Several rows have the same %s, and the line passes through each.", x)
 	note(c.Kind == Bar && c.by == nil && p.rows < c.rows, "The first %d of %d rows.", p.rows, c.rows)
 	note(c.Kind == Bar && c.by != nil && p.rows < c.rows, "The first %d of the values of %s, in %d of %d rows.", len(p.places), x, p.rows, c.rows)
 	note(c.unplaced > 0, "Not drawn: %s where %s is NULL, NaN or infinite.", plural.Count(c.unplaced, "row"), x)

@@ -132,10 +132,6 @@ type grouping struct {
 
 func groupRows(rows int, columns ...column) grouping {
 	g := grouping{of: make([]int, rows)}
-	if len(columns) == 0 {
-		g.firsts = []int{0}
-		return g
-	}
 	var batch vector.Batch
 	for _, c := range columns {
 		batch.Columns = append(batch.Columns, c.Vector)

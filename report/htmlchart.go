@@ -53,8 +53,8 @@ func (p *webPage) chart(c *plot) {
 	case c.Kind == Heatmap:
 		p.heatLegend(c)
 	case c.hasLegend():
-		if len(c.by) > 0 && c.by[0].Type.Kind.IsNumber() {
-			p.printf("<span>%s:</span>", names(c.by))
+		if title := c.legendTitle(); title != "" {
+			p.printf("<span>%s:</span>", title)
 		}
 		for _, s := range c.series {
 			p.printf(`<span><i class="s%d"></i>%s</span>`, s.colour, s.name)

@@ -89,11 +89,11 @@ func (f frame) scatter() {
 	if len(dots) > 500 {
 		radius = 2
 	}
-	for _, at := range dots {
+	for _, at := range slices.Backward(dots) {
 		f.circle(at.of.colour, at.point, radius)
 	}
 	f.printf("</svg>\n")
-	for _, at := range f.dots(maxHoveredDots, 60, 24) {
+	for _, at := range slices.Backward(f.dots(maxHoveredDots, 60, 24)) {
 		left, top := f.left(at.x), f.down(at.y)
 		f.printf(`<div class="hit dot" tabindex="-1" style="left:%.2f%%;top:%.2f%%"></div>`, left, top)
 		heading := ""

@@ -79,8 +79,8 @@ func names(columns []column) string {
 	return strings.Join(lists.Map(columns, func(c column) string { return c.name }), ", ")
 }
 
-// addSeries makes a series of each y in each group.
-func (p *plot) addSeries(placed []place, groups grouping) error {
+// addSeries makes a series of each y in each group. Their points go in the capacity of room.
+func (p *plot) addSeries(placed []place, groups grouping, room []point) error {
 	sizes := make([]int, len(groups.firsts))
 	for _, at := range placed {
 		sizes[groups.of[at.row]]++
@@ -106,13 +106,14 @@ func (p *plot) addSeries(placed []place, groups grouping) error {
 			if len(p.by) == 0 || len(p.ys) > 1 {
 				name = append(name, y.name)
 			}
-			p.series = append(p.series, series{name: strings.Join(name, ", "), y: y, points: make([]point, 0, sizes[group])})
+			p.series = append(p.series, series{name: strings.Join(name, ", "), y: y, points: room[:0:sizes[group]]})
+			room = room[sizes[group]:cap(room)]
 		}
 	}
 	for _, at := range placed {
-		for i, y := range p.ys {
+		for i := range p.ys {
 			s := &p.series[starts[groups.of[at.row]]+i]
-			s.points = append(s.points, point{x: at.x, y: y.number(at.row), row: at.row})
+			s.points = append(s.points, point{x: at.x, y: s.y.number(at.row), row: at.row})
 		}
 	}
 	return nil
@@ -250,6 +251,14 @@ func (p *plot) heatTitle() string {
 
 // hasLegend reports whether the series need their names beside their colours.
 func (p *plot) hasLegend() bool { return p.Kind != Heatmap && len(p.ys)+len(p.by) > 1 }
+
+// legendTitle names the column of the series if they are bare numbers.
+func (p *plot) legendTitle() string {
+	if len(p.by) > 0 && p.by[0].Type.Kind.IsNumber() {
+		return names(p.by)
+	}
+	return ""
+}
 
 // colour gives each series the colour that its name has had in the document, if that is free.
 func (d *Document) colour(p *plot) {

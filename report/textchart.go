@@ -51,8 +51,8 @@ func textLegend(p *plot, style Style, sample func(colour int) string) (lines []s
 		entries = append(entries, style.paint(bold, cut(p.ys[0].name, width)))
 	}
 	if p.hasLegend() {
-		if len(p.by) > 0 && p.by[0].Type.Kind.IsNumber() {
-			entries = append(entries, cut(names(p.by), width-1)+":")
+		if title := p.legendTitle(); title != "" {
+			entries = append(entries, cut(title, width-1)+":")
 		}
 		for _, s := range p.series {
 			entries = append(entries, sample(s.colour)+" "+cut(s.name, width-3))
@@ -78,8 +78,10 @@ func textBars(p *plot, style Style) (lines []string) {
 	labels, rows := lists.Map(p.places, func(at place) string { return p.x.label(at.row) }), lists.Map(p.places, p.bars)
 	width, named := style.chartWidth(), p.hasLegend() && !p.Stacked
 	valueName, valueWidth, nameWidth := "", widest(lists.Map(slices.Concat(rows...), func(b bar) string { return b.text })...), 0
+	seriesName := ""
 	if named {
-		nameWidth = min(widest(lists.Map(p.series, func(s series) string { return s.name })...), width/5) + 2
+		seriesName = p.legendTitle()
+		nameWidth = min(widest(append(lists.Map(p.series, func(s series) string { return s.name }), seriesName)...), width/5) + 2
 	}
 	if p.Stacked {
 		valueName, lines = "Total", textLegend(p, style, func(colour int) string { return style.fill(colour, 2) })
@@ -101,7 +103,7 @@ func textBars(p *plot, style Style) (lines []string) {
 		left = int(math.Ceil(scale.at(0) * float64(length)))
 	}
 	cells := func(value float64) float64 { return math.Abs(scale.at(value)-scale.at(0)) * float64(length) }
-	lines = append(lines, style.paint(bold, strings.TrimRight(start(p.x.name, "", valueName), " ")))
+	lines = append(lines, style.paint(bold, strings.TrimRight(start(p.x.name, seriesName, valueName), " ")))
 	for row, bars := range rows {
 		for i, b := range bars {
 			label, name, below, above := "", "", "", ""
@@ -117,10 +119,12 @@ func textBars(p *plot, style Style) (lines []string) {
 				}
 			}
 			// A bar that is too short for a cell must not look like zero.
-			if first := b.dots[0]; below+above == "" && first.y < 0 {
-				below = style.paint(seriesColours[first.of.colour], "▕")
-			} else if below+above == "" && first.y > 0 {
-				above = style.paint(seriesColours[first.of.colour], "▏")
+			for _, at := range b.dots {
+				if below+above == "" && at.y < 0 {
+					below = style.paint(seriesColours[at.of.colour], "▕")
+				} else if below+above == "" && at.y > 0 {
+					above = style.paint(seriesColours[at.of.colour], "▏")
+				}
 			}
 			if i == 0 {
 				label = labels[row]

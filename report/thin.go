@@ -18,10 +18,11 @@ func thin(line []point, xs extent) (kept []point) {
 	if len(line) <= 4*lineStrips {
 		return line
 	}
+	kept = make([]point, 0, 4*(lineStrips+1))
 	strip := func(p point) int { return int(xs.at(p.x) * lineStrips) }
 	for first := 0; first < len(line); {
-		low, high, last := first, first, first
-		for i := first; i < len(line) && strip(line[i]) == strip(line[first]); i++ {
+		low, high, last, current := first, first, first, strip(line[first])
+		for i := first; i < len(line) && strip(line[i]) == current; i++ {
 			if last = i; line[i].y < line[low].y || math.IsNaN(line[low].y) {
 				low = i
 			}
@@ -58,42 +59,46 @@ type dot struct {
 	of *series
 }
 
-// dots returns the points in the order of their rows, so that no series covers the
-// others. If there are more than most, it keeps the first in each cell of a grid.
-func (p *plot) dots(most, columns, rows int) (dots []dot) {
+// dots returns the points from the top down. They are in the order of their rows, so that no series covers the others.
+// If there are more than most, it keeps the first in each cell of a grid, under all the points of any small series.
+func (p *plot) dots(most, columns, rows int) []dot {
 	count := 0
 	for _, s := range p.series {
 		count += len(s.points)
 	}
-	var cells map[[2]int]int
-	if count > most {
-		cells = map[[2]int]int{}
-	}
+	var all, firsts []dot
+	cells := map[[2]int]int{}
 	for i := range p.series {
-		for _, at := range p.series[i].points {
+		s := &p.series[i]
+		for _, at := range s.points {
 			if math.IsNaN(at.y) {
 				continue
 			}
 			cell := [2]int{int(p.xs.at(at.x) * float64(columns)), int(p.values.at(at.y) * float64(rows))}
-			if j, taken := cells[cell]; !taken {
-				if dots = append(dots, dot{at, &p.series[i]}); cells != nil {
-					cells[cell] = len(dots) - 1
-				}
-			} else if at.row < dots[j].row {
-				dots[j] = dot{at, &p.series[i]}
+			if count <= most || len(s.points) <= most/maxColours {
+				all = append(all, dot{at, s})
+			} else if j, taken := cells[cell]; !taken {
+				cells[cell], firsts = len(firsts), append(firsts, dot{at, s})
+			} else if at.row < firsts[j].row {
+				firsts[j] = dot{at, s}
 			}
 		}
 	}
-	slices.SortStableFunc(dots, func(a, b dot) int { return a.row - b.row })
-	return dots
+	byRow := func(a, b dot) int { return a.row - b.row }
+	slices.SortStableFunc(all, byRow)
+	slices.SortStableFunc(firsts, byRow)
+	return append(all, firsts...)
 }
 
 // visibleRows returns, in order, the rows without which the plot would look different.
 func (p *plot) visibleRows() []int32 {
 	rows := []int32{}
+	for _, s := range p.series { // its first row keeps a series in its place in the legend
+		rows = append(rows, int32(slices.MinFunc(s.points, func(a, b point) int { return a.row - b.row }).row))
+	}
 	for _, panel := range p.panels() {
 		if p.Kind == Scatter {
-			for _, at := range panel.dots(0, dotColumns, dotRows) {
+			for _, at := range panel.dots(maxDots, dotColumns, dotRows) {
 				rows = append(rows, int32(at.row))
 			}
 			continue
