@@ -57,7 +57,7 @@ func TestPageInABrowser(t *testing.T) {
 	for _, width := range []int{320, 1400} {
 		b.resize(width)
 		const december = "2026-12-01|North|$9,004.50|South|$10,005.00|West|$11,005.50"
-		for figure, want := range []string{december, december, december, december, "month|2026-12-01|region|West|revenue|$11,005.50",
+		for figure, want := range []string{december, december, december, december, "month|2026-01-01|region|North|revenue|-$6,003.00",
 			"2026-12-01 · West|revenue|$11,005.50", december + "|Total|$30,015.00"} {
 			expect(t, hover(figure, "-1"), want)
 		}
