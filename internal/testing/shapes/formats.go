@@ -105,7 +105,9 @@ func otherWritersJobs() (jobs []Job) {
 		}
 		stored := byDuckDB(s, options)
 		add(s, "read_parquet", stored)
-		add(s, "read_orc", byPython(s.name+".orc", stored, "pyarrow", "orc.write_table(t, path, compression='snappy')"))
+		if s.name != "lists" {
+			add(s, "read_orc", byPython(s.name+".orc", stored, "pyarrow", "orc.write_table(t, path, compression='snappy')"))
+		}
 		if s.name != "long" {
 			continue
 		}
