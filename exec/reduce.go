@@ -97,7 +97,7 @@ func (r *partitionReducer) run(p partition, depth int) error {
 		built = p[1]
 	}
 	hash, divisible := r.Partitioner.(operators.HashPartitioner)
-	need := built.Size() * reducerGrowth
+	need := max(built.Size(), built.Rows()*r.StateBytes) * reducerGrowth
 	if !divisible || !hash.Internal || need <= r.ctx.Memory || spill.IsOneBatch(built.Rows(), built.Size(), r.ctx.BatchSize) {
 		return r.reduceWhole(p)
 	}

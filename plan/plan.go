@@ -71,6 +71,8 @@ type Stage struct {
 	// Partitioned says that the reducers of its one input already have all the rows of each of its keys together.
 	// If those run, so may its own in their tasks, without a shuffle.
 	Partitioned bool
+	// StateBytes is about what the reducer holds for a group. A combiner may pass on rows that are far narrower.
+	StateBytes int
 	// SortsGroups says that the order is by the reducer's keys, so that it can take a partition a run of groups at a time.
 	SortsGroups bool
 	// Reach, if set, says that the reducer can take a partition as consecutive ranges of RangeKeys, each in a task of its own.

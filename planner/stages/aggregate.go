@@ -26,7 +26,8 @@ func (s *splitter) aggregate(b *stageBuilder, op logical.Aggregate) {
 		b.Reducer = operators.LongSumReducer{Grouping: reducer.Grouping, Sums: reducer.Aggregates}
 	}
 	if combined {
-		b.Combiner = b.Reducer.(operators.Combiner)
+		const bytesPerState = 16 // as of a sum and a count
+		b.Combiner, b.StateBytes = b.Reducer.(operators.Combiner), bytesPerState*len(op.Calls)
 	}
 	if combined && len(op.EmptyGroups) == 0 {
 		b.groupKeys = keys
