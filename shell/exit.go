@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -13,6 +14,7 @@ func (e Exit) Error() string { return "exit status " + strconv.Itoa(int(e)) }
 
 // exitCommand checks a status that is written out at once, and that of a parameter when it has a value.
 func (c *checker) exitCommand(argument string) (func() error, error) {
+	argument = cmp.Or(argument, "0")
 	written, err := fillIn(argument, func(name string) (string, error) { return "0", c.check("SELECT $" + name) })
 	if err == nil {
 		_, err = parseStatus(written)
@@ -32,7 +34,7 @@ func (c *checker) exitCommand(argument string) (func() error, error) {
 
 func parseStatus(text string) (Exit, error) {
 	status, err := strconv.ParseUint(text, 10, 8)
-	if err != nil && text != "" {
+	if err != nil {
 		return 0, fmt.Errorf(".exit takes a status from 0 to 255, not %q", text)
 	}
 	return Exit(status), nil

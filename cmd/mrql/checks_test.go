@@ -17,6 +17,7 @@ func TestScriptsThatCheckData(t *testing.T) {
 		{count + "SELECT 1;\n.exit ${bad}", "old", outcome{err: "mrql: check.mrql, line 3: .exit takes a status from 0 to 255, not \"${bad}\"\n", status: 1}},
 		{count + "SELECT 1;\n.exit 99$bad", "old", outcome{err: "mrql: check.mrql, line 3: .exit takes a status from 0 to 255, not \"990\"\n", status: 1}},
 		{"SET VARIABLE a = 256; SELECT 1;\n.exit $a", "old", outcome{err: "mrql: check.mrql, line 2: .exit takes a status from 0 to 255, not \"256\"\n", status: 1}},
+		{"SET VARIABLE a = ''; SELECT 1;\n.exit $a", "old", outcome{err: "mrql: check.mrql, line 2: .exit takes a status from 0 to 255, not \"\"\n", status: 1}},
 		{"SELECT 1;\nSELECT error('n is ' || n) FROM sales WHERE n > 1;", "old", outcome{err: "mrql: check.mrql, line 2: sales.csv, line 3: n is 2\n", status: 1}},
 	} {
 		inFolderWith(t, "sales.csv", sales, "check.mrql", c.script, "out.csv", "old")

@@ -87,6 +87,8 @@ func (c *call) flags() *pflag.FlagSet {
 		flags.Lookup(name).Hidden = name != "csv" && name != "json"
 	}
 	flags.BoolVar(&c.NoHeader, "no-header", false, "print no names of columns in table, csv and tsv")
+	flags.BoolFunc("header", "undo --no-header", func(value string) error { c.NoHeader = value == "false"; return nil })
+	flags.Lookup("header").Hidden = true
 	flags.BoolVar(&c.NoInit, "no-init", false, "start the REPL without ~/.config/mrql/init.mrql")
 	flags.Func("workers", "use `N` workers (default: the CPUs)", func(text string) (err error) {
 		if c.workers, err = strconv.Atoi(text); err != nil || c.workers < 1 || c.workers > maxWorkers {
@@ -138,7 +140,8 @@ func withTwoDashes(flags *pflag.FlagSet, args []string) []string {
 		written, _, hasValue := strings.Cut(args[i], "=")
 		name := strings.TrimLeft(written, "-")
 		flag := flags.Lookup(name)
-		if flag != nil && written == "-"+name {
+		// -headers would be -h and -e aders, and so succeed without running anything.
+		if written == "-"+name && (flag != nil || len(name) > 1 && name[0] == 'h') {
 			args[i] = "-" + args[i]
 		} else if len(name) == 1 {
 			flag = flags.ShorthandLookup(name)
