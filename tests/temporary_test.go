@@ -135,3 +135,22 @@ func TestConfinedCopyAndWholeFiles(t *testing.T) {
 		t.Errorf("got the error %v", err)
 	}
 }
+
+func TestSkippedSegmentsLoseNoRow(t *testing.T) {
+	s := newSession(t, mrql.Options{})
+	noError(t, s.Exec(t.Context(), nil, `CREATE TABLE t AS SELECT range AS id, if(range >= 9000, range, NULL) AS late,
+		DATE '2000-01-01' + range::INT AS day FROM range(20000)`))
+	for range 2 { // the second time, the bounds are known
+		for condition, want := range map[string]string{
+			"id = 2048": "1", "id IN (0, 19999, 20000)": "2", "id < 2048": "2048", "id >= 2047.5": "17952", "id <> 5": "19999",
+			"late <= 9000": "1", "late IS NULL": "9000", "day < TIMESTAMP '2000-01-02 00:00:01'": "2", "id IN (SELECT 7000 * range FROM range(4))": "3",
+		} {
+			wantRows(t, s, want, "SELECT count(*) FROM t WHERE "+condition)
+		}
+	}
+	noError(t, s.Exec(t.Context(), nil, "UPDATE t SET id = -1 WHERE id = 15000; DELETE FROM t WHERE id = 3; INSERT INTO t (id, late) VALUES (-1, 1)"))
+	wantRows(t, s, "15000;1", "SELECT late FROM t WHERE id = -1")
+	wantRows(t, s, "20000,0", "SELECT count(*), count(*) FILTER (id = 3) FROM t")
+	noError(t, s.Exec(t.Context(), nil, "ALTER TABLE t DROP COLUMN id"))
+	wantRows(t, s, "15000", "SELECT late FROM t WHERE late = 15000")
+}

@@ -40,6 +40,8 @@ func CompareBound(bound, value vector.Value, unknown int) int {
 	switch {
 	case bound.Null:
 		return unknown
+	case a == vector.BigInt && b == vector.BigInt:
+		return cmp.Compare(bound.Int, value.Int)
 	case a == vector.Double && b == vector.Double:
 		return cmp.Compare(-value.Float, -bound.Float) // NaN last
 	case a == vector.Double || b == vector.Double:

@@ -36,6 +36,9 @@ type Grouped interface {
 	Cutoff(files []int, column int, rows int64, descending bool) (_ Condition, known bool)
 }
 
+// Skipping is a Dataset that is not Grouped, but whose scans still use their Conditions.
+type Skipping interface{ SkipsRows() }
+
 // Partitioned is a Dataset whose metadata describes whole files. Some of its own columns may be PerFile.
 type Partitioned interface {
 	// FileValue returns what such a column holds for every row of a file.

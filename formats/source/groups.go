@@ -10,11 +10,13 @@ import (
 // may skip rows that fail a condition. Its Format tells how much is left.
 func (t *Table) Where(files []int, conditions []format.Condition) *Table {
 	grouped, ok := t.Dataset.(format.Grouped)
-	if !ok || len(conditions) == 0 {
+	if _, skips := t.Dataset.(format.Skipping); !ok && !skips || len(conditions) == 0 {
 		return t
 	}
 	view := *t
-	view.Conditions = conditions
+	if view.Conditions = conditions; !ok {
+		return &view
+	}
 	if read, all := grouped.RowGroups(ScanOptions{InputSplit: InputSplit{Files: files}, Conditions: conditions}); read < all {
 		view.Format = fmt.Sprintf("%s, %d of %d row groups", t.Format, read, all)
 	}

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/mrql/mrql/formats/format"
+	"github.com/mrql/mrql/internal/lists"
 	"github.com/mrql/mrql/internal/spill"
 	"github.com/mrql/mrql/vector"
 )
@@ -74,6 +75,7 @@ func (d *Dataset) Size() (size int64) {
 // Scan implements format.Dataset.
 func (d *Dataset) Scan(ctx context.Context, options format.ScanOptions) (format.Scan, error) {
 	s := &scan{ctx: ctx, columns: d.Schema, splits: d.Splits, batchSize: cmp.Or(options.BatchSize, format.BatchSize)}
+	s.conditions = lists.Filter(options.Conditions, d.boundsServe)
 	if options.Files != nil {
 		s.splits = nil
 		for _, i := range options.Files {
@@ -84,11 +86,12 @@ func (d *Dataset) Scan(ctx context.Context, options format.ScanOptions) (format.
 }
 
 type scan struct {
-	ctx       context.Context
-	columns   []format.Column
-	splits    []split
-	batchSize int
-	claimed   atomic.Int64
+	ctx        context.Context
+	columns    []format.Column
+	splits     []split
+	batchSize  int
+	conditions []format.Condition
+	claimed    atomic.Int64
 }
 
 func (s *scan) Splits() int { return len(s.splits) }
@@ -126,7 +129,10 @@ func (r *reader) Read(emit func(int, vector.Loader) error) (bytes int64, err err
 			return 0, err
 		}
 		clear(r.unpacked)
-		for r.rows, r.from = s.Rows, 0; r.from < r.rows; r.from = r.to {
+		if r.rows, r.from = s.Rows, 0; r.rulesOut(s) {
+			r.from = r.rows
+		}
+		for ; r.from < r.rows; r.from = r.to {
 			r.to = min(r.from+r.batchSize, r.rows)
 			if err := cmp.Or(r.ctx.Err(), emit(r.to-r.from, r)); err != nil {
 				return 0, vector.Unnumber(err)

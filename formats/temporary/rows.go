@@ -36,9 +36,10 @@ func (s *Store) Close() { s.blocks.Close() }
 
 // A segment is one block of a table.
 type segment struct {
-	Rows  int
-	Bytes segmentBytes
-	users int `codec:"-"` // the Rows that have it
+	Rows   int
+	Bytes  segmentBytes
+	users  int      `codec:"-"` // the Rows that have it
+	bounds sync.Map `codec:"-"` // by column, for those that a condition has tested
 }
 
 // segmentBytes is a block of the store, or on a cluster's worker the bytes that were sent.
