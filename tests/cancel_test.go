@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"os"
+	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -130,4 +133,20 @@ func TestASmallQueryDoesNotWaitForBusyWorkers(t *testing.T) {
 	}
 	cancel()
 	heavy.Wait()
+}
+
+func TestThePatternOfAReaderCanBeCancelled(t *testing.T) {
+	pattern, long := "(?<x>"+strings.Repeat("(?:a|b|ab){1,999}", 9)+`\d)`, strings.Repeat("ab", 2_000_000)+"\n"
+	first := strings.Repeat("a", 9) + "1\n"
+	for name, text := range map[string]string{"in the sample": long, "after it": first + long} {
+		for _, multiline := range []bool{false, true} {
+			path := filepath.Join(t.TempDir(), "long.txt")
+			noError(t, os.WriteFile(path, []byte(text+first), 0o600))
+			ctx, cancel := context.WithTimeout(t.Context(), testenv.Pick(100*time.Millisecond, time.Second))
+			err := newSession(t, mrql.Options{}).Exec(ctx, nil, "FROM read_regex(?, ?, multiline => ?)", path, pattern, multiline)
+			if cancel(); !errors.Is(err, context.DeadlineExceeded) {
+				t.Errorf("%s, multiline %t: it ended with %.300v", name, multiline, err)
+			}
+		}
+	}
 }

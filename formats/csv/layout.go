@@ -12,6 +12,7 @@ import (
 	"github.com/mrql/mrql/formats/records"
 	"github.com/mrql/mrql/internal/lists"
 	"github.com/mrql/mrql/internal/messages/plural"
+	"github.com/mrql/mrql/internal/system/interrupt"
 )
 
 // layout is the shape of one file.
@@ -76,7 +77,8 @@ func (s *settings) isEnough(head []byte) bool {
 }
 
 // sniff finds the layout of a file from its head. sibling is that of an earlier file, or nil.
-func (s *settings) sniff(path string, head records.Window, sibling *layout) (*layout, error) {
+func (s *settings) sniff(path string, head records.Window, sibling *layout) (_ *layout, err error) {
+	defer interrupt.Recover(&err)
 	data, at := head.Data, 0
 	given := s.Delimiter
 	if delimiter, next := separatorLine(data); delimiter != "" {
@@ -98,6 +100,7 @@ func (s *settings) sniff(path string, head records.Window, sibling *layout) (*la
 		return nil, fmt.Errorf("%s is %s, not a table; read_lines reads it as text", format.Printable(path), name)
 	}
 	s = s.forFile(path, data)
+	s.meter = head.Meter
 	s.familiar = sibling != nil && (!head.Final || records.CountLines(data) > manyRows) && sibling.startsAsHeader(data[at:]) && records.IsLineEnd(data[min(at+len(sibling.HeaderLine), len(data)-1)]) &&
 		!slices.ContainsFunc([]byte(`"'#`), func(b byte) bool { return bytes.IndexByte(data, b) >= 0 })
 	comments := at

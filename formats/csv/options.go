@@ -10,6 +10,7 @@ import (
 	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/formats/records"
 	"github.com/mrql/mrql/internal/lists"
+	"github.com/mrql/mrql/internal/system/interrupt"
 )
 
 // settings is the options of read_csv that concern the shape of a file.
@@ -32,6 +33,8 @@ type settings struct {
 	mrqlPart, hiveText bool
 	byHive, byJob      bool // the latter is Hive or Spark
 	familiar           bool // see familiarRows
+
+	meter *interrupt.Meter // of one file's sniffing
 }
 
 func readDialectOptions(options *format.Options) (s settings) {

@@ -10,6 +10,7 @@ import (
 	"github.com/mrql/mrql/formats/infer"
 	"github.com/mrql/mrql/formats/input"
 	"github.com/mrql/mrql/formats/records"
+	"github.com/mrql/mrql/internal/system/interrupt"
 )
 
 // shapeRows is how many rows decide the dialect and the header.
@@ -24,6 +25,7 @@ const hiveDelimiter = "\x01"
 // shape is the first rows of a file as one dialect cuts them.
 type shape struct {
 	dialect
+	meter  *interrupt.Meter
 	data   []byte
 	rows   []row // without blank lines and comments
 	flaw   flaw  // that ended the rows early
@@ -113,7 +115,7 @@ func (d *dialect) cutsCleanly(data []byte, at int, whole bool) bool {
 }
 
 func newShape(d dialect, given *settings, data []byte, at int, whole bool) *shape {
-	s := &shape{dialect: d, data: data}
+	s := &shape{dialect: d, meter: given.meter, data: data}
 	gap, widths := false, map[int]int{}
 	var all []field
 	most := shapeRows
@@ -121,6 +123,7 @@ func newShape(d dialect, given *settings, data []byte, at int, whole bool) *shap
 		most = familiarRows
 	}
 	s.flaw, s.flawAt = d.walk(data, at, func(fields []field, start, next int) bool {
+		s.meter.Spend(next - start)
 		count, reach := filled(fields)
 		if isBlank(fields, data) || count == 0 && !fields[0].quoted && len(s.rows) > 0 {
 			gap = true
@@ -178,7 +181,11 @@ func (s *shape) text(f field) string {
 	return string(f.in(s.data))
 }
 
-func (s *shape) look(f field) infer.Look { return infer.LookOf(f.in(s.data)) }
+func (s *shape) look(f field) infer.Look {
+	const steps = 32
+	s.meter.Spend(steps)
+	return infer.LookOf(f.in(s.data))
+}
 
 // repeats reports whether a row is the header of another file.
 func (s *shape) repeats(other *layout, index int) bool {

@@ -82,7 +82,7 @@ func (d *dataset) samplePart(ctx context.Context, file *input.File, keep bool) (
 		}
 		if keep {
 			if part.Head, part.Whole = head, whole; !whole {
-				part.Head = head[:part.Cutter()(head)]
+				part.Head = head[:part.Cutter(nil)(head)]
 			}
 			sure = sure && len(trimStart(part.Head)) > 0
 		}

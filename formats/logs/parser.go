@@ -12,6 +12,7 @@ import (
 	"github.com/mrql/mrql/formats/lines"
 	"github.com/mrql/mrql/formats/records"
 	"github.com/mrql/mrql/internal/kernels/simd"
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -54,6 +55,13 @@ type rewritingSyntax interface {
 // remarkingSyntax is a syntax of files in which a program may have put lines of its own between the rows.
 type remarkingSyntax interface{ isRemark(line []byte) bool }
 
+// setMeter has a syntax count its steps, if a line may take it long.
+func setMeter(s syntax, meter *interrupt.Meter) {
+	if s, ok := s.(interface{ setMeter(*interrupt.Meter) }); ok {
+		s.setMeter(meter)
+	}
+}
+
 func isEmptyLine(line []byte) bool {
 	return len(line) == 0 || line[0] <= ' ' && len(bytes.TrimLeft(line, " \t\v\f\x00")) == 0
 }
@@ -61,8 +69,9 @@ func isEmptyLine(line []byte) bool {
 // events finds the starts of a layout's events.
 type events struct{ Layout layout }
 
-func (e events) NewStarts() func(line []byte) bool {
+func (e events) NewStarts(meter *interrupt.Meter) func(line []byte) bool {
 	s, spans := e.Layout.newSyntax().(eventSyntax), make([]vector.Span, e.Layout.width())
+	setMeter(s, meter)
 	return func(line []byte) bool {
 		return !isEmptyLine(line) && (!s.mayContinue(line) || s.match(spans, line, span(0, len(line))))
 	}
@@ -103,6 +112,7 @@ func (p *parser) useFile(file int) {
 
 func (p *parser) Parse(w records.Window) records.Result {
 	p.useFile(w.File)
+	setMeter(p.syntax, w.Meter)
 	lines := p.cutter.Cut(w.Data)
 	p.data, p.spans, p.rows = w.Data, vector.Resize(p.spans, len(lines)*p.width), p.rows[:0]
 	result, valid := records.Result{Used: len(w.Data)}, simd.ValidUTF8(w.Data)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/internal/kernels/regex"
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -82,6 +83,8 @@ type regexSyntax struct {
 }
 
 func (s *regexSyntax) describe() string { return "the pattern" }
+
+func (s *regexSyntax) setMeter(meter *interrupt.Meter) { s.regex.SetMeter(meter) }
 
 func (s *regexSyntax) match(spans []vector.Span, data []byte, line vector.Span) bool {
 	if s.found = s.regex.Find(s.found, data[line.Start:line.End], 0); len(s.found) == 0 {

@@ -10,6 +10,7 @@ import (
 	"github.com/mrql/mrql/formats/infer"
 	"github.com/mrql/mrql/formats/input"
 	"github.com/mrql/mrql/internal/lists"
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -37,12 +38,12 @@ type Cutter func(text []byte) (whole int)
 func (p *Part) Seekable() bool { return p.Cutters == nil && p.Directive == "" && p.File.Seekable() }
 
 // Cutter returns a Cutter for one pass over the part.
-func (p *Part) Cutter() Cutter {
+func (p *Part) Cutter(meter *interrupt.Meter) Cutter {
 	if p.Cutters != nil {
 		return p.Cutters.NewCutter()
 	}
 	if p.Events != nil {
-		return eventCutter(p.Events.NewStarts())
+		return eventCutter(p.Events.NewStarts(meter))
 	}
 	searched := 0 // no line ends before it
 	return func(text []byte) (whole int) {

@@ -6,12 +6,13 @@ import (
 
 	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/internal/kernels/simd"
+	"github.com/mrql/mrql/internal/system/interrupt"
 )
 
 // Events describes a part whose records are the events of a log: a line that starts one, as
 // the line alone tells, and those that follow it. Every window but the first then starts with an event.
 type Events interface {
-	NewStarts() func(line []byte) bool
+	NewStarts(*interrupt.Meter) func(line []byte) bool
 }
 
 // eventPause is how long a slow pipe must be idle for its last event to count as complete.
@@ -47,7 +48,7 @@ func (r *rangeReader) events(part *Part, from, to int64, of *format.InputSplit) 
 		return w, err
 	}
 	if r.starts == nil {
-		r.starts = part.Events.NewStarts()
+		r.starts = part.Events.NewStarts(r.meter)
 	}
 	first := int(w.Offset - r.offset)
 	end := first + len(w.Data)

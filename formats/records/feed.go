@@ -6,6 +6,7 @@ import (
 
 	"github.com/mrql/mrql/formats/infer"
 	"github.com/mrql/mrql/formats/input"
+	"github.com/mrql/mrql/internal/system/interrupt"
 )
 
 // feedDepth is how many chunks the one reader of a pipe or archive may be ahead of the workers.
@@ -42,7 +43,9 @@ func (s *scan) open(part *Part) (io.ReadCloser, error) {
 	return part.Open(s.ctx, s.options.Replay)
 }
 
-func (s *scan) cutChunks(part *Part, send func(chunk) bool) error {
+func (s *scan) cutChunks(part *Part, send func(chunk) bool) (err error) {
+	defer interrupt.Recover(&err)
+	meter := interrupt.NewMeter(s.ctx)
 	text, err := s.open(part)
 	if err != nil {
 		return err
@@ -56,7 +59,7 @@ func (s *scan) cutChunks(part *Part, send func(chunk) bool) error {
 	longest, tooLong := part.longest()
 	start := part.NewOverflow() // of a very long line
 	defer start.Close()
-	for cut := part.Cutter(); start.Len()+len(w.Data) <= longest; {
+	for cut := part.Cutter(meter); start.Len()+len(w.Data) <= longest; {
 		have, want := len(w.Data), size-len(w.Data)%size
 		w.Data = withRoom(w.Data, want+1+infer.Spare)
 		stop := s.sendWhenIdle(part, w, send)
@@ -64,7 +67,7 @@ func (s *scan) cutChunks(part *Part, send func(chunk) bool) error {
 		if stop() {
 			w.Offset, w.line = w.Offset+int64(have), w.line+CountLines(w.Data)
 			copy(w.Data[:n], w.Data[have:have+n])
-			have, cut = 0, part.Cutter()
+			have, cut = 0, part.Cutter(meter)
 		}
 		w.Data, w.Final = w.Data[:have+n], err == io.EOF
 		// What a pipe has given goes out at once, since more may be long in coming.
@@ -75,7 +78,7 @@ func (s *scan) cutChunks(part *Part, send func(chunk) bool) error {
 			if err == nil && wholeLines(w.Data) == 0 {
 				kept := len(w.Data) - 1 // which may be a CR
 				start.Add(w.Data[:kept])
-				w.Data, cut = append(w.Data[:0], w.Data[kept]), part.Cutter()
+				w.Data, cut = append(w.Data[:0], w.Data[kept]), part.Cutter(meter)
 				continue
 			}
 			line, err := start.MoveTo(withRoom(nil, start.Len()+len(w.Data)+1+infer.Spare))

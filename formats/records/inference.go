@@ -9,6 +9,7 @@ import (
 	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/formats/infer"
 	"github.com/mrql/mrql/formats/input"
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -50,7 +51,7 @@ func (s *Sampler) Sample(ctx context.Context, file *input.File, enough func(head
 		if !whole {
 			head = slices.Clip(head[:wholeLines(head)])
 		}
-		w := Window{Data: head, Final: whole}
+		w := Window{Data: head, Final: whole, Meter: interrupt.NewMeter(ctx)}
 		w.prepare()
 		if whole || stalled || size >= LongestHead || enough(w.Data) {
 			if !keep {
@@ -64,6 +65,7 @@ func (s *Sampler) Sample(ctx context.Context, file *input.File, enough func(head
 
 // sample gathers the evidence of every column from the heads of the files.
 func (d *dataset) sample(ctx context.Context) (evidence []infer.Evidence, complete bool, err error) {
+	defer interrupt.Recover(&err)
 	evidence, complete = make([]infer.Evidence, len(d.Schema)), true
 	parser, texts := d.Spec.Parsers.NewParser(), newTexts()
 	var rows []int32
@@ -73,6 +75,7 @@ func (d *dataset) sample(ctx context.Context) (evidence []infer.Evidence, comple
 			continue
 		}
 		w := part.Sample(file)
+		w.Meter = interrupt.NewMeter(ctx)
 		result := parser.Parse(w)
 		if fault := result.Fault; fault != nil {
 			// Of several files, the query may never read this one.

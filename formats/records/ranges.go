@@ -4,6 +4,7 @@ import (
 	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/formats/infer"
 	"github.com/mrql/mrql/formats/input"
+	"github.com/mrql/mrql/internal/system/interrupt"
 )
 
 const (
@@ -30,6 +31,7 @@ type rangeReader struct {
 	offset int64 // of the buffer
 	buffer []byte
 	starts func(line []byte) bool // of the file's events
+	meter  *interrupt.Meter
 }
 
 func (r *rangeReader) close() {

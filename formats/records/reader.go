@@ -11,6 +11,7 @@ import (
 
 	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/formats/infer"
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -23,6 +24,7 @@ const briefWait = 200 * time.Microsecond
 type reader struct {
 	*scan
 	parser Parser
+	meter  *interrupt.Meter
 	ranges rangeReader
 	split  split
 	window Window
@@ -38,7 +40,8 @@ type reader struct {
 func (s *scan) NewReader() format.Reader { return s.newReader() }
 
 func (s *scan) newReader() *reader {
-	return &reader{scan: s, parser: s.newParser(), texts: newTexts()}
+	meter := interrupt.NewMeter(s.ctx)
+	return &reader{scan: s, parser: s.newParser(), meter: meter, ranges: rangeReader{meter: meter}, texts: newTexts()}
 }
 
 func (r *reader) Close() { r.ranges.close() }
@@ -82,13 +85,14 @@ func (r *reader) Read(emit func(int, vector.Loader) error) (size int64, err erro
 
 // parse cuts the split into rows, and fills in its handover.
 func (r *reader) parse() (result Result, err error) {
+	defer interrupt.Recover(&err)
 	part := &r.Spec.Parts[r.split.file]
 	r.window, err = r.split.window, r.split.err
 	if r.split.to > 0 {
 		r.window, err = r.ranges.window(part, r.split.from, r.split.to, &r.options.InputSplit)
 	}
 	if data := r.window.Data; r.window.Final && r.options.Growing {
-		whole := part.Cutter()(data)
+		whole := part.Cutter(r.meter)(data)
 		r.window.Data, r.window.Final = data[:whole], false
 		r.tally.update(func() { r.tally.unused = max(r.tally.unused, r.options.To-r.window.Offset-int64(whole)) })
 	} else if r.window.Final && len(data) > 0 && !IsLineEnd(data[len(data)-1]) && part.Unfinished() {
@@ -99,7 +103,7 @@ func (r *reader) parse() (result Result, err error) {
 	before, parsed := r.split.before, false
 	if before != nil {
 		if parsed = err == nil && !isClosed(before.done); parsed {
-			result = r.parser.Parse(r.window)
+			result = r.parseWindow()
 		}
 		// The wait is mostly shorter than it takes to put a thread to sleep and wake it.
 		for start := time.Now(); !isClosed(before.done) && time.Since(start) < briefWait; {
@@ -130,7 +134,7 @@ func (r *reader) parse() (result Result, err error) {
 		}
 	}
 	if !parsed {
-		result = r.parser.Parse(r.window)
+		result = r.parseWindow()
 	}
 	if result.Fault != nil {
 		return result, r.located(r.ctx, r.window.place(result.Fault.At), result.Fault.Advised())
@@ -144,6 +148,12 @@ func (r *reader) parse() (result Result, err error) {
 		r.tally.update(func() { r.tally.overflows = append(r.tally.overflows, own.middle) })
 	}
 	return result, nil
+}
+
+func (r *reader) parseWindow() Result {
+	w := r.window
+	w.Meter = r.meter
+	return r.parser.Parse(w)
 }
 
 // awaitQuote puts the window aside, and reports that, if a quote that was left open stays so.

@@ -21,6 +21,7 @@ import (
 
 	"github.com/mrql/mrql/formats/infer"
 	"github.com/mrql/mrql/internal/kernels/simd"
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -35,6 +36,8 @@ type Window struct {
 	Directive string
 	// Reread has another parser read the whole file. It is nil outside a scan.
 	Reread func(Parser) error
+	// Meter counts the steps of a parser whose time may grow faster than its text.
+	Meter *interrupt.Meter
 
 	line int64 // of the first byte; 0 if it would take reading the file again
 }
