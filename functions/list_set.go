@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/mrql/mrql/internal/kernels/hashtable"
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -50,6 +51,7 @@ func takesSets(n int, result func(list vector.Type) vector.Type, run func(s *set
 		}
 		list, err := commonList(args...)
 		var s setOperation
+		s.meter = args[0].Meter
 		return Bound{Params: slices.Repeat([]vector.Type{list}, n), Result: result(list), Kernel: InSlices(func(args []*vector.Vector, out *vector.Vector) error {
 			return run(&s, args, out)
 		})}, err
@@ -127,9 +129,11 @@ func (s *setOperation) lookUp(lists, searched *vector.Vector) (*vector.Vector, e
 			s.found[at] = row >= 0
 		}
 	} else if _, err = s.fill(searched); err == nil {
-		for at, group := range s.table.Find(&s.probe, s.other.columns[:], elements.Len()) {
-			s.found[at] = group != hashtable.Missing
-		}
+		s.other.inParts(s.meter, func(from int, part []*vector.Vector, n int) {
+			for at, group := range s.table.Find(&s.probe, part, n) {
+				s.found[from+at] = group != hashtable.Missing
+			}
+		})
 	}
 	return elements, err
 }
@@ -185,9 +189,25 @@ func (n *numberedElements) load(lists *vector.Vector) (elements *vector.Vector, 
 	return elements, nil
 }
 
+// inParts passes on the rows in parts that stay in the cache, and between which the query may be cancelled.
+func (n *numberedElements) inParts(meter *interrupt.Meter, visit func(from int, part []*vector.Vector, rows int)) {
+	const partRows = 1 << 14
+	all := vector.Batch{Columns: n.columns[:], Len: len(n.Lists)}
+	if all.Len <= partRows {
+		visit(0, all.Columns, all.Len)
+		return
+	}
+	for from := 0; from < all.Len; from += partRows {
+		part := all.Slice(from, min(from+partRows, all.Len))
+		meter.Spend(part.Len)
+		visit(from, part.Columns, part.Len)
+	}
+}
+
 // elementSets holds the distinct elements of each list of a batch, in one hash table.
 type elementSets struct {
 	numberedElements
+	meter  *interrupt.Meter
 	table  hashtable.Table
 	groups []uint32 // the number of each element's value, in the order of first appearance
 	first  []bool   // whether each element is the first of its value in its list
@@ -200,7 +220,8 @@ func (s *elementSets) fill(lists *vector.Vector) (elements *vector.Vector, err e
 	}
 	s.table.Clear()
 	s.first = vector.Resize(s.first, len(s.Lists))
-	s.groups = s.table.Insert(s.columns[:], len(s.Lists))
+	s.groups = vector.Resize(s.groups, len(s.Lists))
+	s.inParts(s.meter, func(from int, part []*vector.Vector, n int) { copy(s.groups[from:], s.table.Insert(part, n)) })
 	next := uint32(0)
 	for at, group := range s.groups {
 		s.first[at] = group == next

@@ -99,7 +99,7 @@ func bindMap(args []Arg) (Bound, error) {
 	if len(args) != 2 || !ok {
 		return Bound{}, ErrArguments
 	}
-	var maps mapBuilder
+	maps := mapBuilder{keys: elementSets{meter: args[0].Meter}}
 	var values Flattener
 	result := vector.MapType(params[0].Element(), params[1].Element())
 	return Bound{Params: params, Result: result, Kernel: func(args []*vector.Vector, out *vector.Vector) error {
@@ -159,7 +159,7 @@ func bindMapFromEntries(args []Arg) (Bound, error) {
 	if params[0].Element().Kind != vector.Struct || len(fields) != 2 {
 		return Bound{}, ErrArguments
 	}
-	var maps mapBuilder
+	maps := mapBuilder{keys: elementSets{meter: args[0].Meter}}
 	var values Flattener
 	var lists, keys vector.Vector
 	return Bound{Params: params, Result: vector.MapType(fields[mapKey].Type, fields[mapValue].Type), Kernel: func(args []*vector.Vector, out *vector.Vector) error {
@@ -203,7 +203,7 @@ func bindMapConcat(args []Arg) (Bound, error) {
 	}
 	common, err := commonType("map_concat", append([]Arg{{Type: vector.MapType(vector.Type{}, vector.Type{})}}, args...)...)
 	var joined, lists vector.Vector
-	var keys elementSets
+	keys := elementSets{meter: args[0].Meter}
 	var s selection
 	var last []int32 // for each key
 	join := newConcatenation()

@@ -131,14 +131,15 @@ func appendReversedBytes(dst, text []byte) []byte {
 }
 
 func normalizes(withoutMarks bool) kernelMaker {
-	return func([]Arg) (Kernel, error) {
+	return func(args []Arg) (Kernel, error) {
+		meter := args[0].Meter
 		var segments norm.Iter // unlike Form.Append, it allocates nothing
 		var plain []byte
 		return buildEachText(func(dst []byte, args []*vector.Vector, i int) ([]byte, error) {
 			text := args[0].Text(i)
 			if withoutMarks && !isASCII(text) {
 				plain = plain[:0]
-				for segments.Init(norm.NFD, text); !segments.Done(); {
+				for segments.Init(norm.NFD, text); !segments.Done(); meter.Spend(1) {
 					plain = appendUnmarked(plain, segments.Next())
 				}
 				text = plain
@@ -146,7 +147,7 @@ func normalizes(withoutMarks bool) kernelMaker {
 			if isASCII(text) {
 				return append(dst, text...), nil
 			}
-			for segments.Init(norm.NFC, text); !segments.Done(); {
+			for segments.Init(norm.NFC, text); !segments.Done(); meter.Spend(1) {
 				dst = append(dst, segments.Next()...)
 			}
 			return dst, nil

@@ -123,8 +123,8 @@ func (r *reversedJoin) reduce(left, right Rows) (done bool, err error) {
 	if err := left(func(b *vector.Batch) error { r.table.Add(b); return nil }); err != nil {
 		return true, err
 	}
-	if r.table.Index(1); r.table.IsSlow() {
-		return false, nil
+	if err := r.table.indexUnder(r.ctx); err != nil || r.table.IsSlow() {
+		return err != nil, err
 	}
 	r.ctx.countGroups(r.table.index.Len())
 	err = right(r.joinRight)

@@ -1,7 +1,6 @@
 package operators
 
 import (
-	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -25,8 +24,7 @@ func (p *probe) joinInParts(left, right Rows) error {
 func (p *probe) joinEachPart(left, right Rows, outgrown func()) error {
 	var matchedLeft []uint64 // a bit for each left row, once there is more than one part
 	joinPart := func(partial bool) error {
-		p.table.Meter = interrupt.NewMeter(p.ctx)
-		if err := interrupt.Catch(func() { p.table.Index(1) }); err != nil {
+		if err := p.table.indexUnder(p.ctx); err != nil {
 			return err
 		}
 		p.ctx.countGroups(p.table.index.Len())

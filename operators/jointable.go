@@ -1,6 +1,7 @@
 package operators
 
 import (
+	"context"
 	"sync"
 	"sync/atomic"
 
@@ -76,6 +77,12 @@ func (t *JoinTable) Rows(size int) Rows {
 	return func(emit Emit) error { return t.rows.Slices(size, emit) }
 }
 
+// indexUnder is Index on one worker, until its context ends.
+func (t *JoinTable) indexUnder(ctx context.Context) error {
+	t.Meter = interrupt.NewMeter(ctx)
+	return interrupt.Catch(func() { t.Index(1) })
+}
+
 // Index lists the rows by key, on some workers. It follows the last Add.
 func (t *JoinTable) Index(workers int) {
 	var keys []*vector.Vector
@@ -86,6 +93,7 @@ func (t *JoinTable) Index(workers int) {
 	if t.keepsMatches {
 		t.matched = make([]atomic.Uint32, t.rows.Len/32+1)
 	}
+	t.index.Meter = t.Meter
 	t.index.Build(keys, t.rows.Len, nullsMatch, workers)
 	if t.sorted = nil; t.join.onlyNeedsKeys() {
 		return

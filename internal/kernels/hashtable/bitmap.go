@@ -8,6 +8,7 @@ import (
 
 	"github.com/mrql/mrql/internal/kernels/primitive"
 	"github.com/mrql/mrql/internal/kernels/simd"
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -118,25 +119,30 @@ const (
 )
 
 // inChunks has some workers share n rows, and passes each a chunk at a time with memory of its own.
-func inChunks(n, workers int, do func(p *Lookup, from, to int)) {
+// Only the caller's goroutine uses the meter, and stops the others when it is interrupted.
+func inChunks(meter *interrupt.Meter, n, workers int, do func(p *Lookup, from, to int)) {
 	workers = max(min(workers, n/rowsPerWorker), 1)
-	work := func(worker int) {
+	var stopped atomic.Bool
+	work := func(worker int, meter *interrupt.Meter) {
 		p, _ := lookups.Get().(*Lookup)
 		if p == nil {
 			p = new(Lookup)
 		}
 		share := (n + workers - 1) / workers
-		for from, end := share*worker, min(share*(worker+1), n); from < end; from += chunkRows {
+		for from, end := share*worker, min(share*(worker+1), n); from < end && !stopped.Load(); from += chunkRows {
+			meter.Spend(min(chunkRows, end-from))
 			do(p, from, min(from+chunkRows, end))
 		}
 		clear(p.keys)
 		lookups.Put(p)
 	}
 	var others sync.WaitGroup
+	defer others.Wait()
+	defer stopped.Store(true)
 	for worker := 1; worker < workers; worker++ {
-		others.Go(func() { work(worker) })
+		others.Go(func() { work(worker, nil) })
 	}
-	work(0)
+	work(0, meter)
 	others.Wait()
 }
 

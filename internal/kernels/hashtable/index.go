@@ -9,6 +9,7 @@ import (
 
 	"github.com/mrql/mrql/internal/kernels/primitive"
 	"github.com/mrql/mrql/internal/kernels/simd"
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -18,6 +19,8 @@ import (
 // that bit leads to the first row with the position. Rows that have the position of another key
 // go to a further level, with another hash. This is the concise hash table of Barber and others (2014).
 type Index struct {
+	Meter *interrupt.Meter // of Build; may be nil
+
 	keys   []*vector.Vector
 	span   span
 	direct bool
@@ -82,7 +85,7 @@ func (x *Index) Build(keys []*vector.Vector, n int, nullsMatch []bool, workers i
 		x.null = x.span.size() + uint32(vector.Bit(nullsMatch[0]))
 	}
 	x.codes = vector.Resize(x.codes, n)
-	inChunks(n, workers, func(p *Lookup, from, to int) {
+	inChunks(x.Meter, n, workers, func(p *Lookup, from, to int) {
 		p.keys = p.keys[:0]
 		for _, key := range x.keys {
 			p.keys = append(p.keys, key.Slice(from, to))
@@ -131,7 +134,7 @@ func (x *Index) addLevel(rows []int32, workers int) (left []int32) {
 		l.size, l.factor = size, rand.Uint32()|1
 	}
 	eachChunk := func(do func(p *Lookup, chunk []int32, positions []uint32)) {
-		inChunks(n, workers, func(p *Lookup, from, to int) {
+		inChunks(x.Meter, n, workers, func(p *Lookup, from, to int) {
 			if rows == nil {
 				p.rows = vector.Sequence(p.rows, from, to)
 			} else {
