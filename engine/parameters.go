@@ -53,23 +53,45 @@ func (a arguments) add(arg sql.NamedArg) error {
 	if a.given[name] != nil {
 		return fmt.Errorf("the parameter $%s is given twice", arg.Name)
 	}
-	if untyped, ok := arg.Value.(Untyped); ok {
-		a.given[name] = bind.Untyped(untyped)
-		return nil
-	}
-	value, err := govalue.ValueOf(arg.Value)
+	value, err := parameterValue(arg.Value)
 	if err != nil {
 		return fmt.Errorf("the argument for $%s: %w", arg.Name, err)
 	}
+	a.given[name] = value
+	return nil
+}
+
+// parameterValue returns an argument as the binder takes it.
+func parameterValue(arg any) (any, error) {
+	var items []any
+	switch arg := arg.(type) {
+	case Untyped:
+		return bind.Untyped(arg), nil
+	case []Untyped:
+		items = lists.Map(arg, func(item Untyped) any { return item })
+	case []any:
+		items = arg
+	}
+	value, err := govalue.ValueOf(arg)
+	if err != nil {
+		return nil, err
+	}
 	given := bind.GoValue{Value: value}
-	_, given.IsBytes = arg.Value.([]byte)
+	_, given.IsBytes = arg.([]byte)
 	if value.Type.Kind == vector.Timestamp {
-		plain, _ := driver.DefaultParameterConverter.ConvertValue(arg.Value) // of a pointer or an sql.Null
+		plain, _ := driver.DefaultParameterConverter.ConvertValue(arg) // of a pointer or an sql.Null
 		t, _ := plain.(time.Time)
 		given.Nanos = int64(t.Nanosecond() % 1000)
 	}
-	a.given[name] = given
-	return nil
+	for _, item := range items {
+		value, err := parameterValue(item)
+		if err != nil { // only JSON can hold it
+			given.Items = nil
+			break
+		}
+		given.Items = append(given.Items, value)
+	}
+	return given, nil
 }
 
 func (a arguments) check(statements []parser.Statement, plain int) error {

@@ -134,6 +134,12 @@ func TestASliceServesInAndPaths(t *testing.T) {
 		}
 		wantRows(t, s, "0;2", "FROM range(4) WHERE range NOT IN "+list, []int{3, 1})
 		wantRows(t, s, "0;1", "FROM range(2) WHERE range NOT IN "+list, []int(nil))
+		wantRows(t, s, "1;3", "FROM range(4) WHERE range IN "+list, []any{1, nil, 3.0})
+		wantRows(t, s, "0;2", "FROM range(3) WHERE range NOT IN "+list, []any{1})
+		wantRows(t, s, "0;1", "FROM range(2) WHERE range NOT IN "+list, []any{})
+		wantRows(t, s, "0;1", "FROM range(2) WHERE range NOT IN "+list, []mrql.Untyped(nil))
+		wantRows(t, s, "", "FROM range(2) WHERE range NOT IN "+list, []any{1, nil})
+		wantRows(t, s, "1;2", "FROM range(4) WHERE range IN "+list, []mrql.Untyped{"1", "2"})
 		wantRows(t, s, "true,false", "SELECT 'it''s' IN "+list+", 'a' IN "+list, []string{"it's"}, []string{"ab"})
 		wantRows(t, s, "5000", "SELECT count(*) FROM range(0, 20000, 2) WHERE range IN "+list, upTo(10_000))
 	}

@@ -16,6 +16,8 @@ type GoValue struct {
 	vector.Value
 	IsBytes bool
 	Nanos   int64 // of a time, after its microseconds
+	// Items has the Value of each element of a []any or []Untyped, which IN takes as so many parameters.
+	Items []any
 }
 
 // resolveGoValues gives each GoValue among some values the type that it has beside the others.

@@ -54,10 +54,22 @@ func sliceParameter(syntax parser.Expr) (list parser.Parameter, ok bool) {
 	if !ok || given.Type.Kind != vector.List {
 		return list, false
 	}
-	if list = *p; given.Null {
-		list.Value = GoValue{Value: vector.NestedValue(given.Type)}
+	if list = *p; given.Null || given.Text == "" { // and has no type that could differ from the operand's
+		list.Value = GoValue{Value: vector.NestedValue(vector.ListType(vector.Null.Type()))}
 	}
 	return list, true
+}
+
+// itemParameters returns a parameter for each element of a Go slice whose elements have types of their own, or nil.
+func itemParameters(syntax parser.Expr) (items []parser.Expr) {
+	list, _ := sliceParameter(syntax)
+	given, _ := list.Value.(GoValue)
+	for _, value := range given.Items {
+		item := list
+		item.Value = value
+		items = append(items, &item)
+	}
+	return items
 }
 
 func (s *selectBinder) inList(e *parser.In) *expr.Expr {
@@ -179,6 +191,9 @@ func (s *selectBinder) anyByExtremes(e *parser.In, q subquery, operand, value *e
 // inValue binds x IN y, where y is a list, a JSON array, a map or a text.
 func (s *selectBinder) inValue(e *parser.Binary, x, y *expr.Expr) *expr.Expr {
 	if list, ok := sliceParameter(e.Right); ok {
+		if itemParameters(&list) != nil {
+			return s.anyOfList(&parser.In{Pos: e.Pos, Operand: e.Left, Array: &list})
+		}
 		y = s.expr(&list)
 	}
 	if in := s.inConstantList(e, x, y); in != nil {

@@ -166,6 +166,9 @@ func (s *selectBinder) reduce(e *parser.Call, lambda *parser.Lambda, names [expr
 
 // anyOfList binds x op ANY (list): true if some element compares so, and otherwise NULL if some comparison is.
 func (s *selectBinder) anyOfList(e *parser.In) *expr.Expr {
+	if items := itemParameters(e.Array); items != nil && e.Op == "" {
+		return s.inList(&parser.In{Pos: e.Pos, Operand: e.Operand, List: items})
+	}
 	operand, list := s.expr(e.Operand), s.asList(e.Array, "ANY", s.expr(e.Array))
 	list = s.beside(list, operand.Type)
 	op, names := e.Op, [expr.Parameters]string{expr.ElementParameter: "element", expr.AccumulatorParameter: "found"}
