@@ -105,9 +105,8 @@ func otherWritersJobs() (jobs []Job) {
 		}
 		stored := byDuckDB(s, options)
 		add(s, "read_parquet", stored)
-		if s.name != "lists" {
-			add(s, "read_orc", byPython(s.name+".orc", stored, "pyarrow", "orc.write_table(t, path, compression='snappy')"))
-		}
+		// pyarrow's time grows with the square of a batch's elements.
+		add(s, "read_orc", byPython(s.name+".orc", stored, "pyarrow", "orc.write_table(t, path, compression='snappy', batch_size=8 if 'l' in t.column_names else 1024)"))
 		if s.name != "long" {
 			continue
 		}
