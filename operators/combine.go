@@ -18,9 +18,9 @@ const (
 	usefulGroups = 60
 	// A useless table is bypassed until there have been this many times the rows. It is
 	// then tried again at a larger size, in case keys repeat at longer distances.
-	bypassFactor = 8
+	bypassFactor = 4
 	// The table that is tried then may have a group for this many of the rows so far.
-	rowsPerGroup = 16
+	rowsPerGroup = 8
 	// The size of states is measured on this many groups, once in this many batches.
 	sampled = 16
 	// A sample would miss the few states that hold rows of more bytes than this.
