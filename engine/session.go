@@ -95,7 +95,7 @@ func Open(options Options) *Session {
 		s.memoryCache = cache.NewMemory(cmp.Or(max(options.CacheSize, 0), options.Memory/cacheShare))
 	}
 	s.life, s.end = context.WithCancelCause(context.Background())
-	s.catalog.Env = source.Env{Pipes: new(source.Pipes), Memory: options.Memory, TempDir: options.TempDir, Notice: options.Notice}
+	s.catalog.Env = source.Env{Pipes: new(source.Pipes), Memory: options.Memory, Workers: workers, TempDir: options.TempDir, Notice: options.Notice}
 	s.catalog.Env.Stores = stores.New(options.Root, options.Memory)
 	switch {
 	case options.Root != nil:

@@ -28,22 +28,24 @@ type audit struct {
 	end     int64 // of the lines that were read
 
 	sums     []sum
+	pages    sumPages // copies of the sums, but nil where one has changed since
+	full     fullColumns
 	rows     int
 	starts   []start // where the rows of a total may begin
 	headerAt int     // the rows above the latest header
 	totals   int
 	labelled bool
-	pending  []candidate // the rows since the last that is surely data
-	opening  *candidate  // the first row, if it could be a total
-	below    []sum       // of the rows below it
-	titles   []finding   // the latest rows, if they could be the title once more
-	numbers  []number    // of the current row
-	above    []byte      // the latest row of data
-	seen     [256]bool   // the bytes that rows of data start with
+	pending  []candidate    // the rows since the last that is surely data
+	opening  *candidate     // the first row, if it could be a total
+	below    []sum          // of the rows below it
+	titles   []finding      // the latest rows, if they could be the title once more
+	numbers  []placedNumber // of the current row
+	above    []byte         // the latest row of data
+	seen     [256]bool      // the bytes that rows of data start with
 }
 
 type start struct {
-	sums []sum
+	sums sumPages
 	rows int
 }
 
@@ -54,11 +56,14 @@ type candidate struct {
 	summary  bool // it is an average or the like
 	weak     bool // it is only beside another summary or total
 	label    label
-	numbers  []number
+	numbers  []placedNumber
 }
 
 func newAudit(l *layout) *audit {
-	a := &audit{layout: l, line: l.Lines + 1, sums: make([]sum, l.Width), numbers: make([]number, l.Width)}
+	a := &audit{layout: l, line: l.Lines + 1, sums: make([]sum, l.Width), pages: make(sumPages, (l.Width+sumsPerPage-1)/sumsPerPage)}
+	for column := range l.Width {
+		a.full = append(a.full, column)
+	}
 	a.parser = parser{layouts: []*layout{l}, audit: a}
 	a.addStart()
 	return a
@@ -74,11 +79,14 @@ func (a *audit) Parse(w records.Window) records.Result {
 	if w.Final {
 		a.endTable()
 	}
-	slices.SortStableFunc(a.findings, func(f, g finding) int { return cmp.Compare(f.At, g.At) })
-	if a.refused {
+	if a.sortFindings(); a.refused {
 		return records.Result{Fault: &records.Fault{Err: errRefused}}
 	}
 	return records.Result{Used: result.Used, Open: result.Open}
+}
+
+func (a *audit) sortFindings() {
+	slices.SortStableFunc(a.findings, func(f, g finding) int { return cmp.Compare(f.At, g.At) })
 }
 
 func (a *audit) Start(int) int                    { return 0 }
@@ -102,7 +110,12 @@ func (a *audit) addStart() {
 	} else if n == mostStarts {
 		a.starts = slices.Delete(a.starts, 1, mostStarts/2)
 	}
-	a.starts = append(a.starts, start{slices.Clone(a.sums), a.rows})
+	for i, page := range a.pages {
+		if page == nil {
+			a.pages[i] = slices.Clone(a.sums[i*sumsPerPage : min((i+1)*sumsPerPage, a.Width)])
+		}
+	}
+	a.starts = append(a.starts, start{slices.Clone(a.pages), a.rows})
 }
 
 func (a *audit) add(r *record) {
@@ -143,8 +156,14 @@ func (a *audit) add(r *record) {
 		a.report(a.find(r, kind, certain))
 		return
 	}
-	for i := range a.numbers {
-		a.numbers[i] = a.Columns[i].number(r.cell(i))
+	a.numbers = a.numbers[:0]
+	for i, text := range r.cells {
+		if i >= a.Width {
+			break
+		}
+		if n := a.Columns[i].number(text); n.unit != 0 {
+			a.numbers = append(a.numbers, placedNumber{n, i})
+		}
 	}
 	c := a.classify(r, fits)
 	if c.Kind == notExtra || len(a.pending) >= mostNotes {
@@ -166,15 +185,13 @@ func (a *audit) add(r *record) {
 }
 
 func (a *audit) count(r *record) {
-	for i, n := range a.numbers {
-		if n.unit != 0 {
-			if a.sums[i].add(n.value); a.below != nil {
-				a.below[i].add(n.value)
-			}
-		} else if isVoid(r.cell(i)) {
-			a.sums[i].Blanks++
+	for _, n := range a.numbers {
+		if a.sums[n.column].add(n.value); a.below != nil {
+			a.below[n.column].add(n.value)
 		}
+		a.pages[n.column/sumsPerPage] = nil
 	}
+	a.full = slices.DeleteFunc(a.full, func(column int) bool { return isVoid(r.cell(column)) })
 	a.rows, a.above, a.seen[r.data[r.start]] = a.rows+1, append(a.above[:0], r.text()...), true
 }
 
@@ -248,10 +265,10 @@ func (a *audit) classify(r *record, fits bool) (c candidate) {
 	if !fits || a.rows == 0 {
 		return c
 	}
-	label, sparse := a.labelOfRow(r), isSparse(r, a.sums)
+	label, sparse := a.labelOfRow(r), isSparse(r, a.full)
 	a.labelled = a.labelled || label >= totalWord
 	ordinary := label == noLabel && !sparse && !r.afterGap && !a.isMislabelled(r)
-	if ordinary && len(a.starts) == 1 && isFarFrom(a.numbers, a.sums, a.starts[0].sums) {
+	if ordinary && len(a.starts) == 1 && isFarFrom(a.numbers, a.sums) {
 		return c
 	}
 	m, from := a.compare(label, label != noLabel || sparse)
@@ -260,7 +277,7 @@ func (a *audit) classify(r *record, fits bool) (c candidate) {
 	}
 	// A row with a text of its own, as a brand called Total has a country, takes more proof.
 	bare, proved := !a.hasOwnText(r), m.holds() && m.digits >= 4
-	unnamed := isVoid(r.cell(0)) && a.sums[0].Blanks == 0
+	unnamed := isVoid(r.cell(0)) && a.full.hasFirst()
 	c.Kind = total
 	switch {
 	case label > totalWord && bare && (m.holds() || belowTotal):
@@ -290,7 +307,8 @@ func (a *audit) classify(r *record, fits bool) (c candidate) {
 // mayEndTable reports whether a row is ambiguous if it is the last, since that is where totals stand.
 func (a *audit) mayEndTable(r *record, label label, m match, sparse, bare bool) bool {
 	has := func(n int) bool {
-		return slices.ContainsFunc(r.fields, func(f field) bool { return string(f.in(r.data)) == strconv.Itoa(n) })
+		digits := strconv.AppendInt(make([]byte, 0, 20), int64(n), 10)
+		return r.has(func(text []byte) bool { return bytes.Equal(text, digits) })
 	}
 	isCount := a.rows > 2 && has(a.rows)
 	switch {
@@ -318,9 +336,9 @@ func (a *audit) classifyNote(r *record, fits, belowTotal bool) (c candidate) {
 		c.Kind, c.Certain, c.anywhere = rowCount, true, text[0] == '('
 	case count >= 0 && (a.Width > 1 || !isDigit(text[0])):
 		c.Kind = rowCount
-	case a.rows > 0 && isClosing(text) && (a.Width > 1 && isSparse(r, a.sums) || a.Width == 1 && a.isUnlikeAbove(text)):
+	case a.rows > 0 && isClosing(text) && (a.Width > 1 && isSparse(r, a.full) || a.Width == 1 && a.isUnlikeAbove(text)):
 		c.Kind, c.Certain = note, belowTotal
-	case a.Width > 1 && isNote(r) && (belowTotal || fits && a.rows > 0 && isSparse(r, a.sums) && (r.afterGap || isMarkedNote(text))):
+	case a.Width > 1 && isNote(r) && (belowTotal || fits && a.rows > 0 && isSparse(r, a.full) && (r.afterGap || isMarkedNote(text))):
 		c.Kind, c.Certain = note, belowTotal
 	}
 	return c
@@ -345,8 +363,12 @@ func isMarkedNote(text []byte) bool {
 
 // labelOfRow returns the label in a row's first two texts.
 func (l *layout) labelOfRow(r *record) label {
-	for i, texts := 0, 0; l.Width > 1 && i < r.reach && texts < 2; i++ {
-		if text := r.cell(i); len(text) > 0 && (!isDigit(text[0]) || bytes.IndexByte(text, ' ') > 0 && !isDigit(text[len(text)-1])) {
+	texts := 0
+	for _, text := range r.cells {
+		if l.Width == 1 || texts == 2 {
+			break
+		}
+		if !isDigit(text[0]) || bytes.IndexByte(text, ' ') > 0 && !isDigit(text[len(text)-1]) {
 			if label := labelOf(text); label != noLabel {
 				return label
 			}
@@ -362,14 +384,14 @@ func isVoid(text []byte) bool {
 	return len(text) == 0 || text[0] == '-' && len(bytes.TrimLeft(text, "-")) == 0 || string(text) == "NULL"
 }
 
+// fullColumns is those that have a value in all the summed rows, in order.
+type fullColumns []int
+
+func (f fullColumns) hasFirst() bool { return len(f) > 0 && f[0] == 0 }
+
 // isSparse reports whether a row lacks its first cell, or one that all the summed rows have.
-func isSparse(r *record, sums []sum) bool {
-	for i := range sums {
-		if isVoid(r.cell(i)) && (i == 0 || sums[i].Blanks == 0) {
-			return true
-		}
-	}
-	return false
+func isSparse(r *record, full fullColumns) bool {
+	return isVoid(r.cell(0)) || slices.ContainsFunc(full, func(column int) bool { return isVoid(r.cell(column)) })
 }
 
 // isMislabelled reports whether a row starts with a word where the others have a number or date.
@@ -381,8 +403,7 @@ func (l *layout) isMislabelled(r *record) bool {
 
 // hasOwnText reports whether a row has a date, or a word that is no label, that the row above lacks.
 func (a *audit) hasOwnText(r *record) bool {
-	return slices.ContainsFunc(r.fields, func(f field) bool {
-		text := f.in(r.data)
+	return r.has(func(text []byte) bool {
 		look := infer.LookOf(text)
 		isWord := look == infer.Word && !meansNoValue(text) && !isDigit(text[0]) && labelOf(text) == noLabel
 		return (isWord || look == infer.Date && bytes.IndexByte(text, ':') < 0) && !bytes.Contains(a.above, text)
@@ -391,8 +412,7 @@ func (a *audit) hasOwnText(r *record) bool {
 
 // hasFigure reports whether a row has an amount that is no plain number, such as 25:30 or 12 kg.
 func hasFigure(r *record) bool {
-	return slices.ContainsFunc(r.fields, func(f field) bool {
-		text := f.in(r.data)
-		return len(text) > 0 && isDigit(text[0]) && (infer.LookOf(text) != infer.Date || len(bytes.Trim(text, "0123456789:")) == 0)
+	return r.has(func(text []byte) bool {
+		return isDigit(text[0]) && (infer.LookOf(text) != infer.Date || len(bytes.Trim(text, "0123456789:")) == 0)
 	})
 }

@@ -53,6 +53,7 @@ type record struct {
 	row
 	data   []byte
 	offset int64 // of data in its file
+	places []int // if not nil, the only fields that may be filled
 }
 
 func (r *record) text() []byte {
@@ -68,6 +69,32 @@ func (r *record) cell(column int) []byte {
 		return nil
 	}
 	return r.fields[column].in(r.data)
+}
+
+// cells yields the column and text of each field that is not empty.
+func (r *record) cells(yield func(int, []byte) bool) {
+	count := len(r.fields)
+	if r.places != nil {
+		count = len(r.places)
+	}
+	for i := range count {
+		if r.places != nil {
+			i = r.places[i]
+		}
+		if f := r.fields[i]; !f.isEmpty() && !yield(i, f.in(r.data)) {
+			return
+		}
+	}
+}
+
+// has reports whether some field that is not empty passes a test.
+func (r *record) has(test func(text []byte) bool) bool {
+	for _, text := range r.cells {
+		if test(text) {
+			return true
+		}
+	}
+	return false
 }
 
 func newFinding(r *record, kind extra, certain bool) finding {
@@ -138,14 +165,15 @@ func (c *column) isNamed(text []byte) bool {
 }
 
 func (l *layout) isHeader(r *record) bool {
+	if !l.HasHeader || r.reach > l.Width || r.reach > 0 && !l.Columns[r.reach-1].isNamed(r.cell(r.reach-1)) {
+		return false
+	}
 	for i := range l.Columns {
 		if !l.Columns[i].isNamed(r.cell(i)) {
 			return false
 		}
 	}
-	return l.HasHeader && r.reach <= l.Width && slices.ContainsFunc(r.fields, func(f field) bool {
-		return infer.LookOf(f.in(r.data)) == infer.Word || r.filled > 2
-	})
+	return r.has(func(text []byte) bool { return infer.LookOf(text) == infer.Word || r.filled > 2 })
 }
 
 // isRule reports whether a line is only dashes, as database shells print below a header.
@@ -174,13 +202,13 @@ func (l *layout) judgeComment(r *record) (_ extra, certain bool) {
 
 // wordsForValues counts the words that a row has in place of numbers, dates and booleans. It is -1 if the row has such a value.
 func (l *layout) wordsForValues(r *record) (count int) {
-	for i := range l.Columns {
-		if !l.Columns[i].HoldsValues {
+	for i, text := range r.cells {
+		if i >= len(l.Columns) || !l.Columns[i].HoldsValues {
 			continue
 		}
-		if look := infer.LookOf(r.cell(i)); look > infer.Word {
+		if look := infer.LookOf(text); look > infer.Word {
 			return -1
-		} else if look == infer.Word && !meansNoValue(r.cell(i)) {
+		} else if look == infer.Word && !meansNoValue(text) {
 			count++
 		}
 	}
@@ -189,20 +217,20 @@ func (l *layout) wordsForValues(r *record) (count int) {
 
 // startsTable reports whether a row is names, by a gap above it, by some of the header's own, or by what it has in place of values.
 func (l *layout) startsTable(r *record) bool {
-	isName := func(f field) bool {
-		return l.HasHeader && !f.isEmpty() && slices.ContainsFunc(l.Columns, func(c column) bool { return c.isNamed(f.in(r.data)) })
+	isName := func(text []byte) bool {
+		return l.HasHeader && len(text) > 0 && slices.ContainsFunc(l.Columns, func(c column) bool { return c.isNamed(text) })
 	}
 	words := l.wordsForValues(r)
 	if r.filled < 2 || words < 0 || !l.fits(r.fields) {
 		return false
 	}
 	if words > 0 {
-		return r.afterGap || isName(r.fields[0]) || words > 1 && slices.ContainsFunc(r.fields, isName) || l.namesValues(r)
+		return r.afterGap || isName(r.cell(0)) || words > 1 && r.has(isName) || l.namesValues(r)
 	}
 	if r.afterGap {
-		return isName(r.fields[0]) || !slices.ContainsFunc(r.fields[:2], func(f field) bool { return !isLikelyName(f.in(r.data)) })
+		return isName(r.cell(0)) || !slices.ContainsFunc(r.fields[:2], func(f field) bool { return !isLikelyName(f.in(r.data)) })
 	}
-	return !slices.ContainsFunc(r.fields, func(f field) bool { return !isName(f) })
+	return r.filled == len(r.fields) && !r.has(func(text []byte) bool { return !isName(text) })
 }
 
 // namesValues reports whether the words that a full row has in place of values are more like names than excuses.

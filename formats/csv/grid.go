@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"iter"
-	"slices"
 	"unicode/utf8"
 
 	"github.com/mrql/mrql/formats/format"
@@ -125,42 +124,78 @@ func (g *Grid) head(count int, rows GridRows) records.Window {
 	return records.Window{Data: appendBlankLines(head, to-next), Final: to == count}
 }
 
-// findExtra audits the table's rows, a window of lines at a time.
+// findExtra audits the table's rows.
 func (t *GridTable) findExtra(l *layout, rows GridRows) error {
-	const windowSize = 128 << 10
-	a, next, carried := newAudit(l), t.From, 0
-	var w records.Window
-	parse := func() error {
-		w.Data = slices.Grow(w.Data, infer.Spare)
-		used := a.Parse(w).Used
-		for _, f := range a.findings {
-			if !l.skips(f) {
-				row := f.Line
-				f.Line = 0
-				return &format.DataError{File: l.Path, Row: row, Err: l.refusal(f)}
-			}
-			t.Extra, t.Notices = append(t.Extra, int(f.Line-1)), f.addNotice(t.Notices)
-		}
-		carried = copy(w.Data, w.Data[used:])
-		a.findings, w.Data, w.Offset = a.findings[:0], w.Data[:carried], w.Offset+int64(used)
-		return nil
+	const mostFindings = 1024
+	a, next, gap := newAudit(l), t.From, false
+	r := &record{row: row{fields: make([]field, l.Stride)}, places: []int{}}
+	add := func(number int, cells []GridCell) {
+		r.setCells(cells)
+		r.offset, r.afterGap, a.line = int64(number), gap, int64(number+1)
+		gap = gap && r.reach <= 1 || r.filled == 0 && l.HeedsGaps
+		a.add(r)
 	}
 	for number, cells := range rows(t.From, t.To) {
 		for len(cells) > 0 && cells[len(cells)-1].Place >= l.Width {
 			cells = cells[:len(cells)-1]
 		}
-		for i := range cells {
-			cells[i].IsText = false // it only tells a header, and is costly
+		for ; l.Width == 1 && next < number; next++ { // only there is an empty row data
+			add(next, nil)
 		}
-		if len(w.Data) >= windowSize+2*carried {
-			if err := parse(); err != nil {
+		gap, next = gap || next < number && l.HeedsGaps, number+1
+		if add(number, cells); len(a.findings) >= mostFindings {
+			if err := t.takeFindings(a); err != nil {
 				return err
 			}
 		}
-		w.Data, next = appendGridRow(appendBlankLines(w.Data, number-next), cells, l.Stride), number+1
 	}
-	w.Final = true
-	return parse()
+	a.endTable()
+	return t.takeFindings(a)
+}
+
+func (t *GridTable) takeFindings(a *audit) error {
+	a.sortFindings()
+	for _, f := range a.findings {
+		if !a.skips(f) {
+			row := f.Line
+			f.Line = 0
+			return &format.DataError{File: a.Path, Row: row, Err: a.refusal(f)}
+		}
+		t.Extra, t.Notices = append(t.Extra, int(f.Line-1)), f.addNotice(t.Notices)
+	}
+	a.findings = a.findings[:0]
+	return nil
+}
+
+// setCells makes a record of a grid's row, in time that follows its cells: only the start of its line has a comma for each empty one.
+func (r *record) setCells(cells []GridCell) {
+	const shown = 81 // by a message, with one to tell that there is more
+	for _, place := range r.places {
+		r.fields[place] = field{}
+	}
+	line, commas := r.data[:0], 0
+	pad := func(place int) {
+		for ; commas < place; commas++ {
+			if line = append(line, ','); commas >= shown {
+				commas = place - 1
+			}
+		}
+	}
+	r.places, r.filled, r.reach = r.places[:0], 0, 0
+	for _, cell := range cells {
+		pad(cell.Place)
+		f := &r.fields[cell.Place]
+		cell.IsText, f.Start = false, uint32(len(line)) // it only tells a header, and is costly
+		line = appendGridCell(line, cell)
+		if f.End = uint32(len(line)); !f.isEmpty() && line[f.Start] == '"' {
+			f.Start, f.End, f.quoted = f.Start+1, f.End-1, true
+		}
+		if r.places = append(r.places, cell.Place); !f.isEmpty() {
+			r.filled, r.reach = r.filled+1, cell.Place+1
+		}
+	}
+	pad(len(r.fields) - 1)
+	r.data, r.next = append(line, '\n'), len(line)+1
 }
 
 func appendBlankLines(dst []byte, count int) []byte {

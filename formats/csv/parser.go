@@ -217,8 +217,8 @@ func (l *layout) fits(record []field) bool {
 		// Where rows end with a separator, this one is a field short.
 		return l.Stride == l.Width || l.NullPadding || !record[n-1].isEmpty()
 	}
-	_, reach := filled(record)
-	return len(record) <= l.Widest && reach <= l.Width
+	beyond, _ := filled(record[l.Width:])
+	return len(record) <= l.Widest && beyond == 0
 }
 
 func (p *parser) Start(row int) int {

@@ -11,6 +11,12 @@ import (
 // number is a cell's value, and that of its last digit. unit is 0 if the cell is no number.
 type number struct{ value, unit float64 }
 
+// placedNumber is a number of a row.
+type placedNumber struct {
+	number
+	column int
+}
+
 func numberOf(text []byte, decimalComma bool) (_ number, ok bool) {
 	const longest = 64 // a longer run of digits is no amount, and costly to read
 	if n := len(text); n > longest {
@@ -38,11 +44,18 @@ func (c *column) number(text []byte) number {
 
 // sum is what a column's cells come to so far.
 type sum struct {
-	Total, Size   float64 // size is the total without signs
-	Least, Most   float64
-	Step          int64 // the greatest common divisor, in units of finestStep
-	Count, Blanks int
+	Total, Size float64 // size is the total without signs
+	Least, Most float64
+	Step        int64 // the greatest common divisor, in units of finestStep
+	Count       int
 }
+
+// sumPages is the sums at some row. Copies share the pages that did not change between them, since a sheet may be wide and sparse.
+type sumPages [][]sum
+
+const sumsPerPage = 128
+
+func (p sumPages) at(column int) *sum { return &p[column/sumsPerPage][column%sumsPerPage] }
 
 const finestStep = 1e-6
 
@@ -72,9 +85,9 @@ type match struct {
 func (m match) holds() bool { return m.agreeing > 0 && (2*m.agreeing >= m.compared || m.digits >= 4) }
 
 // isFarFrom reports, as it does of nearly every row, that compare would find no number to agree without a label.
-func isFarFrom(numbers []number, sums, before []sum) bool {
-	for i, x := range numbers {
-		if s := &sums[i]; x.value != 0 && math.Abs(x.value-(s.Total-before[i].Total)) <= s.Size*1e-12+x.unit {
+func isFarFrom(numbers []placedNumber, sums []sum) bool {
+	for _, x := range numbers {
+		if s := &sums[x.column]; x.value != 0 && math.Abs(x.value-s.Total) <= s.Size*1e-12+x.unit {
 			return false
 		}
 	}
@@ -82,15 +95,15 @@ func isFarFrom(numbers []number, sums, before []sum) bool {
 }
 
 // compare matches some numbers with the rows since the sums were as in before.
-func compare(numbers []number, sums, before []sum, rows int, label label) (m match) {
+func compare(numbers []placedNumber, sums []sum, before sumPages, rows int, label label) (m match) {
 	var seen []float64
-	for i, x := range numbers {
-		s := &sums[i]
+	for _, x := range numbers {
+		s := &sums[x.column]
 		// A zero says something only of rows that cancel out, as a ledger's do.
 		if x.value == 0 && (x.unit == 0 || label != totalWord || s.Size == 0 || math.Abs(s.Total) > s.Size*1e-13) {
 			continue
 		}
-		want, count := s.Total-before[i].Total, s.Count-before[i].Count
+		want, count := s.Total-before.at(x.column).Total, s.Count-before.at(x.column).Count
 		rounding := x.unit / 2
 		switch m.compared++; {
 		case label == meanWord:

@@ -32,6 +32,7 @@ type watch struct {
 	Column, Length int
 	Header, Mask   uint64 // a line end and the start of the header, unless screen shows it
 	Sums           []sum
+	Full           fullColumns
 	Rows           int
 	Labelled       bool // rows of data have labels such as Total or Max
 }
@@ -88,7 +89,7 @@ func (l *layout) examine(ctx context.Context, part *records.Part, head records.W
 }
 
 func (a *audit) newWatch() *watch {
-	w := &watch{Sums: a.sums, Rows: a.rows, Labelled: a.labelled, Length: noLength}
+	w := &watch{Sums: a.sums, Full: a.full, Rows: a.rows, Labelled: a.labelled, Length: noLength}
 	isLetter := func(b int) bool { return b|0x20 >= 'a' && b|0x20 <= 'z' || b >= utf8.RuneSelf }
 	letters := a.rows < enoughRows && !a.Columns[0].HoldsValues
 	for b, seen := range a.seen {
@@ -216,7 +217,7 @@ func (l *layout) largeNumbers(r *record, above []float64) (large, all int) {
 // mayBeSubtotal reports whether a row could be the first total of a file, which covers all of the head.
 func (l *layout) mayBeSubtotal(r *record) bool {
 	label := l.labelOfRow(r)
-	if label == noLabel && (l.Watch.Rows < enoughRows || !isSparse(r, l.Watch.Sums) && !l.isMislabelled(r)) {
+	if label == noLabel && (l.Watch.Rows < enoughRows || !isSparse(r, l.Watch.Full) && !l.isMislabelled(r)) {
 		return false
 	}
 	large, all := l.largeNumbers(r, nil)
@@ -247,8 +248,8 @@ func (p *parser) mayBeFooter(lines []byte, start int) bool {
 	const longestCount = 20
 	count, _ := strconv.Atoi(string(r.cell(1)[:min(len(r.cell(1)), longestCount)]))
 	return !p.Watch.Labelled && p.labelOfRow(r) >= totalWord || p.mayBeSubtotal(r) ||
-		p.isMislabelled(r) && (isSparse(r, p.Watch.Sums) || count >= p.Watch.Rows && p.Width == 2) || p.Watch.Rows >= enoughRows && 2*large > all ||
-		isVoid(r.cell(0)) && p.Watch.Sums[0].Blanks == 0 && all > 0
+		p.isMislabelled(r) && (isSparse(r, p.Watch.Full) || count >= p.Watch.Rows && p.Width == 2) || p.Watch.Rows >= enoughRows && 2*large > all ||
+		isVoid(r.cell(0)) && p.Watch.Full.hasFirst() && all > 0
 }
 
 // findFooter returns where the last lines start that wait on what follows them, and whether they call for an audit if nothing does.

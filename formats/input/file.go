@@ -33,6 +33,8 @@ type File struct {
 	Size int64 // when the statement first saw it; -1 for a pipe
 	// Memory is the query's limit, of which one record may take a part; 0 for none.
 	Memory int64
+	// Workers is how many cores the query may use. A task on a cluster has one.
+	Workers int `codec:"-"`
 	// TempDir takes the middle of a very long record.
 	TempDir string `codec:"-"`
 	// BeforeRead, if set, may fail a read from disk. Tests inject faults with it.

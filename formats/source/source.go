@@ -89,10 +89,11 @@ type Env struct {
 	InferenceRunner format.InferenceRunner // infers schemas from all rows; nil to do so here
 	Snapshots       *Snapshots             // nil if no two tables will name the same file
 	Memory          int64                  // the query's limit, of which one record may take a part; 0 for none
-	Cache           cache.Store            // may be nil
-	Follower        *Follower              // nil unless the files are being followed
-	CacheRangeSize  int64                  // lets tests make the ranges that it keeps small
-	BeforeRead      func() error           // lets tests fail a read from disk
+	Workers         int
+	Cache           cache.Store  // may be nil
+	Follower        *Follower    // nil unless the files are being followed
+	CacheRangeSize  int64        // lets tests make the ranges that it keeps small
+	BeforeRead      func() error // lets tests fail a read from disk
 }
 
 // File is a file of a table.
@@ -222,7 +223,7 @@ func (t *Table) openFiles(ctx context.Context, reader string, env Env) error {
 // adopt has a file read as the session's other files are.
 func (env Env) adopt(file *input.File) {
 	env.Snapshots.Share(file)
-	file.Memory, file.TempDir, file.BeforeRead = env.Memory, env.TempDir, env.BeforeRead
+	file.Memory, file.Workers, file.TempDir, file.BeforeRead = env.Memory, env.Workers, env.TempDir, env.BeforeRead
 }
 
 func (t *Table) openDataset(ctx context.Context, request Request, env Env) (err error) {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/mrql/mrql/internal/values/decimal"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -37,7 +38,7 @@ func (w *workbook) readContents(s *sheet) error {
 	var lastRow, lastColumn int
 	p := new(sheetParser)
 	parse := func(visit func(*storedCell) error) error { p.visit = visit; return p.parse(w.parts, s.part) }
-	err := relay(parse, func(c *storedCell) (err error) {
+	err := relay(w.parts.file.Workers, parse, func(c *storedCell) (err error) {
 		if c.row < lastRow || c.row == lastRow && c.column <= lastColumn { // Excel refuses it too
 			return damaged(fmt.Errorf("cell %s%d comes after %s%d", columnLetters(c.column), c.row, columnLetters(lastColumn), lastRow))
 		}
@@ -100,15 +101,23 @@ func (w *workbook) valueOf(c *storedCell, scratch *[]byte) (text []byte, t trait
 		text, t = w.textOf(c, c.value)
 		return text, t, nil
 	case c.kind == booleanCell:
-		*scratch = strconv.AppendBool((*scratch)[:0], string(c.value) != "0" && string(c.value) != "false")
+		truth, err := strconv.ParseBool(string(bytes.TrimSpace(c.value)))
+		if number, isNumeric := decimal.ParseFloat(c.value); err != nil && isNumeric {
+			truth = number != 0
+		} else if err != nil {
+			return bytes.TrimSpace(c.value), 0, nil
+		}
+		*scratch = strconv.AppendBool((*scratch)[:0], truth)
 	case c.kind == errorCell && string(c.value) == "#N/A":
 		return nil, 0, nil
-	case c.kind == errorCell || c.kind == isoDateCell:
+	case c.kind == errorCell:
 		return c.value, 0, nil
+	case c.kind == isoDateCell:
+		*scratch = appendISO((*scratch)[:0], bytes.TrimSpace(c.value), w.displayOf(c.style))
 	case c.style != 0 && uint(c.style) >= uint(len(w.displays)):
 		return nil, 0, damaged(fmt.Errorf("the style of cell %s%d is missing from it, and only that tells a date from a number", columnLetters(c.column), c.row))
 	default:
-		*scratch, t = appendStored((*scratch)[:0], c.value, w.displayOf(c.style), w.is1904)
+		*scratch, t = appendStored((*scratch)[:0], bytes.TrimSpace(c.value), w.displayOf(c.style), w.is1904)
 	}
 	return *scratch, t, nil
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/mrql/mrql/internal/values/calendar"
 )
@@ -184,6 +185,25 @@ func digitsOf(x float64) int {
 	var buffer [32]byte
 	mantissa := bytes.IndexByte(strconv.AppendFloat(buffer[:0], math.Abs(x), 'e', -1, 64), 'e')
 	return max(mantissa-len("."), 1)
+}
+
+// appendISO spells a date or time in ISO 8601, as strict workbooks have them, like one that is stored as a number.
+func appendISO(dst, stored []byte, d display) []byte {
+	if t, err := time.Parse(time.TimeOnly, string(stored)); err == nil {
+		return calendar.Interval{Micros: t.Round(time.Millisecond).UnixMicro() - t.Truncate(24*time.Hour).UnixMicro()}.Append(dst)
+	}
+	t, err := time.Parse("2006-01-02T15:04:05", string(stored))
+	if err != nil {
+		return append(dst, stored...)
+	}
+	micros := t.Round(time.Millisecond).UnixMicro()
+	switch date, clock := calendar.Split(micros); {
+	case d == asDate && clock == 0:
+		return calendar.AppendDate(dst, date)
+	case d == asClock && (date == epoch1900 || date == epoch1900+1):
+		return calendar.Interval{Micros: clock}.Append(dst)
+	}
+	return calendar.AppendTimestamp(dst, micros)
 }
 
 // appendMoment spells a number of days to the millisecond, which is as fine as Excel goes.

@@ -2,8 +2,12 @@ package xlsx
 
 import "errors"
 
-// beside runs work on another core. wait returns once it has ended, and repeats its panic, if any.
-func beside(work func()) (wait func()) {
+// beside runs work on another core, if there are workers for that. wait returns once it has ended, and repeats its panic, if any.
+func beside(workers int, work func()) (wait func()) {
+	if workers < 2 {
+		work()
+		return func() {}
+	}
 	ended := make(chan any, 1)
 	go func() {
 		defer func() { ended <- recover() }()
@@ -22,15 +26,18 @@ type parcel struct {
 	text  []byte
 }
 
-// relay passes the cells that parse finds to visit, in order and on another core. An error of visit comes first, since its cell does.
-func relay(parse func(visit func(*storedCell) error) error, visit func(*storedCell) error) (err error) {
+// relay passes the cells that parse finds to visit, in order, and on another core if there are workers for that. An error of visit comes first, since its cell does.
+func relay(workers int, parse func(visit func(*storedCell) error) error, visit func(*storedCell) error) (err error) {
+	if workers < 2 {
+		return parse(visit)
+	}
 	const parcels, mostCells = 4, 1024
 	full, empty, stopped := make(chan *parcel, parcels), make(chan *parcel, parcels), make(chan struct{})
 	for range parcels - 1 {
 		empty <- new(parcel)
 	}
 	var failure error
-	wait := beside(func() {
+	wait := beside(workers, func() {
 		defer close(stopped)
 		for p := range full {
 			for i := range p.cells {

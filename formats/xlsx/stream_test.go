@@ -115,6 +115,39 @@ func TestCellsFarApart(t *testing.T) {
 	wantLines(t, read(t, nil, zipped(t, map[string]string{firstSheet: sheet})), "a BIGINT|z BIGINT", "1|2", "3|4")
 }
 
+func TestATotalIsFoundInFarColumnsOfASparseSheet(t *testing.T) {
+	const width, rows = 300, 40
+	var header []string
+	for i := range width {
+		header = append(header, "h"+columnLetters(i+1))
+	}
+	lines, sum := strings.Join(header, "|"), 0
+	for i := range rows {
+		lines += fmt.Sprintf("\nx%d%s%d", i, strings.Repeat("|", width-1), 1000+i*i)
+		sum += 1000 + i*i
+	}
+	got := read(t, nil, zipped(t, map[string]string{firstSheet: sheetXML(fmt.Sprint(lines, "\nTotal", strings.Repeat("|", width-1), sum))}))
+	wantLines(t, got[:1], `stdin: skipped the total "Total`+strings.Repeat(",", 75)+`"...; extra_rows => 'keep' reads it`)
+	wantLines(t, got[min(rows+1, len(got)):], "x39|...")
+}
+
+func TestValuesAsOtherProgramsSpellThem(t *testing.T) {
+	const styles = `<styleSheet><cellXfs><xf/><xf numFmtId="14"/><xf numFmtId="22"/><xf numFmtId="21"/></cellXfs></styleSheet>`
+	for _, c := range [][4]string{
+		{`t="b"`, "FALSE", "BOOLEAN", "false"},
+		{`t="b"`, " 0 ", "BOOLEAN", "false"},
+		{`t="b"`, "-1", "BOOLEAN", "true"},
+		{`s="1"`, "\n 46053\n", "DATE", "2026-01-31"},
+		{`s="1" t="d"`, "2024-01-02T00:00:00", "DATE", "2024-01-02"},
+		{`s="2" t="d"`, "2024-01-02T03:04:04.99999999999575", "TIMESTAMP", "2024-01-02 03:04:05"},
+		{`s="3" t="d"`, "12:29:59.99999999999680", "TIME", "12:30:00"},
+		{`s="3" t="d"`, "1899-12-31T12:30:00", "TIME", "12:30:00"},
+	} {
+		sheet := fmt.Sprintf(`<sheetData><row><c t="str"><v>a</v></c></row><row><c %s><v>%s</v></c></row></sheetData>`, c[0], c[1])
+		wantLines(t, read(t, nil, zipped(t, map[string]string{firstSheet: sheet, stylesPart: styles})), "a "+c[2], c[3])
+	}
+}
+
 func TestWhatOutgrowsMemoryIsRefused(t *testing.T) {
 	const fault, limit = `cannot read "stdin": `, " is longer than the limit of 8 MB..."
 	megabyte := strings.Repeat("x", 1<<20)
@@ -147,7 +180,9 @@ func TestCancellingAnyPassIsNoOtherFault(t *testing.T) {
 	for left := 0; ; left++ {
 		ctx := &countdown{Context: t.Context()}
 		ctx.left.Store(int64(left))
-		d, err := Open(ctx, format.Call{Files: []*input.File{input.Stdin(stream)}, Options: format.NewOptions("read_xlsx", nil), Notice: func(string) {}})
+		file := input.Stdin(stream)
+		file.Workers = 2
+		d, err := Open(ctx, format.Call{Files: []*input.File{file}, Options: format.NewOptions("read_xlsx", nil), Notice: func(string) {}})
 		if ctx.left.Load() >= 0 {
 			if noError(t, err); d.EstimatedRows() != 2 {
 				t.Errorf("there are %d rows", d.EstimatedRows())

@@ -43,7 +43,10 @@ func readWithin(t testing.TB, memory int64, options []format.Field, files ...[]b
 	call := format.Call{Options: format.NewOptions("read_xlsx", options), Notice: func(text string) { lines = append(lines, text) }}
 	for _, data := range files {
 		call.Files = append(call.Files, input.Stdin(input.NewStream(bytes.NewReader(data), "")))
-		call.Files[len(call.Files)-1].Memory = memory
+		file := call.Files[len(call.Files)-1]
+		if file.Memory, file.Workers = memory, 2; memory != 0 {
+			file.Workers = 1
+		}
 	}
 	d, err := Open(t.Context(), call)
 	if err != nil {
