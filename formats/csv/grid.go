@@ -106,12 +106,12 @@ func (t *GridTable) Audit(rows GridRows) (err error) {
 
 // head returns the first rows as lines.
 func (g *Grid) head(count int, rows GridRows) records.Window {
-	const fewestRows, mostBytes = 8, 1 << 20
+	const fewestRows, mostBytes, mostFields = 8, 1 << 20, 1 << 18
 	from, to := min(g.settings.skip, count), count
 	taken, width, size := 0, 0, 0
 	for number, cells := range rows(from, count) {
 		taken, width, size = taken+1, max(width, cells[len(cells)-1].Place+1), size+len(appendGridRow(nil, cells, 0))
-		if taken == shapeRows || taken >= fewestRows && size+taken*width > mostBytes {
+		if taken == shapeRows || taken >= fewestRows && (size+taken*width > mostBytes || taken*width > mostFields) {
 			to = number + 1
 			break
 		}
