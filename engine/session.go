@@ -12,7 +12,6 @@ import (
 
 	"github.com/mrql/mrql/exec"
 	"github.com/mrql/mrql/exec/cluster"
-	"github.com/mrql/mrql/expr"
 	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/formats/source"
 	"github.com/mrql/mrql/formats/temporary"
@@ -21,6 +20,7 @@ import (
 	"github.com/mrql/mrql/planner"
 	"github.com/mrql/mrql/planner/bind"
 	"github.com/mrql/mrql/storage/stores"
+	"github.com/mrql/mrql/vector"
 )
 
 // Options configure a Session. mrql.Options documents the fields.
@@ -167,7 +167,7 @@ func (s *Session) perform(ctx context.Context, options planner.Options, work fun
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithCancel(expr.WithMemory(ctx, s.options.Memory))
+	ctx, cancel := context.WithCancel(vector.WithMemory(ctx, s.options.Memory))
 	defer cancel()
 	defer context.AfterFunc(s.life, cancel)()
 	catalog.Functions = make(map[string]bind.UserFunction, len(functions))

@@ -6,7 +6,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/mrql/mrql/expr"
 	"github.com/mrql/mrql/formats/source"
 	"github.com/mrql/mrql/internal/spill"
 	"github.com/mrql/mrql/operators"
@@ -55,7 +54,7 @@ type job struct {
 }
 
 func newJob(ctx context.Context, p *plan.Plan, options Options) *job {
-	j := &job{Options: options, ctx: expr.WithMemory(ctx, options.Memory.limit), plan: p, digests: make([]digest, len(p.Stages)+1), stats: NewStats(p), load: newLoad(options.Workers), shuffles: map[int][]partition{}, readers: map[int]int{}}
+	j := &job{Options: options, ctx: vector.WithMemory(ctx, options.Memory.limit), plan: p, digests: make([]digest, len(p.Stages)+1), stats: NewStats(p), load: newLoad(options.Workers), shuffles: map[int][]partition{}, readers: map[int]int{}}
 	j.account = &account{pool: options.WorkerPool}
 	j.handoffs, j.warnings = map[int]map[int]*handoff{}, map[*plan.Input]*source.Warnings{}
 	j.broadcasts, j.broadcastSizes = make([]operators.Broadcast, len(p.Stages)+1), make([]int, len(p.Stages)+1)

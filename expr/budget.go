@@ -2,7 +2,6 @@ package expr
 
 import (
 	"context"
-	"fmt"
 	"math"
 
 	"github.com/mrql/mrql/internal/system/interrupt"
@@ -20,19 +19,7 @@ const (
 const (
 	sizedBytes   = 8 * vector.BatchBytes
 	maxTermBytes = 2 * vector.BatchBytes
-	// leastValueBytes is what one value may take whatever the memory.
-	leastValueBytes = 8 << 20
 )
-
-// ErrValueTooLarge is the error of an expression whose value for one row does not fit.
-var ErrValueTooLarge = fmt.Errorf("a value would be too large: one may take a third of --memory, and at most %d MB", vector.MaxValueBytes>>20)
-
-type memoryKey struct{}
-
-// WithMemory returns a context under which no expression builds a value of over a third of some bytes.
-func WithMemory(ctx context.Context, bytes int64) context.Context {
-	return context.WithValue(ctx, memoryKey{}, bytes)
-}
 
 // A Budget bounds the memory of expressions whose buffers are in use at the same time.
 // A term that would exceed its share returns vector.ErrTooLarge, and Parts then tries fewer rows.
@@ -44,8 +31,7 @@ type Budget struct {
 
 // NewBudget returns a Budget for one goroutine. Once ctx has ended, any long evaluation returns its error.
 func NewBudget(ctx context.Context) *Budget {
-	memory, _ := ctx.Value(memoryKey{}).(int64)
-	return &Budget{meter: interrupt.NewMeter(ctx), valueBytes: int(min(max(memory/3, leastValueBytes), vector.MaxValueBytes))}
+	return &Budget{meter: interrupt.NewMeter(ctx), valueBytes: vector.ValueLimit(ctx)}
 }
 
 // rows returns the most rows that may be evaluated at once.
@@ -95,7 +81,7 @@ func (g *Budget) whole(e *Expr) Evaluator {
 				joined.Reset(v.Type, 0)
 			}
 			if joined.Size()+v.RangeSize(0, v.Len()) > g.valueBytes+maxTermBytes {
-				return ErrValueTooLarge
+				return vector.ErrValueTooLarge
 			}
 			joined.Append(v, nil)
 			return nil

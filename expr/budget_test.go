@@ -53,11 +53,11 @@ func TestAValueTooLargeForTheMemoryIsRefusedAtItsRow(t *testing.T) {
 	const size = 9 << 20
 	batch := vectortest.Batch(vectortest.Column(1, 2, size, 4))
 	for name, e := range repeatedSizes() {
-		_, err := Compile(WithMemory(t.Context(), 2*size), e)(batch, []int32{1, 2, 3})
-		if at, ok := errors.AsType[*vector.RowError](err); !ok || at.Row != 2 || !errors.Is(err, ErrValueTooLarge) {
+		_, err := Compile(vector.WithMemory(t.Context(), 2*size), e)(batch, []int32{1, 2, 3})
+		if at, ok := errors.AsType[*vector.RowError](err); !ok || at.Row != 2 || !errors.Is(err, vector.ErrValueTooLarge) {
 			t.Errorf("%s gives the error %v", name, err)
 		}
-		if _, err := Compile(WithMemory(t.Context(), 4*size), e)(batch, nil); err != nil {
+		if _, err := Compile(vector.WithMemory(t.Context(), 4*size), e)(batch, nil); err != nil {
 			t.Errorf("%s, with more memory: %v", name, err)
 		}
 	}

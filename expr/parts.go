@@ -84,7 +84,7 @@ func (p *Parts) Each(b *vector.Batch, rows []int32, most int, do func(*vector.Ba
 // refusal restates vector.ErrTooLarge, where it is about one row.
 func refusal(err error) error {
 	if at, ok := errors.AsType[*vector.RowError](err); ok {
-		return &vector.RowError{Row: at.Row, Err: ErrValueTooLarge}
+		return &vector.RowError{Row: at.Row, Err: vector.ErrValueTooLarge}
 	}
-	return ErrValueTooLarge
+	return vector.ErrValueTooLarge
 }

@@ -58,5 +58,5 @@ func (c *compiler) try(e *Expr) Evaluator {
 func isUncaught(err error) bool {
 	_, wrongScale := errors.AsType[*ScaleError](err)
 	_, ambiguous := errors.AsType[functions.AmbiguityError](err)
-	return wrongScale || ambiguous || errors.Is(err, vector.ErrTooLarge) || errors.Is(err, ErrValueTooLarge)
+	return wrongScale || ambiguous || errors.Is(err, vector.ErrTooLarge) || errors.Is(err, vector.ErrValueTooLarge)
 }

@@ -23,8 +23,6 @@ const (
 	rowsPerGroup = 8
 	// The size of states is measured on this many groups, once in this many batches.
 	sampled = 16
-	// A sample would miss the few states that hold rows of more bytes than this.
-	shortRow = 256
 )
 
 // groupCombiner aggregates a worker's rows while that makes them fewer, and
@@ -39,7 +37,6 @@ type groupCombiner struct {
 	recalled            []uint32 // the groups of a batch, if its codes tell
 	ids                 []uint32
 	batches, stateBytes int
-	longBytes           int // at most what long values have added to the states
 	nextSample          int // the batch at which to measure states again
 }
 
@@ -59,7 +56,7 @@ func (c *groupCombiner) open() Emit {
 
 func (c *groupCombiner) add(b *vector.Batch) error {
 	bypassed := c.seen+b.Len <= c.bypassUntil
-	bytes, err := c.measure(b, bypassed)
+	err := c.load(b, bypassed)
 	if err != nil {
 		return err
 	}
@@ -76,7 +73,7 @@ func (c *groupCombiner) add(b *vector.Batch) error {
 	if c.rows += b.Len; err != nil {
 		return err
 	}
-	full := c.size() > c.ctx.CombinerMemory || c.holdsLongValues(bytes-shortRow*b.Len)
+	full := c.size() > c.ctx.CombinerMemory
 	if !full && c.table.Len() < c.limit {
 		return nil
 	}
@@ -92,17 +89,17 @@ func (c *groupCombiner) add(b *vector.Batch) error {
 	return c.flush()
 }
 
-// measure loads the columns that may be copied, and returns their size. Keys that are known by their codes are not copied.
-func (c *groupCombiner) measure(b *vector.Batch, bypassed bool) (int, error) {
+// load loads the columns that may be copied, and checks their size. Keys that are known by their codes are not copied.
+func (c *groupCombiner) load(b *vector.Batch, bypassed bool) error {
 	if c.takesStates {
-		return b.Size(), nil
+		return nil
 	}
 	if c.recalled = nil; !bypassed {
 		c.recalled = c.table.Recall(b, len(c.keys))
 	}
 	if c.recalled == nil {
 		if _, err := c.loadKeys(b, nil); err != nil {
-			return 0, err
+			return err
 		}
 	}
 	for _, a := range c.aggregates {
@@ -110,25 +107,7 @@ func (c *groupCombiner) measure(b *vector.Batch, bypassed bool) (int, error) {
 			_, _ = a.args(b, nil) // an error counts only if its row passes the filter, and then comes again
 		}
 	}
-	return c.ctx.measure(b)
-}
-
-// holdsLongValues adds to the bytes that the states may hold, and reports whether they do fill the memory.
-func (c *groupCombiner) holdsLongValues(bytes int) bool {
-	if c.longBytes += max(bytes, 0); c.longBytes <= c.ctx.CombinerMemory {
-		return false
-	}
-	c.longBytes = 0
-	for from := 0; from < c.table.Len(); from += sampled {
-		c.longBytes += c.statesSize(from, min(from+sampled, c.table.Len()))
-	}
-	return 2*c.longBytes > c.ctx.CombinerMemory
-}
-
-func (c *groupCombiner) statesSize(from, to int) int {
-	c.out.Columns = c.out.Columns[:0]
-	_ = c.appendStates(from, to) // it cannot fail
-	return c.out.Size()
+	return c.ctx.checkSize(b)
 }
 
 // growthPays estimates whether one more group would be found often enough in the rows to come,
@@ -148,24 +127,24 @@ func (c *groupCombiner) size() int {
 	if c.batches++; c.batches >= c.nextSample {
 		from := c.batches * sampled % groups
 		to := min(from+sampled, groups)
-		c.stateBytes = c.statesSize(from, to)/(to-from) + 1
+		c.out.Columns = c.out.Columns[:0]
+		_ = c.appendStates(from, to) // it cannot fail
+		c.stateBytes = c.out.Size()/(to-from) + 1
 		// Large states, as of histograms, are measured only as often as they could double.
 		c.nextSample = c.batches + max(sampled, c.out.Size()/(64*c.ctx.BatchSize))
 	}
 	const growth = 2 // a state takes more room than its export, and the arrays of states double
-	states := growth * groups * c.stateBytes
+	counted := 0     // since a sample would miss a few large states
 	for _, a := range c.aggregates {
-		if sized, ok := a.Accumulator.(interface{ Size() int }); ok { // a sample would miss a few large states
-			states = max(states, sized.Size())
-		}
+		counted += aggregate.Size(a.Accumulator)
 	}
-	return c.table.Size() + states
+	return c.table.Size() + max(growth*groups*c.stateBytes, counted)
 }
 
 func (c *groupCombiner) flush() error {
 	err := c.emitAll(c.appendStates)
 	c.clear()
-	c.rows, c.longBytes, c.nextSample = 0, 0, min(c.nextSample, c.batches+sampled)
+	c.rows, c.nextSample = 0, min(c.nextSample, c.batches+sampled)
 	return err
 }
 

@@ -1,9 +1,11 @@
 package operators
 
 import (
+	"errors"
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -112,5 +114,34 @@ func TestLargeStatesAreHeldAFewAtATime(t *testing.T) {
 	want = vectortest.Rows(&vector.Batch{Columns: []*vector.Vector{rows.Columns[0].Slice(0, groups), vector.IntValue(3).Repeat(groups)}, Len: groups})
 	if err != nil || !slices.Equal(got, want) || most != 10 {
 		t.Errorf("%q, %v, with %d states at once", got, err, most)
+	}
+}
+
+func TestAResultTooLargeIsRefusedInMemoryAndOnDisk(t *testing.T) {
+	const values = 9 // of a MB each, where one result may take 8
+	rows, dir := vector.NewBatch([]vector.Type{bigint, varchar, bigint}), t.TempDir()
+	for ; rows.Len < values; rows.Len++ {
+		text := strconv.Itoa(rows.Len) + strings.Repeat("x", 1<<20)
+		for i, value := range []vector.Value{vector.IntValue(int64(rows.Len % 2)), vector.TextValue(text), vector.IntValue(int64(rows.Len))} {
+			rows.Columns[i].Append(value.Repeat(1), nil)
+		}
+	}
+	text, position := []*expr.Expr{textAt(1)}, numberAt(2)
+	for _, call := range []Aggregate{
+		{Function: "list", Args: text, Order: position}, {Function: "string_agg", Args: text, Order: position},
+		{Function: "json_group_array", Args: text, Order: position}, {Function: "histogram", Args: text},
+	} {
+		for _, memory := range []int{4 << 20, 1 << 30} {
+			for keys, want := range []error{vector.ErrValueTooLarge, nil} {
+				ctx, results := newContext(1), 0
+				ctx.Store = spill.NewStore(spill.NewBudget(1<<30), func() (spill.File, error) { return tempfile.Create(dir) })
+				ctx.Memory, ctx.InputBytes, ctx.Spilled, ctx.Counters = memory, rows.Size(), new(atomic.Int64), new(Counters)
+				reducer := AggregateReducer{Grouping{Keys: []string{"a"}[:keys]}, []Aggregate{call}}
+				err := reducer.OpenReducer(ctx, func(b *vector.Batch) error { results += b.Len; return nil })(rowsOf(rows, 1))
+				if ctx.Close(); !errors.Is(err, want) || results != 2*keys {
+					t.Errorf("%v in %d bytes: %d results, %v", reducer, memory, results, err)
+				}
+			}
+		}
 	}
 }

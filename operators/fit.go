@@ -43,16 +43,17 @@ func Loaded(emit Emit) Emit {
 	})
 }
 
-// measure returns the size of the columns of a batch that are loaded, or vector.ErrTooLarge if a combiner should not copy that much at once.
-func (ctx *Context) measure(b *vector.Batch) (size int, _ error) {
+// checkSize returns vector.ErrTooLarge if a combiner should not copy the loaded columns of a batch at once.
+func (ctx *Context) checkSize(b *vector.Batch) error {
 	const least, most = vector.BatchBytes / 4, 4 * vector.BatchBytes
+	size := 0
 	for _, column := range b.Columns {
 		if column != nil && column.Type.Kind.HasAnySize() {
 			size += column.RangeSize(0, b.Len)
 		}
 	}
 	if b.Len > 1 && size > min(max(ctx.CombinerMemory/2, least), most) {
-		return 0, vector.ErrTooLarge
+		return vector.ErrTooLarge
 	}
-	return size, nil
+	return nil
 }

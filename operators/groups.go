@@ -40,6 +40,7 @@ func newAccumulation(ctx *Context, call Aggregate, accumulator functions.Accumul
 		aggregate.SetOrderType(accumulator, call.Order.Type)
 	}
 	aggregate.SetMeter(accumulator, interrupt.NewMeter(ctx))
+	aggregate.SetLimit(accumulator, vector.ValueLimit(ctx))
 	a := accumulation{Accumulator: accumulator, args: expr.CompileList(ctx, args)}
 	a.sized = slices.ContainsFunc(args, func(arg *expr.Expr) bool { return arg.Type.Kind.HasAnySize() }) &&
 		!slices.ContainsFunc(args, func(arg *expr.Expr) bool { return len(arg.Args) > 0 })

@@ -136,8 +136,7 @@ func (l *rowLoader) loadKeys(ctx *Context, b *vector.Batch, keys []SortKey) erro
 			return err
 		}
 	}
-	_, err := ctx.measure(b)
-	return err
+	return ctx.checkSize(b)
 }
 
 // loadRows passes on ascending rows of the batch whose keys were loaded last.

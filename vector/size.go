@@ -2,7 +2,9 @@ package vector
 
 import (
 	"cmp"
+	"context"
 	"errors"
+	"fmt"
 	"slices"
 )
 
@@ -15,6 +17,23 @@ const MaxValueBytes = 1 << 30
 
 // ErrTooLarge says that some rows take too much memory at once. Fewer may not.
 var ErrTooLarge = errors.New("the values are too large")
+
+// ErrValueTooLarge is the error of an expression or aggregate whose value for one row does not fit.
+var ErrValueTooLarge = fmt.Errorf("a value would be too large: one may take a third of --memory, and at most %d MB", MaxValueBytes>>20)
+
+type memoryKey struct{}
+
+// WithMemory returns a context under which no value of over a third of some bytes is built.
+func WithMemory(ctx context.Context, bytes int64) context.Context {
+	return context.WithValue(ctx, memoryKey{}, bytes)
+}
+
+// ValueLimit returns the bytes that one value may take under a context.
+func ValueLimit(ctx context.Context) int {
+	const least = 8 << 20 // whatever the memory
+	memory, _ := ctx.Value(memoryKey{}).(int64)
+	return int(min(max(memory/3, least), MaxValueBytes))
+}
 
 // SetLimit sets the bytes that a function may build in v. Reset keeps it.
 func (v *Vector) SetLimit(bytes int) { v.limit = bytes }

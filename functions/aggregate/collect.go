@@ -3,7 +3,6 @@ package aggregate
 import (
 	"cmp"
 	"errors"
-	"math"
 	"slices"
 
 	"github.com/mrql/mrql/functions"
@@ -156,7 +155,30 @@ func (a *Collector) Finish(from, to int) (*vector.Vector, error) {
 		a.arrange()
 	}
 	a.gathered.Gather(&a.values, a.arranged[a.starts[from]:a.starts[to]])
-	return a.Results(&a.gathered, a.spansOf(from, to)), nil
+	spans, limit := a.spansOf(from, to), a.out.Limit()
+	tooLarge := func(span vector.Span) bool { return a.leastSize(&a.gathered, span) > limit }
+	if tooLarge(spanOf(0, a.gathered.Len())) && slices.ContainsFunc(spans, tooLarge) {
+		return nil, vector.ErrValueTooLarge
+	}
+	results := a.Results(&a.gathered, spans)
+	if len(results.Data) > limit && slices.ContainsFunc(results.Spans, func(text vector.Span) bool { return text.Len() > limit }) {
+		return nil, vector.ErrValueTooLarge
+	}
+	return results, nil
+}
+
+// leastSize returns the bytes that some elements are known to add to a result before they are printed.
+func (a *Collector) leastSize(elements *vector.Vector, span vector.Span) int {
+	if a.appendElement == nil {
+		return elements.RangeSize(int(span.Start), int(span.End))
+	}
+	size := span.Len() * len(a.separator)
+	if a.element.Kind.HasBytes() {
+		for _, text := range elements.Spans[span.Start:span.End] {
+			size += text.Len()
+		}
+	}
+	return size
 }
 
 // spansOf returns the places of some groups among their arranged rows.
@@ -254,29 +276,30 @@ func (a *Collector) join(dst []byte, before string, elements *vector.Vector, spa
 	return dst
 }
 
-// finishExternal holds nothing but the result, whose length it learns before the sort where it can.
+// finishExternal holds nothing but the result, whose size it learns before the sort where it can.
 func (a *Collector) finishExternal(sorter *spill.Sorter, rows spill.Rows) (*vector.Vector, error) {
-	var count, textSize int
+	var count, size int
 	var joined []byte
 	before := a.opening
-	err := sorter.SortRows(WithColumns(rows, func(args []*vector.Vector) []*vector.Vector {
-		if count += args[0].Len(); a.element.Kind.HasBytes() {
-			for _, span := range args[0].Spans {
-				textSize += span.Len()
+	measured := func(emit func(*vector.Batch) error) error {
+		return rows(func(b *vector.Batch) error {
+			elements := a.Elements(b.Columns)
+			if count, size = count+b.Len, size+a.leastSize(elements, spanOf(0, b.Len)); size > a.out.Limit() {
+				return vector.ErrValueTooLarge
 			}
-		}
-		return slices.Concat(args[len(args)-1:], FullOrder(a.Elements(args)))
-	}), append([]rowsort.Key{{}}, FullOrderKeys(a.element, 1)...), func(b *vector.Batch) error {
-		size := textSize + count*len(a.separator)
-		switch {
-		case int64(max(size, len(joined))) > math.MaxUint32:
-			return errors.New("the result of an aggregate is longer than 4 GB")
-		case a.appendElement == nil:
+			return emit(&vector.Batch{Columns: slices.Concat(b.Columns[len(b.Columns)-1:], FullOrder(elements)), Len: b.Len})
+		})
+	}
+	err := sorter.SortRows(measured, append([]rowsort.Key{{}}, FullOrderKeys(a.element, 1)...), func(b *vector.Batch) error {
+		if a.appendElement == nil {
 			a.values.Append(b.Columns[1], nil)
-			a.values.Grow(count-a.values.Len(), textSize-len(a.values.Data))
-		default:
-			joined = a.join(slices.Grow(joined, max(size-len(joined), 0)), before, b.Columns[1], spanOf(0, b.Len))
-			before = a.separator
+			textSize := (size - 8*count) * int(vector.Bit(a.element.Kind.HasBytes()))
+			a.values.Grow(count-a.values.Len(), max(textSize-len(a.values.Data), 0))
+			return nil
+		}
+		joined, before = a.join(slices.Grow(joined, max(size-len(joined), 0)), before, b.Columns[1], spanOf(0, b.Len)), a.separator
+		if len(joined)+len(a.closing) > a.out.Limit() {
+			return vector.ErrValueTooLarge
 		}
 		return nil
 	})

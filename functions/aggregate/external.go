@@ -38,6 +38,7 @@ func External(a functions.Accumulator, sorter *spill.Sorter, rows spill.Rows) (_
 	defer interrupt.Recover(&err)
 	a.Clear()
 	a.Grow(1)
+	SetLimit(a, vector.ValueLimit(sorter.Context))
 	var group SingleGroup
 	if external, ok := a.(holistic); ok {
 		var kept nullFilter

@@ -119,14 +119,34 @@ func (a *frequencies) byValue(x, y int32) int {
 // histogram's state is its result, in any order.
 type histogram struct {
 	*frequencies
-	owners []uint32
-	keys   vector.Vector
+	owners   []uint32
+	keys     vector.Vector
+	sizes    []int // of each group's result, as far as it has been measured
+	measured int   // values
 }
 
-// Size returns about the bytes that all the states take.
-func (a *histogram) Size() int {
-	const bytesPerValue = 64 // in the index, with room to grow
-	return a.index.values.Size() + bytesPerValue*a.index.Len()
+func (a *histogram) Clear() {
+	a.frequencies.Clear()
+	a.sizes, a.measured = a.sizes[:0], 0
+}
+
+func (a *histogram) Update(groups []uint32, args []*vector.Vector) error {
+	return cmp.Or(a.frequencies.Update(groups, args), a.checkSizes())
+}
+
+// checkSizes refuses a result as soon as it has grown too large.
+func (a *histogram) checkSizes() error {
+	if a.statesSize() <= a.out.Limit() {
+		return nil
+	}
+	const countBytes = 8
+	for a.sizes = vector.Extend(a.sizes, len(a.states)); a.measured < a.index.Len(); a.measured++ {
+		size := &a.sizes[a.index.groups[a.measured]]
+		if *size += a.index.values.RangeSize(a.measured, a.measured+1) + countBytes; *size > a.out.Limit() {
+			return vector.ErrValueTooLarge
+		}
+	}
+	return nil
 }
 
 func (a *histogram) Width() int { return 1 }
@@ -138,7 +158,7 @@ func (a *histogram) Merge(groups []uint32, state []*vector.Vector) error {
 	for i, number := range a.number(a.owners, &a.keys) {
 		a.counts[number] += entries.Children[1].Ints[a.listed[i]]
 	}
-	return nil
+	return a.checkSizes()
 }
 
 func (a *histogram) Export(from, to int) []*vector.Vector {

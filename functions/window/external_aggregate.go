@@ -5,6 +5,7 @@ import (
 
 	"github.com/mrql/mrql/functions"
 	"github.com/mrql/mrql/functions/aggregate"
+	"github.com/mrql/mrql/internal/spill"
 	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
@@ -235,6 +236,7 @@ func (a *externalAggregate) overDistinctFrames(frames *frameRecords) batches {
 	switch cheap := cost <= fewPasses*(a.inputs.Len+frames.len); {
 	case rows == 0, cheap && (longest <= held || standsAlone):
 	case !sorts && a.Lists == functions.EveryValue: // a result is as long as its frame
+		a.checkLongest(frames, held)
 		held = longest
 	case quantile != nil && !a.spec.Distinct && !quantile.Deviation:
 		return a.quantiles(quantile, frames)
@@ -244,6 +246,32 @@ func (a *externalAggregate) overDistinctFrames(frames *frameRecords) batches {
 		return a.inMoOrder(frames, a.overValues)
 	}
 	return a.overChunks(frames, held)
+}
+
+// checkLongest evaluates the longest frame on disk if it has over held rows, so that a result that is too large is refused before it is loaded.
+func (a *externalAggregate) checkLongest(frames *frameRecords, held int) {
+	var longest externalFrame
+	for _, frame := range frames.frames {
+		if frame.len() > held {
+			longest, held = append(longest[:0], frame...), frame.len()
+		}
+	}
+	if longest != nil {
+		_, err := aggregate.External(a.New(), a.Sorter, a.arguments(a.inputs.NewCursor(a.Memory/8), longest...).asRows())
+		check(err)
+	}
+}
+
+// arguments returns the rows of some parts of a frame, as Update takes them.
+func (a *externalAggregate) arguments(inputs *spill.Cursor, parts ...externalRange) batches {
+	return func(take func(*vector.Batch)) {
+		for _, part := range parts {
+			a.between(inputs, part)(func(b *vector.Batch) {
+				take(&vector.Batch{Columns: a.forUpdate(with(b, rowNumbers(part.start, b.Len)).Columns), Len: b.Len})
+				part.start += b.Len
+			})
+		}
+	}
 }
 
 // inMoOrder evaluates frames in an order in which few rows enter and leave, as frameList.inTurn does.
@@ -302,16 +330,6 @@ func (a *externalAggregate) overChunks(frames *frameRecords, held int) batches {
 		inputs, w, alone, given := a.inputs.NewCursor(a.Memory/8), newAggregateWindow(a.BoundAggregate), a.New(), externalRange{start: -1}
 		var rows vector.Batch
 		var group aggregate.SingleGroup
-		arguments := func(parts ...externalRange) batches {
-			return func(take func(*vector.Batch)) {
-				for _, part := range parts {
-					a.between(inputs, part)(func(b *vector.Batch) {
-						take(&vector.Batch{Columns: a.forUpdate(with(b, rowNumbers(part.start, b.Len)).Columns), Len: b.Len})
-						part.start += b.Len
-					})
-				}
-			}
-		}
 		for c := range a.chunks(frames, held) {
 			var results *vector.Vector
 			var err error
@@ -321,11 +339,11 @@ func (a *externalAggregate) overChunks(frames *frameRecords, held int) batches {
 				w.frames = appendFrom(w.frames[:0], c.frames, c.cover.start)
 				results, err = w.overFrames(&Input{Len: rows.Len, Args: rows.Columns, Distinct: a.spec.Distinct, Frame: a.spec.Frame, meter: interrupt.NewMeter(a.Context)}, false)
 			case len(c.frames) == 1 && c.cover.start == given.start && c.cover.end >= given.end && !aggregate.KeepsRows(alone): // it has only grown
-				arguments(externalRange{given.end, c.cover.end})(func(b *vector.Batch) { check(alone.Update(group.Of(b), b.Columns)) })
+				a.arguments(inputs, externalRange{given.end, c.cover.end})(func(b *vector.Batch) { check(alone.Update(group.Of(b), b.Columns)) })
 				results, err = alone.Finish(0, 1)
 				given = c.cover
 			default:
-				results, err = aggregate.External(alone, a.Sorter, arguments(c.frames...).asRows())
+				results, err = aggregate.External(alone, a.Sorter, a.arguments(inputs, c.frames...).asRows())
 				given = c.cover
 			}
 			check(err)

@@ -223,7 +223,7 @@ func (s scope) describe(e *expr.Expr) column {
 	c.domain = min(c.domain, c.population)
 	if batch, placed, table := s.sampleFor(e, func(*tableColumn) bool { return true }); batch != nil && e.Type.Kind != vector.Double {
 		c.domain = min(c.domain, memoized(s.sampled, sampledExpr{placed.String(), table, false}, func() float64 {
-			values, err := expr.Compile(expr.WithMemory(s.ctx, 0), placed)(batch, nil)
+			values, err := expr.Compile(vector.WithMemory(s.ctx, 0), placed)(batch, nil)
 			if err != nil {
 				return maxRows
 			}

@@ -115,7 +115,7 @@ func (s scope) checked(condition *expr.Expr, selectivity float64) float64 {
 		return max(selectivity, leastSelectivity)
 	}
 	hits := memoized(s.sampled, sampledExpr{placed.String(), table, true}, func() float64 {
-		passed, err := expr.CompileSelector(expr.WithMemory(s.ctx, 0), placed)(batch, nil)
+		passed, err := expr.CompileSelector(vector.WithMemory(s.ctx, 0), placed)(batch, nil)
 		if err != nil {
 			return selectivity * float64(batch.Len)
 		}
