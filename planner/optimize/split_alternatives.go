@@ -16,7 +16,7 @@ import (
 func (o *optimizer) splitAlternatives(root *logical.Node) *logical.Node {
 	return root.Transform(func(n *logical.Node) *logical.Node {
 		op, ok := n.Op.(logical.Join)
-		if !ok || op.Kind != operators.InnerJoin && op.Kind != operators.MarkJoin || slices.ContainsFunc(op.Conditions, logical.MayFail) {
+		if !ok || op.Kind == operators.SingleJoin || slices.ContainsFunc(op.Conditions, logical.MayFail) {
 			return n
 		}
 		left, right := n.Inputs[0], n.Inputs[1]
@@ -31,7 +31,7 @@ func (o *optimizer) splitAlternatives(root *logical.Node) *logical.Node {
 			others := slices.Delete(slices.Clone(op.Conditions), i, i+1)
 			if op.Kind == operators.MarkJoin {
 				o.Speculative = true
-				return o.markEachArm(n, or, others)
+				return o.markEachArm(left, right, op.Mark, or, others)
 			}
 			if keys = inOneType(keys); keys != nil {
 				o.Speculative = true
@@ -78,11 +78,10 @@ func inOneType(keys [][2]*expr.Expr) [][2]*expr.Expr {
 }
 
 // markEachArm has a join for each arm.
-func (o *optimizer) markEachArm(n *logical.Node, or *expr.Expr, others []*expr.Expr) *logical.Node {
-	rows, mark := n.Inputs[0], n.Op.(logical.Join).Mark
+func (o *optimizer) markEachArm(rows, right *logical.Node, mark, or *expr.Expr, others []*expr.Expr) *logical.Node {
 	marks := lists.Map(or.Args, func(arm *expr.Expr) *expr.Expr {
 		op := logical.Join{Kind: operators.MarkJoin, Conditions: append(logical.SplitConditions(arm), others...), Mark: o.NewColumn(mark.Name, mark.Type)}
-		rows = logical.NewNode(op, rows, n.Inputs[1])
+		rows = logical.NewNode(op, rows, right)
 		return op.Mark
 	})
 	return rows.Extended(logical.Definition{Column: mark, Value: logical.Or(marks...)})
@@ -105,5 +104,17 @@ func (o *optimizer) joinCopies(n *logical.Node, or *expr.Expr, others []*expr.Ex
 	isFirst := logical.Call("=", l[0], logical.Case(append(first, logical.Integer(-1))...))
 	op := logical.Join{Conditions: append([]*expr.Expr{logical.Call("=", l[0], r[0]), logical.Call("=", l[1], r[1]), isFirst}, others...)}
 	op.Selectivity = o.estimator.Rows(n) / o.estimator.Rows(n.Inputs[0]) / o.estimator.Rows(n.Inputs[1]) / float64(len(keys)*len(keys))
-	return logical.NewNode(op, logical.NewNode(copies[0], n.Inputs[0]), logical.NewNode(copies[1], n.Inputs[1]))
+	op.Kind = n.Op.(logical.Join).Kind
+	inputs, kept := slices.Clone(n.Inputs), []*expr.Expr{logical.Call("=", l[0], r[0])}
+	for side := range vector.Bit(op.Kind != operators.InnerJoin) + vector.Bit(op.Kind == operators.FullJoin) {
+		// An outer join pads each copy without a match. Only the first counts, and only if no copy of its row has one.
+		matched := o.NewColumn("matched", vector.Boolean.Type())
+		inputs[side] = o.markEachArm(n.Inputs[side], n.Inputs[1-side], matched, or, others)
+		kept = append(kept, logical.And(logical.Call("not", matched), logical.Call("=", copies[side].Columns[0], logical.Integer(0))))
+	}
+	joined := logical.NewNode(op, logical.NewNode(copies[0], inputs[0]), logical.NewNode(copies[1], inputs[1]))
+	if op.Kind == operators.InnerJoin {
+		return joined
+	}
+	return joined.Filtered(logical.Or(kept...))
 }
