@@ -15,8 +15,10 @@ import (
 
 // with returns a copy of a map that has one more entry.
 func with[V any](old map[string]V, key string, value V) map[string]V {
-	changed := map[string]V{}
-	maps.Copy(changed, old)
+	changed := maps.Clone(old) // which hashes no key again
+	if changed == nil {
+		changed = map[string]V{}
+	}
 	changed[key] = value
 	return changed
 }
@@ -40,7 +42,7 @@ func (s *Session) Tables() []TableInfo {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	return lists.Map(s.catalog.Names(), func(name string) TableInfo {
-		return TableInfo{Name: name, Path: redact.URLs(s.catalog.Paths[name]), View: s.catalog.Views[strings.ToLower(name)] != nil}
+		return TableInfo{Name: name, Path: redact.URLs(s.catalog.Paths[name]), View: s.catalog.Views.Get(strings.ToLower(name)) != nil}
 	})
 }
 
@@ -71,12 +73,12 @@ func (q *query) createView(view *parser.CreateView) error {
 	switch kind := q.catalog.KindOf(name); {
 	case kind != "" && view.IfNotExists:
 		return nil
-	case q.catalog.Views[name] != nil && !view.Replace:
+	case q.catalog.Views.Get(name) != nil && !view.Replace:
 		return parser.Errorf(view, "the view %s exists: write CREATE OR REPLACE VIEW to change it", parser.QuoteName(view.Name))
-	case q.catalog.Views[name] == nil && kind != "":
+	case q.catalog.Views.Get(name) == nil && kind != "":
 		return parser.Errorf(view, "%s is already the name of %s", parser.QuoteName(view.Name), kind)
 	case checked == nil:
-		q.catalog.Views = with(q.catalog.Views, name, view)
+		q.catalog.Views = q.catalog.Views.With(name, view)
 	}
 	return checked
 }
@@ -114,8 +116,8 @@ func (s *Session) drop(drop *parser.Drop) error {
 	defer s.mutex.Unlock()
 	c, name, isMacro := &s.catalog, strings.ToLower(drop.Name), strings.HasPrefix(drop.Kind, "MACRO")
 	switch {
-	case drop.Kind == "VIEW" && c.Views[name] != nil:
-		c.Views = without(c.Views, name)
+	case drop.Kind == "VIEW" && c.Views.Get(name) != nil:
+		c.Views = c.Views.With(name, nil)
 	case drop.Kind == "TABLE" && c.Temporaries[name] != nil:
 		s.dropTable(name)
 	case drop.Kind == "MACRO" && c.Macros[name] != nil:

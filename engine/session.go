@@ -16,7 +16,6 @@ import (
 	"github.com/mrql/mrql/formats/source"
 	"github.com/mrql/mrql/formats/temporary"
 	"github.com/mrql/mrql/internal/cache"
-	"github.com/mrql/mrql/parser"
 	"github.com/mrql/mrql/planner"
 	"github.com/mrql/mrql/planner/bind"
 	"github.com/mrql/mrql/storage/stores"
@@ -84,7 +83,7 @@ func Open(options Options) *Session {
 	workers := cmp.Or(min(max(options.Workers, 0), max(room, workersAtAnyMemory)), min(runtime.GOMAXPROCS(0), room))
 	pool := exec.NewWorkerPool(workers)
 	s := &Session{
-		catalog:  bind.Catalog{Paths: map[string]string{}, Views: map[string]*parser.CreateView{}, Seeds: new(bind.Seeds)},
+		catalog:  bind.Catalog{Paths: map[string]string{}, Seeds: new(bind.Seeds)},
 		planning: planner.Options{Workers: workers, Memory: options.Memory, Counted: options.Stats != nil, Borrow: pool.Borrow},
 		running:  exec.Options{Memory: exec.NewMemory(options.Memory, options.TempDir), WorkerPool: pool, Workers: workers, BatchSize: format.BatchSize, HoldBack: holdBack},
 		options:  options,

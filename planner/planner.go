@@ -89,6 +89,10 @@ func planWith[Syntax any](p *Planner, bindSyntax func(*bind.Context, Syntax) (*l
 	if err == nil {
 		result, err = p.stagesOf(query, p.KeepInput)
 	}
+	if errors.Is(err, logical.ErrTooComplex) && p.ComputesLate {
+		p.ComputesLate = false
+		return planWith(p, bindSyntax, syntax)
+	}
 	// A column that is missing may be in a file that was left out. A table that is not scanned may be described.
 	switch again, openErr := p.openWanted(func(t *logical.Table) bool { return err != nil || t.IsUnwanted() }); {
 	case openErr != nil:
@@ -119,6 +123,7 @@ func (p *Planner) stagesOf(query *logical.Plan, keepInput bool) (*plan.Plan, err
 	rewrites := optimize.Options{NoBroadcast: p.NoBroadcast, LargeJoins: p.largeJoins, Disabled: p.Disabled, AnyCost: p.AnyCost}
 	if p.noSpeculation {
 		rewrites.Disabled, rewrites.GuardOverflows = slices.Concat(p.Disabled, optimize.Speculative), true
+		query.Speculative, query.MayOverflowEarly = false, false
 	}
 	if err := optimize.Run(query, estimator, rewrites); err != nil {
 		return nil, err

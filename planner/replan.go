@@ -40,6 +40,7 @@ func (p *Planner) Replan(conflict error) error {
 			return err
 		}
 		p.AvoidSpeculation()
+		p.ComputesLate = true
 		return nil
 	}
 	if errors.Is(conflict, source.ErrStartedGrowing) && p.snapshots.ExpectGrowth() || p.WidenCast(conflict) {

@@ -51,6 +51,9 @@ func TestCTEsThatAreEachUsedTwice(t *testing.T) {
 			{chain("t.csv", "SELECT v FROM @ UNION SELECT v + 1 FROM @ ORDER BY v DESC LIMIT 3") + "FROM c9", "v\n12\n11\n10\n"},
 			{chain("t.csv", second) + "PIVOT (SELECT v FROM c9) ON v USING sum(v)", `"1","2","3"` + "\n1,2,3\n"},
 			{chain("t.csv", second) + "SELECT (WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r JOIN c9 ON n = v) SELECT max(n) FROM r) AS n FROM c9 LIMIT 1", "n\n4\n"},
+			{chain("t.csv", second) + ", z AS (SELECT random() r FROM c9) SELECT count(*) AS n FROM z a JOIN z b USING (r) JOIN z c USING (r)", "n\n3\n"},
+			{chain("t.csv", second) + ", z AS (SELECT v, 9223372036854775805 + v AS big FROM c7) SELECT (SELECT big % 10 FROM z WHERE v = 1) a, (SELECT big % 10 FROM z WHERE v = 2) b", "a,b\n6,7\n"},
+			{chain("t.csv", second) + "SELECT (WITH z AS (SELECT random() + t.v r FROM c6) SELECT count(*) FROM z a JOIN z b USING (r)) AS n FROM 't.csv' t", "n\n3\n3\n3\n"},
 		} {
 			wantText(t, mustPrint(t, tuning, c[0]), c[1])
 		}

@@ -14,29 +14,70 @@ const maxRepeatedNodes = 200
 
 // A namedQuery is what is known of a CTE or view from its uses so far.
 type namedQuery struct {
-	isLarge bool
-	shared  *relation
+	isLarge    bool
+	writtenOut bool // with all that it reads, so that its uses are alike
+	shared     *relation
 }
 
 // use returns the rows for one use of a CTE or view.
 func (b *binder) use(definition any, bind func() relation) relation {
 	known := b.namedQueries[definition]
-	if known.shared == nil {
-		draws, programs := b.draws, len(b.Programs)
-		r := bind()
-		if !known.isLarge {
-			// Random values and programs agree between uses only if those are written alike.
-			b.namedQueries[definition] = namedQuery{isLarge: r.node.Size() > maxRepeatedNodes && b.draws == draws && len(b.Programs) == programs}
-			return r
-		}
-		if readsOuterRow(r.node) || r.node.OpenRecursions() != 0 {
-			return r
-		}
-		r = b.withShortOrder(r)
-		r.node, known.shared = logical.NewNode(logical.Materialize{}, r.node), &r
-		b.namedQueries[definition] = known
+	switch {
+	case known.writtenOut:
+		defer func(outer bool) { b.writesOut = outer }(b.writesOut)
+		b.writesOut = true
+		return bind()
+	case b.writesOut && (known.isLarge || known.shared == nil):
+		return bind()
+	case known.shared != nil:
+		return b.readShared(*known.shared)
 	}
-	r, op := *known.shared, logical.SharedScan{Subplan: known.shared.node}
+	draws, programUses, largeUses, place := b.draws, b.programUses, b.largeUses, b.place
+	r := bind()
+	_, isCTE := definition.(*cte)
+	mustAgree := b.draws > draws || b.programUses > programUses
+	canShare := func() bool { return !readsOuterRow(r.node) && r.node.OpenRecursions() == 0 }
+	switch {
+	case b.draws > draws && !isCTE: // each use of a view draws anew
+		return r
+	case mustAgree:
+		// Random values and programs agree between uses that are written alike, which those of a large query are not.
+		if b.largeUses == largeUses {
+			return r
+		} else if !canShare() {
+			b.namedQueries[definition], b.place = namedQuery{writtenOut: true}, place
+			return b.use(definition, bind)
+		}
+	case !known.isLarge:
+		if r.node.Size() > b.repeatLimit(maxRepeatedNodes) {
+			b.namedQueries[definition] = namedQuery{isLarge: true}
+			b.largeUses++
+		}
+		return r
+	case !canShare():
+		b.largeUses++
+		return r
+	}
+	r = b.withShortOrder(r)
+	r.node, known.shared = logical.NewNode(logical.Materialize{}, r.node), &r
+	b.namedQueries[definition] = known
+	return b.readShared(r)
+}
+
+// repeatLimit returns a limit on what is written out for each use, which is higher once a plan has failed.
+func (b *binder) repeatLimit(usual int) int {
+	const factor = 20
+	if b.ComputesLate {
+		return factor * usual
+	}
+	return usual
+}
+
+// readShared returns the rows of a shared subplan in new columns.
+func (b *binder) readShared(r relation) relation {
+	b.largeUses++
+	b.computesEarly = true
+	op := logical.SharedScan{Subplan: r.node}
 	var sources logical.ExprIndex
 	read := logical.ExprRewrite(func(e *expr.Expr) *expr.Expr {
 		return e.Replace(func(e *expr.Expr) *expr.Expr {

@@ -33,6 +33,9 @@ type binder struct {
 	openViews              []*parser.CreateView
 	namedQueries           map[any]namedQuery // by *cte or *parser.CreateView
 	checksView             bool               // so the plan will not run
+	writesOut              bool               // no large CTE or view is shared
+	computesEarly          bool               // an alias, CTE or view is computed for rows that its uses may not need
+	largeUses, programUses int                // of large CTEs and views, and of TRANSFORM, so far
 	viewUses               int
 	viewUse                parser.Node        // where the statement names the first of openViews
 	hadoopValues           map[int]*expr.Expr // see withHadoopValues

@@ -19,7 +19,7 @@ import (
 // Catalog is what names can refer to. Its keys are in lower case.
 type Catalog struct {
 	Paths     map[string]string
-	Views     map[string]*parser.CreateView
+	Views     *Views
 	Env       source.Env
 	Functions map[string]UserFunction
 	Seeds     *Seeds
@@ -39,6 +39,8 @@ type Context struct {
 	Preruns []string // the plans that Run has run for the latest binding, as EXPLAIN prints them
 	// HasLargeRecursion says that the rows of a recursive UNION cannot be kept in one hash table.
 	HasLargeRecursion bool
+	// ComputesLate has all but the longest aliases, CTEs and views written out, so that the conditions around each use guard it.
+	ComputesLate bool
 	// FixedTasks asks for a result whose tasks have the same rows however the work is shared.
 	FixedTasks bool
 	ReadsClock bool // the statement asks for the time
@@ -99,5 +101,6 @@ func (b *binder) finish(r result) *logical.Plan {
 	return &logical.Plan{
 		Metadata: b.Metadata, Root: r.node, Order: r.order, Partitioning: r.partitioning,
 		Columns: r.columns(), Names: lists.Map(r.fields, func(f field) string { return f.name }), Tables: b.Tables, HasExactCasts: b.castsExactly,
+		Speculative: b.computesEarly, MayOverflowEarly: b.computesEarly,
 	}
 }

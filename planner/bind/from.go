@@ -71,7 +71,7 @@ func (b *binder) namedTable(t *parser.TableName, e env) relation {
 	if t.Recurring {
 		fail(t, "%s can be read only after the UNION of WITH RECURSIVE %s", parser.Format(&parser.TableName{Name: t.Name, Recurring: true}), parser.QuoteName(t.Name))
 	}
-	if view := b.catalog.Views[name]; view != nil {
+	if view := b.catalog.Views.Get(name); view != nil {
 		return b.viewAt(t, view)
 	}
 	if table := b.catalog.Temporaries[name]; table != nil {

@@ -55,11 +55,11 @@ func (b *binder) informationSchema(at parser.Node, ofColumns bool) relation {
 		}
 		row := lists.Map([]string{"memory", schema, name}, vector.TextValue)
 		if !ofColumns {
-			kind := map[bool]string{true: "VIEW", false: "BASE TABLE"}[b.catalog.Views[strings.ToLower(table)] != nil]
+			kind := map[bool]string{true: "VIEW", false: "BASE TABLE"}[b.catalog.Views.Get(strings.ToLower(table)) != nil]
 			rows = append(rows, append(row, vector.TextValue(kind)))
 			continue
 		}
-		if slices.Contains(b.openViews, b.catalog.Views[strings.ToLower(table)]) {
+		if slices.Contains(b.openViews, b.catalog.Views.Get(strings.ToLower(table))) {
 			continue // its columns depend on these rows
 		}
 		for i, c := range b.columnInfos(at, table) {

@@ -36,8 +36,10 @@ func (b *binder) join(syntax *parser.Join, e env, earlier *earlierTables) relati
 	} else {
 		right = b.lateralTable(syntax.Right, e, b.newSelection(around, left))
 	}
-	if _, chain := syntax.Left.(*parser.Join); !chain || syntax.Natural || syntax.Using != nil {
+	if _, chain := syntax.Left.(*parser.Join); !chain {
 		left.fields, left.order.Keys = slices.Clip(left.fields), slices.Clip(left.order.Keys) // others grow in place along the chain
+	} else if syntax.Natural || len(syntax.Using) > 1 || syntax.Using != nil && (syntax.AsOf || syntax.Kind == "SEMI" || syntax.Kind == "ANTI") {
+		left.fields = slices.Clip(left.fields) // they are read again after USING has changed the join's
 	}
 	r := relation{fields: append(left.fields, right.fields...), order: logical.Ordering{Keys: append(left.order.Keys, right.order.Keys...)}}
 	if beforeRight != nil && beforeRight.joined {

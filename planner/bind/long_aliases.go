@@ -3,6 +3,7 @@ package bind
 import (
 	"github.com/mrql/mrql/expr"
 	"github.com/mrql/mrql/parser"
+	"github.com/mrql/mrql/planner/logical"
 )
 
 // An alias is written out where it is used. Aliases that each use the last would so grow with the square of
@@ -23,7 +24,7 @@ func (s *selectBinder) shortened(it *item) *expr.Expr {
 	var find func(e *expr.Expr)
 	find = func(e *expr.Expr) {
 		if alias := s.longAliases[e]; alias != nil {
-			columns[e] = s.aliasColumn(alias)
+			columns[e], s.computesEarly = s.aliasColumn(alias), true
 			return
 		}
 		for i, arg := range e.Args {
@@ -33,13 +34,18 @@ func (s *selectBinder) shortened(it *item) *expr.Expr {
 		}
 	}
 	find(value)
-	if value = value.Replace(func(e *expr.Expr) *expr.Expr { return columns[e] }); it.aliased && isLonger(value, longAlias) {
+	if value = value.Replace(func(e *expr.Expr) *expr.Expr { return columns[e] }); it.aliased && s.isLongAlias(value) {
 		if s.longAliases == nil {
 			s.longAliases = map[*expr.Expr]*item{}
 		}
 		s.longAliases[value] = it
 	}
 	return value
+}
+
+// isLongAlias is slow to admit a value that may fail, since its column is computed ahead of any guard around a later alias.
+func (s *selectBinder) isLongAlias(value *expr.Expr) bool {
+	return isLonger(value, longItem) || isLonger(value, s.repeatLimit(longAlias)) && !logical.MayFail(value)
 }
 
 func (s *selectBinder) aliasColumn(it *item) *expr.Expr {

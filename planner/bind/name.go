@@ -53,14 +53,14 @@ func (s *scope) named(name string) []field {
 	return s.byName[name]
 }
 
-// candidates returns some fields with a name, among them all of a table. A long chain of joins has many of other tables.
+// candidates returns some fields with a name, among them all that it may mean with a table, or with none. A long chain of joins has many others.
 func (s *scope) candidates(table, name string) (found []field) {
-	if table == "" || s.lookups >= lookupsPerIndex {
+	if s.lookups >= lookupsPerIndex {
 		return s.named(name)
 	}
 	s.lookups++
 	for i := range s.fields {
-		if f := &s.fields[i]; strings.EqualFold(f.table, table) && strings.ToLower(f.name) == strings.ToLower(name) {
+		if f := &s.fields[i]; f.isIn(table) && strings.ToLower(f.name) == strings.ToLower(name) {
 			found = append(found, *f)
 		}
 	}
@@ -69,9 +69,7 @@ func (s *scope) candidates(table, name string) (found []field) {
 
 // find returns the field with a name, in a table unless that is empty.
 func (s *scope) find(at parser.Node, table, name string) (field, bool) {
-	found := lists.Filter(s.candidates(table, name), func(f field) bool {
-		return table == "" && !f.merged || table != "" && strings.EqualFold(f.table, table)
-	})
+	found := lists.Filter(s.candidates(table, name), func(f field) bool { return f.isIn(table) })
 	if shown := lists.Filter(found, func(f field) bool { return !f.hidden }); len(shown) > 0 {
 		found = shown
 	}
@@ -112,6 +110,11 @@ func (s *selectBinder) numberedField(e *parser.ColumnNumber) field {
 // boundName returns syntax that stands for a value, and prints as a name.
 func boundName(at parser.Node, name string, value *expr.Expr) *parser.Name {
 	return &parser.Name{Pos: at.Position(), Parts: []string{name}, Bound: value}
+}
+
+// isIn reports whether a field may be named with a table, or without one if that is empty.
+func (f field) isIn(table string) bool {
+	return table == "" && !f.merged || table != "" && strings.EqualFold(f.table, table)
 }
 
 func (f field) qualified() string { return parser.QuoteName(f.table) + "." + parser.QuoteName(f.name) }
@@ -192,9 +195,7 @@ func (s *selectBinder) failOnName(e *parser.Name, table, name string) {
 	}
 	inLogs := s.readAsLogs(name, lists.Filter(fields, func(f field) bool { return table == "" || strings.EqualFold(f.table, table) }))
 	s.failIfColumnsMayBeMissing()
-	names := lists.Map(lists.Filter(fields, func(f field) bool {
-		return !f.hidden && (table == "" && !f.merged || table != "" && strings.EqualFold(f.table, table))
-	}), func(f field) string { return f.name })
+	names := lists.Map(lists.Filter(fields, func(f field) bool { return !f.hidden && f.isIn(table) }), func(f field) string { return f.name })
 	if table != "" && len(names) == 0 {
 		failOnTable(e, table, fields)
 	}

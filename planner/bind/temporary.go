@@ -224,9 +224,7 @@ func (b *binder) listTables() relation {
 // Names returns those of the tables and views, in order.
 func (c Catalog) Names() []string {
 	names := slices.AppendSeq(slices.Collect(maps.Keys(c.Paths)), maps.Keys(c.Env.UserTables))
-	for _, view := range c.Views {
-		names = append(names, view.Name)
-	}
+	names = append(names, c.Views.names()...)
 	for key, table := range c.Temporaries {
 		if key != LastResult {
 			names = append(names, table.Name)
@@ -242,7 +240,7 @@ func (c Catalog) KindOf(name string) string {
 	switch path, isFile := c.Paths[name]; {
 	case isFile:
 		return "the file " + path
-	case c.Views[name] != nil:
+	case c.Views.Get(name) != nil:
 		return "a view"
 	case c.Temporaries[name] != nil && name != LastResult:
 		return "a table"

@@ -31,7 +31,7 @@ func (b *binder) transform(t *parser.Transform, e env) relation {
 	if readsOuterRow(in.node) {
 		fail(t, "TRANSFORM cannot read the columns of an enclosing query")
 	}
-	if !slices.Contains(b.Programs, t) { // the uses of a view or CTE have one number, and run as one
+	if b.programUses++; !slices.Contains(b.Programs, t) { // the uses of a view or CTE have one number, and run as one
 		b.Programs = append(b.Programs, t)
 	}
 	op := logical.Transform{Position: b.NewColumn("position", bigint), PipeMapper: operators.PipeMapper{
