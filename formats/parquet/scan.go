@@ -147,7 +147,10 @@ func (r *reader) Read(emit func(rows int, loader vector.Loader) error) (bytes in
 		if end <= r.row {
 			break
 		}
-		if r.rows, err = r.batcher.Rows(r.row, end, r.to); err != nil {
+		if r.rows, err = r.batcher.Rows(r.row, end, r.to); err == nil && r.readError != nil { // the batcher passes over a column that fails
+			err = r.file.WrapError(r.readError)
+		}
+		if err != nil {
 			break
 		}
 		rows := r.rows

@@ -223,7 +223,7 @@ func (w *aggregateWindow) carry(args []*vector.Vector, rows int) error {
 		rows = int(w.keptBefore[rows])
 	}
 	groups := make([]uint32, min(rows, batchRows))
-	return (&vector.Batch{Columns: args, Len: rows}).Slices(batchRows, func(b *vector.Batch) error {
+	return (&vector.Batch{Columns: args}).Slice(0, rows).Slices(batchRows, func(b *vector.Batch) error {
 		return w.carried.Update(groups[:b.Len], b.Columns)
 	})
 }
