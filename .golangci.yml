@@ -18,6 +18,11 @@ linters:
     - unconvert
     - wastedassign
   settings:
+    errcheck:
+      exclude-functions: # Flush reports their errors
+        - fmt.Fprint(*bufio.Writer)
+        - fmt.Fprintf(*bufio.Writer)
+        - fmt.Fprintln(*bufio.Writer)
     misspell:
       ignore-rules: [ect] # one of Java's names for time zones
     nolintlint:

@@ -1,8 +1,8 @@
 package main
 
 import (
+	"bufio"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -56,7 +56,7 @@ func writeInvoices(path, csv string, shared bool) error {
 		}
 		return fmt.Sprintf(` t="s"><v>%d</v></c>`, numbers[text])
 	}
-	return shapes.WriteWorkbook(path, func(w io.Writer) {
+	return shapes.WriteWorkbook(path, func(w *bufio.Writer) {
 		fmt.Fprintf(w, `<dimension ref="A1:D%d"/><sheetData>`, strings.Count(csv, "\n"))
 		row := 0
 		for line := range strings.Lines(csv) {
@@ -73,7 +73,7 @@ func writeInvoices(path, csv string, shared bool) error {
 			fmt.Fprintf(w, `<row r="%d" spans="1:4" x14ac:dyDescent="0.25"><c r="A%[1]d"%[2]s<c r="B%[1]d"%[3]s<c r="C%[1]d"%[4]s<c r="D%[1]d"%[5]s</row>`, row, f[0], f[1], f[2], f[3])
 		}
 		fmt.Fprint(w, "</sheetData>")
-	}, func(w io.Writer) {
+	}, func(w *bufio.Writer) {
 		for _, text := range texts {
 			fmt.Fprintf(w, "<si><t>%s</t></si>", text)
 		}

@@ -103,8 +103,9 @@ func (c *checker) chartCommand(argument string) (func() error, error) {
 func setChartOption(chart *report.Chart, word string) error {
 	option, list, _ := strings.Cut(word, "=")
 	var names []string
-	for name := ""; list != ""; names = append(names, unquote(name)) {
-		name, list = cutUnquoted(list, ",")
+	for list != "" {
+		name, rest := cutUnquoted(list, ",")
+		names, list = append(names, unquote(name)), rest
 	}
 	var repeated bool
 	switch option = strings.ToLower(option); {

@@ -155,7 +155,8 @@ func (b *Batch) FitRows(rows []int32) int {
 
 // Slices passes a batch that is not lazy to emit, at most some rows and BatchBytes at a time.
 func (b *Batch) Slices(rows int, emit func(*Batch) error) error {
-	for from, to := 0, 0; from < b.Len; from = to {
+	var to int
+	for from := 0; from < b.Len; from = to {
 		var part *Batch
 		if to = b.Fit(from, rows); to-from == b.Len { // which saves wide rows a view of each column
 			part = &Batch{Columns: slices.Clone(b.Columns), Len: b.Len}

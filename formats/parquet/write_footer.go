@@ -51,7 +51,7 @@ func (w *writer) writeFooter() error {
 		return err
 	}
 	start, sum := w.out.size, crc32.NewIEEE()
-	write := func(part []byte) { w.out.write(part); sum.Write(part) } //nolint:errcheck // a hash cannot fail
+	write := func(part []byte) { w.out.write(part); sum.Write(part) }
 	before, after := aroundList(footer, groupsField, len(w.groups))
 	write(before)
 	var entries, group []byte

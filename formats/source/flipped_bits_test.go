@@ -65,7 +65,7 @@ func answerOf(t *testing.T, name string, data []byte) (answer string, _ error) {
 	if err != nil {
 		return "", err
 	}
-	defer table.Close()
+	defer func() { _ = table.Close() }()
 	scan, err := table.Scan(t.Context(), ScanOptions{})
 	if err != nil {
 		return "", err

@@ -19,7 +19,7 @@ func readWithin(t *testing.T, reader string, data []byte) error {
 	if err != nil {
 		return err
 	}
-	defer table.Close()
+	defer func() { _ = table.Close() }()
 	scan, err := table.Scan(t.Context(), ScanOptions{})
 	if err != nil {
 		return err

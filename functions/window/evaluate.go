@@ -67,7 +67,8 @@ func zip(rows batches, results []column, take func(*vector.Batch)) {
 		}
 	}
 	rows(func(b *vector.Batch) {
-		for from, n := 0, 0; from < b.Len; from += n {
+		var n int
+		for from := 0; from < b.Len; from += n {
 			n = b.Len - from
 			for i := range results {
 				c := &results[i]

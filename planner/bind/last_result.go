@@ -33,8 +33,7 @@ func (b *binder) lastResult(at parser.Node) relation {
 	t := b.catalog.Temporaries[LastResult]
 	if t == nil {
 		fail(at, "there is no table named _; in the REPL and in scripts, it is the last result once there is one")
-	}
-	if t.lost != nil {
+	} else if t.lost != nil {
 		fail(at, "the last result was not kept: %v; CREATE TABLE name AS ... keeps all the rows of a query", t.lost)
 	}
 	return b.temporaryTable(t)

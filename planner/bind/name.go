@@ -59,8 +59,9 @@ func (s *scope) candidates(table, name string) (found []field) {
 		return s.named(name)
 	}
 	s.lookups++
+	name = strings.ToLower(name)
 	for i := range s.fields {
-		if f := &s.fields[i]; f.isIn(table) && strings.ToLower(f.name) == strings.ToLower(name) {
+		if f := &s.fields[i]; f.isIn(table) && strings.ToLower(f.name) == name {
 			found = append(found, *f)
 		}
 	}

@@ -38,7 +38,7 @@ func (m *Meter) look() {
 	m.steps = 0
 }
 
-// Recover, when deferred, turns the panic of Spend into the context's error.
+// Recover turns the panic of Spend into the context's error. It must be deferred.
 func Recover(err *error) {
 	switch value := recover().(type) {
 	case nil:

@@ -51,7 +51,7 @@ func TestJobsStayWithinTheLimit(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			defer output.Close()
+			defer func() { _ = output.Close() }()
 			var stderr bytes.Buffer
 			cmd := exec.CommandContext(t.Context(), site.Mrql, args...)
 			cmd.Dir, cmd.Stdout, cmd.Stderr = site.Dir, output, &stderr

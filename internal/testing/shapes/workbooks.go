@@ -21,32 +21,32 @@ func workbookJobs() []Job {
 		return Job{Name: name, Inputs: []Input{from}, SQL: script, Want: want}
 	}
 	header := `<row><c t="str"><v>id</v></c><c t="str"><v>s</v></c></row>`
-	strings1000 := workbook("strings.xlsx", func(w io.Writer, scale Scale) {
+	strings1000 := workbook("strings.xlsx", func(w *bufio.Writer, scale Scale) {
 		fmt.Fprintf(w, `<dimension ref="A1"/><sheetData>%s`, header)
 		for id, n := 0, scale.Of(100_000); id < n; id++ {
 			fmt.Fprintf(w, `<row><c><v>%d</v></c><c t="s"><v>%d</v></c></row>`, id, id*7919%n)
 		}
 		fmt.Fprint(w, "</sheetData>")
-	}, func(w io.Writer, scale Scale) {
+	}, func(w *bufio.Writer, scale Scale) {
 		for id := range scale.Of(100_000) {
 			fmt.Fprintf(w, "<si><t>%s%09d</t></si>", strings.Repeat("x", 991), id)
 		}
 	})
-	longCells := workbook("long.xlsx", func(w io.Writer, scale Scale) {
+	longCells := workbook("long.xlsx", func(w *bufio.Writer, scale Scale) {
 		fmt.Fprintf(w, "<sheetData>%s", header)
 		for id := range scale.Of(5000) {
 			fmt.Fprintf(w, `<row><c><v>%d</v></c><c t="s"><v>0</v></c></row>`, id)
 		}
 		fmt.Fprint(w, "</sheetData>")
-	}, func(w io.Writer, _ Scale) { fmt.Fprintf(w, "<si><t>%s</t></si>", strings.Repeat("x", 32_767)) })
-	farApart := workbook("far.xlsx", func(w io.Writer, scale Scale) {
+	}, func(w *bufio.Writer, _ Scale) { fmt.Fprintf(w, "<si><t>%s</t></si>", strings.Repeat("x", 32_767)) })
+	farApart := workbook("far.xlsx", func(w *bufio.Writer, scale Scale) {
 		fmt.Fprint(w, `<dimension ref="A1:XFD1048576"/><sheetData><row><c t="str"><v>id</v></c><c r="XFD1" t="str"><v>s</v></c></row>`)
 		for id := range scale.Of(100_000) {
 			fmt.Fprintf(w, `<row><c><v>%d</v></c><c r="XFD%d" t="str"><v>far</v></c></row>`, id, id+2)
 		}
 		fmt.Fprint(w, "</sheetData>")
 	}, nil)
-	merged := workbook("merged.xlsx", func(w io.Writer, scale Scale) {
+	merged := workbook("merged.xlsx", func(w *bufio.Writer, scale Scale) {
 		fmt.Fprintf(w, "<sheetData>%s", header)
 		for id := range scale.Of(50_000) {
 			fmt.Fprintf(w, `<row><c><v>%d</v></c><c t="s"><v>0</v></c></row><row><c><v>%[1]d</v></c></row>`, id)
@@ -56,7 +56,7 @@ func workbookJobs() []Job {
 			fmt.Fprintf(w, `<mergeCell ref="B%d:B%d"/>`, 2*id+2, 2*id+3)
 		}
 		fmt.Fprint(w, "</mergeCells>")
-	}, func(w io.Writer, _ Scale) { fmt.Fprintf(w, "<si><t>%s</t></si>", strings.Repeat("x", 1000)) })
+	}, func(w *bufio.Writer, _ Scale) { fmt.Fprintf(w, "<si><t>%s</t></si>", strings.Repeat("x", 1000)) })
 	sheets := Input{Name: "sheets.xlsx", Make: func(ctx context.Context, s Site, path string) error {
 		return s.run(ctx, io.Discard, strings.Repeat("SELECT 'x' AS s;\n", s.Scale.Of(1000))+"SELECT 'last' AS s", s.Mrql, "-o", path)
 	}}
@@ -71,9 +71,9 @@ func workbookJobs() []Job {
 	}
 }
 
-func workbook(name string, sheet, sharedStrings func(io.Writer, Scale)) Input {
+func workbook(name string, sheet, sharedStrings func(*bufio.Writer, Scale)) Input {
 	return Input{Name: name, Make: func(_ context.Context, s Site, path string) error {
-		return WriteWorkbook(path, func(w io.Writer) { sheet(w, s.Scale) }, func(w io.Writer) {
+		return WriteWorkbook(path, func(w *bufio.Writer) { sheet(w, s.Scale) }, func(w *bufio.Writer) {
 			if sharedStrings != nil {
 				sharedStrings(w, s.Scale)
 			}
@@ -82,7 +82,7 @@ func workbook(name string, sheet, sharedStrings func(io.Writer, Scale)) Input {
 }
 
 // WriteWorkbook writes a workbook from the XML within its one sheet, and then within its shared strings. Style 1 is a date.
-func WriteWorkbook(path string, sheet, sharedStrings func(io.Writer)) error {
+func WriteWorkbook(path string, sheet, sharedStrings func(*bufio.Writer)) error {
 	const (
 		schemas   = "http://schemas.openxmlformats.org/"
 		main      = schemas + "spreadsheetml/2006/main"
@@ -97,7 +97,7 @@ func WriteWorkbook(path string, sheet, sharedStrings func(io.Writer)) error {
 	}
 	archive := zip.NewWriter(file)
 	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, flate.DefaultCompression) })
-	add := func(name, root, space string, write func(io.Writer)) {
+	add := func(name, root, space string, write func(*bufio.Writer)) {
 		part, failure := archive.Create(name)
 		if err = errors.Join(err, failure); err == nil {
 			w := bufio.NewWriterSize(part, 1<<16)
@@ -108,22 +108,22 @@ func WriteWorkbook(path string, sheet, sharedStrings func(io.Writer)) error {
 			err = w.Flush()
 		}
 	}
-	add("[Content_Types].xml", "Types", schemas+"package/2006/content-types", func(w io.Writer) {
+	add("[Content_Types].xml", "Types", schemas+"package/2006/content-types", func(w *bufio.Writer) {
 		fmt.Fprint(w, `<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>`)
 		for _, part := range [][2]string{{"workbook", "sheet.main"}, {"worksheets/sheet1", "worksheet"}, {"styles", "styles"}, {"sharedStrings", "sharedStrings"}} {
 			fmt.Fprintf(w, override, part[0], part[1])
 		}
 	})
-	add("_rels/.rels", "Relationships", relations, func(w io.Writer) { fmt.Fprintf(w, relation, "officeDocument", "xl/workbook") })
-	add("xl/_rels/workbook.xml.rels", "Relationships", relations, func(w io.Writer) {
+	add("_rels/.rels", "Relationships", relations, func(w *bufio.Writer) { fmt.Fprintf(w, relation, "officeDocument", "xl/workbook") })
+	add("xl/_rels/workbook.xml.rels", "Relationships", relations, func(w *bufio.Writer) {
 		for _, part := range [][2]string{{"worksheet", "worksheets/sheet1"}, {"styles", "styles"}, {"sharedStrings", "sharedStrings"}} {
 			fmt.Fprintf(w, relation, part[0], part[1])
 		}
 	})
-	add("xl/workbook.xml", "workbook", main, func(w io.Writer) {
+	add("xl/workbook.xml", "workbook", main, func(w *bufio.Writer) {
 		fmt.Fprint(w, `<sheets><sheet name="Sheet1" sheetId="1" r:id="worksheet"/></sheets>`)
 	})
-	add("xl/styles.xml", "styleSheet", main, func(w io.Writer) { fmt.Fprint(w, `<cellXfs><xf numFmtId="0"/><xf numFmtId="14"/></cellXfs>`) })
+	add("xl/styles.xml", "styleSheet", main, func(w *bufio.Writer) { fmt.Fprint(w, `<cellXfs><xf numFmtId="0"/><xf numFmtId="14"/></cellXfs>`) })
 	add("xl/worksheets/sheet1.xml", "worksheet", main, sheet)
 	add("xl/sharedStrings.xml", "sst", main, sharedStrings)
 	return errors.Join(err, archive.Close(), file.Close())
