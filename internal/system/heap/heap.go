@@ -9,10 +9,10 @@ import (
 )
 
 // Ballast is the size of a slice that is never touched, and so takes no memory. The collector counts it, and skips
-// the many cycles that it would run while the heap is small. The heap grows in steps of 4 MB, so nearly a whole step is left behind it.
-const Ballast = 8<<20 + 64<<10
+// the many cycles that it would run while the heap is small.
+const Ballast = 6 << 20
 
-var ballast []byte
+var ballast []byte //nolint:unused // only the collector reads it
 
 func init() {
 	if setting, _ := syscall.Getenv("GOGC"); setting != "" {
@@ -22,6 +22,5 @@ func init() {
 	const leastHeap = 4 << 20   // at which the runtime has it, if the percentage is 100
 	usual := debug.SetGCPercent(100 * (firstCycle + Ballast) / leastHeap)
 	ballast = make([]byte, Ballast)
-	adviseAfter(ballast)
 	runtime.AddCleanup(new([64]byte), func(usual int) { debug.SetGCPercent(usual) }, usual)
 }
