@@ -30,15 +30,16 @@ type Options struct {
 // Blocks stay in its store, and their last reader frees them as it goes.
 type job struct {
 	Options
-	ctx      context.Context
-	plan     *plan.Plan
-	shares   shares
-	reserved atomic.Int64 // its part of Memory.reserved
-	store    *spill.Store
-	stats    []*Stats // by stage
-	cancel   context.CancelFunc
-	load     *load
-	account  *account
+	ctx       context.Context
+	plan      *plan.Plan
+	shares    shares
+	reserved  atomic.Int64 // its part of Memory.reserved
+	fileLists int64        // see fileListsOf
+	store     *spill.Store
+	stats     []*Stats // by stage
+	cancel    context.CancelFunc
+	load      *load
+	account   *account
 
 	// A broadcast is set before its users start, and dropped after they end, so these need no lock.
 	broadcasts     []operators.Broadcast // by the number of their stage
@@ -55,7 +56,7 @@ type job struct {
 
 func newJob(ctx context.Context, p *plan.Plan, options Options) *job {
 	j := &job{Options: options, ctx: vector.WithMemory(ctx, options.Memory.limit), plan: p, digests: make([]digest, len(p.Stages)+1), stats: NewStats(p), load: newLoad(options.Workers), shuffles: map[int][]partition{}, readers: map[int]int{}}
-	j.account = &account{pool: options.WorkerPool}
+	j.account, j.fileLists = &account{pool: options.WorkerPool}, fileListsOf(p)
 	j.handoffs, j.warnings = map[int]map[int]*handoff{}, map[*plan.Input]*source.Warnings{}
 	j.broadcasts, j.broadcastSizes = make([]operators.Broadcast, len(p.Stages)+1), make([]int, len(p.Stages)+1)
 	j.shares, j.store = j.sharesNow(), spill.NewStore(options.Memory.stored, options.Memory.NewFile)

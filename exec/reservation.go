@@ -1,5 +1,7 @@
 package exec
 
+import "github.com/mrql/mrql/plan"
+
 // A slot comes with fixed shares of memory, so the workers that are computing stay
 // within the limit. What a job holds without a slot, possibly for as long as nobody
 // reads its result, is reserved here and shrinks the shares of other jobs.
@@ -25,10 +27,21 @@ const (
 // sharesNow divides what other jobs have left.
 func (j *job) sharesNow() shares {
 	limit := j.Memory.limit
-	left := Memory{limit: max(limit-reservedWeight*j.reservedByOthers(), limit/minShare)}
+	left := Memory{limit: max(limit-j.fileLists-reservedWeight*j.reservedByOthers(), limit/minShare)}
 	s := left.shares(j.Workers)
 	s.limit = limit
 	return s
+}
+
+// fileListsOf returns the bytes that a plan's tables hold for their files.
+func fileListsOf(p *plan.Plan) (bytes int64) {
+	seen := map[string]bool{}
+	for _, scan := range p.Scans() {
+		if t := scan.Table; !seen[t.Name] {
+			seen[t.Name], bytes = true, bytes+t.Held()
+		}
+	}
+	return bytes
 }
 
 // underPressure reports whether this job and others have reserved so much that none should add to it.

@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/formats/infer"
 	"github.com/mrql/mrql/formats/input"
 	"github.com/mrql/mrql/formats/records"
+	"github.com/mrql/mrql/internal/lists"
 	"github.com/mrql/mrql/storage"
 	"github.com/mrql/mrql/vector"
 )
@@ -32,7 +34,8 @@ func Open(ctx context.Context, call format.Call) (format.Dataset, error) {
 	}
 	var (
 		columns format.ColumnSet
-		first   *layout // of the first file that is not empty
+		fields  = map[*string]format.FieldMap{} // by the names that layouts share
+		first   *layout                         // of the first file that is not empty
 	)
 	for _, l := range layouts {
 		if l.Notice != "" {
@@ -49,7 +52,13 @@ func Open(ctx context.Context, call format.Call) (format.Dataset, error) {
 				rules.Commas = infer.AmbiguousComma
 			}
 		}
-		if l.Fields = columns.Match(l.Names); len(columns.Columns) > format.MaxColumns {
+		if len(l.Names) > 0 {
+			if _, matched := fields[&l.Names[0]]; !matched {
+				fields[&l.Names[0]] = columns.Match(l.Names)
+			}
+			l.Fields = fields[&l.Names[0]]
+		}
+		if len(columns.Columns) > format.MaxColumns {
 			return nil, fmt.Errorf("with those of %s, %w", format.Printable(l.Path), format.ErrTooManyColumns)
 		}
 	}
@@ -68,6 +77,7 @@ func (s *settings) sniffAll(ctx context.Context, files []*input.File) (parts []r
 	parts, layouts = make([]records.Part, len(files)), make(layoutList, len(files))
 	var sampler records.Sampler
 	var first *layout
+	var headers sync.Map
 	sniffFile := func(i int, likelyPlain bool) error {
 		part, head, err := sampler.Sample(ctx, files[i], s.isEnough)
 		if err != nil {
@@ -79,7 +89,10 @@ func (s *settings) sniffAll(ctx context.Context, files []*input.File) (parts []r
 		}
 		part.Start, part.Lines, l.Piped = l.DataStart, l.Lines, files[i].IsPipe()
 		parts[i], layouts[i] = part, l
-		return l.examine(ctx, &part, head, likelyPlain)
+		if err := l.examine(ctx, &part, head, likelyPlain); err != nil {
+			return err
+		}
+		return files[i].Budget.Charge(l.share(&headers))
 	}
 	alone := slices.ContainsFunc(files, func(f *input.File) bool { return f.IsPipe() || !f.FitsSideBySide(storage.RequestsAtOnce) })
 	done := 0
@@ -103,6 +116,23 @@ func (s *settings) sniffAll(ctx context.Context, files []*input.File) (parts []r
 		return s.sniffAll(ctx, files)
 	}
 	return parts, layouts, err
+}
+
+// share has a layout use the names of any earlier file with the same header, and returns about how many bytes it still takes.
+func (l *layout) share(headers *sync.Map) (size int) {
+	const layoutSize, headerSize, nameSize, watchSize, watchedSize = 360, 250, 110, 700, 140
+	own := &layout{Names: l.Names, HeaderLine: l.HeaderLine, Columns: lists.Map(l.Columns, func(c column) column { return column{Name: c.Name} })}
+	key := l.Delimiter + "\n" + string(l.HeaderLine) + "\n" + strings.Join(l.Names, "\n")
+	found, seen := headers.LoadOrStore(key, own)
+	if size = layoutSize + len(l.Notice) + 128*len(l.Findings); !seen {
+		size += headerSize + nameSize*len(l.Names) + 2*len(key)
+	}
+	shared := found.(*layout)
+	if l.Names, l.HeaderLine = shared.Names, shared.HeaderLine; l.Watch != nil {
+		return size + watchSize + watchedSize*len(l.Columns)
+	}
+	l.Columns = shared.Columns // only a watch needs more than their names
+	return size
 }
 
 // layoutList has the layout of each file.

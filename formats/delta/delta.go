@@ -86,7 +86,7 @@ func (s *snapshot) table(ctx context.Context, folder *lake.Folder) (*parquet.Tab
 	for i, file := range files {
 		added, f := s.files[locations[i]], &t.Files[i]
 		stats := newStatistics(added.Stats)
-		f.File, f.Rows = file, -1
+		f.File, f.Rows, added.Stats = file, -1, ""
 		if file.Size == added.Size { // otherwise its footer must show that it is whole
 			f.Rows = stats.count("numRecords")
 		}

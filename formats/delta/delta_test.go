@@ -53,7 +53,7 @@ const sampleLog = `{"protocol":{"minReaderVersion":3,"readerFeatures":["columnMa
 
 func snapshotOf(log string) (*snapshot, *schema, error) {
 	s := &snapshot{files: map[string]*dataFile{}}
-	actions, err := decodeActions(strings.NewReader(log))
+	actions, err := decodeActions(strings.NewReader(log), nil)
 	if s.apply(actions); err != nil || s.metaData == nil || s.protocol == nil {
 		return nil, nil, fmt.Errorf("no table: %w", err)
 	}

@@ -87,7 +87,17 @@ func (s *snapshot) apply(actions []action) {
 	}
 }
 
-func decodeActions(r io.Reader) (actions []action, _ error) {
+// trim drops the statistics that there is no room for. The file's footer has them too.
+func (a *action) trim(budget *input.Budget) {
+	if a.Add != nil && !budget.Keep(len(a.Add.Stats)) {
+		a.Add.Stats = ""
+	}
+	if a.Remove != nil {
+		a.Remove.Stats, a.Remove.PartitionValues = "", nil
+	}
+}
+
+func decodeActions(r io.Reader, budget *input.Budget) (actions []action, _ error) {
 	for decoder, lines := json.NewDecoder(r), 0; ; lines++ {
 		var a action
 		switch err := decoder.Decode(&a); {
@@ -98,6 +108,7 @@ func decodeActions(r io.Reader) (actions []action, _ error) {
 		case a.Add != nil && a.Add.Path == "" || a.Remove != nil && a.Remove.Path == "":
 			return nil, fmt.Errorf("its action %d has no path", lines+1)
 		case a != action{}:
+			a.trim(budget)
 			actions = append(actions, a)
 		}
 	}
@@ -150,12 +161,12 @@ func (s *snapshot) read(ctx context.Context, folder *lake.Folder, log string, na
 			path := folder.Store().Join(log, names[i])
 			if !strings.HasSuffix(path, ".json") {
 				return folder.ReadFile(ctx, path, func(file *input.File) error {
-					actions[i], err = readCheckpoint(ctx, file)
+					actions[i], err = readCheckpoint(ctx, file, folder.Budget)
 					return err
 				})
 			}
 			return folder.Read(ctx, path, func(r io.Reader) error {
-				actions[i], err = decodeActions(r)
+				actions[i], err = decodeActions(r, folder.Budget)
 				return err
 			})
 		})
@@ -170,7 +181,7 @@ func (s *snapshot) read(ctx context.Context, folder *lake.Folder, log string, na
 }
 
 // readCheckpoint turns each row into the JSON that a commit would have.
-func readCheckpoint(ctx context.Context, file *input.File) (actions []action, err error) {
+func readCheckpoint(ctx context.Context, file *input.File, budget *input.Budget) (actions []action, err error) {
 	dataset, err := parquet.Open(ctx, format.Call{Files: []*input.File{file}, Options: format.NewOptions("", nil)})
 	if err != nil {
 		return nil, err
@@ -209,6 +220,7 @@ func readCheckpoint(ctx context.Context, file *input.File) (actions []action, er
 					if actions = append(actions, action{}); json.Unmarshal(line, &actions[len(actions)-1]) != nil {
 						return file.WrapError(fmt.Errorf("its column %s is not that of a checkpoint", columns[column].Name))
 					}
+					actions[len(actions)-1].trim(budget)
 				}
 			}
 			return nil

@@ -90,6 +90,9 @@ func Open(ctx context.Context, call format.Call) (format.Dataset, error) {
 		rules.MayBeMinutes = rules.MayBeMinutes || slices.Contains(names, "PID") // the TIME of ps and top
 		copy(names, s.names)
 		l.Fields = columns.Match(format.DistinctNames(names))
+		if err := file.Budget.Charge(200 + len(l.Header) + 40*len(names)); err != nil {
+			return nil, err
+		}
 		spec.Parts, p.Layouts = append(spec.Parts, part), append(p.Layouts, l)
 	}
 	if len(columns.Columns) == 0 {

@@ -12,11 +12,8 @@ import (
 
 // DeclaredTypes reads the option types of a format whose files have types. It settles a column whose values may not fit.
 func DeclaredTypes(options *Options) (columns []vector.Column) {
-	// These are DuckDB's options for what mrql always does.
-	for _, name := range []string{"union_by_name", "hive_partitioning"} {
-		if on, given := options.Bool(name); given && !on {
-			options.Reject(name, "is always true")
-		}
+	if on, given := options.Bool("union_by_name"); given && !on {
+		options.Reject("union_by_name", "is always true")
 	}
 	types, given := options.Get("types")
 	sound := !given || types.Fields != nil

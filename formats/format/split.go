@@ -92,11 +92,12 @@ type Warnings struct {
 
 // Add appends the warnings of a later split.
 func (r *Warnings) Add(later Warnings) {
+	const ofOneFile = 64 // a notice names its file, so only the latest can come again
 	if r.Skipped == 0 {
 		r.FirstSkipped = later.FirstSkipped
 	}
 	for _, notice := range later.Notices {
-		if !slices.Contains(r.Notices, notice) {
+		if !slices.Contains(r.Notices[max(len(r.Notices)-ofOneFile, 0):], notice) {
 			r.Notices = append(r.Notices, notice)
 		}
 	}

@@ -92,7 +92,7 @@ func TestManifestThatIsCutOrListsOtherFormats(t *testing.T) {
 		t.Fatal(err)
 	}
 	decode := func(data []byte) error {
-		_, err := (&table{metadata: m}).decodeManifest(bytes.NewReader(data), manifest{Added: 1})
+		_, err := (&table{metadata: m, folder: new(lake.Folder)}).decodeManifest(bytes.NewReader(data), manifest{Added: 1})
 		return err
 	}
 	whole := sampleManifest(t, "PARQUET")
@@ -121,7 +121,7 @@ func FuzzMetadata(f *testing.F) {
 			return
 		}
 		fields := r.fieldsOf(schema)
-		files, _ := (&table{metadata: m}).decodeManifest(bytes.NewReader(data), manifest{SpecID: -1})
+		files, _ := (&table{metadata: m, folder: new(lake.Folder)}).decodeManifest(bytes.NewReader(data), manifest{SpecID: -1})
 		for _, file := range files {
 			if file.check() != nil || len(file.values) != len(file.spec) {
 				t.Errorf("%v was accepted", file)

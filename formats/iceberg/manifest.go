@@ -77,8 +77,8 @@ func lookUp[T any](all []keyed[T], id int32, absent T) T {
 	return absent
 }
 
-// decodeAll returns the records of an Avro file, and the reader for what its header says.
-func decodeAll[T any](r io.Reader) (records []T, _ *ocf.Reader, _ error) {
+// decodeAll returns the records of an Avro file, and the reader for what its header says. trim may change each.
+func decodeAll[T any](r io.Reader, trim func(*T)) (records []T, _ *ocf.Reader, _ error) {
 	reader, err := ocf.NewReader(r, ocf.WithSchemaOpts(avro.WithLaxNames(nil)), ocf.WithDecodeOpts(avro.SkipUnknown()))
 	if err != nil {
 		return nil, nil, err
@@ -86,6 +86,7 @@ func decodeAll[T any](r io.Reader) (records []T, _ *ocf.Reader, _ error) {
 	for err == nil {
 		var record T
 		if err = reader.Decode(&record); err == nil {
+			trim(&record)
 			records = append(records, record)
 		}
 	}
@@ -133,7 +134,7 @@ func (t *table) manifests(ctx context.Context, s *snapshot) (manifests []manifes
 		return nil, err
 	}
 	err = t.folder.Read(ctx, path, func(r io.Reader) (err error) {
-		manifests, _, err = decodeAll[manifest](r)
+		manifests, _, err = decodeAll(r, func(*manifest) {})
 		// An Avro file that ends after its header or a block looks whole.
 		if files, _ := strconv.Atoi(fmt.Sprint(s.Summary["total-data-files"])); err == nil && len(manifests) == 0 && files > 0 {
 			return io.ErrUnexpectedEOF
@@ -144,7 +145,13 @@ func (t *table) manifests(ctx context.Context, s *snapshot) (manifests []manifes
 }
 
 func (t *table) decodeManifest(r io.Reader, m manifest) (files []*contentFile, _ error) {
-	entries, reader, err := decodeAll[entry](r)
+	entries, reader, err := decodeAll(r, func(e *entry) {
+		// The file's footer has the statistics that there is no room for.
+		const countSize, boundSize = 16, 48
+		if f := &e.File; e.Status == deletedStatus || f.Content == dataContent && !t.folder.Budget.Keep(countSize*len(f.Nulls)+boundSize*(len(f.Least)+len(f.Most))) {
+			f.Nulls, f.Least, f.Most = nil, nil, nil
+		}
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -33,6 +33,8 @@ type File struct {
 	Size int64 // when the statement first saw it; -1 for a pipe
 	// Memory is the query's limit, of which one record may take a part; 0 for none.
 	Memory int64
+	// Budget is that of the file's table.
+	Budget *Budget `codec:"-"`
 	// Workers is how many cores the query may use. A task on a cluster has one.
 	Workers int `codec:"-"`
 	// TempDir takes the middle of a very long record.

@@ -31,7 +31,7 @@ func (f *File) openHandle(access storage.Access) (*Handle, error) {
 	}
 	handle := &Handle{file: f, raw: raw, fixed: access == storage.Random}
 	// With no identity to go by, the hash of its ends tells another file of the same length and time.
-	if !f.immutable && f.snapshot != nil && f.snapshot.info == nil {
+	if !f.immutable && f.snapshot != nil && f.snapshot.listed == nil {
 		if err := handle.checkEnds(); err != nil {
 			handle.Close()
 			return nil, err
@@ -108,7 +108,7 @@ func (h *Handle) check(fellShort bool) error {
 		switch {
 		case err != nil:
 			return err
-		case was.info != nil && !was.info.SameFile(now):
+		case was.listed != nil && !was.listed.Info().SameFile(now):
 			return errReplaced
 		case fellShort || now.Size < h.file.Size:
 			return errShrunk

@@ -191,7 +191,7 @@ func (r notedRanges) ReadAt(p []byte, offset int64) (n int, err error) {
 			return 0, err
 		}
 	}
-	if n, err = r.random.handle.ReadAt(p, offset); err == nil && r.file.opening.Load() {
+	if n, err = r.random.handle.ReadAt(p, offset); err == nil && r.file.opening.Load() && r.file.Budget.Keep(n) {
 		known.add(n, func(known *notes) { known.Ranges[key] = bytes.Clone(p) })
 	}
 	return n, err

@@ -49,7 +49,7 @@ const ErrStartedGrowing change = "was written to after a pause"
 //  2. A file may grow, but the statement reads only up to the length that it first saw.
 //  3. The store detects a change of an immutable file. Any other is checked after each read.
 type snapshot struct {
-	info     *storage.Info // nil if it was taken on another machine, or of an immutable file
+	listed   storage.Reader // nil if it was taken on another machine, or of an immutable file
 	time     time.Time
 	endsHash uint64
 	window   int64 // see WindowOf
@@ -81,7 +81,7 @@ type readSum struct {
 func (f *File) takeSnapshot(listed storage.Info) (sized bool, err error) {
 	s := new(snapshot)
 	take := func(info storage.Info, start []byte, endsHash uint64) {
-		f.Size, f.snapshot, s.info, s.time = info.Size, s, &info, info.Time
+		f.Size, f.snapshot, s.listed, s.time = info.Size, s, f.reader, info.Time
 		f.noteStart(start, endsHash)
 		s.mayGrow.Store(f.Size <= smallFile || time.Since(info.Time) < recentWrite)
 	}

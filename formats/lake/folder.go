@@ -26,6 +26,7 @@ type Folder struct {
 	Path    string // as Stores.Expand returned the user's
 	Stores  stores.Set
 	TempDir string
+	Budget  *input.Budget
 	// Archive, if set, holds the table, and is the only store that its files are looked for in.
 	Archive storage.Store
 	// Listing, if set, has all that lies below Path, which saves a request for each file.
@@ -193,6 +194,9 @@ func (f *Folder) OpenDeletes(ctx context.Context, paths []string) (map[string]*i
 }
 
 func (f *Folder) open(ctx context.Context, paths []string) ([]*input.File, error) {
+	if err := f.Budget.AddFiles(len(paths)); err != nil {
+		return nil, Errorf(f.Path, "%w", err)
+	}
 	if f.Listing == nil && !f.Store().HasFolders() && len(paths) > storage.RequestsAtOnce {
 		f.Listing, _ = f.Store().List(ctx, f.Path, "", true) // without it, each file is asked for
 	}

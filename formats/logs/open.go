@@ -20,10 +20,11 @@ var ErrUnknownFormat = errors.New("no line is in a format of logs that mrql know
 
 // opening is what is known of some files on their way to a dataset.
 type opening struct {
-	family  family
-	year    int // of each file's first line, or 0
-	spec    records.Spec
-	samples []sample // of each file
+	family   family
+	year     int // of each file's first line, or 0
+	spec     records.Spec
+	samples  []sample // of each file, but empty where there was no room
+	resample func(file int) (sample, error)
 }
 
 // Open recognises the format of some logs, and returns them as a *Dataset.
@@ -75,12 +76,21 @@ func (o *opening) sample(ctx context.Context, call format.Call, given bool) erro
 		return found != unknownLog || len(latest.lines) == sampledLines || given && len(latest.lines) > 0
 	}
 	sampler, first := records.Sampler{Suffices: tells}, 0
+	o.resample = func(file int) (sample, error) {
+		if o.samples[file].data != nil || call.Files[file].Size == 0 {
+			return o.samples[file], nil
+		}
+		_, head, err := sampler.Sample(ctx, call.Files[file], tells)
+		return sampleOf(head.Data, sampledLines), err
+	}
 	for i, file := range call.Files {
 		part, head, err := sampler.Sample(ctx, file, tells)
 		if err != nil {
 			return err
 		}
-		tells(head.Data)
+		if tells(head.Data); part.Head == nil && !file.IsPipe() && !file.Budget.Keep(cap(latest.data)+8*cap(latest.lines)) {
+			latest = sample{}
+		}
 		o.spec.Parts, o.samples = append(o.spec.Parts, part), append(o.samples, latest)
 		switch {
 		case given || found == unknownLog:
@@ -113,7 +123,11 @@ func (o *opening) openLines(ctx context.Context, d *Dataset) (lacksYears bool, e
 	}
 	layouts, seen := make([]layout, len(o.samples)), make([]bool, len(names))
 	var learned applicationLayout // from the latest file that has events
-	for i, s := range o.samples {
+	for i := range o.samples {
+		s, err := o.resample(i)
+		if err != nil {
+			return false, err
+		}
 		switch o.family {
 		case accessLog:
 			layouts[i] = accessLayout{}

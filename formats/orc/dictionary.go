@@ -2,11 +2,13 @@ package orc
 
 import (
 	"bytes"
+	"maps"
 	"math"
 	"sync"
 	"weak"
 
 	"github.com/mrql/mrql/formats/format"
+	"github.com/mrql/mrql/formats/input"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -28,17 +30,21 @@ type dictionaries struct {
 }
 
 type dictionaryKey struct {
-	stripe *stripe
-	node   *node
+	file   *input.File
+	stripe int64 // its start
+	node   int
 	kind   vector.Kind
 }
 
 func (all *dictionaries) get(o *openStripe, n *node, t vector.Type) (*dictionary, error) {
-	key := dictionaryKey{o.stripe, n, t.Kind}
+	key := dictionaryKey{o.file.File, o.stripe.Start, n.ID, t.Kind}
 	all.mu.Lock()
 	d := all.known[key].Value()
 	if d == nil {
-		d = new(dictionary)
+		const sweptEvery = 4096
+		if d = new(dictionary); len(all.known)%sweptEvery == sweptEvery-1 {
+			maps.DeleteFunc(all.known, func(_ dictionaryKey, d weak.Pointer[dictionary]) bool { return d.Value() == nil })
+		}
 		all.known[key] = weak.Make(d)
 	}
 	all.mu.Unlock()

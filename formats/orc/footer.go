@@ -41,6 +41,7 @@ type file struct {
 	Stripes   []stripe
 	Fields    []*node         // its own columns
 	Places    format.FieldMap // of the Fields in the dataset
+	size      int             // about how many bytes all this takes
 }
 
 type stripe struct {
@@ -129,6 +130,8 @@ func (f *file) readTail(s *source) error {
 	if err == nil {
 		err = f.readStripes(footer, metadata.parts(1), metadataAt)
 	}
+	const nodeSize, stripeSize = 200, 24 // for each node
+	f.size = cap(footer) + cap(metadata) + len(footer.parts(4))*(nodeSize+len(f.Stripes)*stripeSize)
 	f.weigh(footer.parts(7), footer.count(6))
 	return err
 }

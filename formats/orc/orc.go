@@ -17,7 +17,11 @@ import (
 )
 
 type dataset struct {
-	Files []*file
+	Files      []format.ListedFile
+	RebaseMode string
+	footers    format.Footers[file] `codec:"-"`
+	// planning is for the footers that statistics need.
+	planning context.Context `codec:"-"`
 	format.TypedColumns
 }
 
@@ -27,34 +31,34 @@ func Open(ctx context.Context, call format.Call) (format.Dataset, error) {
 	if err := call.Options.Err(); err != nil {
 		return nil, err
 	}
-	d := &dataset{Files: make([]*file, len(call.Files))}
+	d := &dataset{Files: lists.Map(call.Files, func(in *input.File) format.ListedFile { return format.ListedFile{File: in} }), RebaseMode: rebaseMode, planning: ctx}
 	anyWritten := slices.ContainsFunc(call.Files, func(in *input.File) bool { return in.Size != 0 })
-	err := storage.Each(len(call.Files), func(i int) (err error) {
-		in := call.Files[i]
-		if d.Files[i], err = (&file{File: in}), ctx.Err(); err == nil && (in.Size != 0 || !anyWritten) {
-			d.Files[i], err = openFile(ctx, in, rebaseMode)
-		}
-		return err
-	})
-	if err != nil {
-		return nil, err
+	written, empty := lists.Partition(format.Listed(nil, len(d.Files)), func(i int) bool { return d.Files[i].Size != 0 || !anyWritten })
+	for _, i := range empty { // Hive leaves one for a bucket without rows
+		call.NoteEmpty(call.Files[i])
 	}
 	var set format.ColumnSet
-	for _, f := range d.Files {
-		switch {
-		case f.Size == 0: // Hive leaves one for a bucket without rows
-			call.NoteEmpty(f.File)
-		case f.isTransactional() && len(call.Files) > 1:
-			return nil, f.WrapError(errors.New("it belongs to a transactional Hive table, which mrql cannot read: its files also hold rows that were replaced or deleted; export the table first"))
+	err := d.eachFooter(ctx, written, func(i int, f *file) error {
+		if f.isTransactional() && len(call.Files) > 1 {
+			return f.WrapError(errors.New("it belongs to a transactional Hive table, which mrql cannot read: its files also hold rows that were replaced or deleted; export the table first"))
 		}
 		f.Places = set.Match(lists.Map(f.Fields, func(n *node) string { return n.Name }))
 		for column, field := range f.Places.All() {
 			t := f.Fields[field].Type
 			mayMisfit := slices.ContainsFunc(f.Stripes, func(s stripe) bool { return !f.fits(&s, column, reading{Type: t}) })
 			if err := set.Columns[column].AddType(t, mayMisfit); err != nil {
-				return nil, f.WrapError(err)
+				return f.WrapError(err)
 			}
 		}
+		listed := &d.Files[i]
+		for _, s := range f.Stripes {
+			listed.Rows += s.Rows
+		}
+		listed.Groups, listed.Places = len(f.Stripes), f.Places
+		return listed.Charge()
+	})
+	if err != nil {
+		return nil, err
 	}
 	if len(set.Columns) == 0 {
 		return nil, d.Files[0].WrapError(errors.New("it has no columns"))
@@ -62,14 +66,50 @@ func Open(ctx context.Context, call format.Call) (format.Dataset, error) {
 	return d, d.SetColumns(set.Columns, types, call.Options.Zone, d.Files[0].Path)
 }
 
+// footer returns a file as its footer describes it.
+func (d *dataset) footer(ctx context.Context, i int) (*file, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return d.footers.Get(i, len(d.Files), d.Files[i].Budget, func() (*file, int, error) {
+		f, err := openFile(ctx, d.Files[i].File, d.RebaseMode)
+		if err != nil {
+			return nil, 0, err
+		}
+		f.Places = d.Files[i].Places
+		return f, f.size, nil
+	})
+}
+
+// eachFooter visits some files in order, and fetches several at once.
+func (d *dataset) eachFooter(ctx context.Context, files []int, visit func(index int, f *file) error) error {
+	for files := range slices.Chunk(files, 2*storage.RequestsAtOnce) {
+		opened := make([]*file, len(files))
+		err := storage.Each(len(files), func(i int) (err error) {
+			opened[i], err = d.footer(ctx, files[i])
+			return err
+		})
+		for i := 0; i < len(files) && err == nil; i++ {
+			err = visit(files[i], opened[i])
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // InferSchema widens the types that cannot hold every value.
 func (d *dataset) InferSchema(ctx context.Context, columns []int, _ int) (changed bool, _ error) {
 	return d.Settle(columns, func(column int, readings []reading) (wider vector.Type, _ error) {
-		s := d.newScan(ctx, format.ScanOptions{Used: []int{column}})
+		s, err := d.newScan(ctx, format.ScanOptions{Used: []int{column}})
+		if err != nil {
+			return wider, err
+		}
 		s.readings = readings
 		r := s.newReader()
 		defer r.Close()
-		err := format.EachBatch(r, column, func(*vector.Vector) error { return nil })
+		err = format.EachBatch(r, column, func(*vector.Vector) error { return nil })
 		if _, conflicts := errors.AsType[*format.TypeError](err); conflicts {
 			wider = r.columns[column].root.widerType()
 		}
@@ -80,7 +120,7 @@ func (d *dataset) InferSchema(ctx context.Context, columns []int, _ int) (change
 func (d *dataset) EstimatedRows() int64 { return d.Rows(nil) }
 
 func (d *dataset) Extents() []format.Extent {
-	return lists.Map(d.Files, func(f *file) format.Extent { return format.Extent{Size: f.Size, Splittable: len(f.Stripes) > 1} })
+	return lists.Map(d.Files, func(f format.ListedFile) format.Extent { return format.Extent{Size: f.Size, Splittable: f.Groups > 1} })
 }
 
 // CodecTypes lists the types that a dataset holds in interfaces, for the codec.
@@ -88,5 +128,5 @@ func CodecTypes() []any { return []any{(*dataset)(nil)} }
 
 // OfFile implements format.PerFile.
 func (d *dataset) OfFile(file int) any {
-	return &dataset{Files: d.Files[file : file+1], TypedColumns: d.ForKey()}
+	return &dataset{Files: d.Files[file : file+1], RebaseMode: d.RebaseMode, TypedColumns: d.ForKey()}
 }

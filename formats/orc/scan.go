@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sort"
 	"sync/atomic"
 	"weak"
@@ -21,10 +22,10 @@ const (
 
 // claim is the splits of one stripe.
 type claim struct {
-	file      int
-	stripe    *stripe
-	splitRows int64
-	first     int // the number of splits before it
+	file, stripe int
+	rows         int64
+	splitRows    int64
+	first        int // the number of splits before it
 }
 
 type scan struct {
@@ -41,19 +42,21 @@ type scan struct {
 }
 
 func (d *dataset) Scan(ctx context.Context, options format.ScanOptions) (format.Scan, error) {
-	return d.newScan(ctx, options), nil
+	if options.Sample { // no other footer is needed
+		options.Files = []int{max(slices.IndexFunc(d.Files, func(f format.ListedFile) bool { return f.Rows > 0 }), 0)}
+	}
+	return d.newScan(ctx, options)
 }
 
-func (d *dataset) newScan(ctx context.Context, options format.ScanOptions) *scan {
+func (d *dataset) newScan(ctx context.Context, options format.ScanOptions) (*scan, error) {
 	s := &scan{dataset: d, ctx: ctx, options: options, readings: d.ScanReadings(options), used: options.UsedColumns()}
 	s.dictionaries.known = map[dictionaryKey]weak.Pointer[dictionary]{}
-	d.eachStripe(options, func(file int, of *stripe, wanted bool) {
-		if wanted {
-			c := claim{file, of, d.Files[file].splitRows(of, options), s.splits}
+	return s, d.eachStripe(ctx, options, func(index int, f *file, stripe int, wanted bool) {
+		if of := &f.Stripes[stripe]; wanted {
+			c := claim{index, stripe, of.Rows, f.splitRows(of, options), s.splits}
 			s.claims, s.splits = append(s.claims, c), s.splits+int((of.Rows+c.splitRows-1)/c.splitRows)
 		}
 	})
-	return s
 }
 
 func (f *file) splitRows(s *stripe, options format.ScanOptions) int64 {
@@ -88,16 +91,18 @@ type reader struct {
 	room   int // the bytes that one column of a batch may take
 	noRoom func() error
 
-	claimed  *stripe
-	stripe   *openStripe // nil until a column is needed
-	skipped  []bool      // for each entry of the row index, whether its rows fail a condition
-	indexed  *stripe     // for which that was worked out
-	from, to int64       // the rows of the split, within the stripe
-	row      int64       // the first of the batch
-	rows     int         // in the batch
-	columns  []*column
-	batcher  format.Batcher
-	sizes    []format.ColumnSize
+	index       int // of the file
+	footerError error
+	claimed     *stripe
+	stripe      *openStripe // nil until a column is needed
+	skipped     []bool      // for each entry of the row index, whether its rows fail a condition
+	indexed     *stripe     // for which that was worked out
+	from, to    int64       // the rows of the split, within the stripe
+	row         int64       // the first of the batch
+	rows        int         // in the batch
+	columns     []*column
+	batcher     format.Batcher
+	sizes       []format.ColumnSize
 }
 
 func (r *reader) Next() (split, file int, ok bool) {
@@ -109,20 +114,27 @@ func (r *reader) Next() (split, file int, ok bool) {
 		return 0, 0, false
 	}
 	c := s.claims[sort.Search(len(s.claims), func(i int) bool { return s.claims[i].first > split })-1]
-	if f := s.Files[c.file]; r.file != f {
+	if r.file == nil || r.index != c.file {
 		r.Close()
-		r.file = f
+		if r.file, r.footerError = s.footer(s.ctx, c.file); r.footerError != nil {
+			s.failed.Store(true)
+			return split, c.file, true
+		}
+		r.index = c.file
 		r.room, r.noRoom = r.allowance("a value")
 	}
-	if r.claimed != c.stripe {
-		r.claimed, r.stripe = c.stripe, nil
+	if claimed := &r.file.Stripes[c.stripe]; r.claimed != claimed {
+		r.claimed, r.stripe = claimed, nil
 	}
 	r.from = int64(split-c.first) * c.splitRows
-	r.to = min(r.from+c.splitRows, c.stripe.Rows)
+	r.to = min(r.from+c.splitRows, c.rows)
 	return split, c.file, true
 }
 
 func (r *reader) Read(emit func(rows int, loader vector.Loader) error) (bytes int64, err error) {
+	if r.footerError != nil {
+		return 0, r.footerError
+	}
 	if r.bytes = 0; r.indexed != r.claimed {
 		r.startStripe()
 		if r.indexed = r.claimed; r.findSkipped() != nil {

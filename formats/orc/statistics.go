@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/mrql/mrql/formats/format"
+	"github.com/mrql/mrql/internal/lists"
 	"github.com/mrql/mrql/internal/values/calendar"
 	"github.com/mrql/mrql/internal/values/decimal"
 	"github.com/mrql/mrql/vector"
@@ -121,22 +122,21 @@ func (f *file) fits(s *stripe, column int, as reading) bool {
 }
 
 // eachStripe visits the stripes of a scan's files, and says whether each may have a row that passes its conditions.
-func (d *dataset) eachStripe(options format.ScanOptions, visit func(file int, s *stripe, wanted bool)) {
+func (d *dataset) eachStripe(ctx context.Context, options format.ScanOptions, visit func(index int, f *file, stripe int, wanted bool)) error {
 	readings := d.CurrentReadings()
-	for index, f := range d.Files {
-		if _, listed := slices.BinarySearch(options.Files, index); options.Files != nil && !listed {
-			continue
-		}
+	files := lists.Filter(format.Listed(options.Files, len(d.Files)), func(i int) bool { return d.Files[i].Groups > 0 })
+	return d.eachFooter(ctx, files, func(index int, f *file) error {
 		for i := range f.Stripes {
 			s := &f.Stripes[i]
 			if middle := (s.Start + s.FooterAt) / 2; options.To != 0 && (middle < options.From || middle >= options.To) {
 				continue
 			}
-			visit(index, s, !slices.ContainsFunc(options.Conditions, func(c format.Condition) bool {
+			visit(index, f, i, !slices.ContainsFunc(options.Conditions, func(c format.Condition) bool {
 				return c.Column < len(readings) && rulesOut(f.ofStripe(s, c.Column, readings[c.Column]), s.Rows, c)
 			}))
 		}
-	}
+		return nil
+	})
 }
 
 // findSkipped holds the conditions against the row index of the claimed stripe.
@@ -166,32 +166,38 @@ func (r *reader) findSkipped() error {
 
 // RowGroups counts stripes.
 func (d *dataset) RowGroups(options format.ScanOptions) (read, all int) {
-	d.eachStripe(options, func(_ int, _ *stripe, wanted bool) { read, all = read+int(vector.Bit(wanted)), all+1 })
+	// The scan will meet any error again.
+	_ = d.eachStripe(d.planning, options, func(_ int, _ *file, _ int, wanted bool) { read, all = read+int(vector.Bit(wanted)), all+1 })
 	return read, all
 }
 
-func (d *dataset) eachStripeOf(files []int, visit func(f *file, s *stripe)) {
-	d.eachStripe(format.ScanOptions{InputSplit: format.InputSplit{Files: files}}, func(file int, s *stripe, _ bool) { visit(d.Files[file], s) })
+// eachStripeOf reports whether the footers could be read.
+func (d *dataset) eachStripeOf(files []int, visit func(f *file, s *stripe)) bool {
+	options := format.ScanOptions{InputSplit: format.InputSplit{Files: files}}
+	return d.eachStripe(d.planning, options, func(_ int, f *file, stripe int, _ bool) { visit(f, &f.Stripes[stripe]) }) == nil
 }
 
 func (d *dataset) Rows(files []int) (rows int64) {
-	d.eachStripeOf(files, func(_ *file, s *stripe) { rows += s.Rows })
+	for _, i := range format.Listed(files, len(d.Files)) {
+		rows += d.Files[i].Rows
+	}
 	return rows
 }
 
-func (d *dataset) summaries(files []int, column int) (all []format.Summary, _ reading) {
-	as := d.CurrentReadings()[column]
-	d.eachStripeOf(files, func(f *file, s *stripe) { all = append(all, f.ofStripe(s, column, as)) })
-	return all, as
+func (d *dataset) summaries(files []int, column int, as reading) (all []format.Summary, readable bool) {
+	readable = d.eachStripeOf(files, func(f *file, s *stripe) { all = append(all, f.ofStripe(s, column, as)) })
+	return all, readable
 }
 
 func (d *dataset) Extremes(files []int, column int) (least, most vector.Value, known bool) {
-	all, as := d.summaries(files, column)
-	return format.Extremes(all, as.Type)
+	as := d.CurrentReadings()[column]
+	all, readable := d.summaries(files, column, as)
+	least, most, known = format.Extremes(all, as.Type)
+	return least, most, known && readable
 }
 
 func (d *dataset) Cutoff(files []int, column int, rows int64, descending bool) (_ format.Condition, known bool) {
-	all, _ := d.summaries(files, column)
+	all, _ := d.summaries(files, column, d.CurrentReadings()[column])
 	return format.Cutoff(all, column, rows, descending)
 }
 
@@ -201,7 +207,9 @@ func (d *dataset) Statistics(ctx context.Context, column int) format.Statistics 
 	all := format.Statistics{Least: vector.NullValue(as.Type), Most: vector.NullValue(as.Type)}
 	var fullest *stripe
 	var holder *file
-	d.eachStripeOf(nil, func(f *file, s *stripe) {
+	const mostFiles = 24
+	files := format.Spread(mostFiles, len(d.Files))
+	d.eachStripeOf(files, func(f *file, s *stripe) {
 		own := f.ofStripe(s, column, as)
 		if own.Values >= 0 {
 			all.Nulls += float64(s.Rows - own.Values)
@@ -216,7 +224,7 @@ func (d *dataset) Statistics(ctx context.Context, column int) format.Statistics 
 			holder, fullest = f, s
 		}
 	})
-	if all.Nulls /= float64(max(d.Rows(nil), 1)); fullest != nil {
+	if all.Nulls /= float64(max(d.Rows(files), 1)); fullest != nil {
 		all.Distinct = holder.distinctValues(ctx, fullest, holder.column(column))
 	}
 	return all

@@ -53,7 +53,7 @@ func compareFolder(t *testing.T, folder string) {
 				want = strings.Split(strings.TrimSpace(string(contentOf(t, filepath.Join(folder, name+".txt")))), "\n")
 			}
 			d := mustOpen(t, contentOf(t, path))
-			if len(d.(*dataset).Files[0].Stripes) < 2 {
+			if d.(*dataset).Files[0].Groups < 2 {
 				t.Error("it has one stripe")
 			}
 			compareScans(t, d, want)
@@ -83,7 +83,8 @@ func compareSkipping(t *testing.T, d format.Dataset, want []string) {
 	noError(t, err)
 	r := s.NewReader()
 	defer r.Close()
-	probe, first := d.(*dataset).newScan(t.Context(), format.ScanOptions{}).newReader(), int64(0)
+	probing, _ := d.(*dataset).newScan(t.Context(), format.ScanOptions{})
+	probe, first := probing.newReader(), int64(0)
 	defer probe.Close()
 	probe.Next()
 	for _, _, ok := r.Next(); ok; _, _, ok = r.Next() {

@@ -61,7 +61,7 @@ func (s *shared[T]) get(load func() (T, error)) (_ T, last bool, _ error) {
 
 // deletes is what a scan holds of its files' deleted rows.
 type deletes struct {
-	positions map[*file]*shared[primitive.Mask]
+	positions map[*DataFile]*shared[primitive.Mask]
 	keys      map[*EqualityDeletes]*shared[*keySet] // nil for those that do not fit
 	keyBytes  atomic.Int64
 }
@@ -81,7 +81,7 @@ func (d *deletes) expect(f *file, splits int) {
 	if !f.hasDeletes() {
 		return
 	}
-	expect(&d.positions, f, splits)
+	expect(&d.positions, f.data, splits)
 	for _, e := range f.data.Equalities {
 		expect(&d.keys, e, splits)
 	}
@@ -93,7 +93,7 @@ func (r *reader) findDeleted() (err error) {
 	if r.byPosition, r.byKey = nil, r.byKey[:0]; !f.hasDeletes() {
 		return nil
 	}
-	r.byPosition, _, err = r.scan.deletes.positions[f].get(func() (deleted primitive.Mask, err error) {
+	r.byPosition, _, err = r.scan.deletes.positions[f.data].get(func() (deleted primitive.Mask, err error) {
 		for i := 0; i < len(f.data.Positions) && err == nil; i++ {
 			deleted = vector.Extend(deleted, int((f.rows()+63)/64))
 			err = f.data.Positions[i].Mark(r.scan.ctx, deleted, f.rows())

@@ -43,7 +43,8 @@ type file struct {
 	Places  format.FieldMap // of the Columns in the dataset
 	// ordered says that the statistics follow the order of each column's logical type.
 	Ordered bool
-	data    *DataFile `codec:"-"` // set if it belongs to a Table
+	data    *DataFile // set if it belongs to a Table
+	size    int       // about how many bytes all this takes
 }
 
 // column returns the node of one of the dataset's columns, or nil if the file lacks it.
@@ -104,9 +105,9 @@ type fileMetaData struct {
 
 // fileOptions overrule what footers say.
 type fileOptions struct {
-	rebaseMode     string
-	zone           calendar.Zone
-	binaryAsString *bool
+	RebaseMode     string
+	Zone           calendar.Zone
+	BinaryAsString *bool
 }
 
 func openFile(ctx context.Context, in *input.File, options fileOptions) (*file, error) {
@@ -147,12 +148,12 @@ func (f *file) readFooter(r *input.Random, options fileOptions) error {
 		metadata[entry.Key] = entry.Value
 	}
 	f.restoreTypes(metadata)
-	if *cmp.Or(options.binaryAsString, new(!isOurs(rest) && !marksText(leaves, metadata, footer.CreatedBy))) {
+	if *cmp.Or(options.BinaryAsString, new(!isOurs(rest) && !marksText(leaves, metadata, footer.CreatedBy))) {
 		takeForText(f.Fields)
 	}
-	setCalendars(leaves, metadata, footer.Schema[0].Name, options.rebaseMode)
+	setCalendars(leaves, metadata, footer.Schema[0].Name, options.RebaseMode)
 	for _, l := range leaves {
-		l.Zone = options.zone
+		l.Zone = options.Zone
 	}
 	f.Ordered = len(footer.ColumnOrders) == len(leaves) &&
 		!slices.ContainsFunc(footer.ColumnOrders, func(order meta.ColumnOrder) bool { return order.Value == nil })
@@ -160,6 +161,8 @@ func (f *file) readFooter(r *input.Random, options fileOptions) error {
 	if f.Groups, rows, err = readGroups(groups, leaves, r.Size()); err != nil {
 		return err
 	}
+	const leafSize, chunkSize = 260, 230
+	f.size = len(text) + len(leaves)*(leafSize+len(f.Groups)*chunkSize)
 	// Some writers leave the total at 0.
 	if rows != footer.NumRows && footer.NumRows != 0 {
 		return damaged("its row groups have %d of its %d rows", rows, footer.NumRows)

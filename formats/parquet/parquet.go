@@ -9,7 +9,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
 
 	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/formats/input"
@@ -18,12 +17,10 @@ import (
 )
 
 type dataset struct {
-	Files []*file // unless it has a Table
-
-	Table      *Table
-	RebaseMode string
-	footers    []footer  `codec:"-"`
-	listing    sync.Once `codec:"-"` // makes footers
+	Files []format.ListedFile // unless it has a Table
+	Table *Table
+	fileOptions
+	footers format.Footers[file] `codec:"-"`
 	// planning is for the footers that statistics need.
 	planning context.Context `codec:"-"`
 
@@ -32,27 +29,31 @@ type dataset struct {
 
 // Open returns Parquet files as one dataset, with their columns matched by name.
 func Open(ctx context.Context, call format.Call) (format.Dataset, error) {
-	types, options := format.DeclaredTypes(call.Options), fileOptions{rebaseMode: format.RebaseOption(call.Options), zone: call.Options.Zone}
+	types, options := format.DeclaredTypes(call.Options), fileOptions{RebaseMode: format.RebaseOption(call.Options), Zone: call.Options.Zone}
 	if on, given := call.Options.Bool("binary_as_string"); given {
-		options.binaryAsString = &on
+		options.BinaryAsString = &on
 	}
 	if err := call.Options.Err(); err != nil {
 		return nil, err
 	}
-	d := new(dataset)
+	d := &dataset{Files: make([]format.ListedFile, len(call.Files)), fileOptions: options, planning: ctx}
 	var set format.ColumnSet
 	anyWritten := slices.ContainsFunc(call.Files, func(in *input.File) bool { return in.Size != 0 })
-	for _, in := range call.Files {
-		if in.Size == 0 && anyWritten { // a task that failed leaves one, and Spark and Hive pass over it
+	for i, in := range call.Files {
+		listed := &d.Files[i]
+		if listed.File = in; in.Size == 0 && anyWritten { // a task that failed leaves one, and Spark and Hive pass over it
 			call.NoteEmpty(in)
-			d.Files = append(d.Files, &file{File: in})
 			continue
 		}
-		f, err := openFile(ctx, in, options)
+		f, err := d.footer(ctx, i)
 		if err != nil {
 			return nil, err
 		}
-		d.Files, f.Columns, f.Places = append(d.Files, f), f.Fields, set.Match(distinctNames(f.Fields))
+		f.Places = set.Match(distinctNames(f.Fields))
+		listed.Rows, listed.Groups, listed.Places = f.rows(), len(f.Groups), f.Places
+		if err := listed.Charge(); err != nil {
+			return nil, err
+		}
 		for column, field := range f.Places.All() {
 			n := f.Fields[field]
 			t := n.sqlType()
@@ -65,7 +66,7 @@ func Open(ctx context.Context, call format.Call) (format.Dataset, error) {
 	if len(set.Columns) == 0 {
 		return nil, d.Files[0].WrapError(errNoColumns)
 	}
-	return d, d.SetColumns(set.Columns, types, options.zone, d.Files[0].Path)
+	return d, d.SetColumns(set.Columns, types, options.Zone, d.Files[0].Path)
 }
 
 var errNoColumns = errors.New("it has no columns")
@@ -92,11 +93,7 @@ func (d *dataset) Extents() []format.Extent {
 	if d.Table != nil {
 		return lists.Map(d.Table.Files, func(f DataFile) format.Extent { return format.Extent{Size: f.Size, Splittable: true} })
 	}
-	extents := make([]format.Extent, len(d.Files))
-	for i, f := range d.Files {
-		extents[i] = format.Extent{Size: f.Size, Splittable: len(f.Groups) > 1}
-	}
-	return extents
+	return lists.Map(d.Files, func(f format.ListedFile) format.Extent { return format.Extent{Size: f.Size, Splittable: f.Groups > 1} })
 }
 
 // CodecTypes lists the types that a dataset holds in interfaces, for the codec.
@@ -110,8 +107,8 @@ func (d *dataset) EstimatedRows() (rows int64) {
 	for i, f := range d.Table.Files {
 		if f.Rows < 0 && perByte < 0 {
 			perByte = 0
-			if opened, err := d.open(d.planning, []int{i}); err == nil {
-				perByte = float64(opened[0].rows()) / float64(f.Size)
+			if opened, err := d.footer(d.planning, i); err == nil {
+				perByte = float64(opened.rows()) / float64(f.Size)
 			}
 		}
 		if f.Rows < 0 {
@@ -124,7 +121,7 @@ func (d *dataset) EstimatedRows() (rows int64) {
 
 // OfFile implements format.PerFile. The rows of a file with deletes depend on other files.
 func (d *dataset) OfFile(file int) any {
-	one := &dataset{RebaseMode: d.RebaseMode, TypedColumns: d.ForKey()}
+	one := &dataset{fileOptions: d.fileOptions, TypedColumns: d.ForKey()}
 	if d.Table == nil {
 		one.Files = d.Files[file : file+1]
 		return one

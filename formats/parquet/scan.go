@@ -21,10 +21,9 @@ const defaultSplitRows = 1 << 17
 
 // claim is the splits of one row group.
 type claim struct {
-	file   int
-	opened *file
-	group  *group
-	end    int // the number of splits up to the group's end
+	file, group int
+	rows        int64
+	end         int // the number of splits up to the group's end
 }
 
 type scan struct {
@@ -42,8 +41,9 @@ type scan struct {
 }
 
 func (d *dataset) Scan(ctx context.Context, options format.ScanOptions) (format.Scan, error) {
-	if options.Sample && d.Table != nil { // no other footer is needed
-		options.Files = d.listed(nil)[:min(len(d.Table.Files), 1)]
+	if options.Sample { // no other footer is needed
+		first := max(slices.IndexFunc(d.Files, func(f format.ListedFile) bool { return f.Rows > 0 }), 0)
+		options.Files = []int{first}[:min(d.count(), 1)]
 	}
 	return d.newScan(ctx, options)
 }
@@ -52,15 +52,21 @@ func (d *dataset) newScan(ctx context.Context, options format.ScanOptions) (*sca
 	s := &scan{dataset: d, ctx: ctx, readings: d.ScanReadings(options), options: options, used: options.UsedColumns(), batchSize: cmp.Or(options.BatchSize, format.BatchSize)}
 	// A split's size in bytes depends on the columns, so it is taken for a number of rows.
 	s.splitRows = int64(cmp.Or(options.SplitSize, defaultSplitRows))
-	return s, d.eachGroup(ctx, options, func(c claim, wanted bool) {
-		if c.end = s.Splits() + s.splitsOf(c.group); wanted {
+	err := d.eachGroup(ctx, options, func(index int, f *file, group int, wanted bool) {
+		if c := (claim{file: index, group: group, rows: f.Groups[group].Rows}); wanted {
 			s.claims = append(s.claims, c)
-			s.deletes.expect(c.opened, s.splitsOf(c.group))
+			s.deletes.expect(f, s.splitsOf(c))
 		}
 	})
+	slices.SortFunc(s.claims, func(a, b claim) int { return cmp.Or(a.file-b.file, a.group-b.group) })
+	for i, splits := 0, 0; i < len(s.claims); i++ {
+		splits += s.splitsOf(s.claims[i])
+		s.claims[i].end = splits
+	}
+	return s, err
 }
 
-func (s *scan) splitsOf(g *group) int { return int((g.Rows + s.splitRows - 1) / s.splitRows) }
+func (s *scan) splitsOf(c claim) int { return int((c.rows + s.splitRows - 1) / s.splitRows) }
 
 func (s *scan) Splits() int {
 	if len(s.claims) == 0 {
@@ -81,21 +87,23 @@ func (s *scan) newReader() *reader {
 
 // reader reads splits for one goroutine. It reads a column only when a batch asks for it.
 type reader struct {
-	scan      *scan
-	file      *file
-	open      *input.Random // nil until a column is needed
-	group     *group
-	indexed   *group     // the last for which skipped was worked out
-	skipped   []rowRange // those of the group that fail a condition, and are yet to be passed
-	from, to  int64      // the rows of the split, within the group
-	row       int64      // the first of the batch
-	rows      int        // in the batch
-	bytes     int64
-	columns   []*columnReader
-	probe     cursor // for dictionaries that may rule out a group
-	stored    []byte // a page before it is decompressed
-	fitting   map[int]fit
-	readError error
+	scan        *scan
+	index       int // of the file
+	footerError error
+	file        *file
+	open        *input.Random // nil until a column is needed
+	group       *group
+	indexed     *group     // the last for which skipped was worked out
+	skipped     []rowRange // those of the group that fail a condition, and are yet to be passed
+	from, to    int64      // the rows of the split, within the group
+	row         int64      // the first of the batch
+	rows        int        // in the batch
+	bytes       int64
+	columns     []*columnReader
+	probe       cursor // for dictionaries that may rule out a group
+	stored      []byte // a page before it is decompressed
+	fitting     map[int]fit
+	readError   error
 
 	batcher format.Batcher
 	sizes   []format.ColumnSize
@@ -123,16 +131,23 @@ func (r *reader) Next() (split, file int, ok bool) {
 	}
 	i, _ := slices.BinarySearchFunc(s.claims, split+1, func(c claim, end int) int { return cmp.Compare(c.end, end) })
 	c := s.claims[i]
-	if r.file != c.opened {
+	if r.file == nil || r.index != c.file {
 		r.closeFile()
+		if r.file, r.footerError = s.footer(s.ctx, c.file); r.footerError != nil {
+			s.failed.Store(true)
+			return split, c.file, true
+		}
 	}
-	r.file, r.group = c.opened, c.group
-	r.from = int64(split-c.end+s.splitsOf(c.group)) * s.splitRows
-	r.to = min(r.from+s.splitRows, c.group.Rows)
+	r.index, r.group = c.file, &r.file.Groups[c.group]
+	r.from = int64(split-c.end+s.splitsOf(c)) * s.splitRows
+	r.to = min(r.from+s.splitRows, c.rows)
 	return split, c.file, true
 }
 
 func (r *reader) Read(emit func(rows int, loader vector.Loader) error) (bytes int64, err error) {
+	if r.footerError != nil {
+		return 0, r.footerError
+	}
 	if r.bytes = 0; r.indexed != r.group {
 		r.indexed = r.group
 		r.startGroup()

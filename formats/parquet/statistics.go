@@ -4,10 +4,12 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync"
 
 	meta "github.com/parquet-go/parquet-go/format"
 
 	"github.com/mrql/mrql/formats/format"
+	"github.com/mrql/mrql/storage"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -15,34 +17,39 @@ import (
 func (d *dataset) RowGroups(options format.ScanOptions) (read, all int) {
 	all = len(d.listed(options.Files)) - len(d.listed(d.FilesWhere(options.Files, options.Conditions)))
 	// The scan will meet any error again.
-	_ = d.eachGroup(d.planning, options, func(_ claim, wanted bool) { read, all = read+int(vector.Bit(wanted)), all+1 })
+	_ = d.eachGroup(d.planning, options, func(_ int, _ *file, _ int, wanted bool) { read, all = read+int(vector.Bit(wanted)), all+1 })
 	return read, all
 }
 
 // eachGroup visits the row groups of a scan's files, and says whether each may have a row that passes its conditions.
-func (d *dataset) eachGroup(ctx context.Context, options format.ScanOptions, visit func(c claim, wanted bool)) error {
+// The files come one at a time, in any order.
+func (d *dataset) eachGroup(ctx context.Context, options format.ScanOptions, visit func(index int, f *file, group int, wanted bool)) error {
 	readings, files := d.CurrentReadings(), d.listed(d.FilesWhere(options.Files, options.Conditions))
-	opened, err := d.open(ctx, files)
-	if err != nil {
-		return err
-	}
-	for place, f := range opened {
-		for i := range f.Groups {
-			g := &f.Groups[i]
-			if !f.splitHolds(options.InputSplit, g) {
-				continue
-			}
-			visit(claim{file: files[place], opened: f, group: g}, !slices.ContainsFunc(options.Conditions, func(c format.Condition) bool {
-				return c.Column < len(readings) && f.excludes(g, c, readings[c.Column])
-			}))
+	var visiting sync.Mutex
+	return storage.Each(len(files), func(place int) error {
+		if d.Table == nil && d.Files[files[place]].Groups == 0 {
+			return nil
 		}
-	}
-	return nil
+		f, err := d.footer(ctx, files[place])
+		if err != nil {
+			return err
+		}
+		visiting.Lock()
+		defer visiting.Unlock()
+		for i := range f.Groups {
+			if g := &f.Groups[i]; f.splitHolds(options.InputSplit, g) {
+				visit(files[place], f, i, !slices.ContainsFunc(options.Conditions, func(c format.Condition) bool {
+					return c.Column < len(readings) && f.excludes(g, c, readings[c.Column])
+				}))
+			}
+		}
+		return nil
+	})
 }
 
 // groupsOf visits the row groups of some files, and reports whether their footers could be read.
 func (d *dataset) groupsOf(files []int, visit func(*file, *group)) bool {
-	return d.eachGroup(d.planning, format.ScanOptions{InputSplit: format.InputSplit{Files: files}}, func(c claim, _ bool) { visit(c.opened, c.group) }) == nil
+	return d.eachGroup(d.planning, format.ScanOptions{InputSplit: format.InputSplit{Files: files}}, func(_ int, f *file, group int, _ bool) { visit(f, &f.Groups[group]) }) == nil
 }
 
 // splitHolds places a group by its middle row, as if every row of the file took the same room.
@@ -87,20 +94,21 @@ func (f *file) rulesOut(l *leaf, statistics *meta.Statistics, rows int64, c form
 }
 
 func (d *dataset) Rows(files []int) (rows int64) {
-	if d.Table != nil {
-		uncounted := []int{}
-		for _, i := range d.listed(files) {
-			f := &d.Table.Files[i]
-			if f.deletedRows() < 0 {
-				return -1
-			}
-			if rows += max(f.Rows, 0) - f.deletedRows(); f.Rows < 0 {
-				uncounted = append(uncounted, i)
-			}
+	uncounted := []int{}
+	for _, i := range d.listed(files) {
+		if d.Table == nil {
+			rows += d.Files[i].Rows
+			continue
 		}
-		files = uncounted
+		f := &d.Table.Files[i]
+		if f.deletedRows() < 0 {
+			return -1
+		}
+		if rows += max(f.Rows, 0) - f.deletedRows(); f.Rows < 0 {
+			uncounted = append(uncounted, i)
+		}
 	}
-	if !d.groupsOf(files, func(_ *file, g *group) { rows += g.Rows }) {
+	if !d.groupsOf(uncounted, func(_ *file, g *group) { rows += g.Rows }) {
 		return -1
 	}
 	return rows

@@ -17,7 +17,7 @@ import (
 // kept returns a digit for each row group: 1 if it would be read.
 func kept(d format.Dataset, column int, relation format.Relation, values ...vector.Value) (digits string) {
 	options := format.ScanOptions{Conditions: []format.Condition{{Column: column, Relation: relation, Values: values}}}
-	_ = d.(*dataset).eachGroup(context.Background(), options, func(_ claim, wanted bool) { digits += string(rune('0' + vector.Bit(wanted))) })
+	_ = d.(*dataset).eachGroup(context.Background(), options, func(_ int, _ *file, _ int, wanted bool) { digits += string(rune('0' + vector.Bit(wanted))) })
 	return digits
 }
 
@@ -71,7 +71,7 @@ func TestSkipping(t *testing.T) {
 
 func TestOlderStatisticsServeOnlyForSignedNumbers(t *testing.T) {
 	d := mustOpen(t, fixture(t, "groups"))
-	f := d.(*dataset).Files[0]
+	f, _ := d.(*dataset).footer(t.Context(), 0)
 	f.Ordered = false
 	for _, g := range f.Groups {
 		for i := range g.Chunks {

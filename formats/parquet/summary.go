@@ -2,6 +2,8 @@ package parquet
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	meta "github.com/parquet-go/parquet-go/format"
 
@@ -9,27 +11,28 @@ import (
 	"github.com/mrql/mrql/vector"
 )
 
-// The most row groups whose statistics an estimate looks at, and the most footers that it has read for them.
+// The most row groups whose statistics an estimate looks at, and the most footers of a Table that it has read for them.
 const summarizedGroups, summarizedFiles = 24, 8
 
 // Statistics implements format.Summarized.
 func (d *dataset) Statistics(ctx context.Context, column int) format.Statistics {
 	as := d.CurrentReadings()[column]
 	s := format.Statistics{Least: vector.NullValue(as.Type), Most: vector.NullValue(as.Type)}
-	var groups []claim
-	all := d.listed(nil)
-	files := all
-	if d.Table != nil && len(all) > summarizedFiles {
-		files = make([]int, summarizedFiles)
-		for i := range files {
-			files[i] = i * (len(all) - 1) / (summarizedFiles - 1)
-		}
+	type located struct {
+		opened *file
+		group  *group
+	}
+	var groups []located
+	files := format.Spread(summarizedGroups, d.count())
+	if d.Table != nil {
+		files = format.Spread(summarizedFiles, d.count())
 	}
 	d.groupsOf(files, func(f *file, g *group) {
 		if f.column(column).comparableLeaf() != nil {
-			groups = append(groups, claim{opened: f, group: g})
+			groups = append(groups, located{f, g})
 		}
 	})
+	slices.SortStableFunc(groups, func(a, b located) int { return strings.Compare(a.opened.Path, b.opened.Path) })
 	if len(groups) == 0 {
 		return s
 	}
@@ -58,7 +61,7 @@ func (d *dataset) Statistics(ctx context.Context, column int) format.Statistics 
 	// Groups that each hold every value have the same bounds. The more their bounds differ, the fewer values they share.
 	spread := float64(len(lows)+len(highs)) / 2
 	if spread > 0.75*float64(seen) {
-		spread *= float64(len(groups)) / float64(seen) * float64(len(all)) / float64(len(files))
+		spread *= float64(len(groups)) / float64(seen) * float64(d.count()) / float64(len(files))
 	}
 	f := fullest.opened
 	s.Distinct = spread * float64(f.distinctValues(ctx, &fullest.group.Chunks[f.column(column).comparableLeaf().Index]))

@@ -4,12 +4,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/formats/input"
 	"github.com/mrql/mrql/internal/lists"
-	"github.com/mrql/mrql/storage"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -61,7 +59,14 @@ func OpenTable(ctx context.Context, options *format.Options, path string, load f
 	if err != nil {
 		return nil, err
 	}
-	d, err := t.dataset(ctx)
+	const entrySize, constantSize = 300, 64
+	for i := 0; i < len(t.Files) && err == nil; i++ {
+		err = t.Files[i].Budget.Charge(entrySize + constantSize*len(t.Files[i].Constants))
+	}
+	var d *dataset
+	if err == nil {
+		d, err = t.dataset(ctx)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", format.Literal(path), err)
 	}
@@ -73,7 +78,7 @@ func (t *Table) dataset(ctx context.Context) (*dataset, error) {
 	if len(t.Fields) == 0 {
 		return nil, errNoColumns
 	}
-	d, names := &dataset{Table: t, planning: ctx}, namesOf(t.Fields)
+	d, names := &dataset{Table: t, fileOptions: fileOptions{BinaryAsString: new(false)}, planning: ctx}, namesOf(t.Fields)
 	for i, field := range t.Fields {
 		if err := field.Type.CheckLimits(); err != nil {
 			return nil, format.InColumn(err, field.Name)
@@ -157,51 +162,41 @@ func failsFor(value vector.Value, c format.Condition) bool {
 }
 
 // listed returns some files, or all if that is nil.
-func (d *dataset) listed(files []int) []int {
-	count := len(d.Files)
+func (d *dataset) listed(files []int) []int { return format.Listed(files, d.count()) }
+
+func (d *dataset) count() int {
 	if d.Table != nil {
-		count = len(d.Table.Files)
+		return len(d.Table.Files)
 	}
-	if files != nil {
-		return files
-	}
-	files = make([]int, count)
-	for file := range files {
-		files[file] = file
-	}
-	return files
+	return len(d.Files)
 }
 
-// A footer is a file of a Table, once it has been needed.
-type footer struct {
-	mu   sync.Mutex
-	file *file
-}
-
-// open returns some files as their footers describe them.
-func (d *dataset) open(ctx context.Context, files []int) ([]*file, error) {
-	if d.Table == nil {
-		return lists.Map(files, func(i int) *file { return d.Files[i] }), nil
+// footer returns a file as its footer describes it.
+func (d *dataset) footer(ctx context.Context, i int) (*file, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
 	}
-	d.listing.Do(func() { d.footers = make([]footer, len(d.Table.Files)) })
-	opened := make([]*file, len(files))
-	return opened, storage.Each(len(files), func(i int) (err error) {
-		f := &d.footers[files[i]]
-		f.mu.Lock()
-		defer f.mu.Unlock()
-		if f.file == nil {
-			f.file, err = d.openDataFile(ctx, &d.Table.Files[files[i]])
+	if d.Table != nil {
+		return d.footers.Get(i, d.count(), d.Table.Files[i].Budget, func() (*file, int, error) {
+			f, err := d.openDataFile(ctx, &d.Table.Files[i])
+			if err != nil {
+				return nil, 0, err
+			}
+			return f, f.size + 120*len(f.Columns), nil
+		})
+	}
+	return d.footers.Get(i, d.count(), d.Files[i].Budget, func() (*file, int, error) {
+		f, err := openFile(ctx, d.Files[i].File, d.fileOptions)
+		if err != nil {
+			return nil, 0, err
 		}
-		opened[i] = f.file
-		return err
+		f.Columns, f.Places = f.Fields, d.Files[i].Places
+		return f, f.size, nil
 	})
 }
 
 func (d *dataset) openDataFile(ctx context.Context, data *DataFile) (*file, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	f, err := openFile(ctx, data.File, fileOptions{rebaseMode: d.RebaseMode, binaryAsString: new(false)})
+	f, err := openFile(ctx, data.File, d.fileOptions)
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package records
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"sync"
 
@@ -96,11 +97,7 @@ func (p *Part) Read(ctx context.Context, parser Parser) (err error) {
 
 func (d *dataset) newScan(ctx context.Context, options format.ScanOptions, newParser func() Parser) *scan {
 	options.SplitSize, options.BatchSize = cmp.Or(options.SplitSize, DefaultSplitSize), cmp.Or(options.BatchSize, format.BatchSize)
-	if options.Files == nil {
-		for file := range d.Spec.Parts {
-			options.Files = append(options.Files, file)
-		}
-	}
+	options.Files = format.Listed(options.Files, len(d.Spec.Parts))
 	s := &scan{dataset: d, options: options, newParser: newParser, buffers: make(chan []byte, 2*feedDepth), failed: make(chan struct{})}
 	s.ctx, s.cancel = context.WithCancel(ctx)
 	s.longestWhole = s.wholeLimit()
@@ -217,8 +214,7 @@ func (s *scan) Close() error {
 	if t.conflicted {
 		return nil
 	}
-	slices.Sort(t.notices)
-	warnings := format.Warnings{Notices: t.notices, Skipped: t.skipped, Unused: t.unused}
+	warnings := format.Warnings{Notices: slices.Sorted(maps.Keys(t.notices)), Skipped: t.skipped, Unused: t.unused}
 	if t.skipped > 0 && !s.options.Speculative {
 		// The query's own context may have ended with the query.
 		warnings.FirstSkipped = s.located(context.WithoutCancel(s.ctx), t.firstPlace, t.firstErr).Error()
@@ -244,7 +240,7 @@ func (s *scan) located(ctx context.Context, place infer.Place, err error) error 
 // tally is what a scan has to tell when it ends.
 type tally struct {
 	mu         sync.Mutex
-	notices    []string
+	notices    map[string]bool
 	skipped    int
 	firstPlace infer.Place
 	firstErr   error
@@ -261,9 +257,10 @@ func (t *tally) update(change func()) {
 
 func (t *tally) notice(text string) {
 	t.update(func() {
-		if !slices.Contains(t.notices, text) {
-			t.notices = append(t.notices, text)
+		if t.notices == nil {
+			t.notices = map[string]bool{}
 		}
+		t.notices[text] = true
 	})
 }
 

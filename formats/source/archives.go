@@ -65,7 +65,8 @@ func (l *lister) findOrEnter(find func(*lister) error, from int) (inside string,
 }
 
 // entries returns the files that the lister has found, in name order.
-func (l *lister) entries(inside string) (entries []entry) {
+func (l *lister) entries(inside string) []entry {
+	entries := make([]entry, 0, len(l.files))
 	slices.SortFunc(l.files, func(a, b storage.Info) int { return comparePaths(a.Path, b.Path) })
 	for i, reader := range l.store.Open(l.ctx, l.files...) {
 		entries = append(entries, entry{path: l.files[i].Path, reader: reader, store: &l.store, folders: l.folders[l.files[i].Path], inside: inside})
@@ -88,6 +89,7 @@ type archiveOpener struct {
 
 func (t *Table) openArchives(ctx context.Context, reader string, env Env) error {
 	o := archiveOpener{ctx: ctx, env: env, table: t, reader: strings.ToLower(reader), alone: len(t.Inputs) == 1}
+	o.entries = make([]entry, 0, len(t.entries))
 	for i, file := range t.Inputs {
 		if err := o.add(t.entries[i], file, 0); err != nil {
 			return err
@@ -148,6 +150,9 @@ func (o *archiveOpener) add(e entry, file *input.File, depth int) error {
 	}
 	if err != nil {
 		return err
+	}
+	if err := o.table.budget.AddFiles(len(l.files)); err != nil {
+		return file.WrapError(err)
 	}
 	for _, member := range l.entries(inside) {
 		member.folders = slices.Concat(e.folders, member.folders)

@@ -271,12 +271,7 @@ func (t *Table) inferWithCache(ctx context.Context, job format.InferenceJob, wor
 // EachFile calls do for some files, or for all if that is nil, as many at once as there are workers.
 // It tells each how many it may use, and returns the error of the first file that fails.
 func (s *CachedScan) EachFile(files []int, workers int, do func(file, workers int) error) error {
-	if files == nil {
-		files = make([]int, len(s.files))
-		for i := range files {
-			files[i] = i
-		}
-	}
+	files = format.Listed(files, len(s.files))
 	atOnce := workers
 	if slices.ContainsFunc(s.files, func(f *input.File) bool { return !f.FitsSideBySide(workers) }) {
 		atOnce = 1

@@ -55,13 +55,15 @@ func list(ctx context.Context, paths []string, env Env) (entries []entry, err er
 		if err != nil {
 			return nil, fmt.Errorf("cannot read %s: %w", format.Literal(redact.URLs(path)), err)
 		}
-		l, find := &lister{ctx: ctx, store: env.Stores.For(expanded), path: expanded, notice: env.Notice}, (*lister).findAlternatives
+		l, find := &lister{ctx: ctx, store: env.Stores.For(expanded), path: expanded, notice: env.Notice, budget: input.NewBudget(env.Memory)}, (*lister).findAlternatives
 		if stores.IsWeb(expanded) {
 			find = (*lister).findOne
 		}
 		inside, err := l.findOrEnter(find, 0)
 		if err != nil {
 			return nil, err
+		} else if l.excess > 0 {
+			return nil, fmt.Errorf("%s: %w", nameOf([]string{path}), l.budget.AddFiles(len(l.files)+l.excess))
 		}
 		entries = append(entries, l.entries(inside)...)
 	}
@@ -95,6 +97,7 @@ type lister struct {
 	store  storage.Store
 	path   string
 	notice func(string)
+	budget *input.Budget
 
 	files     []storage.Info
 	folders   map[string][]string // of each file that a walk found
@@ -102,6 +105,7 @@ type lister struct {
 	unchecked map[string]bool     // the folders whose marker the listings could have missed
 	tables    tableFinder
 	globbing  bool // the rest of the path is known not to be literal
+	excess    int  // the files beyond the budget, which are only counted
 	changed   bool // a folder changed while it was walked
 }
 
@@ -121,7 +125,7 @@ func (l *lister) findOne() error {
 // find lists the path, and again if a folder changed meanwhile.
 func (l *lister) find() (err error) {
 	for range listAttempts {
-		*l = lister{ctx: l.ctx, store: l.store, path: l.path, notice: l.notice, folders: map[string][]string{}, unchecked: map[string]bool{}}
+		*l = lister{ctx: l.ctx, store: l.store, path: l.path, notice: l.notice, budget: l.budget, folders: map[string][]string{}, unchecked: map[string]bool{}}
 		l.tables.names = l.names
 		if err = l.run(); !l.changed {
 			break
@@ -332,6 +336,8 @@ func (l *lister) addChild(dir string, e storage.Entry, folders, pattern []string
 	case len(pattern) > 0 || l.folders[info.Path] != nil || isAuxiliary(e.Name):
 	case !info.Type.IsRegular():
 		return fmt.Errorf("%s is a pipe or a device, which could keep the query waiting; name it by itself to read it, or narrow the path", format.Literal(info.Path))
+	case !l.budget.HasRoom(len(l.files) + 1):
+		l.excess++
 	default:
 		l.tables.count(e.Name)
 		l.files, l.folders[info.Path] = append(l.files, info), folders

@@ -60,7 +60,7 @@ func (t *Table) readProfile(ctx context.Context, p part, whole bool) (infer.Prof
 		evidence.Observe(&texts, rules, file, func(row int) infer.Place {
 			return infer.Place{File: file, Offset: lines[file] + int64(row), Line: lines[file] + int64(row) + 1}
 		})
-		if lines[file] += int64(n); n < v.Len() || t.Waits() && !whole {
+		if lines[file] += int64(n); n < v.Len() || !whole && t.Waits() {
 			return errSampled
 		}
 		return nil

@@ -94,6 +94,8 @@ type Env struct {
 	Follower        *Follower    // nil unless the files are being followed
 	CacheRangeSize  int64        // lets tests make the ranges that it keeps small
 	BeforeRead      func() error // lets tests fail a read from disk
+
+	budget *input.Budget // of the table that is being opened
 }
 
 // File is a file of a table.
@@ -124,6 +126,7 @@ type Table struct {
 	Profiles       map[int]infer.Profile // of the text columns that the dataset has not looked at
 
 	// For planning only.
+	budget    *input.Budget    `codec:"-"`
 	entries   []entry          `codec:"-"`
 	deletes   []*input.File    `codec:"-"` // the files that say which rows are deleted
 	archives  []*input.Archive `codec:"-"`
@@ -160,7 +163,8 @@ func Open(ctx context.Context, request Request, env Env) (_ *Table, err error) {
 }
 
 func openListed(ctx context.Context, request Request, found []entry, table *tableFolder, env Env) (_ *Table, err error) {
-	t := &Table{Name: nameOf(request.Paths), Zone: env.Zone, entries: found, notice: env.Notice, rangeSize: env.CacheRangeSize}
+	env.budget = input.NewBudget(env.Memory)
+	t := &Table{Name: nameOf(request.Paths), Zone: env.Zone, budget: env.budget, entries: found, notice: env.Notice, rangeSize: env.CacheRangeSize}
 	defer func() {
 		if err != nil {
 			_ = t.Close() // the error that led here is the one to report
@@ -190,7 +194,17 @@ func openListed(ctx context.Context, request Request, found []entry, table *tabl
 	return t, nil
 }
 
+// fewFiles are cached at any memory limit.
+const fewFiles = 1000
+
 func (t *Table) openFiles(ctx context.Context, reader string, env Env) error {
+	const notesSize = 12 << 10 // what a cache holds in memory of a file's start
+	if err := t.budget.AddFiles(len(t.entries)); err != nil {
+		return fmt.Errorf("%s: %w", t.Name, err)
+	}
+	if env.Cache != nil && len(t.entries) > fewFiles && !t.budget.Keep(len(t.entries)*notesSize) {
+		env.Cache = nil
+	}
 	files := make([]*input.File, len(t.entries))
 	err := storage.Each(len(files), func(i int) (err error) {
 		files[i], err = t.entries[i].open(ctx, env)
@@ -223,7 +237,7 @@ func (t *Table) openFiles(ctx context.Context, reader string, env Env) error {
 // adopt has a file read as the session's other files are.
 func (env Env) adopt(file *input.File) {
 	env.Snapshots.Share(file)
-	file.Memory, file.Workers, file.TempDir, file.BeforeRead = env.Memory, env.Workers, env.TempDir, env.BeforeRead
+	file.Memory, file.Budget, file.Workers, file.TempDir, file.BeforeRead = env.Memory, env.budget, env.Workers, env.TempDir, env.BeforeRead
 }
 
 func (t *Table) openDataset(ctx context.Context, request Request, env Env) (err error) {
@@ -363,6 +377,9 @@ func (t *Table) MayGrow() bool {
 	dataset, ok := t.Dataset.(format.Nested)
 	return ok && dataset.MayGrow()
 }
+
+// Held returns about how many bytes the table holds for its files.
+func (t *Table) Held() int64 { return t.budget.Held() }
 
 // EstimatedRows guesses the number of rows from the sample.
 func (t *Table) EstimatedRows() int64 { return t.Dataset.EstimatedRows() }

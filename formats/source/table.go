@@ -92,7 +92,7 @@ func folderOf(request Request, reader *formats.Entry, env Env) (*lake.Folder, er
 		return nil, fmt.Errorf("cannot read %s: %w", format.Literal(redact.URLs(request.Paths[0])), err)
 	}
 	var mu sync.Mutex
-	return &lake.Folder{Path: path, Stores: env.Stores, TempDir: env.TempDir, Adopt: func(r storage.Reader) (*input.File, error) {
+	return &lake.Folder{Path: path, Stores: env.Stores, TempDir: env.TempDir, Budget: env.budget, Adopt: func(r storage.Reader) (*input.File, error) {
 		file, err := input.NewCached(r, env.TempDir, nil, env.Cache, nil)
 		if err == nil {
 			mu.Lock()

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"sync/atomic"
 	"unicode/utf8"
 
@@ -55,11 +54,7 @@ func (d dataset) EstimatedRows() int64                                { return i
 func (dataset) InferSchema(context.Context, []int, int) (bool, error) { return false, nil }
 
 func (d dataset) Scan(ctx context.Context, options format.ScanOptions) (format.Scan, error) {
-	s := &scan{dataset: d, ctx: ctx, files: slices.Clip(options.Files)}
-	for file := 0; options.Files == nil && file < len(d.Files); file++ {
-		s.files = append(s.files, file)
-	}
-	return s, nil
+	return &scan{dataset: d, ctx: ctx, files: format.Listed(options.Files, len(d.Files))}, nil
 }
 
 type scan struct {
