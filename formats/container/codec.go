@@ -161,6 +161,9 @@ func (d *Decompressor) Append(dst []byte, n int) (_ []byte, ended bool, _ error)
 			return dst, true, d.end()
 		} else if errors.Is(err, input.Randomized) {
 			return dst, false, input.ErrRandomized
+		} else if errors.Is(err, unzstd.ErrLongWindow) {
+			_, tooLong := d.stored.R.(*Input).Longest("the window of a zstd block")
+			return dst, false, tooLong()
 		} else if err != nil {
 			return dst, false, errCompression
 		}

@@ -6,7 +6,6 @@ import (
 	"io"
 
 	"github.com/andybalholm/brotli"
-	"github.com/klauspost/compress/s2"
 	"github.com/pierrec/lz4/v4"
 
 	"github.com/mrql/mrql/internal/kernels/gunzip"
@@ -40,14 +39,9 @@ func (c codec) decompress(dst, chunk []byte) (n int, err error) {
 		n, err = readAll(dst, r)
 		_ = r.Close() // it cannot fail
 	case snappyCodec:
-		switch n, err = s2.DecodedLen(chunk); {
-		case err != nil || n > len(dst):
-			err = io.ErrShortBuffer
-		case unsnappy.IsFast():
-			err = unsnappy.Decode(dst[:n], chunk)
-		default:
-			_, err = s2.Decode(dst, chunk)
-		}
+		var text []byte
+		text, err = unsnappy.Append(dst[:0], chunk, len(dst))
+		n = len(text)
 	case lzoCodec:
 		n, err = decompressLZO(dst, chunk)
 	case lz4Codec:

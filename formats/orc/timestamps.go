@@ -30,8 +30,8 @@ type clock struct {
 	file  *file
 	zone  calendar.Zone
 	epoch int64 // in seconds since 1970
-	// ancientOffset is what java.util.TimeZone takes for the zone's offset before 1900: its standard one of today.
-	ancientOffset int64
+	// offsetBefore1900 is what java.util.TimeZone takes for the zone's offset before 1900: its standard one of today.
+	offsetBefore1900 int64
 }
 
 // javaZones are the names that only Java has.
@@ -53,7 +53,7 @@ func (o *openStripe) clock(k kind) (clock, error) {
 		return c, fmt.Errorf("it was written in the time zone %s, which mrql does not know", format.Literal(name))
 	}
 	winter, summer := calendar.Days(2037, 1, 1)*calendar.Day, calendar.Days(2037, 7, 1)*calendar.Day
-	c.ancientOffset = min(c.zone.Offset(winter), c.zone.Offset(summer)) / calendar.Second
+	c.offsetBefore1900 = min(c.zone.Offset(winter), c.zone.Offset(summer)) / calendar.Second
 	c.epoch = c.zone.Instant(startOf2015*calendar.Second) / calendar.Second
 	return c, nil
 }
@@ -72,7 +72,7 @@ func (c *clock) read(stored, fraction int64) (seconds, nanos int64) {
 	switch {
 	case c.zone == calendar.UTC:
 	case seconds < calendar.FirstDateOf1900*secondsInDay && c.file.ByJava:
-		seconds += c.ancientOffset
+		seconds += c.offsetBefore1900
 	default:
 		seconds += c.zone.Offset(min(max(seconds, firstSecond), lastSecond)*calendar.Second) / calendar.Second
 	}

@@ -22,6 +22,9 @@ func checksumOf(sum uint32, rest []byte, value int, size int64) []byte {
 
 // verifyFooter passes over an entry that another writer has copied, which shows in its name or the footer's length.
 func verifyFooter(footer []byte) error {
+	if !bytes.Contains(footer, []byte(checksumKey)) { // LastIndex is far slower to find nothing
+		return nil
+	}
 	value := bytes.LastIndex(footer, []byte(checksumStart+fmt.Sprintf("%08x", len(footer)))) + len(checksumStart)
 	if value < len(checksumStart) || value+checksumSize > len(footer) || !bytes.Contains(footer[value:], []byte(createdBy)) ||
 		bytes.HasPrefix(footer[value:], checksumOf(0, footer, value, int64(len(footer)))) {

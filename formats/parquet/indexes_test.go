@@ -1,15 +1,11 @@
 package parquet
 
 import (
-	"bytes"
-	"fmt"
 	"math/rand/v2"
 	"os"
 	"os/exec"
 	"slices"
 	"testing"
-
-	pq "github.com/parquet-go/parquet-go"
 
 	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/internal/testing/testenv"
@@ -37,25 +33,7 @@ func passing(rows *vector.Batch, c format.Condition) (passed []string) {
 }
 
 func TestIndexesSkipRowsButLoseNone(t *testing.T) {
-	type row struct {
-		Sorted  *int64  `parquet:"sorted"`
-		Bloomed int32   `parquet:"bloomed"`
-		Coded   string  `parquet:"coded,dict"`
-		List    []int64 `parquet:"list,list"`
-	}
-	r := rand.New(rand.NewPCG(7, 7))
-	var file bytes.Buffer
-	w := pq.NewGenericWriter[row](&file, pq.PageBufferSize(256), pq.MaxRowsPerRowGroup(300), pq.BloomFilters(pq.SplitBlockFilter(10, "bloomed")))
-	for i := range int64(600) {
-		next := row{Bloomed: r.Int32N(1e6) - 5e5, Coded: fmt.Sprint(r.IntN(1000)), List: make([]int64, i%3)}
-		if i/100 != 2 {
-			next.Sorted = new(i / 2)
-		}
-		_, err := w.Write([]row{next})
-		noError(t, err)
-	}
-	noError(t, w.Close())
-	d := mustOpen(t, file.Bytes())
+	r, d := rand.New(rand.NewPCG(7, 7)), mustOpen(t, fixture(t, "indexes"))
 	all := allRows(t, d, format.ScanOptions{})
 	for column, most := range []int{100, 400, 450} { // the rows that an equality should read on average
 		read, equalities := 0, 0

@@ -1,7 +1,6 @@
 package parquet
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -9,10 +8,7 @@ import (
 	"slices"
 
 	meta "github.com/parquet-go/parquet-go/format"
-	"github.com/pierrec/lz4/v4"
 
-	"github.com/mrql/mrql/internal/kernels/unsnappy"
-	"github.com/mrql/mrql/internal/kernels/unzstd"
 	"github.com/mrql/mrql/internal/spill"
 )
 
@@ -133,10 +129,6 @@ func (p *pages) readBody() ([]byte, error) {
 	return data, err
 }
 
-func errCompression(codec meta.CompressionCodec) error {
-	return damaged("a page cannot be decompressed as %s", codec)
-}
-
 // expand decompresses some of a page to the size that it should have, in the memory of buffer.
 func (p *pages) expand(buffer *[]byte, data []byte, size int) (_ []byte, err error) {
 	if p.chunk.Codec == meta.Uncompressed || len(data) == 0 && size == 0 {
@@ -146,53 +138,11 @@ func (p *pages) expand(buffer *[]byte, data []byte, size int) (_ []byte, err err
 		return nil, fmt.Errorf("mrql cannot read the Parquet compression %s", p.chunk.Codec)
 	}
 	if size >= 0 {
-		*buffer, err = decompress(p.chunk.Codec, padded(*buffer, size), data)
+		*buffer = padded(*buffer, size)
+		err = decompress(p.chunk.Codec, *buffer, data)
 	}
-	if err != nil || len(*buffer) != size {
+	if err != nil || size < 0 {
 		return nil, errCompression(p.chunk.Codec)
 	}
-	*buffer = slices.Grow(*buffer, padding)
 	return *buffer, nil
-}
-
-// decompress is given a dst of the expected size.
-func decompress(codec meta.CompressionCodec, dst, src []byte) (_ []byte, err error) {
-	defer catch(&err)
-	switch codec {
-	case meta.Lz4, meta.Lz4Raw:
-		// The library's codec never gives up on a damaged block.
-		if codec == meta.Lz4 && expandHadoopFrames(dst, src) {
-			return dst, nil
-		}
-		n, err := lz4.UncompressBlock(src, dst)
-		return dst[:max(n, 0)], err
-	case meta.Zstd:
-		return dst, unzstd.Decode(dst, src)
-	case meta.Snappy:
-		if unsnappy.IsFast() {
-			return dst, unsnappy.Decode(dst, src)
-		}
-		if size, _ := binary.Uvarint(src); size != uint64(len(dst)) {
-			return nil, errShortPage
-		}
-	}
-	if libraryCodecs[codec] == nil {
-		return nil, errCompression(codec)
-	}
-	return libraryCodecs[codec].Decode(dst, src)
-}
-
-// expandHadoopFrames reads LZ4 as Spark writes it: blocks that follow their two sizes.
-func expandHadoopFrames(dst, src []byte) (ok bool) {
-	for len(src) >= 8 {
-		size, stored := uint64(binary.BigEndian.Uint32(src)), uint64(binary.BigEndian.Uint32(src[4:]))
-		if src = src[8:]; size > uint64(len(dst)) || stored > uint64(len(src)) {
-			return false
-		}
-		if n, err := lz4.UncompressBlock(src[:stored], dst[:size]); err != nil || uint64(n) != size {
-			return false
-		}
-		dst, src = dst[size:], src[stored:]
-	}
-	return len(dst) == 0 && len(src) == 0
 }

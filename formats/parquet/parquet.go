@@ -1,6 +1,6 @@
 // Package parquet reads and writes Parquet files.
 //
-// The reader takes the file's structures and codecs from parquet-go, and decodes
+// The reader takes the file's structures from parquet-go, and decodes
 // pages straight into vectors: a dictionary is converted once, and a column
 // that no batch asks for is never read.
 package parquet

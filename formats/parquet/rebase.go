@@ -53,8 +53,8 @@ func (l *leaf) rebase(date int64) int64 {
 	return calendar.FromJulian(date)
 }
 
-// firstAncient returns the first of some values that is a timestamp of a hybrid calendar from before 1900.
-func (l *leaf) firstAncient(v values) (raw []byte, found bool) {
+// firstBefore1900 returns the first of some values that is a timestamp of a hybrid calendar from before 1900.
+func (l *leaf) firstBefore1900(v values) (raw []byte, found bool) {
 	if l.Calendar == proleptic || l.Meaning != isTimestamp {
 		return nil, false
 	}
@@ -70,7 +70,7 @@ func (l *leaf) checkRebasable(v values) error {
 	if l.Calendar != zonedHybrid {
 		return nil
 	}
-	if raw, found := l.firstAncient(v); found {
+	if raw, found := l.firstBefore1900(v); found {
 		return format.ShiftedTimestamp(l.spell(nil, raw))
 	}
 	return nil

@@ -197,7 +197,7 @@ func (f *file) bounds(l *leaf, s *meta.Statistics, as reading) (least, most vect
 		var v vector.Vector
 		bound := values{data: raw, width: l.Width, spans: []vector.Span{{End: uint32(len(raw))}}}
 		// Rebasing can change the order of timestamps, since it drops leap days.
-		if _, found := l.firstAncient(bound); found {
+		if _, found := l.firstBefore1900(bound); found {
 			return vector.NullValue(as.Type)
 		}
 		c.convert(&v, bound)

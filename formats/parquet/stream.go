@@ -1,20 +1,17 @@
 package parquet
 
 import (
-	"bufio"
 	"encoding/binary"
-	"errors"
 	"hash/crc32"
 	"io"
 	"math"
 	"slices"
 
-	"github.com/andybalholm/brotli"
+	"github.com/klauspost/compress/zstd"
 	meta "github.com/parquet-go/parquet-go/format"
 
-	"github.com/mrql/mrql/internal/kernels/gunzip"
+	"github.com/mrql/mrql/formats/input"
 	"github.com/mrql/mrql/internal/kernels/unsnappy"
-	"github.com/mrql/mrql/internal/kernels/unzstd"
 )
 
 // streamedPage is the size from which a page may be decompressed a part at a time.
@@ -27,7 +24,7 @@ type stream struct {
 	snappy unsnappy.Reader
 
 	// For the other codecs.
-	text   io.Reader
+	text   io.ReadCloser
 	left   int    // of text
 	data   []byte // the end of buffer
 	buffer []byte
@@ -61,28 +58,25 @@ func (s *stream) start(p *pages, codec meta.CompressionCodec, skipped int) (err 
 	}
 	s.close()
 	s.file, s.codec, s.left, s.data = p.file, codec, size, nil
-	switch body := io.NewSectionReader(p.file, p.body+int64(skipped), stored-int64(skipped)); codec {
-	case meta.Snappy:
-		err = s.snappy.Reset(body, size)
-	case meta.Gzip:
-		var text *gunzip.Reader
-		if text, err = gunzip.NewReader(body); err == nil {
-			s.text = text
-		}
-	case meta.Zstd:
-		s.text = unzstd.NewReader(body)
-	case meta.Brotli:
-		s.text = brotli.NewReader(bufio.NewReaderSize(body, readAhead))
-	default:
-		s.text = body
+	body := io.NewSectionReader(p.file, p.body+int64(skipped), stored-int64(skipped))
+	if codec == meta.Snappy {
+		return s.fault(s.snappy.Reset(body, size))
 	}
+	if codec == meta.Zstd {
+		header := make([]byte, zstd.HeaderMaxSize)
+		n, _ := body.ReadAt(header, 0) // a failure will come again
+		if err := p.file.checkSize("the window of a page", int(min(input.WindowOf(header[:n]), int64(size)))); err != nil {
+			return err
+		}
+	}
+	s.text, err = newDecompressor(codec, body)
 	return s.fault(err)
 }
 
-// close passes the memory of a decompressor on.
+// close returns the decompressor to its pool.
 func (s *stream) close() {
-	if pooled, ok := s.text.(io.Closer); ok {
-		_ = pooled.Close() // it cannot fail
+	if s.text != nil {
+		_ = s.text.Close() // it cannot fail
 	}
 	s.text = nil
 }
@@ -103,12 +97,10 @@ func (s *stream) peekSome(n int) ([]byte, error) {
 		s.data = s.buffer[:copy(s.buffer, s.data)]
 	}
 	s.data, s.left = s.data[:have+more], s.left-more
-	_, err := io.ReadFull(s.text, s.data[have:])
-	if err == nil && s.left == 0 { // a codec's own checksum comes last
-		if extra, end := s.text.Read(make([]byte, 1)); extra > 0 || end != nil && !errors.Is(end, io.EOF) {
-			err = errShortPage
-		}
+	if s.left == 0 {
+		return s.data, s.fault(readLast(s.text, s.data[have:]))
 	}
+	_, err := io.ReadFull(s.text, s.data[have:])
 	return s.data, s.fault(err)
 }
 

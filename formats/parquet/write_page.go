@@ -5,6 +5,8 @@ import (
 	"sync"
 
 	"github.com/klauspost/compress/s2"
+	"github.com/parquet-go/parquet-go/compress/gzip"
+	"github.com/parquet-go/parquet-go/compress/zstd"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	meta "github.com/parquet-go/parquet-go/format"
 )
@@ -46,9 +48,19 @@ type compressor struct {
 
 type pageBuffers struct{ body, compressed []byte }
 
+// These pool their encoders, since a job may write thousands of files.
+var gzipCodec, zstdCodec = gzip.Codec{Level: gzip.DefaultCompression}, zstd.Codec{Level: zstd.DefaultLevel}
+
 func newCompressor(codec meta.CompressionCodec, workers int) *compressor {
-	c := &compressor{compress: libraryCodecs[codec].Encode, idle: make(chan *pageBuffers, workers)}
-	if codec == meta.Snappy { // the library's choice takes twice the time to save a few percent
+	c := &compressor{idle: make(chan *pageBuffers, workers)}
+	switch codec {
+	case meta.Uncompressed:
+		c.compress = func(dst, src []byte) ([]byte, error) { return append(dst, src...), nil }
+	case meta.Gzip:
+		c.compress = gzipCodec.Encode
+	case meta.Zstd:
+		c.compress = zstdCodec.Encode
+	default: // parquet-go's Snappy takes twice the time to save a few percent
 		c.compress = func(dst, src []byte) ([]byte, error) {
 			return s2.EncodeSnappy(padded(dst, s2.MaxEncodedLen(len(src))), src), nil
 		}

@@ -38,7 +38,7 @@ func (w *workbook) readContents(s *sheet) error {
 	var lastRow, lastColumn int
 	p := new(sheetParser)
 	parse := func(visit func(*storedCell) error) error { p.visit = visit; return p.parse(w.parts, s.part) }
-	err := relay(w.parts.file.Workers, parse, func(c *storedCell) (err error) {
+	err := pipeline(w.parts.file.Workers, parse, func(c *storedCell) (err error) {
 		if c.row < lastRow || c.row == lastRow && c.column <= lastColumn { // Excel refuses it too
 			return damaged(fmt.Errorf("cell %s%d comes after %s%d", columnLetters(c.column), c.row, columnLetters(lastColumn), lastRow))
 		}

@@ -101,7 +101,7 @@ func (s *sheet) findTable(file *input.File, number int, store *store, o *setting
 	base := table{File: file, Number: number, Part: s.part, Trims: o.trim, Area: s.area, From: found.From, To: found.To, KeepsEmpty: exact, FillsMerged: o.merged != mergedFirst}
 	// Few tables have extra rows, so their cells are looked at while the audit runs.
 	var refusal error
-	hasHeader, wait := found.Header, beside(file.Workers, func() { refusal = found.Audit(rows) })
+	hasHeader, wait := found.Header, concurrently(file.Workers, func() { refusal = found.Audit(rows) })
 	c, err = s.describe(base, hasHeader, totals, store, o)
 	if wait(); refusal == nil && len(found.Extra) > 0 {
 		base.skip(found.Extra)

@@ -1,6 +1,7 @@
 """Writes the Parquet fixtures. Run it in this folder, with pyarrow 25."""
 import datetime as dt
 import decimal
+import random
 import uuid
 
 import pyarrow as pa
@@ -109,3 +110,13 @@ pq.write_table(pa.table({
     "delta": pa.array([1, 36 * 3600 * 10 ** 6]).cast(pa.time64("us")),
     "month": [648, 649],
 }, metadata={"pandas": pandas}), "arrow_types.parquet")
+
+# A page index, a Bloom filter and a dictionary, each of which can rule out rows.
+draw = random.Random(7)
+write("indexes", {
+    "sorted": [None if i // 100 == 2 else i // 2 for i in range(600)],
+    "bloomed": pa.array([draw.randrange(-500_000, 500_000) for _ in range(600)], pa.int32()),
+    "coded": [str(draw.randrange(1000)) for _ in range(600)],
+    "list": [[0] * (i % 3) for i in range(600)],
+}, row_group_size=300, max_rows_per_page=32, write_page_index=True, use_dictionary=["coded"],
+    bloom_filter_options={"bloomed": {"ndv": 300, "fpp": 0.01}})

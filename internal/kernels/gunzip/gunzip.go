@@ -1,6 +1,6 @@
-// Package gunzip reads gzip data (RFC 1952) several times as fast as
-// compress/gzip, with the same bytes and the same kinds of error. Like the gzip
-// command, it also allows zeros after the last member.
+// Package gunzip reads gzip data (RFC 1952), with the bytes and the kinds of error of compress/gzip.
+// Like the gzip command, it also allows zeros after the last member. With klauspost/compress
+// in its place, a scan of gzipped text takes two to three times the CPU time.
 //
 // A decoder that asks of each symbol whether it is a literal or a match spends
 // most of its time on mispredicted branches. Here one table entry is a step of

@@ -1,5 +1,5 @@
-// Package hadoopcodec reads and writes the streams of those of Hadoop's compression codecs that no other tool has.
-// They are the same in a text file and inside a SequenceFile.
+// Package hadoopcodec reads and writes the streams of Hadoop's Snappy, LZ4 and default codecs.
+// They are the same in a text file and inside a SequenceFile. It has only their framing, and no codec of its own.
 package hadoopcodec
 
 import (

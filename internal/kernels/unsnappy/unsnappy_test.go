@@ -90,7 +90,7 @@ func checkBlock(t *testing.T, r *rand.Rand, reader *Reader, block []byte, size i
 	}
 	guarded := make([]byte, size+slack)
 	whole := guarded[:size:size]
-	err := Decode(whole, block)
+	err := decodeWhole(whole, block)
 	parts, partsErr := inParts(r, reader, block, size)
 	if (err == nil) != (want != nil) || (partsErr == nil) != (want != nil) || want != nil && (!bytes.Equal(whole, want) || !bytes.Equal(parts, want)) {
 		t.Fatalf("%x: got %v and %v, and the library %d bytes", block, err, partsErr, len(want))

@@ -2,8 +2,8 @@ package xlsx
 
 import "errors"
 
-// beside runs work on another core, if there are workers for that. wait returns once it has ended, and repeats its panic, if any.
-func beside(workers int, work func()) (wait func()) {
+// concurrently runs work on another core, if there are workers for that. wait returns once it has ended, and repeats its panic, if any.
+func concurrently(workers int, work func()) (wait func()) {
 	if workers < 2 {
 		work()
 		return func() {}
@@ -20,24 +20,24 @@ func beside(workers int, work func()) (wait func()) {
 	}
 }
 
-// parcel is copies of some cells.
-type parcel struct {
+// cellBuffer is copies of some cells.
+type cellBuffer struct {
 	cells []storedCell
 	text  []byte
 }
 
-// relay passes the cells that parse finds to visit, in order, and on another core if there are workers for that. An error of visit comes first, since its cell does.
-func relay(workers int, parse func(visit func(*storedCell) error) error, visit func(*storedCell) error) (err error) {
+// pipeline passes the cells that parse finds to visit, in order, and on another core if there are workers for that. An error of visit comes first, since its cell does.
+func pipeline(workers int, parse func(visit func(*storedCell) error) error, visit func(*storedCell) error) (err error) {
 	if workers < 2 {
 		return parse(visit)
 	}
-	const parcels, mostCells = 4, 1024
-	full, empty, stopped := make(chan *parcel, parcels), make(chan *parcel, parcels), make(chan struct{})
-	for range parcels - 1 {
-		empty <- new(parcel)
+	const buffers, mostCells = 4, 1024
+	full, empty, stopped := make(chan *cellBuffer, buffers), make(chan *cellBuffer, buffers), make(chan struct{})
+	for range buffers - 1 {
+		empty <- new(cellBuffer)
 	}
 	var failure error
-	wait := beside(workers, func() {
+	wait := concurrently(workers, func() {
 		defer close(stopped)
 		for p := range full {
 			for i := range p.cells {
@@ -51,7 +51,7 @@ func relay(workers int, parse func(visit func(*storedCell) error) error, visit f
 			empty <- p
 		}
 	})
-	p := new(parcel)
+	p := new(cellBuffer)
 	defer func() {
 		full <- p
 		close(full)
