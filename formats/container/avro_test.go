@@ -13,6 +13,8 @@ import (
 	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/internal/testing/vectortest"
 	"github.com/mrql/mrql/vector"
+
+	"github.com/mrql/mrql/internal/testing/testenv"
 )
 
 const mark = "0123456789abcdef"
@@ -175,7 +177,7 @@ func TestAvroReadsBack(t *testing.T) {
 		}
 		wantLines(t, lines, linesOf(v)...)
 	}
-	words, numbers := numbered(3000)
+	words, numbers := numbered(testenv.Pick(300, 3000))
 	for _, compression := range avro.Compressions {
 		_, lines := readEveryWay(t, avro.Open, nil, written(t, avro.NewTable, format.TableOptions{Compression: compression, Workers: 2}, "w,n", words, numbers))
 		wantLines(t, lines, linesOf(words, numbers)...)

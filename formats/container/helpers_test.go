@@ -202,7 +202,7 @@ func checkDamage(t *testing.T, reader opener, data []byte, mayEnd func(cut int) 
 		lines, err := scan(t, d, format.ScanOptions{SplitSize: splitSize}, false)
 		return len(lines), err
 	}
-	for at := 0; at < len(data); at += testenv.Pick(5, 1) {
+	for at := 0; at < len(data); at += testenv.Pick(17, 1) {
 		changed := slices.Clone(data)
 		changed[at] ^= 1 << (at % 8)
 		for _, splitSize := range []int{0, 23} {

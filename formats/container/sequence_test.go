@@ -10,6 +10,8 @@ import (
 	"github.com/mrql/mrql/formats/sequence"
 	"github.com/mrql/mrql/internal/testing/vectortest"
 	"github.com/mrql/mrql/vector"
+
+	"github.com/mrql/mrql/internal/testing/testenv"
 )
 
 // sequenceFile has NullWritables for keys, and a sync mark before every other value.
@@ -79,7 +81,7 @@ func sequenceOptions() (all []format.TableOptions) {
 
 func TestSequenceFileReadsBack(t *testing.T) {
 	for _, options := range sequenceOptions() {
-		words, numbers := numbered(map[bool]int{true: 50, false: 3000}[options.ByRecord])
+		words, numbers := numbered(map[bool]int{true: testenv.Pick(10, 50), false: testenv.Pick(300, 3000)}[options.ByRecord])
 		data := written(t, sequence.NewTable, options, "n,w", numbers, words)
 		_, lines := readEveryWay(t, sequence.Open, nil, data)
 		wantLines(t, lines, linesOf(numbers, words)...)

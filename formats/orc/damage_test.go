@@ -48,7 +48,7 @@ func TestDamagedBytes(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, name := range []string{"all.none", "all.lzo", "all.v11", "arrow.none"} {
 		whole := fixture(t, name)
-		for range testenv.Pick(20, 150) {
+		for range testenv.Pick(4, 150) {
 			data := slices.Clone(whole)
 			data[random.IntN(len(data))] = byte(random.Uint32())
 			_ = readAny(t, data, format.ScanOptions{SplitSize: 13}) // not all damage shows

@@ -15,6 +15,8 @@ import (
 	"github.com/mrql/mrql/internal/testing/vectortest"
 	"github.com/mrql/mrql/internal/values/jsontext"
 	"github.com/mrql/mrql/vector"
+
+	"github.com/mrql/mrql/internal/testing/testenv"
 )
 
 func damageSeeds(t testing.TB) (seeds [][]byte) {
@@ -66,7 +68,7 @@ func TestDamageIsAnErrorAndNoPanic(t *testing.T) {
 	r, refused := rand.New(rand.NewPCG(1, 1)), 0
 	for _, seed := range damageSeeds(t) {
 		noError(t, readDamaged(t, seed))
-		for range 60 {
+		for range testenv.Pick(6, 60) {
 			data := slices.Clone(seed)
 			for range 1 + r.IntN(3) {
 				data[r.IntN(len(data))] = byte(r.Uint32())
@@ -76,7 +78,7 @@ func TestDamageIsAnErrorAndNoPanic(t *testing.T) {
 			}
 		}
 	}
-	if refused < 200 {
+	if refused < testenv.Pick(15, 200) {
 		t.Errorf("only %d damaged files were refused", refused)
 	}
 }

@@ -37,7 +37,7 @@ func TestIndexesSkipRowsButLoseNone(t *testing.T) {
 	all := allRows(t, d, format.ScanOptions{})
 	for column, most := range []int{100, 400, 450} { // the rows that an equality should read on average
 		read, equalities := 0, 0
-		for round := range 60 {
+		for round := range testenv.Pick(18, 60) {
 			value := all.Columns[column].Value(r.IntN(all.Len))
 			if value.Null {
 				continue
@@ -79,7 +79,7 @@ func TestBloomFiltersOfDuckDB(t *testing.T) {
 
 func TestExtremesAreExactOrUnknown(t *testing.T) {
 	r, answered := rand.New(rand.NewPCG(8, 8)), 0
-	for range 200 {
+	for range testenv.Pick(50, 200) {
 		kind := scalarTypes[r.IntN(len(scalarTypes))]
 		a, b := randomValues(r, kind, 1+r.IntN(4), 40), randomValues(r, kind, 1+r.IntN(4), 40)
 		d := mustOpen(t, written(t, "", vectortest.Batch(a)), written(t, "", vectortest.Batch(b))).(format.Grouped)
@@ -94,7 +94,7 @@ func TestExtremesAreExactOrUnknown(t *testing.T) {
 			t.Fatalf("got %s and %s of %s", least, most, vectortest.Rows(vectortest.Batch(a)))
 		}
 	}
-	if answered < 50 {
+	if answered < testenv.Pick(10, 50) {
 		t.Errorf("only %d had extremes", answered)
 	}
 }

@@ -15,6 +15,8 @@ import (
 	"github.com/mrql/mrql/internal/values/calendar"
 	"github.com/mrql/mrql/internal/values/decimal"
 	"github.com/mrql/mrql/vector"
+
+	"github.com/mrql/mrql/internal/testing/testenv"
 )
 
 var decimalColumns = []string{
@@ -101,8 +103,8 @@ func TestEveryEncodingAtEverySplit(t *testing.T) {
 	for _, name := range encodedFixtures {
 		t.Run(name, func(t *testing.T) {
 			d := mustOpen(t, fixture(t, "rows_"+name))
-			for _, split := range []int{0, 1, 7, 35, 70, 71, 169} {
-				for _, batch := range []int{0, 1, 13, 64} {
+			for _, split := range testenv.Pick([]int{0, 71}, []int{0, 1, 7, 35, 70, 71, 169}) {
+				for _, batch := range testenv.Pick([]int{0, 13}, []int{0, 1, 13, 64}) {
 					wantLines(t, rowsOf(t, d, format.ScanOptions{SplitSize: split, BatchSize: batch}), want...)
 				}
 			}

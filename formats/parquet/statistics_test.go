@@ -12,6 +12,8 @@ import (
 	"github.com/mrql/mrql/internal/testing/vectortest"
 	"github.com/mrql/mrql/internal/values/calendar"
 	"github.com/mrql/mrql/vector"
+
+	"github.com/mrql/mrql/internal/testing/testenv"
 )
 
 // kept returns a digit for each row group: 1 if it would be read.
@@ -87,7 +89,7 @@ func TestOlderStatisticsServeOnlyForSignedNumbers(t *testing.T) {
 
 func TestSkippingLosesNoRow(t *testing.T) {
 	r, skipped := rand.New(rand.NewPCG(3, 3)), 0
-	for range 300 {
+	for range testenv.Pick(60, 300) {
 		kind := scalarTypes[r.IntN(len(scalarTypes))]
 		v, constants := randomValues(r, kind, 1+r.IntN(1<<r.IntN(8)), 40), randomValues(r, kind, 10, 40)
 		d := mustOpen(t, written(t, "none", vectortest.Batch(v)))
@@ -106,7 +108,7 @@ func TestSkippingLosesNoRow(t *testing.T) {
 			}
 		}
 	}
-	if skipped < 1000 {
+	if skipped < testenv.Pick(150, 1000) {
 		t.Errorf("only %d conditions skipped anything", skipped)
 	}
 }

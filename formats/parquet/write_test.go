@@ -103,10 +103,10 @@ func randomRows(r *rand.Rand, n int) *vector.Batch {
 
 func TestWhatIsWrittenReadsBack(t *testing.T) {
 	r := rand.New(rand.NewPCG(2, 2))
-	for round := range 24 {
+	for round := range testenv.Pick(9, 24) {
 		n := r.IntN(1 << (round % 12))
 		if round == 0 {
-			n = 20_000 // fills pages and outgrows dictionaries
+			n = testenv.Pick(5000, 20_000) // fills pages and outgrows dictionaries
 		}
 		rows := randomRows(r, n)
 		d := mustOpen(t, written(t, []string{"", "zstd", "gzip", "none"}[round%4], rows))
@@ -183,7 +183,7 @@ func TestDuckDBKeepsTypesAndValues(t *testing.T) {
 	r := rand.New(rand.NewPCG(4, 4))
 	leaves := slices.DeleteFunc(append(slices.Clip(scalarTypes), vector.JSONType()), func(t vector.Type) bool { return t.Kind == vector.TimestampTZNS })
 	for _, version := range []string{"v1", "v2, ROW_GROUP_SIZE 2048"} {
-		rows := &vector.Batch{Len: 3000}
+		rows := &vector.Batch{Len: testenv.Pick(200, 3000)}
 		for i := range 26 {
 			rows.Columns = append(rows.Columns, randomValues(r, randomType(r, i%5, leaves), rows.Len, 1+r.IntN(rows.Len)))
 		}

@@ -15,6 +15,8 @@ import (
 	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/formats/input"
 	"github.com/mrql/mrql/vector"
+
+	"github.com/mrql/mrql/internal/testing/testenv"
 )
 
 // parsed returns a sheet's cells, read through a buffer of some size.
@@ -200,7 +202,7 @@ func TestAFlippedBitGivesNoOtherValues(t *testing.T) {
 	day := vector.Value{Type: vector.Date.Type(), Int: 20484}
 	noError(t, write(&file, &vector.Batch{Len: 1, Columns: []*vector.Vector{day.Repeat(1)}}, "day"))
 	data := file.Bytes()
-	for i := bytes.Index(data, []byte("PK\x01\x02")); i < len(data); i++ { // the directory, which has no checksum
+	for i := bytes.Index(data, []byte("PK\x01\x02")); i < len(data); i += testenv.Pick(5, 1) { // the directory, which has no checksum
 		data[i] ^= 1 << (i % 8)
 		if got := read(t, nil, data); len(got) != 1 || !strings.HasPrefix(got[0], "cannot read") {
 			wantLines(t, got, "day DATE", "2026-01-31")

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"testing"
 	"testing/iotest"
+
+	"github.com/mrql/mrql/internal/testing/testenv"
 )
 
 var levels = []int{gzip.NoCompression, gzip.HuffmanOnly, gzip.BestSpeed, gzip.DefaultCompression}
@@ -95,7 +97,7 @@ func agree(t *testing.T, data []byte) {
 }
 
 func TestReadsWhatWasWritten(t *testing.T) {
-	for seed := range uint64(24) {
+	for seed := range testenv.Pick[uint64](8, 24) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		var want, data []byte
 		for range 1 + random.IntN(3) {
@@ -163,7 +165,7 @@ func TestDamagedData(t *testing.T) {
 		for _, trailing := range []string{"", "\n", "\x1f\x8b", "more bytes than a header has", string(make([]byte, 512)) + "x"} {
 			agree(t, append(slices.Clone(data), trailing...))
 		}
-		for range 300 {
+		for range testenv.Pick(60, 300) {
 			damaged := slices.Clone(data)
 			damaged[random.IntN(len(data))] ^= 1 << random.IntN(8)
 			agree(t, damaged)

@@ -8,6 +8,8 @@ import (
 
 	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/snappy"
+
+	"github.com/mrql/mrql/internal/testing/testenv"
 )
 
 // randomText has literals and repeats of every length, up to some distance.
@@ -43,7 +45,7 @@ func inParts(r *rand.Rand, reader *Reader, block []byte, size int) (all []byte, 
 func TestGivesWhatWasCompressed(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
 	var reader Reader
-	for round := range 120 {
+	for round := range testenv.Pick(42, 120) {
 		text := randomText(r, r.IntN(1<<(round%21)), []int{history - 1, 1 << 20}[r.IntN(2)])
 		block, whole := s2.EncodeSnappyBetter(nil, text), make([]byte, len(text))
 		if err := Decode(whole, block); err != nil || !bytes.Equal(whole, text) {
@@ -61,7 +63,7 @@ func TestGivesWhatWasCompressed(t *testing.T) {
 func TestDamageIsTakenAsTheLibraryTakesIt(t *testing.T) {
 	r := rand.New(rand.NewPCG(2, 2))
 	var reader Reader
-	for range 5000 {
+	for range testenv.Pick(1000, 5000) {
 		text := randomText(r, 1+r.IntN(3000), 1000)
 		block := s2.EncodeSnappy(nil, text)
 		block[r.IntN(len(block))] = byte(r.Uint32())

@@ -10,6 +10,8 @@ import (
 	"testing/iotest"
 
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/mrql/mrql/internal/testing/testenv"
 )
 
 // randomText has literals and repeats of every length and distance.
@@ -52,7 +54,7 @@ func readAll(source io.Reader) ([]byte, error) {
 
 func TestGivesWhatWasCompressed(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
-	for round := range 44 {
+	for round := range testenv.Pick(20, 44) {
 		var text, frames []byte
 		for range 1 + r.IntN(2) {
 			part := randomText(r, r.IntN(1<<(round%22)))
