@@ -30,6 +30,18 @@ func (q Inequality) String() string {
 	}
 }
 
+// holds reports whether row i of the left values and row j of the right ones pass.
+func (q Inequality) holds(left *vector.Vector, i int, right *vector.Vector, j int) bool {
+	if left.IsNull(i) || right.IsNull(j) {
+		return q.OrLeftNull && left.IsNull(i) || q.OrRightNull && right.IsNull(j)
+	}
+	order := left.Compare(i, right, j)
+	return order == 0 && !q.Strict || order != 0 && order < 0 == q.Above
+}
+
+// nullsFirst puts the right NULLs at the end that passes, if they do, and otherwise at the other.
+func (q Inequality) nullsFirst() bool { return q.Above != q.OrRightNull }
+
 // Inequalities are those that a join searches for, in place of trying every pair.
 //
 // The right rows of each key are sorted by one column, so those within its Bounds are
@@ -55,9 +67,9 @@ type sortedColumn struct {
 	known []vector.Span // for each group, the values that are not NULL
 }
 
-// sortBy sorts the groups of a list of rows for an inequality, with NULLs at the end that passes it if they do.
+// sortBy sorts the groups of a list of rows for an inequality.
 func sortBy(meter *interrupt.Meter, q Inequality, table *vector.Batch, rows []int32, groups []vector.Span) (c sortedColumn) {
-	nullsFirst := q.Above != q.OrRightNull
+	nullsFirst := q.nullsFirst()
 	(&rowsort.Sorter{Meter: meter}).SortRanges(table, []SortKey{{Column: q.Right.Column, NullsFirst: nullsFirst}}, rows, groups, nil)
 	c.Gather(table.Columns[q.Right.Column], rows)
 	if c.known = groups; c.HasNulls() {

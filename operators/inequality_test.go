@@ -58,7 +58,7 @@ func TestSortedSearchFindsWhatTryingEveryPairDoes(t *testing.T) {
 			group := row % 2
 			want := slices.DeleteFunc(slices.Clone(all[starts[group]:starts[group+1]]), func(other int32) bool {
 				return slices.ContainsFunc(join.Inequalities.All(), func(q Inequality) bool {
-					return !holds(q, left.Columns[q.Left.Column], row, right.Columns[q.Right.Column], int(other))
+					return !q.holds(left.Columns[q.Left.Column], row, right.Columns[q.Right.Column], int(other))
 				})
 			})
 			if got := search.matches(int32(row), math.MaxInt); !slices.Equal(got, want) {
@@ -66,12 +66,4 @@ func TestSortedSearchFindsWhatTryingEveryPairDoes(t *testing.T) {
 			}
 		}
 	}
-}
-
-func holds(q Inequality, left *vector.Vector, i int, right *vector.Vector, j int) bool {
-	if left.IsNull(i) || right.IsNull(j) {
-		return q.OrLeftNull && left.IsNull(i) || q.OrRightNull && right.IsNull(j)
-	}
-	order := left.Compare(i, right, j)
-	return order == 0 && !q.Strict || order != 0 && order < 0 == q.Above
 }

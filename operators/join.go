@@ -102,6 +102,6 @@ func (r JoinReducer) OpenReducer(ctx *Context, emit Emit) Reduce {
 				return err
 			}
 		}
-		return p.joinInParts(sides[0], sides[1])
+		return p.reduce(sides[0], sides[1])
 	}
 }

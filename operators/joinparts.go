@@ -1,54 +1,82 @@
 package operators
 
 import (
+	"errors"
+
 	"github.com/mrql/mrql/vector"
 )
 
-// joinInParts joins two sides. A right side that outgrows memory, as one huge
-// key can, is taken a part at a time, with a pass over the left side for each.
-func (p *probe) joinInParts(left, right Rows) error {
-	// A SingleJoin's second match may be in a later part, so a first pass only checks for that.
-	emit, rehearsed := p.emit, false
-	err := p.joinEachPart(left, right, func() {
-		if rehearsed = p.Kind == SingleJoin; rehearsed {
-			p.emit = func(*vector.Batch) error { return nil }
-		}
-	})
-	if p.emit = emit; err != nil || !rehearsed {
-		return err
-	}
-	return p.joinEachPart(left, right, func() {})
-}
-
-// joinEachPart calls outgrown before each part that is not the last.
-func (p *probe) joinEachPart(left, right Rows, outgrown func()) error {
-	var matchedLeft []uint64 // a bit for each left row, once there is more than one part
-	joinPart := func(partial bool) error {
-		if err := p.table.indexUnder(p.ctx); err != nil {
-			return err
-		}
-		p.ctx.countGroups(p.table.index.Len())
-		p.partial = partial
-		join := p.join
-		if p.remembers = p.Kind != InnerJoin && (partial || matchedLeft != nil); p.remembers {
-			join = p.rememberingMarks(&matchedLeft)
-		}
-		if err := left(join); err != nil || p.Kind != FullJoin {
-			return err
-		}
-		return p.emitUnmatchedRight(0, p.table.rows.Len, p.emit)
-	}
+// reduce joins two sides. A right side that outgrows memory, as one huge key can, is taken a part at a time.
+func (p *probe) reduce(left, right Rows) error {
 	p.table.rows.Clear()
 	err := right(func(b *vector.Batch) error {
-		if rows := p.table.rows; p.TableSize(rows.Len, rows.Size()) > p.ctx.Memory {
-			outgrown()
-			if err := joinPart(true); err != nil {
-				return err
-			}
-			p.table.rows.Clear()
+		if p.tableIsFull() {
+			return errSeenEnough
 		}
 		p.table.Add(b)
 		return nil
+	})
+	if p.partial, p.remembers = false, false; err == nil {
+		return p.joinTable(left, p.join)
+	} else if !errors.Is(err, errSeenEnough) {
+		return err
+	}
+	ranges, err := p.cutIntoRanges(right)
+	if err != nil {
+		return err
+	}
+	defer ranges.free()
+	join := func() error {
+		if ranges != nil {
+			if err := ranges.join(left); !errors.Is(err, errNoOrder) {
+				return err
+			}
+		}
+		return p.joinInPasses(left, right)
+	}
+	if emit := p.emit; p.Kind == SingleJoin { // a second match may be in a later part, so a first run only checks for that
+		p.emit = func(*vector.Batch) error { return nil }
+		err = join()
+		if p.emit = emit; err != nil {
+			return err
+		}
+	}
+	return join()
+}
+
+func (p *probe) tableIsFull() bool {
+	return p.table.rows.Len > 0 && p.TableSize(p.table.rows.Len, p.table.rows.Size()) > p.ctx.Memory
+}
+
+// joinTable indexes the table, and passes the left rows to join.
+func (p *probe) joinTable(left Rows, join Emit) error {
+	if err := p.table.indexUnder(p.ctx); err != nil {
+		return err
+	}
+	p.ctx.countGroups(p.table.index.Len())
+	if err := left(join); err != nil || p.Kind != FullJoin {
+		return err
+	}
+	return p.emitUnmatchedRight(0, p.table.rows.Len, p.emit)
+}
+
+// joinInPasses makes a pass over the left side for each part of the right.
+func (p *probe) joinInPasses(left, right Rows) error {
+	var marks []uint64 // a bit for each left row
+	joinPart := func(partial bool) error {
+		defer p.table.rows.Clear()
+		if p.partial, p.remembers = partial, p.Kind != InnerJoin; p.remembers {
+			return p.joinTable(left, p.rememberingMarks(&marks))
+		}
+		return p.joinTable(left, p.join)
+	}
+	p.table.rows.Clear()
+	err := right(func(b *vector.Batch) (err error) {
+		if p.tableIsFull() {
+			err = joinPart(true)
+		}
+		p.table.Add(b)
+		return err
 	})
 	if err != nil {
 		return err

@@ -27,7 +27,7 @@ const Memory = 64_000_000
 
 // Jobs returns every job.
 func Jobs() []Job {
-	return slices.Concat(operatorJobs(), formatJobs(), workbookJobs(), windowJobs(), queryJobs())
+	return slices.Concat(operatorJobs(), formatJobs(), workbookJobs(), windowJobs(), joinJobs(), queryJobs())
 }
 
 // A Job is a script and its answer, which is the CSV that it prints, without the first line.
