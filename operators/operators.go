@@ -82,7 +82,6 @@ type Context struct {
 	CombinerMemory int
 	// ShufflesArguments lets a combiner pass some batches on as they came, since nothing sorts or keeps its output.
 	ShufflesArguments bool
-	MemoryLimit       int64 // of the whole job
 	// InputBytes is the size of the rows, or left rows, that a reducer is about to get.
 	// They are at most a third of its memory, unless they all have one key.
 	InputBytes int

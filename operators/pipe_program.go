@@ -16,6 +16,7 @@ import (
 
 	"github.com/mrql/mrql/internal/messages/escape"
 	"github.com/mrql/mrql/internal/system/process"
+	"github.com/mrql/mrql/vector"
 )
 
 // A program is the process of one task.
@@ -44,10 +45,8 @@ type program struct {
 }
 
 const (
-	outputChunk = 256 << 10
-	// A line may take a quarter of the memory, within these bounds.
-	minLongestLine, maxLongestLine = 64 << 20, 1 << 30
-	logLines, logLineSize          = 20, 4096
+	outputChunk           = 256 << 10
+	logLines, logLineSize = 20, 4096
 	// pauseInterval is how often a worker that waits for a program offers its slot to other jobs.
 	pauseInterval = 20 * time.Millisecond
 )
@@ -64,7 +63,7 @@ func (m PipeMapper) start(ctx *Context, decoder *lineDecoder, isMap bool) (*prog
 	}
 	decoder.line = 0
 	p.serving.Go(func() { p.writeInput(input) })
-	p.serving.Go(func() { p.readOutput(output, int(min(max(ctx.MemoryLimit/4, minLongestLine), maxLongestLine))) })
+	p.serving.Go(func() { p.readOutput(output, vector.ValueLimit(ctx)) })
 	p.serving.Go(p.readLog)
 	return p, nil
 }

@@ -43,7 +43,7 @@ func (r WrappedReducer) OpenReducer(outer *Context, emit Emit) Reduce {
 	reduce := r.Reducer.OpenReducer(&ctx, Count(&r.Counters.ReduceOutputRecords, emit))
 	return func(sides ...Rows) error {
 		ctx.Task, ctx.EmptyShuffle, ctx.InputBytes, ctx.InputRows = outer.Task, outer.EmptyShuffle, outer.InputBytes, outer.InputRows
-		ctx.Handoff, ctx.HoldsLeft = outer.Handoff, outer.HoldsLeft
+		ctx.Handoff, ctx.HoldsLeft, ctx.LongRow = outer.Handoff, outer.HoldsLeft, outer.LongRow
 		counted := make([]Rows, len(sides))
 		for i, side := range sides {
 			furthest := 0 // a later pass has new records only beyond it
