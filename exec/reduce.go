@@ -93,7 +93,7 @@ const (
 func (r *partitionReducer) run(p partition, depth int) error {
 	defer r.free(p)
 	built := p[0]
-	if r.HoldsRight() && !r.prefersLeft(p) {
+	if r.HoldsRight && !r.prefersLeft(p) {
 		built = p[1]
 	}
 	hash, divisible := r.Partitioner.(operators.HashPartitioner)

@@ -10,8 +10,7 @@ import (
 )
 
 // Task is a fragment of a plan with its input, as plain data. Given the same
-// input it makes the same rows in the same order, so a cluster can run it again,
-// and its Fingerprint names those rows.
+// input it makes the same rows in the same order, so a cluster can run it again.
 type Task struct {
 	Stage *plan.Stage // where its rows start
 	// Input, if set, gives the rows: all of its constants, or a split of its table.
@@ -22,9 +21,8 @@ type Task struct {
 	// of a Shuffle. The Executor numbers its shuffles from 1; 0 is one without rows.
 	Shuffle, Bucket int
 	First, End      int
-	Upstream        Fingerprint // of the shuffle: its map tasks, and how they partitioned their rows
-	Ranges          bool        // some of the partitions are ranges, which may divide the rows of one key
-	Relays          bool        // it passes the rows on as they came, and does not reduce them
+	Ranges          bool // some of the partitions are ranges, which may divide the rows of one key
+	Relays          bool // it passes the rows on as they came, and does not reduce them
 
 	Size  int64 // the bytes of its input, roughly, if the Executor has use for that
 	Idle  bool  // it will give no rows

@@ -2,8 +2,6 @@
 package plan
 
 import (
-	"slices"
-
 	"github.com/mrql/mrql/formats/source"
 	"github.com/mrql/mrql/operators"
 	"github.com/mrql/mrql/vector"
@@ -57,9 +55,10 @@ type Partitioning struct {
 // Stage is one MapReduce job. Without a Partitioner it only maps.
 //
 // Its output is a sequence of tasks, in order: its inputs' splits, or its partitions.
+// Only the scheduler follows the links between stages, so a cluster's tasks are not sent those.
 type Stage struct {
-	Number      int // from 1
-	Inputs      []*Input
+	Number      int                // from 1
+	Inputs      []*Input           `codec:"-"`
 	Combiner    operators.Combiner // may be nil
 	Partitioner operators.Partitioner
 	Sort        []operators.SortKey // the order of rows within a partition
@@ -67,7 +66,8 @@ type Stage struct {
 	Reducer     operators.Reducer
 	// MapJoin, if set, takes the place of the shuffle when the HeldInput has been broadcast.
 	MapJoin     operators.Mapper
-	MayHoldLeft bool // its reducer is a join that can hold either side
+	HoldsRight  bool // its reducer is a join, which holds only one side
+	MayHoldLeft bool // and that may be the left
 	// Partitioned says that the reducers of its one input already have all the rows of each of its keys together.
 	// If those run, so may its own in their tasks, without a shuffle.
 	Partitioned bool
@@ -82,8 +82,8 @@ type Stage struct {
 	Broadcast *Broadcast
 	// Readers, unless it is 0, is the number of inputs that share the output, which is stored until the last has read it.
 	Readers int
-	Kept    bool // every iteration of a Loop reads the stored output, so it is never freed
-	Loop    *Loop
+	Kept    bool  // every iteration of a Loop reads the stored output, so it is never freed
+	Loop    *Loop `codec:"-"`
 	// Repeated says that the stage is in the Body of a Loop.
 	Repeated bool
 	// Counters fill as the stage runs; those of the reducer only if a WrappedReducer passes them in.
@@ -113,11 +113,6 @@ func (s *Stage) HeldInput() *Input {
 		return s.Inputs[0]
 	}
 	return s.Inputs[len(s.Inputs)-1]
-}
-
-// HoldsRight reports whether the reducer is a join, which holds only one side: the right, unless it MayHoldLeft.
-func (s *Stage) HoldsRight() bool {
-	return slices.ContainsFunc(s.Inputs, func(in *Input) bool { return in.Side == 1 })
 }
 
 // Broadcast makes a stage's output known to the tasks of later stages.
@@ -158,7 +153,7 @@ func (e *SpeculationError) Unwrap() error { return e.Err }
 type Input struct {
 	Scan      *Scan
 	Rows      *vector.Batch
-	Stage     *Stage
+	Stage     *Stage `codec:"-"`
 	WorkTable *WorkTable
 	Mapper    operators.Mapper
 	Side      int // 1 for the right side of a JoinReducer

@@ -29,7 +29,7 @@ func fingerprintOf(t *testing.T, query string, bytes int64) string {
 	defer planning.Close() //nolint:errcheck // it only reads
 	p, err := planning.Plan(statements[0].(*parser.QueryStatement))
 	noError(t, err)
-	sum, err := exec.NewFingerprinter(p).Task(exec.Task{Stage: p.Last(), Input: p.Last().Inputs[0], InputSplit: source.InputSplit{Files: []int{0}, To: bytes}})
+	sum, err := exec.NewFingerprinter().Task(exec.Task{Stage: p.Last(), Input: p.Last().Inputs[0], InputSplit: source.InputSplit{Files: []int{0}, To: bytes}})
 	noError(t, err)
 	return fmt.Sprintf("%x", sum)
 }
@@ -68,13 +68,10 @@ func TestFingerprintIsOfTheFragmentTheFilesAndTheRange(t *testing.T) {
 	}
 	differs("the range", fingerprinted, 6)
 	differs("the mapper", strings.Replace(fingerprinted, "> 1", "> 2", 1), 4)
-	differs("the broadcast", strings.Replace(fingerprinted, "< 9", "< 8", 1), 4)
 	put("n.csv", "n\n1\n2\n3\n", 2000)
 	differs("the file's time", fingerprinted, 4)
 	put("n.csv", "n\n1\n2\n4\n", 2000)
 	differs("the file's bytes", fingerprinted, 4)
-	put("k.jsonl", `{"k":2,"a":{"b":1,"c":2}}`+"\n", 2000)
-	differs("the broadcast's file", fingerprinted, 4)
 }
 
 // staleBackend gives the tasks of every query the work of the first.

@@ -33,12 +33,17 @@ var sparkConf = map[string]string{
 	"spark.executor.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
 }
 
-func TestSpark(t *testing.T) {
-	servers := clustertest.StartSpark(t, "../scripts/spark-cluster")
+func buildCommand(t *testing.T) string {
 	binary := filepath.Join(t.TempDir(), "mrql")
 	if printed, err := exec.Command("go", "build", "-o", binary, "../cmd/mrql").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, printed)
 	}
+	return binary
+}
+
+func TestSpark(t *testing.T) {
+	servers := clustertest.StartSpark(t, "../scripts/spark-cluster")
+	binary := buildCommand(t)
 	t.Run("command", func(t *testing.T) { testSparkCommand(t, binary, servers) })
 	t.Run("killed command", func(t *testing.T) { testKilledCommand(t, binary) })
 

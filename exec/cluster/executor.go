@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"errors"
+	"math"
 	"sync"
 
 	"github.com/mrql/mrql/exec"
@@ -21,9 +22,9 @@ type run struct {
 	stats   []*exec.Stats
 	renewal func() renewal // starts to offer it
 
-	jobs       int                      // so far
-	shuffles   map[int]bool             // the jobs whose output is still to be read
-	outputs    map[int]exec.Fingerprint // by job
+	jobs       int          // so far
+	shuffles   map[int]bool // the jobs whose output is still to be read
+	taskMemory int64        // the least that a task has had
 	scans      map[*plan.Input]*scan
 	broadcasts map[int][][]byte
 }
@@ -41,7 +42,16 @@ func (e *Engine) Run(ctx context.Context, p *plan.Plan, options exec.Options, si
 
 // Check returns an error if something in a plan cannot be shipped to the workers.
 func (e *Engine) Check(ctx context.Context, p *plan.Plan) error {
-	_, err := e.pack(ctx, &work{Plan: p}, func() renewal { return renewal{} })
+	w := &work{Plan: p}
+	for _, stage := range p.Stages {
+		for _, input := range stage.Inputs {
+			w.Tasks = append(w.Tasks, exec.Task{Input: input})
+		}
+		if stage.Loop != nil {
+			w.Tasks = append(w.Tasks, exec.Task{Input: stage.Loop.Counted})
+		}
+	}
+	_, err := e.pack(ctx, w, func() renewal { return renewal{} })
 	return err
 }
 
@@ -53,7 +63,7 @@ func (e *Engine) withChannel(ctx context.Context, p *plan.Plan, options exec.Opt
 	defer channel.Close()
 	r := &run{
 		Engine: e, ctx: ctx, channel: channel, plan: p, options: options, stats: exec.NewStats(p),
-		shuffles: map[int]bool{}, outputs: map[int]exec.Fingerprint{}, scans: map[*plan.Input]*scan{}, broadcasts: map[int][][]byte{},
+		shuffles: map[int]bool{}, taskMemory: math.MaxInt64, scans: map[*plan.Input]*scan{}, broadcasts: map[int][][]byte{},
 	}
 	running, end := context.WithCancel(ctx)
 	defer end()

@@ -28,14 +28,17 @@ func (r *run) deliver(tasks []exec.Task, d *exec.Delivery) (err error) {
 }
 
 // These bound what every task of a job is sent: for a join that needs it, and for one
-// that reducers can do as well. A task's own memory may allow less.
+// that reducers can do as well.
 const maxBroadcastSize, maxOptionalSize = 256 << 20, 16 << 20
 
 // Broadcast brings a stage's rows here, to go with the work of the jobs that look them up.
 func (r *run) Broadcast(stage *plan.Stage, tasks []exec.Task) (stored []exec.Task, sent bool, err error) {
-	budget, need := min(r.options.Memory.Limit()/4, maxBroadcastSize), stage.Broadcast.Need
+	budget := func() int64 {
+		return min(r.options.Memory.Limit()/4, max(r.taskMemory/4, vector.BatchBytes), maxBroadcastSize)
+	}
+	need, size := stage.Broadcast.Need, int64(0)
 	if need != plan.TableRequired {
-		if stored, err = r.Store(stage, tasks); err != nil || sizeOf(stored) > min(budget, maxOptionalSize) {
+		if stored, err = r.Store(stage, tasks); err != nil || sizeOf(stored) > min(budget(), maxOptionalSize) {
 			return stored, false, err
 		}
 		tasks = stored
@@ -43,7 +46,7 @@ func (r *run) Broadcast(stage *plan.Stage, tasks []exec.Task) (stored []exec.Tas
 	r.broadcasts[stage.Number] = nil
 	err = r.fetch(tasks, operators.Unlimited, func(int64) error { return nil }, func(record []byte) error {
 		records := append(r.broadcasts[stage.Number], record)
-		if r.broadcasts[stage.Number], budget = records, budget-int64(len(record)); budget < 0 && len(records) > 1 {
+		if r.broadcasts[stage.Number], size = records, size+int64(len(record)); size > budget() && len(records) > 1 {
 			return &plan.BroadcastError{Site: stage.Broadcast.Site}
 		}
 		return nil
@@ -87,7 +90,7 @@ func (r *run) fetch(tasks []exec.Task, wanted int64, verified func(int64) error,
 				pages.Pages = pages.Pages[1:]
 			}
 			if out.records = out.records[end:]; err == nil {
-				err = verified(out.reports[i].Stats[tasks[i].Stage.Number-1].BytesRead())
+				err = verified(out.reports[i].Stats[tasks[i].Stage.Number].BytesRead())
 			}
 		}
 		return err

@@ -61,7 +61,7 @@ func (r *run) submit(spec jobSpec) (*jobResult, error) {
 		case received.Job == job.Number && received.Fingerprint != expected[received.Task]:
 			fatal = errOtherTask
 		case received.Job == job.Number && out.reports[received.Task] == nil:
-			out.reports[received.Task] = received
+			out.reports[received.Task], r.taskMemory = received, min(r.taskMemory, received.Memory)
 			r.advance(spec, out)
 		case received.Failure == nil:
 		case r.shuffles[received.Job], received.Job == job.Number && out.reports[received.Task].Failure == nil:
@@ -92,19 +92,21 @@ func (r *run) submit(spec jobSpec) (*jobResult, error) {
 // describe returns a job for the Backend, and the fingerprint that each of its tasks must report.
 func (r *run) describe(spec jobSpec) (job Job, expected []exec.Fingerprint, err error) {
 	job = Job{Number: r.jobs, Reducers: spec.reducers}
-	w := &work{Job: r.jobs, Plan: r.plan, Broadcasts: r.broadcastsFor(spec.tasks), BatchSize: r.options.BatchSize, SplitSize: r.options.SplitSize, Action: spec.action}
+	w := &work{Job: r.jobs, Broadcasts: r.broadcastsFor(spec.tasks), BatchSize: r.options.BatchSize, SplitSize: r.options.SplitSize, Action: spec.action}
 	for _, t := range spec.tasks {
 		if s := r.scans[t.Input]; s != nil {
 			t.InputSplit = s.splits[t.SplitNumber]
 		}
-		t.Upstream = r.outputs[t.Shuffle]
 		w.Tasks, job.Inputs = append(w.Tasks, t), append(job.Inputs, Input{t.Shuffle, t.Bucket})
 	}
 	if spec.action == nil {
 		return job, nil, nil
 	}
-	if job.Work, err = r.pack(r.ctx, w, r.renewal); err == nil {
-		r.outputs[job.Number], expected, err = w.fingerprints()
+	w.Plan = r.fragment(w.Tasks, w.Action, w.Broadcasts)
+	job.Work, err = r.pack(r.ctx, w, r.renewal)
+	fingerprinter, expected := exec.NewFingerprinter(), make([]exec.Fingerprint, len(w.Tasks))
+	for i := 0; err == nil && i < len(w.Tasks); i++ {
+		expected[i], err = fingerprinter.Task(w.Tasks[i])
 	}
 	return job, expected, err
 }
@@ -130,8 +132,8 @@ func (r *run) advance(spec jobSpec, out *jobResult) {
 }
 
 func (r *run) count(report *report, sign int) {
-	for i, stats := range report.Stats {
-		r.stats[i].Add(stats, sign)
+	for number, stats := range report.Stats {
+		r.stats[number-1].Add(stats, sign)
 	}
 	r.plan.Reporter.Add(report.Reported, sign)
 }

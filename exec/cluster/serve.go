@@ -66,7 +66,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, limit func(memory i
 	}
 	defer reachable.Close()
 	t := &taskRun{work: w, ctx: ctx, stores: reachable, number: setup.Task, task: w.Tasks[setup.Task], out: bufio.NewWriterSize(out, pipeBuffer)}
-	if t.fingerprint, err = exec.NewFingerprinter(w.Plan).Task(t.task); err != nil {
+	if t.fingerprint, err = exec.NewFingerprinter().Task(t.task); err != nil {
 		return err
 	}
 	t.options = exec.Options{Memory: exec.NewMemory(setup.Memory, setup.TempDir), Workers: 1, BatchSize: w.BatchSize, SplitSize: w.SplitSize}
@@ -80,7 +80,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, limit func(memory i
 		_, _ = io.Copy(io.Discard, input) // whatever ends it, nobody is waiting any more
 		cancel()
 	}()
-	r := report{Job: w.Job, Task: t.number, Fingerprint: t.fingerprint}
+	r := report{Job: w.Job, Task: t.number, Fingerprint: t.fingerprint, Memory: setup.Memory, Stats: map[int]exec.Counts{}}
 	if err = t.takeBroadcasts(); err == nil {
 		r.Result, err = w.Action.run(t)
 	}
@@ -91,8 +91,10 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, limit func(memory i
 		return err
 	}
 	r.Failure, r.Warnings, r.Stopped, r.Reported = failureOf(err), t.Warnings, t.Stopped, w.Plan.Reporter.Report()
-	for _, stats := range t.Stats {
-		r.Stats = append(r.Stats, stats.Counts())
+	for i, stage := range w.Plan.Stages {
+		if stage.Number > 0 {
+			r.Stats[stage.Number] = t.Stats[i].Counts()
+		}
 	}
 	if packed, err = newCodec().Pack(&r); err != nil {
 		return err

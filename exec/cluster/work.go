@@ -49,7 +49,8 @@ type report struct {
 	Job, Task   int
 	Fingerprint exec.Fingerprint // of the task as the worker understood it
 	Failure     *failure
-	Stats       []exec.Counts
+	Memory      int64               // that it was given
+	Stats       map[int]exec.Counts // by the number of their stage
 	Reported    operators.Report
 	Warnings    source.Warnings
 	Stopped     bool // a limit was reached before the input ended
@@ -63,20 +64,28 @@ var (
 
 func newCodec() *codec.Codec { return exec.NewCodec(slices.Concat(actions, results)...) }
 
-// fingerprints returns that of the job's output, and that of each task.
-func (w *work) fingerprints() (all exec.Fingerprint, each []exec.Fingerprint, err error) {
-	f := exec.NewFingerprinter(w.Plan, actions...)
-	each = make([]exec.Fingerprint, len(w.Tasks))
-	for i, t := range w.Tasks {
-		if each[i], err = f.Task(t); err != nil {
-			return all, nil, err
+// fragment returns what some tasks need of the plan. Any other stage is nil, so that a job does not grow with its query.
+func (r *run) fragment(tasks []exec.Task, a action, broadcasts map[int][][]byte) *plan.Plan {
+	switch a.(type) {
+	case writeAction, checkAction:
+		return r.plan
+	}
+	p := &plan.Plan{Stages: make([]*plan.Stage, len(r.plan.Stages)), RunsPrograms: r.plan.RunsPrograms}
+	add := func(stage *plan.Stage) {
+		if stage != nil {
+			p.Stages[stage.Number-1] = r.plan.Stages[stage.Number-1]
 		}
 	}
-	all, err = f.Of(&struct {
-		Tasks  []exec.Fingerprint
-		Action action
-	}{each, w.Action})
-	return all, each, err
+	for _, t := range tasks {
+		add(t.Stage)
+		for _, step := range t.Steps {
+			add(step.Stage)
+		}
+	}
+	for number := range broadcasts {
+		add(r.plan.Stages[number-1])
+	}
+	return p
 }
 
 // pack returns the version of mrql, a line break, and an envelope.
@@ -121,8 +130,11 @@ func unpack(data []byte, memory int64) (w *work, reachable stores.Set, _ error) 
 	if err := planCodec.Unpack(packed.Work, w); err != nil {
 		return nil, reachable, errors.Join(errOtherBuild, err)
 	}
-	for _, stage := range w.Plan.Stages {
-		if wrapped, ok := stage.Reducer.(operators.WrappedReducer); ok {
+	absent := new(plan.Stage)
+	for i, stage := range w.Plan.Stages {
+		if stage == nil {
+			w.Plan.Stages[i] = absent
+		} else if wrapped, ok := stage.Reducer.(operators.WrappedReducer); ok {
 			wrapped.Counters = &stage.Counters
 			stage.Reducer = wrapped
 		}

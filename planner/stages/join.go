@@ -139,7 +139,7 @@ func (s *splitter) join(n *logical.Node) *stageBuilder {
 		s.add(left, mapper, layout)
 		return left
 	}
-	both := &stageBuilder{Stage: &plan.Stage{MapJoin: mapper, MayHoldLeft: spec.MayHoldLeft()}, layout: layout, partitioning: j.partitioning()}
+	both := &stageBuilder{Stage: &plan.Stage{MapJoin: mapper, HoldsRight: true, MayHoldLeft: spec.MayHoldLeft()}, layout: layout, partitioning: j.partitioning()}
 	s.takeInputs(both, left, 0)
 	s.takeInputs(both, right, 1)
 	keys := make([]*expr.Expr, len(leftKeys))

@@ -23,6 +23,8 @@ type Backend struct {
 	// Again makes every job run the shuffles that it reads once more, as after the loss of a worker.
 	Again bool
 	Once  bool // no task runs twice
+	// Serve, if set, runs each task in place of cluster.Serve. Its input must be held open until it has reported.
+	Serve func(ctx context.Context, in io.Reader, out io.Writer) error
 
 	Tasks, Returned atomic.Int64 // so far, and the bytes of the records that jobs returned
 }
@@ -118,6 +120,9 @@ func (c *channel) attempt(ctx context.Context, job cluster.Job, task int, record
 	}
 	if err := cmp.Or(err, cluster.WriteFrame(&in, cluster.EndFrame, nil)); err != nil {
 		return nil, err
+	}
+	if c.Serve != nil {
+		return &out, c.Serve(ctx, &in, &out)
 	}
 	stillOpen, holder := io.Pipe()
 	defer holder.Close() //nolint:errcheck // it cannot fail
