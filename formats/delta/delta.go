@@ -86,10 +86,7 @@ func (s *snapshot) table(ctx context.Context, folder *lake.Folder) (*parquet.Tab
 	for i, file := range files {
 		added, f := s.files[locations[i]], &t.Files[i]
 		stats := newStatistics(added.Stats)
-		f.File, f.Rows, added.Stats = file, -1, ""
-		if file.Size == added.Size { // otherwise its footer must show that it is whole
-			f.Rows = stats.count("numRecords")
-		}
+		f.File, f.RecordedSize, f.Rows, added.Stats = file, added.Size, stats.count("numRecords"), ""
 		f.RulesOut = func(field *parquet.Field, c format.Condition) bool { return stats.rulesOut(columns, field, c) }
 		if f.Constants, err = columns.partitionValues(partitions, added.PartitionValues); err != nil {
 			return nil, file.WrapError(err)

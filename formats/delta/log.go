@@ -2,6 +2,7 @@ package delta
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -23,7 +24,10 @@ type segment struct {
 	version    int64
 	checkpoint []string // its parts; none to start at version 0
 	commits    []string // after that, in order
-	checksum   string   // empty if the version has none
+	start      int64    // the first version after the checkpoint
+
+	checksum string // of the latest of these versions that has one, or empty
+	checked  int    // the commits up to that version
 }
 
 // A commit is a file with the actions of one version, or of several that were compacted.
@@ -31,6 +35,8 @@ type commit struct {
 	name string
 	last int64
 }
+
+func commitName(version int64) string { return fmt.Sprintf("%020d.json", version) }
 
 // findSegment chooses among the names in a log. A negative version is the latest.
 func findSegment(path string, names []string, version int64) (s segment, _ error) {
@@ -75,7 +81,7 @@ func findSegment(path string, names []string, version int64) (s segment, _ error
 			s.checkpoint, next = checkpoints[c], c.version+1
 		}
 	}
-	for next <= s.version {
+	for s.start, s.checksum = next, checksums[next-1]; next <= s.version; {
 		longest := commit{last: -1}
 		for _, c := range commits[next] {
 			if c.last > longest.last && c.last <= s.version {
@@ -83,10 +89,11 @@ func findSegment(path string, names []string, version int64) (s segment, _ error
 			}
 		}
 		if longest.last < 0 {
-			return s, lake.Errorf(path, "version %d needs the commit %s/%020d.json, which is missing, and no checkpoint stands in for it", s.version, LogFolder, next)
+			return s, lake.Errorf(path, "version %d needs the commit %s/%s, which is missing, and no checkpoint stands in for it", s.version, LogFolder, commitName(next))
 		}
-		s.commits, next = append(s.commits, longest.name), longest.last+1
+		if s.commits, next = append(s.commits, longest.name), longest.last+1; checksums[longest.last] != "" {
+			s.checksum, s.checked = checksums[longest.last], len(s.commits)
+		}
 	}
-	s.checksum = checksums[s.version]
 	return s, nil
 }

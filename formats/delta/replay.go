@@ -1,6 +1,7 @@
 package delta
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -98,11 +99,23 @@ func (a *action) trim(budget *input.Budget) {
 }
 
 func decodeActions(r io.Reader, budget *input.Budget) (actions []action, _ error) {
+	var commitInfo []byte
+	var added, removed int64
 	for decoder, lines := json.NewDecoder(r), 0; ; lines++ {
-		var a action
-		switch err := decoder.Decode(&a); {
+		var line struct {
+			action
+			CommitInfo json.RawMessage
+			CDC        *struct{}
+		}
+		err := decoder.Decode(&line)
+		a := line.action
+		if lines == 0 {
+			commitInfo = line.CommitInfo
+		}
+		added, removed = added+vector.Bit(a.Add != nil || line.CDC != nil), removed+vector.Bit(a.Remove != nil)
+		switch {
 		case errors.Is(err, io.EOF) && lines > 0:
-			return actions, nil
+			return actions, checkMetrics(commitInfo, added, removed)
 		case err != nil:
 			return nil, fmt.Errorf("its action %d cannot be decoded: %w", lines+1, err)
 		case a.Add != nil && a.Add.Path == "" || a.Remove != nil && a.Remove.Path == "":
@@ -125,6 +138,15 @@ func replay(ctx context.Context, folder *lake.Folder, version int64) (*snapshot,
 	if err != nil {
 		return nil, err
 	}
+	last := totals{Version: -1}
+	if slices.Contains(names, lastCheckpointName) {
+		last = readTotals(ctx, folder, log, lastCheckpointName)
+	}
+	if version < 0 && last.Version > found.version { // the next commit is lost, unless it came after the listing
+		if err := folder.Read(ctx, folder.Store().Join(log, commitName(found.version+1)), func(io.Reader) error { return nil }); err != nil {
+			return nil, fmt.Errorf("%w; %s names version %d", err, lastCheckpointName, last.Version)
+		}
+	}
 	s := &snapshot{files: map[string]*dataFile{}}
 	if err := s.read(ctx, folder, log, found.checkpoint); err != nil {
 		return nil, err
@@ -132,7 +154,18 @@ func replay(ctx context.Context, folder *lake.Folder, version int64) (*snapshot,
 	for i, sidecar := range s.sidecars { // they all lie in one folder
 		s.sidecars[i] = "_sidecars/" + unescape(sidecar[strings.LastIndex(sidecar, "/")+1:])
 	}
-	if err := s.read(ctx, folder, log, slices.Concat(s.sidecars, found.commits)); err != nil {
+	if err := s.read(ctx, folder, log, s.sidecars); err != nil {
+		return nil, err
+	}
+	var mismatch error
+	if found.checkpoint != nil && last.Version == found.start-1 {
+		mismatch = last.check(s)
+	}
+	if err := s.read(ctx, folder, log, found.commits[:found.checked]); err != nil {
+		return nil, err
+	}
+	mismatch = cmp.Or(mismatch, readTotals(ctx, folder, log, found.checksum).check(s))
+	if err := s.read(ctx, folder, log, found.commits[found.checked:]); err != nil {
 		return nil, err
 	}
 	if s.metaData == nil || s.protocol == nil {
@@ -141,14 +174,8 @@ func replay(ctx context.Context, folder *lake.Folder, version int64) (*snapshot,
 	if err := s.protocol.check(); err != nil {
 		return nil, lake.Errorf(folder.Path, "%w", err)
 	}
-	if found.checksum == "" {
-		return s, nil
-	}
-	// Only this tells of a commit that has lost whole lines. A writer need not finish it.
-	checksum := struct{ NumFiles int }{-1}
-	if folder.Read(ctx, folder.Store().Join(log, found.checksum), func(r io.Reader) error { return json.NewDecoder(r).Decode(&checksum) }) == nil &&
-		checksum.NumFiles >= 0 && checksum.NumFiles != len(s.files) {
-		return nil, lake.Errorf(log, "the log is damaged: it gives %d data files, but %s says %d", len(s.files), found.checksum, checksum.NumFiles)
+	if mismatch != nil {
+		return nil, lake.Errorf(log, "%w", mismatch)
 	}
 	return s, nil
 }
@@ -165,7 +192,7 @@ func (s *snapshot) read(ctx context.Context, folder *lake.Folder, log string, na
 					return err
 				})
 			}
-			return folder.Read(ctx, path, func(r io.Reader) error {
+			return folder.ReadRecords(ctx, path, func(r io.Reader) error {
 				actions[i], err = decodeActions(r, folder.Budget)
 				return err
 			})

@@ -118,10 +118,7 @@ func (t *table) describe(ctx context.Context, files []*contentFile) (*parquet.Ta
 	described := &parquet.Table{Fields: t.fields, ByID: true, Files: make([]parquet.DataFile, len(data))}
 	for i, f := range data {
 		d := &described.Files[i]
-		*d = parquet.DataFile{File: opened[i], Rows: f.Rows, Sequence: f.sequence, RulesOut: f.rulesOut}
-		if d.Size != f.Size { // its footer must show that it is whole
-			d.Rows = -1
-		}
+		*d = parquet.DataFile{File: opened[i], RecordedSize: f.Size, Rows: f.Rows, Sequence: f.sequence, RulesOut: f.rulesOut}
 		if d.Constants, err = f.constants(t.fields); err != nil {
 			return nil, d.WrapError(err)
 		}

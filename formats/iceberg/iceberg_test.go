@@ -97,6 +97,12 @@ func TestManifestThatIsCutOrListsOtherFormats(t *testing.T) {
 	}
 	whole := sampleManifest(t, "PARQUET")
 	for size := range len(whole) + 1 {
+		_, err := (&table{metadata: m, folder: new(lake.Folder)}).decodeManifest(bytes.NewReader(whole[:size]), manifest{Length: int64(len(whole))})
+		if (err == nil) != (size == len(whole)) {
+			t.Errorf("%d of %d bytes, without counts: got %v", size, len(whole), err)
+		}
+	}
+	for size := range len(whole) + 1 {
 		if err := decode(whole[:size]); (err == nil) != (size == len(whole)) {
 			t.Errorf("%d of %d bytes: got %v", size, len(whole), err)
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,18 +16,22 @@ import (
 
 	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/formats/lake"
+	"github.com/mrql/mrql/internal/lists"
 	"github.com/mrql/mrql/storage"
 )
 
 // A manifest is a row of a manifest list. Writers have two names for each count.
 type manifest struct {
 	Path         string `avro:"manifest_path"`
+	Length       int64  `avro:"manifest_length"`
 	SpecID       int32  `avro:"partition_spec_id"`
 	Sequence     int64  `avro:"sequence_number"`
 	Added        int32  `avro:"added_files_count"`
 	AddedData    int32  `avro:"added_data_files_count"`
 	Existing     int32  `avro:"existing_files_count"`
 	ExistingData int32  `avro:"existing_data_files_count"`
+	Deleted      int32  `avro:"deleted_files_count"`
+	DeletedData  int32  `avro:"deleted_data_files_count"`
 }
 
 // What a file holds, and the status of one that is no longer the table's.
@@ -109,14 +114,29 @@ func (t *table) files(ctx context.Context, s *snapshot) ([]*contentFile, error) 
 		if err != nil {
 			return err
 		}
-		return t.folder.Read(ctx, path, func(r io.Reader) (err error) {
+		return t.folder.ReadRecords(ctx, path, func(r io.Reader) (err error) {
 			listed[i], err = t.decodeManifest(r, manifests[i])
 			return err
 		})
 	})
+	if err != nil {
+		return nil, err
+	}
 	files := slices.Concat(listed...)
 	slices.SortStableFunc(files, func(a, b *contentFile) int { return cmp.Compare(a.sequence, b.sequence) })
-	return files, err
+	return files, t.checkSummary(s, files)
+}
+
+// checkSummary finds a manifest list that was cut between two blocks. Some writers count too few files, so more are no fault.
+func (t *table) checkSummary(s *snapshot, files []*contentFile) error {
+	data := len(lists.Filter(files, func(f *contentFile) bool { return f.Content == dataContent }))
+	for i, kind := range []string{"data", "delete"} {
+		found := []int{data, len(files) - data}[i]
+		if due, _ := strconv.Atoi(fmt.Sprint(s.Summary["total-"+kind+"-files"])); found < due {
+			return lake.Errorf(cmp.Or(s.ManifestList, t.folder.Path), "it is truncated: it leads to %d %s files, but its snapshot's summary says %d", found, kind, due)
+		}
+	}
+	return nil
 }
 
 func (t *table) manifests(ctx context.Context, s *snapshot) (manifests []manifest, _ error) {
@@ -133,19 +153,16 @@ func (t *table) manifests(ctx context.Context, s *snapshot) (manifests []manifes
 	if err != nil {
 		return nil, err
 	}
-	err = t.folder.Read(ctx, path, func(r io.Reader) (err error) {
+	err = t.folder.ReadRecords(ctx, path, func(r io.Reader) (err error) {
 		manifests, _, err = decodeAll(r, func(*manifest) {})
-		// An Avro file that ends after its header or a block looks whole.
-		if files, _ := strconv.Atoi(fmt.Sprint(s.Summary["total-data-files"])); err == nil && len(manifests) == 0 && files > 0 {
-			return io.ErrUnexpectedEOF
-		}
 		return err
 	})
 	return manifests, err
 }
 
 func (t *table) decodeManifest(r io.Reader, m manifest) (files []*contentFile, _ error) {
-	entries, reader, err := decodeAll(r, func(e *entry) {
+	unread := &io.LimitedReader{R: r, N: math.MaxInt64}
+	entries, reader, err := decodeAll(unread, func(e *entry) {
 		// The file's footer has the statistics that there is no room for.
 		const countSize, boundSize = 16, 48
 		if f := &e.File; e.Status == deletedStatus || f.Content == dataContent && !t.folder.Budget.Keep(countSize*len(f.Nulls)+boundSize*(len(f.Least)+len(f.Most))) {
@@ -178,7 +195,9 @@ func (t *table) decodeManifest(r io.Reader, m manifest) (files []*contentFile, _
 		}
 		f.Partition, files = nil, append(files, f)
 	}
-	if len(files) < int(m.Added+m.AddedData+m.Existing+m.ExistingData) {
+	// The length decides only where version 1 leaves out the counts, since tools that rewrite paths do not update it.
+	live := int(m.Added + m.AddedData + m.Existing + m.ExistingData)
+	if len(files) < live || live == 0 && m.Deleted+m.DeletedData == 0 && math.MaxInt64-unread.N < m.Length {
 		return nil, io.ErrUnexpectedEOF
 	}
 	return files, nil

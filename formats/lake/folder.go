@@ -257,6 +257,18 @@ func (f *Folder) Read(ctx context.Context, path string, decode func(io.Reader) e
 	return Errorf(path, "%w", err)
 }
 
+// ReadRecords is Read for a file that would look whole if it were cut between two records.
+func (f *Folder) ReadRecords(ctx context.Context, path string, decode func(io.Reader) error) error {
+	if !stores.IsRemote(path) { // only a disk has checksum files
+		if info, err := f.stat(ctx, path); err != nil {
+			return err
+		} else if err := input.CheckHadoopCRC(ctx, f.storeOf(path), info); err != nil {
+			return Errorf(path, "%w", err)
+		}
+	}
+	return f.Read(ctx, path, decode)
+}
+
 // ReadFile is Read for a format that is read in any order.
 func (f *Folder) ReadFile(ctx context.Context, path string, decode func(*input.File) error) error {
 	info, err := f.stat(ctx, path)

@@ -104,8 +104,10 @@ func (d *dataset) Rows(files []int) (rows int64) {
 		if f.deletedRows() < 0 {
 			return -1
 		}
-		if rows += max(f.Rows, 0) - f.deletedRows(); f.Rows < 0 {
+		if rows -= f.deletedRows(); f.Rows < 0 || f.Size != f.RecordedSize {
 			uncounted = append(uncounted, i)
+		} else {
+			rows += f.Rows
 		}
 	}
 	if !d.groupsOf(uncounted, func(_ *file, g *group) { rows += g.Rows }) {

@@ -24,8 +24,9 @@ type Table struct {
 // DataFile is a file of a Table.
 type DataFile struct {
 	*input.File
-	Rows      int64      // deleted ones too; -1 if only the footer tells
-	Constants []Constant // its partition values
+	Rows         int64      // deleted ones too; -1 if only the footer tells
+	RecordedSize int64      // in the metadata, or 0. Unless that is its Size, only its footer shows that it is whole.
+	Constants    []Constant // its partition values
 	// RulesOut, if set, reports whether the metadata proves that no row passes a condition on a column.
 	RulesOut func(*Field, format.Condition) bool `codec:"-"`
 
@@ -202,6 +203,9 @@ func (d *dataset) openDataFile(ctx context.Context, data *DataFile) (*file, erro
 	}
 	if f.data = data; data.Rows >= 0 && f.rows() != data.Rows {
 		return nil, f.WrapError(fmt.Errorf("it has %d rows, but the table's metadata says %d", f.rows(), data.Rows))
+	}
+	if data.Rows < 0 && data.RecordedSize > 0 && data.RecordedSize != f.Bytes {
+		return nil, f.WrapError(fmt.Errorf("it has %d bytes, but the table's metadata says %d", f.Bytes, data.RecordedSize))
 	}
 	return d.Table.bind(f, d.Table.Fields)
 }

@@ -266,6 +266,9 @@ func (t *Table) openDataset(ctx context.Context, request Request, env Env) (err 
 		return err
 	}
 	t.Format = strings.TrimPrefix(reader.Reader, "read_")
+	if err := t.refuseTruncated(ctx, env); err != nil {
+		return err
+	}
 	if t.Dataset, err = reader.Open(ctx, call); request.Reader == "" && reader.Reader == "read_csv" {
 		return cmp.Or(refuseJSON(t.Inputs), err)
 	}
