@@ -86,6 +86,10 @@ func readHeader(in *container.Input, rebaseMode string) (h header, rows int64, _
 			return h, 0, container.Damaged("its header does not match its checksum")
 		}
 	}
+	const parsedField = 4 << 10 // the bytes that the library takes for one
+	if err := in.CheckColumns(strings.Count(h.Schema, `"name"`), parsedField); err != nil {
+		return h, 0, err
+	}
 	if rebaseMode != format.CorrectedMode {
 		legacy := format.IsLegacySpark(metadata)
 		h.JulianInstants, h.Shifted = legacy || rebaseMode != "", legacy && rebaseMode == "" && !format.IsUTC(metadata["org.apache.spark.timeZone"])

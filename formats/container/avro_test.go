@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -216,6 +217,7 @@ func TestAvroFaults(t *testing.T) {
 		{"codec", avroFile(`"int"`, []any{"avro.codec", "lzo"})},
 		{"schema cannot be read", avroFile(`{"type":`, nil)},
 		{"100000", avroFile(doubling, nil)},
+		{"schema of 9001 columns needs --memory", avroFile(recordOf("R", slices.Repeat([]string{"a", `"int"`}, 9000)...), nil)},
 		{"goes on after", avroFile(`"int"`, nil, encode(1, 2))},
 		{"ends before", avroFile(`"string"`, nil, encode(math.MaxInt64))},
 		{"negative", avroFile(`"string"`, nil, encode(-1))},

@@ -58,6 +58,11 @@ func (in *Input) AtFirstRow() bool { return in.Offset() == in.file.Start+MarkSiz
 // Longest returns the most bytes that may be held as one block or record, and the error for more.
 func (in *Input) Longest(what string) (int, func() error) { return in.file.Longest(what, longest) }
 
+// CheckColumns refuses more columns, each of some bytes, than there is memory for.
+func (in *Input) CheckColumns(columns, each int) error {
+	return in.file.CheckColumns("reading a schema of", columns, each)
+}
+
 // Buffered returns the next bytes, as far as they have been read.
 func (in *Input) Buffered() []byte { return in.buffer[in.at:] }
 

@@ -113,7 +113,7 @@ func (f *file) readTail(s *source) error {
 		return fmt.Errorf("mrql cannot read the ORC compression with the number %d", script.count(2))
 	}
 	f.Codec, f.ChunkSize, f.Version = codec(script.count(2)), int(min(chunkSize, maxChunkSize)), script.count(6)
-	footer, err := s.message(footerAt, scriptAt)
+	footer, err := s.message(footerAt, scriptAt, true)
 	switch {
 	case err != nil:
 		return err
@@ -126,7 +126,7 @@ func (f *file) readTail(s *source) error {
 	if f.Fields, err = readSchema(footer.parts(4)); err != nil {
 		return err
 	}
-	metadata, err := s.message(metadataAt, footerAt)
+	metadata, err := s.message(metadataAt, footerAt, false)
 	if err == nil {
 		err = f.readStripes(footer, metadata.parts(1), metadataAt)
 	}

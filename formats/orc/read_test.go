@@ -133,3 +133,12 @@ func TestBrotliChunk(t *testing.T) {
 	_, err := brotliCodec.decompress(out, chunk.Bytes()[:chunk.Len()-2])
 	wantError(t, err, "Brotli")
 }
+
+func TestTheDeepestTypeIsRead(t *testing.T) {
+	wantLines(t, rowsOf(t, mustOpen(t, fixture(t, "deep")), format.ScanOptions{}), strings.Repeat("[", vector.MaxTypeDepth)+"1"+strings.Repeat("]", vector.MaxTypeDepth))
+}
+
+func TestStatisticsThatOutgrowMemoryAreLeftOut(t *testing.T) {
+	rows := rowsOf(t, mustOpen(t, fixture(t, "long_bounds")), format.ScanOptions{})
+	wantLines(t, lists.Map(rows, func(row string) string { return row[:4] }), `0|"a`, `1|"b`, `2|"c`, `3|"d`, `4|"e`)
+}

@@ -90,7 +90,7 @@ func (b *schemaBuilder) node(id int64, depth int) (*node, error) {
 	switch {
 	case id != int64(b.next) || b.next == len(b.types) || !b.types[id].valid():
 		return nil, errNoTree
-	case depth > vector.MaxTypeDepth:
+	case depth > vector.MaxTypeDepth+1: // the root holds the columns
 		return nil, fmt.Errorf("its lists, structs and maps nest more than %d deep", vector.MaxTypeDepth)
 	}
 	t := b.types[id]

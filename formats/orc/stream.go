@@ -47,16 +47,19 @@ func (s *source) read(p []byte, at int64) error {
 // allowance returns how many bytes one thing that is held whole may take, and the error for more.
 func (s *source) allowance(thing string) (int, func() error) { return s.file.Longest(thing, 1<<30) }
 
-// message returns a footer or an index.
-func (s *source) message(start, end int64) (message, error) {
+// message returns a footer, or else statistics or an index. Those are left out if they are too long,
+// as they may be since Arrow's writer keeps whole texts as bounds.
+func (s *source) message(start, end int64, isFooter bool) (message, error) {
 	var whole stream
 	whole.reset(s, start, end)
-	limit, tooLong := s.file.Longest("a footer or index", 256<<20)
+	limit, tooLong := s.file.Longest("a footer", 256<<20)
 	switch err := whole.want(limit + 1); {
 	case err != nil:
 		return nil, err
-	case len(whole.data) > limit:
+	case len(whole.data) > limit && isFooter:
 		return nil, tooLong()
+	case len(whole.data) > limit:
+		return nil, nil
 	case !message(whole.data).valid():
 		return nil, errBadFooter
 	}

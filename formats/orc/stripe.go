@@ -36,7 +36,7 @@ type openStripe struct {
 }
 
 func (s *source) openStripe(of *stripe) (*openStripe, error) {
-	footer, err := s.message(of.FooterAt, of.End)
+	footer, err := s.message(of.FooterAt, of.End, true)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +78,7 @@ func (n *node) lastID() int {
 func (o *openStripe) rowIndex(n *node) ([]message, error) {
 	e := &o.encodings[n.ID]
 	if at := &e.streams[indexStream]; at.end > at.start && o.file.Stride > 0 {
-		index, err := o.message(at.start, at.end)
+		index, err := o.message(at.start, at.end, false)
 		if err != nil {
 			return nil, err
 		}

@@ -100,7 +100,7 @@ func (w *workbook) valueOf(c *storedCell, scratch *[]byte) (text []byte, t trait
 	case c.kind == textCell || c.kind == inlineCell:
 		text, t = w.textOf(c, c.value)
 		return text, t, nil
-	case c.kind == booleanCell:
+	case c.kind == booleanCell, c.kind == numberCell && w.displayOf(c.style) == asBoolean && (string(c.value) == "0" || string(c.value) == "1"):
 		truth, err := strconv.ParseBool(string(bytes.TrimSpace(c.value)))
 		if number, isNumeric := decimal.ParseFloat(c.value); err != nil && isNumeric {
 			truth = number != 0

@@ -14,7 +14,8 @@ import (
 type display uint8
 
 const (
-	asNumber display = iota
+	asNumber  display = iota
+	asBoolean         // as LibreOffice may save one
 	asText
 	asDate
 	asTimestamp
@@ -22,6 +23,8 @@ const (
 	asMinutes // and seconds, without hours
 	asElapsed // hours, without a limit
 )
+
+const booleanCode = `"TRUE";"TRUE";"FALSE"`
 
 func builtInDisplay(id int) display {
 	within := func(first, last int) bool { return id >= first && id <= last }
@@ -64,6 +67,8 @@ func customDisplay(code string) display {
 	}
 	has := func(some string) bool { return strings.ContainsAny(string(letters), some) }
 	switch clock := has("hs"); {
+	case strings.EqualFold(code, booleanCode):
+		return asBoolean
 	case code == "@":
 		return asText
 	case has("#?") || has("0") && !strings.Contains(string(letters), "s.0"): // digits, beside a unit that lacks its quotes

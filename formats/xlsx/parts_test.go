@@ -61,6 +61,10 @@ func TestPartsAsOtherProgramsWriteThem(t *testing.T) {
 		want    []string
 	}{
 		{nil, date},
+		{map[string]string{
+			stylesPart: `<styleSheet><numFmts><numFmt numFmtId="171" formatCode='` + booleanCode + `'/></numFmts><cellXfs><xf/><xf numFmtId="171"/></cellXfs></styleSheet>`,
+			firstSheet: `<sheetData><row><c t="str"><v>a</v></c><c t="str"><v>b</v></c></row><row><c s="1" t="n"><f>TRUE()</f><v>1</v></c><c s="1"><v>5</v></c></row></sheetData>`,
+		}, []string{"a BOOLEAN|b BIGINT", "true|5"}},
 		{map[string]string{stylesPart: ""}, []string{fault + "the workbook is damaged: its part xl/styles.xml is missing from it"}},
 		{map[string]string{stylesPart: "", relations: withoutStyles}, []string{fault + "the workbook is damaged: the style of cell A2 is missing..."}},
 		{map[string]string{stylesPart: "", relations: withoutStyles, firstSheet: sheetXML("a\n46053")}, number},

@@ -89,7 +89,7 @@ func formatCode(t vector.Type) string {
 	case t.Kind == vector.Decimal && t.Scale <= excelDigits:
 		return "0." + strings.Repeat("0", int(t.Scale))
 	case t.Kind == vector.Boolean:
-		return `"TRUE";"TRUE";"FALSE"` // or LibreOffice prints 1 and 0
+		return booleanCode // or LibreOffice prints 1 and 0
 	case t.Kind == vector.Date:
 		return "yyyy-mm-dd"
 	case t.Kind.IsTimestamp():

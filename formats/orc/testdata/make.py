@@ -98,3 +98,11 @@ fields = [pa.field(k, t, metadata={"spark.sql.catalyst.type": k}) for k, t in ma
 orc.write_table(pa.table([[-1], [1_500_000], [14]], pa.schema(fields)), folder / "marked.orc")
 event = ["operation", "originalTransaction", "bucket", "rowId", "currentTransaction", "row"]
 orc.write_table(pa.table({name: [0] for name in event}), folder / "events.orc")
+
+# The deepest type that is allowed, and stripes whose statistics outgrow a small memory.
+deep: Any = 1
+for _ in range(100):
+    deep = [deep]
+orc.write_table(pa.table({"x": [deep]}), folder / "deep.orc")
+texts = pa.table({"n": range(5), "s": [letter * 1_000_000 for letter in "abcde"]})
+orc.write_table(texts, folder / "long_bounds.orc", batch_size=1, stripe_size=1, compression="zstd")
