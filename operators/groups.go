@@ -39,8 +39,7 @@ func newAccumulation(ctx *Context, call Aggregate, accumulator functions.Accumul
 		args = append(slices.Clip(args), call.Order)
 		aggregate.SetOrderType(accumulator, call.Order.Type)
 	}
-	aggregate.SetMeter(accumulator, interrupt.NewMeter(ctx))
-	aggregate.SetLimit(accumulator, vector.ValueLimit(ctx))
+	aggregate.SetLimits(accumulator, interrupt.NewMeter(ctx), vector.ValueLimit(ctx))
 	a := accumulation{Accumulator: accumulator, args: expr.CompileList(ctx, args)}
 	a.sized = slices.ContainsFunc(args, func(arg *expr.Expr) bool { return arg.Type.Kind.HasAnySize() }) &&
 		!slices.ContainsFunc(args, func(arg *expr.Expr) bool { return len(arg.Args) > 0 })
@@ -124,12 +123,15 @@ func (g *groups) accumulate(a accumulation, b *vector.Batch, ids []uint32, count
 }
 
 // holdsArguments reports whether a batch has too few columns to be of partial states.
-func (g *groups) holdsArguments(b *vector.Batch) bool {
+func (g *groups) holdsArguments(b *vector.Batch) bool { return len(b.Columns) < g.stateWidth() }
+
+// stateWidth returns the columns of a key and its partial states.
+func (g *groups) stateWidth() int {
 	width := len(g.keys)
 	for _, a := range g.aggregates {
 		width += a.Accumulator.(functions.Combinable).Width()
 	}
-	return len(b.Columns) < width
+	return width
 }
 
 // merge adds the output of a combiner: rows of keys and partial states, or those that it has passed on as they came.
@@ -167,7 +169,8 @@ func (g *groups) seed(keys [][]vector.Value) {
 }
 
 // emitAll emits every key with the columns that appendColumns adds to out.
-func (g *groups) emitAll(appendColumns func(from, to int) error) error {
+func (g *groups) emitAll(appendColumns func(from, to int) error) (err error) {
+	defer interrupt.Recover(&err)
 	size := min(g.ctx.BatchSize, rowsOfWidth(len(g.keys)+len(g.aggregates)))
 	for from := 0; from < g.table.Len(); from += size {
 		to := min(from+size, g.table.Len())
@@ -187,8 +190,7 @@ func (g *groups) emitAll(appendColumns func(from, to int) error) error {
 	return nil
 }
 
-func (g *groups) appendResults(from, to int) (err error) {
-	defer interrupt.Recover(&err)
+func (g *groups) appendResults(from, to int) error {
 	for _, a := range g.aggregates {
 		results, err := a.Finish(from, to)
 		if err != nil {

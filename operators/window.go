@@ -197,7 +197,7 @@ func (w *windowEvaluator) survey(rows *vector.Batch, piece *window.Piece) error 
 		if err := w.loaders[i](rows, input); err != nil {
 			return err
 		}
-		if err := function.Survey(input); err != nil {
+		if err := function.Survey(&w.worker, input); err != nil {
 			return err
 		}
 	}

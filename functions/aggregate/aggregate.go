@@ -11,6 +11,7 @@ import (
 	"github.com/mrql/mrql/functions"
 	"github.com/mrql/mrql/internal/kernels/primitive"
 	"github.com/mrql/mrql/internal/kernels/simd"
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -134,6 +135,7 @@ type groupStates[S any] struct {
 	singles  []S // of one row each, for slide
 	out      vector.Vector
 	exported []*vector.Vector
+	meter    *interrupt.Meter
 }
 
 func (a *groupStates[S]) Grow(n int) { a.states = vector.Extend(a.states, n) }
@@ -148,7 +150,10 @@ const cachedGroups = 1 << 15
 
 // Prefetch starts to bring the states of some groups into the cache, if the accumulator has too many to stay there.
 func Prefetch(a functions.Accumulator, groups []uint32, count int) {
-	if states, ok := a.(interface{ prefetch([]uint32) }); ok && count > cachedGroups {
+	if count <= cachedGroups {
+		return
+	}
+	if states, ok := unwrapped(a).(interface{ prefetch([]uint32) }); ok {
 		states.prefetch(groups)
 	}
 }

@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -11,7 +12,9 @@ import (
 	"testing"
 
 	"github.com/mrql/mrql/functions"
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/internal/testing/functest"
+	"github.com/mrql/mrql/internal/testing/testenv"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -87,7 +90,7 @@ func mergeAll(t *testing.T, into, from, unused functions.Combinable, size int) {
 func TestAggregatesIgnoreHowRowsArrive(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for _, call := range functest.EveryCall(t, Sections()) {
-		for round := range 24 {
+		for round := range testenv.Pick(12, 24) {
 			size, n := 1+r.IntN(5), r.IntN(functest.OneOf(r, 8, 100))
 			args, groups, members := functest.RandomArgs(r, call.Args, n, round%2 == 0), make([]uint32, n), make([][]int32, size)
 			for i := range groups {
@@ -248,7 +251,7 @@ func TestStatisticsAgreeToTheLastBit(t *testing.T) {
 		if call.Result != double || len(call.Args) == 0 || slices.ContainsFunc(call.Args, func(a functions.Arg) bool { return a.Type != double || a.Constant != nil }) {
 			continue
 		}
-		for range 400 {
+		for range testenv.Pick(40, 400) {
 			n, args := 2+r.IntN(9), []*vector.Vector{}
 			for range call.Args {
 				arg, most := vector.New(double, n), functest.OneOf(r, 4, 500)
@@ -313,7 +316,7 @@ func TestApproxCountDistinctIsClose(t *testing.T) {
 	r := rand.New(rand.NewPCG(9, 10))
 	bound, err := Named("approx_count_distinct").Bind([]functions.Arg{{Type: vector.BigInt.Type()}})
 	functest.Must(t, err)
-	for _, n := range []int{0, 1, 256, 257, 700, 3000, 12000, 100000} {
+	for _, n := range []int{0, 1, 256, 257, 700, 3000, 12000, testenv.Pick(20000, 100000)} {
 		values := functest.Positions(n)
 		values.Append(functest.Positions(n), nil)
 		args := []*vector.Vector{values}
@@ -358,5 +361,21 @@ func TestMaxOfGrowingTextStaysSmall(t *testing.T) {
 	functest.Must(t, err)
 	if !result.IsNull(0) || string(result.Text(1)) != strings.Repeat("a", longest) || len(result.Data) > 10*longest {
 		t.Errorf("a text of %d bytes is held in %d", len(result.Text(1)), len(result.Data))
+	}
+}
+
+func TestAggregatesOfLongListsStopWhenCancelled(t *testing.T) {
+	const n = 1 << 17
+	list := vector.New(vector.ListType(vector.BigInt.Type()), 1)
+	list.Spans[0] = spanOf(0, n)
+	list.BorrowChildren(functest.Positions(n))
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	for _, name := range []string{"mode", "histogram", "median", "sum"} {
+		bound, err := bindOverLists(Named(name), []functions.Arg{{Type: list.Type, Meter: interrupt.NewMeter(ctx)}})
+		functest.Must(t, err)
+		if err := interrupt.Catch(func() { _ = bound.Kernel([]*vector.Vector{list}, vector.New(bound.Result, 1)) }); !errors.Is(err, context.Canceled) {
+			t.Errorf("%s ends with %v", name, err)
+		}
 	}
 }

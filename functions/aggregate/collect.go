@@ -199,7 +199,7 @@ func (a *Collector) arrange() {
 	}
 	a.arranged = a.arrangeRuns(a.arranged, []vector.Span{spanOf(0, len(a.owners))})
 	a.sorter.SortRanges(&vector.Batch{Columns: []*vector.Vector{&a.orders}}, []rowsort.Key{{}}, a.arranged, a.spansOf(0, a.size), func(i, j int32) int {
-		return CompareFully(&a.values, int(i), &a.values, int(j))
+		return compareFully(&a.values, int(i), &a.values, int(j))
 	})
 }
 
@@ -243,8 +243,11 @@ func (a *Collector) Results(elements *vector.Vector, spans []vector.Span) *vecto
 	return &a.out
 }
 
-// Overlaps reports whether Overlapping can serve the aggregate.
-func (a *Collector) Overlaps() bool { return a.opening == "" }
+// Overlaps reports whether Overlapping can serve the aggregate, in about the memory of its elements.
+func (a *Collector) Overlaps() bool {
+	const shortSeparator = 32
+	return a.opening == "" && len(a.separator) <= shortSeparator
+}
 
 // Overlapping is Results for spans that overlap. The results overlap too, so that they take no more than the elements.
 func (a *Collector) Overlapping(elements *vector.Vector, spans []vector.Span) *vector.Vector {
@@ -254,6 +257,7 @@ func (a *Collector) Overlapping(elements *vector.Vector, spans []vector.Span) *v
 	a.out.Reset(a.result, len(spans))
 	a.gathered.Reset(a.result, elements.Len())
 	for i := range a.gathered.Spans {
+		a.sorter.Meter.Spend(1)
 		a.gathered.Data = append(a.gathered.Data, a.separator...)
 		a.gathered.EndText(i, a.appendElement(elements, a.gathered.Data, i))
 	}
@@ -271,6 +275,7 @@ func (a *Collector) Overlapping(elements *vector.Vector, spans []vector.Span) *v
 // join appends some elements, with a text before the first and the separator before the others.
 func (a *Collector) join(dst []byte, before string, elements *vector.Vector, span vector.Span) []byte {
 	for i := span.Start; i < span.End; i++ {
+		a.sorter.Meter.Spend(1)
 		dst, before = a.appendElement(elements, append(dst, before...), int(i)), a.separator
 	}
 	return dst

@@ -57,7 +57,7 @@ func (a *Quantile) distances(keys []int64, middle int64) []int64 {
 // distanceRows returns the distances of some rows from the median that has been chosen.
 func (a *Quantile) distanceRows(rows spill.Rows) spill.Rows {
 	middle, distances := a.Middle(0), new(vector.Vector)
-	return WithColumns(rows, func(args []*vector.Vector) []*vector.Vector {
+	return withColumns(rows, func(args []*vector.Vector) []*vector.Vector {
 		a.decode(distances, a.distances(a.KeysOf(args[0]), middle), args[0])
 		return []*vector.Vector{distances}
 	})

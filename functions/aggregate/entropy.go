@@ -65,6 +65,7 @@ func (a *Entropy) Finish(from, to int) (*vector.Vector, error) {
 	for i, next := range a.states[from:to] {
 		var sum EntropySum
 		for ; next != 0; next = a.earlier[next-1] {
+			a.meter.Spend(1)
 			sum.Replace(0, a.counts[next-1])
 		}
 		a.out.Floats[i] = sum.Bits()

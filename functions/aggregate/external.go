@@ -16,16 +16,16 @@ type holistic interface {
 
 // KeepsRows reports whether an accumulator needs External for a group that does not fit in memory.
 func KeepsRows(a functions.Accumulator) bool {
-	_, keeps := a.(holistic)
+	_, keeps := unwrapped(a).(holistic)
 	return keeps
 }
 
 // IgnoresNulls reports whether an accumulator is known to pass over the rows whose first argument is NULL.
 func IgnoresNulls(a functions.Accumulator) bool {
-	switch a := Unkeyed(a).(type) {
+	switch a := unwrapped(a).(type) {
 	case *Collector:
 		return !a.keepsNulls
-	case holistic, *histogram, *Count, *ApproxDistinct:
+	case holistic, *histogram, *Count:
 		return true
 	}
 	return false
@@ -38,7 +38,10 @@ func External(a functions.Accumulator, sorter *spill.Sorter, rows spill.Rows) (_
 	defer interrupt.Recover(&err)
 	a.Clear()
 	a.Grow(1)
-	SetLimit(a, vector.ValueLimit(sorter.Context))
+	SetLimits(a, interrupt.NewMeter(sorter.Context), vector.ValueLimit(sorter.Context))
+	if keyed, ok := a.(*keyedOrder); ok {
+		a, rows = keyed.Accumulator, withColumns(rows, keyed.joined)
+	}
 	var group SingleGroup
 	if external, ok := a.(holistic); ok {
 		var kept nullFilter
@@ -69,8 +72,8 @@ func (g *SingleGroup) Of(b *vector.Batch) []uint32 {
 	return (*g)[:b.Len]
 }
 
-// WithColumns returns rows with the columns that choose makes of theirs.
-func WithColumns(rows spill.Rows, choose func(columns []*vector.Vector) []*vector.Vector) spill.Rows {
+// withColumns returns rows with the columns that choose makes of theirs.
+func withColumns(rows spill.Rows, choose func(columns []*vector.Vector) []*vector.Vector) spill.Rows {
 	return func(emit func(*vector.Batch) error) error {
 		return rows(func(b *vector.Batch) error { return emit(&vector.Batch{Columns: choose(b.Columns), Len: b.Len}) })
 	}

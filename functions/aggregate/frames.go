@@ -9,9 +9,9 @@ import (
 
 // Framer is an accumulator that is quicker over a window's frames than its Update and Merge are.
 type Framer interface {
-	// SetFrames replaces the groups with one for each frame of values, none of which is NULL. Neither
-	// end of the frames ever moves back. It reports false for values that need Update.
-	SetFrames(frames []vector.Span, values *vector.Vector) bool
+	// SetFrames replaces the groups with one for each frame of some arguments, the first of which is never NULL.
+	// Neither end of the frames ever moves back. It reports false for arguments that need Update.
+	SetFrames(frames []vector.Span, args []*vector.Vector) bool
 }
 
 // slide sets the states of frames from those of single rows, which it overwrites. Neighbouring
@@ -25,7 +25,7 @@ func (a *groupStates[S]) slide(frames []vector.Span, merge func(x, y S) S) {
 		if frame.Start >= cut {
 			cut, end, head = frame.End, frame.End, empty
 			for row := int(cut) - 2; row >= int(frame.Start); row-- {
-				rows[row] = merge(rows[row], rows[row+1])
+				rows[row] = merge(rows[row+1], rows[row])
 			}
 		}
 		for ; end < frame.End; end++ {
@@ -37,7 +37,50 @@ func (a *groupStates[S]) slide(frames []vector.Span, merge func(x, y S) S) {
 	}
 }
 
-func (s *exactSum) SetFrames(frames []vector.Span, values *vector.Vector) bool {
+// slideLarge is slide for states that are far larger than rows, and so reports false for many rows.
+func (a *groupStates[S]) slideLarge(frames []vector.Span, rows int, set func(state *S, row int), merge func(x, y S) S) bool {
+	const mostRows = 1 << 15
+	if max(rows, len(frames)) > mostRows {
+		return false
+	}
+	a.singles = vector.Extend(a.singles[:0], rows)
+	for row := range a.singles {
+		set(&a.singles[row], row)
+	}
+	a.slide(frames, merge)
+	return true
+}
+
+func (a *spreadAccumulator) SetFrames(frames []vector.Span, args []*vector.Vector) bool {
+	xs := args[0].Floats
+	return a.slideLarge(frames, len(xs), func(s *spreadState, row int) { s.add(xs[row]) }, func(x, y spreadState) spreadState {
+		x.merge(&y.moments)
+		return x
+	})
+}
+
+func (a *shapeAccumulator) SetFrames(frames []vector.Span, args []*vector.Vector) bool {
+	xs := args[0].Floats
+	return a.slideLarge(frames, len(xs), func(s *powerSums, row int) { s.add(xs[row]) }, func(x, y powerSums) powerSums {
+		x.merge(&y)
+		return x
+	})
+}
+
+func (a *pairAccumulator) SetFrames(frames []vector.Span, args []*vector.Vector) bool {
+	xs, ys := args[0].Floats, args[1]
+	return a.slideLarge(frames, len(xs), func(s *pairMoments, row int) {
+		if !ys.IsNull(row) {
+			s.add(xs[row], ys.Floats[row])
+		}
+	}, func(x, y pairMoments) pairMoments {
+		x.merge(&y)
+		return x
+	})
+}
+
+func (s *exactSum) SetFrames(frames []vector.Span, args []*vector.Vector) bool {
+	values := args[0]
 	s.totals = vector.Resize(s.totals, len(values.Ints)+1)
 	totals := s.totals
 	var total, magnitudes int64
@@ -55,7 +98,8 @@ func (s *exactSum) SetFrames(frames []vector.Span, values *vector.Vector) bool {
 	return true
 }
 
-func (s *doubleSum) SetFrames(frames []vector.Span, values *vector.Vector) bool {
+func (s *doubleSum) SetFrames(frames []vector.Span, args []*vector.Vector) bool {
+	values := args[0]
 	s.singles = vector.Resize(s.singles, len(values.Floats))
 	for i, x := range values.Floats {
 		if math.Abs(x) > doubleSumLimit*doubleSumShrink {
@@ -70,7 +114,8 @@ func (s *doubleSum) SetFrames(frames []vector.Span, values *vector.Vector) bool 
 	return true
 }
 
-func (e *wordExtreme) SetFrames(frames []vector.Span, values *vector.Vector) bool {
+func (e *wordExtreme) SetFrames(frames []vector.Span, args []*vector.Vector) bool {
+	values := args[0]
 	if values.IsWide() {
 		return false
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/mrql/mrql/functions"
 	"github.com/mrql/mrql/internal/kernels/rowsort"
 	"github.com/mrql/mrql/internal/spill"
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -54,7 +55,7 @@ var frequencyAggregates = []functions.Aggregate{{
 type frequencies struct {
 	groupStates[uint32] // the number of the group's latest value plus one, or 0
 	result              vector.Type
-	index               ValueIndex
+	index               valueIndex
 	counts              []int64
 	earlier             []uint32 // for each value, the same for the one before it in its group
 	numbers             []uint32
@@ -73,7 +74,8 @@ func (a *frequencies) Clear() {
 	a.index.Clear()
 }
 
-func (a *frequencies) Update(groups []uint32, args []*vector.Vector) error {
+func (a *frequencies) Update(groups []uint32, args []*vector.Vector) (err error) {
+	defer interrupt.Recover(&err)
 	groups, args = a.present(groups, args[:1], 1)
 	for _, number := range a.number(groups, args[0]) {
 		a.counts[number]++
@@ -83,14 +85,14 @@ func (a *frequencies) Update(groups []uint32, args []*vector.Vector) error {
 
 // number returns the number of each row, and adds the values that are new.
 func (a *frequencies) number(groups []uint32, values *vector.Vector) []uint32 {
-	a.numbers = a.index.Number(a.numbers, groups, values)
+	a.numbers = a.index.Number(a.numbers, groups, values, a.meter)
 	for _, g := range a.index.groups[len(a.counts):] {
 		a.counts, a.earlier = append(a.counts, 0), append(a.earlier, a.states[g])
 		a.states[g] = uint32(len(a.counts))
 	}
 	if known := &a.index.values; PrintsSeveralWays(values.Type) {
 		for i, number := range a.numbers {
-			if CompareFully(values, i, &known.Vector, int(number)) < 0 {
+			if compareFully(values, i, &known.Vector, int(number)) < 0 {
 				known.replace(int(number), values, i)
 			}
 		}
@@ -113,6 +115,7 @@ func (a *frequencies) list(from, to int, choose func(numbers []int32) (kept int)
 }
 
 func (a *frequencies) byValue(x, y int32) int {
+	a.meter.Spend(1)
 	return a.index.values.Compare(int(x), &a.index.values.Vector, int(y))
 }
 
@@ -151,7 +154,8 @@ func (a *histogram) checkSizes() error {
 
 func (a *histogram) Width() int { return 1 }
 
-func (a *histogram) Merge(groups []uint32, state []*vector.Vector) error {
+func (a *histogram) Merge(groups []uint32, state []*vector.Vector) (err error) {
+	defer interrupt.Recover(&err)
 	entries := state[0].Elements()
 	a.owners, a.listed = elementOwners(a.owners, groups, state[0]), state[0].ElementRows(a.listed)
 	a.keys.Gather(entries.Children[0], a.listed)
@@ -192,13 +196,18 @@ type MostFrequent struct {
 func (a *MostFrequent) Finish(from, to int) (*vector.Vector, error) {
 	a.list(from, to, func(numbers []int32) int {
 		slices.SortFunc(numbers, func(x, y int32) int {
-			if a.counts[x] != a.counts[y] {
+			if a.meter.Spend(1); a.counts[x] != a.counts[y] {
 				return cmp.Compare(a.counts[y], a.counts[x])
 			}
 			return a.byValue(x, y)
 		})
 		return min(len(numbers), a.K)
 	})
+	for _, span := range a.spans {
+		if a.index.values.RowsSize(a.listed[span.Start:span.End]) > a.out.Limit() {
+			return nil, vector.ErrValueTooLarge
+		}
+	}
 	a.out.Elements().Gather(&a.index.values.Vector, a.listed)
 	return &a.out, nil
 }
@@ -208,8 +217,10 @@ func (a *MostFrequent) finishExternal(sorter *spill.Sorter, rows spill.Rows) (*v
 	var group SingleGroup
 	var kept vector.Batch
 	err := sorter.SortRows(rows, []rowsort.Key{{}}, func(b *vector.Batch) error {
-		if a.index.Len() > 2*a.K {
-			_, _ = a.Finish(0, 1) // it cannot fail
+		if a.index.Len() > 2*a.K || a.index.values.Size() > 3*a.out.Limit()/2 {
+			if _, err := a.Finish(0, 1); err != nil {
+				return err
+			}
 			if last := int32(a.index.Len() - 1); !slices.Contains(a.listed, last) {
 				a.listed = append(a.listed, last) // this batch may have more of it
 			}

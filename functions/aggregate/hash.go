@@ -3,6 +3,7 @@ package aggregate
 import (
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -46,8 +47,8 @@ func mix64(x uint64) uint64 {
 	return x ^ x>>31
 }
 
-// ValueIndex numbers the distinct pairs of a group and a value from 0, as it meets them.
-type ValueIndex struct {
+// valueIndex numbers the distinct pairs of a group and a value from 0, as it meets them.
+type valueIndex struct {
 	values valueColumn
 	groups []uint32
 	hashes []uint64
@@ -58,21 +59,21 @@ type ValueIndex struct {
 const valueIndexSlots = 16
 
 // Len returns how many pairs have a number.
-func (x *ValueIndex) Len() int { return len(x.groups) }
+func (x *valueIndex) Len() int { return len(x.groups) }
 
 // Clear forgets every pair and keeps the memory.
-func (x *ValueIndex) Clear() {
+func (x *valueIndex) Clear() {
 	x.values.clear()
 	x.groups, x.hashes, x.slots = x.groups[:0], x.hashes[:0], x.slots[:0]
 }
 
 // Number returns the number of each row, in dst's memory, which may be groups'.
 // NULL is a value like any other.
-func (x *ValueIndex) Number(dst, groups []uint32, values *vector.Vector) []uint32 {
+func (x *valueIndex) Number(dst, groups []uint32, values *vector.Vector, meter *interrupt.Meter) []uint32 {
 	dst, x.batch, x.values.Type = vector.Resize(dst, len(groups)), hashValues(x.batch, values), values.Type
 	for i, g := range groups {
 		if 2*x.Len() >= len(x.slots) {
-			x.rehash()
+			x.rehash(meter)
 		}
 		hash := x.batch[i]
 		if values.IsNull(i) {
@@ -95,17 +96,18 @@ func (x *ValueIndex) Number(dst, groups []uint32, values *vector.Vector) []uint3
 	return dst
 }
 
-func (x *ValueIndex) holds(number int, hash uint64, g uint32, values *vector.Vector, i int) bool {
+func (x *valueIndex) holds(number int, hash uint64, g uint32, values *vector.Vector, i int) bool {
 	if x.hashes[number] != hash || x.groups[number] != g || x.values.Nulls[number] != values.IsNull(i) {
 		return false
 	}
 	return values.IsNull(i) || x.values.Compare(number, values, i) == 0
 }
 
-func (x *ValueIndex) rehash() {
+func (x *valueIndex) rehash(meter *interrupt.Meter) {
 	x.slots = vector.Extend(x.slots[:0], max(2*len(x.slots), valueIndexSlots))
 	mask := uint64(len(x.slots) - 1)
 	for number, hash := range x.hashes {
+		meter.Spend(1)
 		slot := hash & mask
 		for x.slots[slot] != 0 {
 			slot = (slot + 1) & mask

@@ -3,7 +3,6 @@ package aggregate
 import (
 	"github.com/mrql/mrql/functions"
 	"github.com/mrql/mrql/internal/kernels/rowsort"
-	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -25,15 +24,6 @@ type rowLog struct {
 	out    vector.Vector
 	sorter rowsort.Sorter
 }
-
-// SetMeter has an accumulator that keeps its rows count the steps of its Finish.
-func SetMeter(a functions.Accumulator, meter *interrupt.Meter) {
-	if keeper, ok := Unkeyed(a).(interface{ setMeter(*interrupt.Meter) }); ok {
-		keeper.setMeter(meter)
-	}
-}
-
-func (l *rowLog) setMeter(meter *interrupt.Meter) { l.sorter.Meter = meter }
 
 func (l *rowLog) Grow(n int) {
 	if n > l.size {

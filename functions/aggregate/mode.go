@@ -8,6 +8,7 @@ import (
 	"github.com/mrql/mrql/functions"
 	"github.com/mrql/mrql/internal/kernels/rowsort"
 	"github.com/mrql/mrql/internal/spill"
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -37,7 +38,7 @@ var modeAggregates = []functions.Aggregate{{
 // value's count, so one comparison keeps track of the group's leader, the most frequent value.
 type Mode struct {
 	groupStates[uint32] // the leader's number in index plus one, or 0
-	index               ValueIndex
+	index               valueIndex
 	counts              []int64
 	firsts              valueColumn // the order of each value's first row
 	numbers             []uint32
@@ -53,16 +54,17 @@ func (a *Mode) Clear() {
 }
 
 // Update implements functions.Accumulator.
-func (a *Mode) Update(groups []uint32, args []*vector.Vector) error {
+func (a *Mode) Update(groups []uint32, args []*vector.Vector) (err error) {
+	defer interrupt.Recover(&err)
 	groups, args = a.present(groups, args, 1)
 	values, order := args[0], orderAsText(args[1], &a.order)
-	a.numbers = a.index.Number(a.numbers, groups, values)
+	a.numbers = a.index.Number(a.numbers, groups, values, a.meter)
 	a.counts = vector.Extend(a.counts, a.index.Len())
 	a.firsts.grow(a.index.Len())
 	for i, g := range groups {
 		number := int(a.numbers[i])
 		place := bytes.Compare(order.Text(i), a.firsts.Text(number))
-		if a.counts[number] == 0 || place < 0 || place == 0 && CompareFully(values, i, &a.index.values.Vector, number) < 0 {
+		if a.counts[number] == 0 || place < 0 || place == 0 && compareFully(values, i, &a.index.values.Vector, number) < 0 {
 			a.firsts.replace(number, order, i)
 			a.index.values.replace(number, values, i) // equal, but it may print differently
 		}

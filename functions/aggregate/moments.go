@@ -112,6 +112,8 @@ func (m *moments) merge(other *moments) {
 	switch {
 	case m.count == 0:
 		*m = *other
+	case other.count == 1:
+		m.add(other.origin)
 	case other.count != 0:
 		shift := preciseSum(other.origin, -m.origin)
 		sum := other.sum.plus(shift.times(precise{high: other.count}))

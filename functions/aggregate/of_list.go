@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/mrql/mrql/functions"
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -67,12 +68,13 @@ func bindOverLists(a *functions.Aggregate, args []functions.Arg) (functions.Boun
 	if !ok {
 		return functions.Bound{}, functions.ErrArguments
 	}
+	meter := args[0].Meter
 	args = append([]functions.Arg{{Type: list.Element()}}, args[1:]...)
 	bound, err := a.Bind(args)
 	if err != nil {
 		return functions.Bound{}, err
 	}
-	r := listReducer{ordered: bound.Ordered, create: bound.New}
+	r := listReducer{ordered: bound.Ordered, create: bound.New, meter: meter}
 	for _, arg := range args[1:] {
 		if arg.Constant == nil {
 			return functions.Bound{}, fmt.Errorf("over a list, the other arguments of %s must be constants", a.Name)
@@ -89,6 +91,7 @@ type listReducer struct {
 	ordered     bool
 	constants   []vector.Value
 	accumulator functions.Accumulator
+	meter       *interrupt.Meter
 	lists       functions.Flattener
 	columns     []*vector.Vector // the arguments after the elements
 }
@@ -98,19 +101,28 @@ func (r *listReducer) reduce(args []*vector.Vector, out *vector.Vector) error {
 	if err != nil {
 		return err
 	}
+	for _, constant := range r.constants {
+		if out.Len() > 1 && elements.Len()*len(constant.Text) > out.Limit() { // a separator is repeated for each element
+			return &vector.RowError{Err: vector.ErrTooLarge}
+		}
+	}
 	if r.accumulator == nil {
 		r.accumulator = r.create()
 	}
 	r.accumulator.Clear()
 	r.accumulator.Grow(out.Len())
-	if elements.Len() > 0 {
-		if err := r.accumulator.Update(r.lists.Lists, r.arguments(elements)); err != nil {
-			row := 0
+	SetLimits(r.accumulator, r.meter, out.Limit())
+	const elementsPerUpdate = 1 << 13
+	from := 0
+	for lists := range slices.Chunk(r.lists.Lists, elementsPerUpdate) {
+		r.meter.Spend(len(lists))
+		if err := r.accumulator.Update(lists, r.arguments(elements.Slice(from, from+len(lists)), from)); err != nil {
 			if at, ok := errors.AsType[*vector.RowError](err); ok {
-				row = int(r.lists.Lists[at.Row])
+				return failureOfList(int(lists[at.Row]), err)
 			}
-			return &vector.RowError{Row: row, Err: vector.Unnumber(err)}
+			return failureOfList(int(lists[0]), err)
 		}
+		from += len(lists)
 	}
 	results, err := r.accumulator.Finish(0, out.Len())
 	if err != nil {
@@ -124,13 +136,21 @@ func (r *listReducer) reduce(args []*vector.Vector, out *vector.Vector) error {
 func (r *listReducer) firstFailure(groups int, err error) error {
 	for g := range groups {
 		if _, err := r.accumulator.Finish(g, g+1); err != nil {
-			return &vector.RowError{Row: g, Err: vector.Unnumber(err)}
+			return failureOfList(g, err)
 		}
 	}
 	return err
 }
 
-func (r *listReducer) arguments(elements *vector.Vector) []*vector.Vector {
+func failureOfList(row int, err error) error {
+	if errors.Is(err, vector.ErrValueTooLarge) { // a kernel's limit is higher for fewer rows
+		err = vector.ErrTooLarge
+	}
+	return &vector.RowError{Row: row, Err: vector.Unnumber(err)}
+}
+
+// arguments is for some elements, the first of which has a position.
+func (r *listReducer) arguments(elements *vector.Vector, first int) []*vector.Vector {
 	r.columns = reuseVectors(r.columns, len(r.constants)+int(vector.Bit(r.ordered)))
 	for k, constant := range r.constants {
 		r.columns[k].Fill(constant, elements.Len())
@@ -139,7 +159,7 @@ func (r *listReducer) arguments(elements *vector.Vector) []*vector.Vector {
 		positions := r.columns[len(r.constants)]
 		positions.Reset(vector.BigInt.Type(), elements.Len())
 		for at := range positions.Ints {
-			positions.Ints[at] = int64(at)
+			positions.Ints[at] = int64(first + at)
 		}
 	}
 	return append([]*vector.Vector{elements}, r.columns...)

@@ -34,9 +34,9 @@ func doubleKeys(dst []int64, values []float64) []int64 {
 	return dst
 }
 
-// CompareFully is Vector.Compare, but puts NULL last and also orders equal
+// compareFully is Vector.Compare, but puts NULL last and also orders equal
 // values that print differently, so that no choice falls to the order of rows.
-func CompareFully(a *vector.Vector, i int, b *vector.Vector, j int) int {
+func compareFully(a *vector.Vector, i int, b *vector.Vector, j int) int {
 	switch {
 	case a.IsNull(i) || b.IsNull(j):
 		return int(vector.Bit(a.IsNull(i)) - vector.Bit(b.IsNull(j)))
@@ -63,7 +63,7 @@ func PrintsSeveralWays(t vector.Type) bool {
 	return t.Kind == vector.Double || t.Kind == vector.Interval || t.Kind == vector.JSON
 }
 
-// FullOrder returns some values, and any further column that a sort needs to order them as CompareFully does.
+// FullOrder returns some values, and any further column that a sort needs to order them as compareFully does.
 func FullOrder(values *vector.Vector) []*vector.Vector {
 	switch {
 	case !PrintsSeveralWays(values.Type):
@@ -115,14 +115,6 @@ func OrderedByLast(a functions.BoundAggregate) functions.BoundAggregate {
 	return a
 }
 
-// Unkeyed returns the accumulator that OrderedByLast has wrapped, unless that is a Combinable, or else its argument.
-func Unkeyed(a functions.Accumulator) functions.Accumulator {
-	if keyed, ok := a.(*keyedOrder); ok {
-		return keyed.Accumulator
-	}
-	return a
-}
-
 // keyedOrder joins the last two arguments into one order.
 type keyedOrder struct {
 	functions.Accumulator
@@ -130,21 +122,29 @@ type keyedOrder struct {
 	args             []*vector.Vector
 }
 
+func (k *keyedOrder) unwrap() functions.Accumulator { return k.Accumulator }
+
 func (k *keyedOrder) Update(groups []uint32, args []*vector.Vector) error {
+	return k.Accumulator.Update(groups, k.joined(args))
+}
+
+func (k *keyedOrder) joined(args []*vector.Vector) []*vector.Vector {
 	last := len(args) - 2
 	positions := orderAsText(args[last+1], &k.positions)
-	k.order.Reset(vector.Varchar.Type(), len(groups))
-	for i := range groups {
+	k.order.Reset(vector.Varchar.Type(), positions.Len())
+	for i := range k.order.Spans {
 		k.order.EndText(i, append(append(k.order.Data, args[last].Text(i)...), positions.Text(i)...))
 	}
 	k.args = append(append(k.args[:0], args[:last]...), &k.order)
-	return k.Accumulator.Update(groups, k.args)
+	return k.args
 }
 
 type combinableKeyedOrder struct {
 	functions.Combinable
 	keyed *keyedOrder
 }
+
+func (k combinableKeyedOrder) unwrap() functions.Accumulator { return k.Combinable }
 
 func (k combinableKeyedOrder) Update(groups []uint32, args []*vector.Vector) error {
 	return k.keyed.Update(groups, args)

@@ -28,11 +28,12 @@ func (a *pairAccumulator) Update(groups []uint32, args []*vector.Vector) error {
 	groups, args = a.present(groups, args, 2)
 	states, xs, ys := a.states, args[0].Floats, args[1].Floats
 	for i, g := range groups {
-		state := &states[g]
-		state.products.add(state.x.add(xs[i]).looseTimes(state.y.add(ys[i])))
+		states[g].add(xs[i], ys[i])
 	}
 	return nil
 }
+
+func (p *pairMoments) add(x, y float64) { p.products.add(p.x.add(x).looseTimes(p.y.add(y))) }
 
 func (a *pairAccumulator) Width() int { return len(pairKinds) }
 
@@ -59,6 +60,8 @@ func (p *pairMoments) merge(other *pairMoments) {
 	switch {
 	case p.x.count == 0:
 		*p = *other
+	case other.x.count == 1:
+		p.add(other.x.origin, other.y.origin)
 	case other.x.count != 0:
 		xShift, yShift := preciseSum(other.x.origin, -p.x.origin), preciseSum(other.y.origin, -p.y.origin)
 		ySum := other.y.sum.plus(yShift.times(precise{high: other.y.count}))

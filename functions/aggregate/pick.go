@@ -1,7 +1,6 @@
 package aggregate
 
 import (
-	"math"
 	"slices"
 
 	"github.com/mrql/mrql/functions"
@@ -126,7 +125,7 @@ func SetOrderType(a functions.Accumulator, t vector.Type) {
 	}
 }
 
-func (p *orderedPicker) prefetch(groups []uint32) { Prefetch(p.Combinable, groups, math.MaxInt) }
+func (p *orderedPicker) unwrap() functions.Accumulator { return p.Combinable }
 
 func (p *orderedPicker) Update(groups []uint32, args []*vector.Vector) error {
 	if !p.keepsNulls {

@@ -129,13 +129,13 @@ func (p *rowPicker) compare(a []*vector.Vector, i int, b []*vector.Vector, j int
 	case a[0].Type.Kind == vector.Varchar:
 		order = bytes.Compare(a[0].Text(i), b[0].Text(j))
 	case len(a) == 1:
-		order = CompareFully(a[0], i, b[0], j)
+		order = compareFully(a[0], i, b[0], j)
 	default:
 		order = a[0].Compare(i, b[0], j)
 	}
 	order *= p.sign
 	for c := 1; order == 0 && c < len(a); c++ {
-		order = CompareFully(a[c], i, b[c], j)
+		order = compareFully(a[c], i, b[c], j)
 	}
 	return order
 }

@@ -60,9 +60,17 @@ func (x precise) float() float64  { return x.high + x.low }
 // but from a point that no short binary fraction lies near, so that no error decides a tie.
 func (x precise) rounded(size float64) float64 {
 	_, exponent := math.Frexp(max(size, math.Abs(x.float())))
-	high, low := math.Ldexp(x.high, 72-exponent), math.Ldexp(x.low, 72-exponent)
+	high, low := scaled(x.high, 72-exponent), scaled(x.low, 72-exponent)
 	whole := math.Floor(high)
-	return math.Ldexp(whole+math.Floor(high-whole+low+math.Sqrt2-1), exponent-72)
+	return scaled(whole+math.Floor(high-whole+low+math.Sqrt2-1), exponent-72)
+}
+
+// scaled is math.Ldexp, which takes several times as long as a product.
+func scaled(x float64, exponent int) float64 {
+	if exponent < -1022 || exponent > 1023 {
+		return math.Ldexp(x, exponent)
+	}
+	return float64(x * math.Float64frombits(uint64(exponent+1023)<<52))
 }
 
 func (x precise) store(state []*vector.Vector, i int) {

@@ -114,7 +114,7 @@ func (a *Quantile) selectByPasses(rows spill.Rows, within keyBucket, index int) 
 // selectBySorting keeps the value at an index and the one after it, and returns their keys.
 func (a *Quantile) selectBySorting(sorter *spill.Sorter, rows spill.Rows, index int) (key, next int64, _ error) {
 	a.values.Reset(a.Input, 0)
-	ordered := WithColumns(rows, func(args []*vector.Vector) []*vector.Vector { return FullOrder(args[0]) })
+	ordered := withColumns(rows, func(args []*vector.Vector) []*vector.Vector { return FullOrder(args[0]) })
 	err := sorter.SortRows(ordered, FullOrderKeys(a.Input, 0), func(b *vector.Batch) error {
 		if from, to := max(index, 0), min(index+2, b.Len); from < to {
 			a.values.Append(b.Columns[0].Slice(from, to), nil)

@@ -47,6 +47,32 @@ type powerSums struct {
 	sums   [5]precise
 }
 
+func (p *powerSums) add(x float64) {
+	if p.sums[0].high == 0 {
+		p.origin = x
+	}
+	distance := preciseSum(x, -p.origin)
+	square := distance.times(distance)
+	p.sums[0].high++
+	p.sums[1].add(distance)
+	p.sums[2].add(square)
+	p.sums[3].add(square.times(distance))
+	p.sums[4].add(square.times(square))
+}
+
+func (p *powerSums) merge(other *powerSums) {
+	switch count := other.sums[0].high; {
+	case p.sums[0].high == 0:
+		*p = *other
+	case count == 1:
+		p.add(other.origin)
+	case count != 0:
+		for power, sum := range other.shifted(preciseSum(other.origin, -p.origin)) {
+			p.sums[power].add(sum)
+		}
+	}
+}
+
 // shifted returns the sums of the distances, each made longer by some amount.
 func (p *powerSums) shifted(by precise) [5]precise {
 	sums := p.sums
@@ -67,17 +93,7 @@ type shapeAccumulator struct {
 func (a *shapeAccumulator) Update(groups []uint32, args []*vector.Vector) error {
 	groups, args = a.present(groups, args, 1)
 	for i, g := range groups {
-		state, x := &a.states[g], args[0].Floats[i]
-		if state.sums[0].high == 0 {
-			state.origin = x
-		}
-		distance := preciseSum(x, -state.origin)
-		square := distance.times(distance)
-		state.sums[0].high++
-		state.sums[1].add(distance)
-		state.sums[2].add(square)
-		state.sums[3].add(square.times(distance))
-		state.sums[4].add(square.times(square))
+		a.states[g].add(args[0].Floats[i])
 	}
 	return nil
 }
@@ -97,18 +113,11 @@ func (a *shapeAccumulator) Export(from, to int) []*vector.Vector {
 
 func (a *shapeAccumulator) Merge(groups []uint32, state []*vector.Vector) error {
 	for i, g := range groups {
-		group, other := &a.states[g], powerSums{origin: state[0].Floats[i]}
+		other := powerSums{origin: state[0].Floats[i]}
 		for power := range other.sums {
 			other.sums[power] = loadPrecise(state[1+2*power:], i)
 		}
-		switch {
-		case group.sums[0].high == 0:
-			*group = other
-		case other.sums[0].high != 0:
-			for power, sum := range other.shifted(preciseSum(other.origin, -group.origin)) {
-				group.sums[power].add(sum)
-			}
-		}
+		a.states[g].merge(&other)
 	}
 	return nil
 }

@@ -30,7 +30,7 @@ func Final(whole functions.BoundAggregate, state vector.Type) functions.BoundAgg
 
 type step struct{ functions.Combinable }
 
-func (s step) prefetch(groups []uint32) { Prefetch(s.Combinable, groups, cachedGroups+1) }
+func (s step) unwrap() functions.Accumulator { return s.Combinable }
 
 type partial struct {
 	step

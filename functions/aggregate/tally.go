@@ -9,10 +9,10 @@ import (
 // Tallied returns an accumulator with the results of one that only counts values, or nil for any other. Its Update
 // takes each value of a group once, in three columns: the count, an integer of which the least wins a tie, and the value.
 func Tallied(a functions.Accumulator) functions.Accumulator {
-	columns := func(index *ValueIndex) []vector.Type {
+	columns := func(index *valueIndex) []vector.Type {
 		return []vector.Type{vector.BigInt.Type(), vector.BigInt.Type(), index.values.Type}
 	}
-	switch a := Unkeyed(a).(type) {
+	switch a := unwrapped(a).(type) {
 	case *Mode:
 		return newRowPicker(columns(&a.index), true)
 	case *MostFrequent:
@@ -21,21 +21,23 @@ func Tallied(a functions.Accumulator) functions.Accumulator {
 		return new(talliedEntropy)
 	case *histogram:
 		fresh := &histogram{frequencies: newFrequencies(a.index.values.Type, a.result)}
-		return talliedHistogram{fresh, fresh.frequencies}
+		return talliedHistogram{fresh, fresh}
 	}
 	return nil
 }
 
 type talliedHistogram struct {
 	functions.Accumulator
-	of *frequencies
+	of *histogram
 }
+
+func (h talliedHistogram) unwrap() functions.Accumulator { return h.of }
 
 func (h talliedHistogram) Update(groups []uint32, args []*vector.Vector) error {
 	for i, number := range h.of.number(groups, args[2]) {
 		h.of.counts[number] += args[0].Ints[i]
 	}
-	return nil
+	return h.of.checkSizes()
 }
 
 type talliedEntropy struct{ groupStates[EntropySum] }

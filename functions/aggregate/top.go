@@ -1,7 +1,9 @@
 package aggregate
 
 import (
+	"cmp"
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/mrql/mrql/functions"
@@ -25,15 +27,20 @@ func resultLength(arg functions.Arg) (int, error) {
 type topRows struct {
 	groupStates[rowHeap]
 	n        int
-	rows     *rowPicker // holds the rows of all groups
-	heaps    []int32    // each with its worst row first, in a block whose size is a power of two
+	rows     *rowPicker // holds the rows of all groups, and some spare ones
+	words    []int64    // for each row held, and each of a batch: see wordsOf
+	incoming []int64
+	heaps    []int32 // each with its worst row first, in a block whose size is a power of two
 	listed   []int32
 	spans    []vector.Span
 	elements []*vector.Vector
 	owners   []uint32
 }
 
-type rowHeap struct{ at, len int }
+type rowHeap struct {
+	at, len int32
+	bytes   int
+}
 
 func newTopRows(types []vector.Type, largest bool, n int) *topRows {
 	a := &topRows{n: n, rows: newRowPicker(types, largest)}
@@ -45,37 +52,83 @@ func newTopRows(types []vector.Type, largest bool, n int) *topRows {
 }
 
 func (a *topRows) Clear() {
-	a.states, a.heaps = a.states[:0], a.heaps[:0]
+	a.states, a.heaps, a.words = a.states[:0], a.heaps[:0], a.words[:0]
 	a.rows.Clear()
 }
 
 // compare is negative if one held row beats another.
 func (a *topRows) compare(row, other int32) int {
+	if x, y := a.words[row], a.words[other]; x != y {
+		return cmp.Compare(x, y)
+	}
 	return a.rows.compare(a.rows.held, int(row), a.rows.held, int(other))
+}
+
+// wordsOf returns an integer for each key. Where two differ, the smaller is that of the better row.
+func (a *topRows) wordsOf(keys *vector.Vector) []int64 {
+	a.incoming = vector.Extend(a.incoming[:0], keys.Len())
+	flip := int64(a.rows.sign >> 1)
+	switch kind := keys.Type.Kind; {
+	case kind == vector.Double:
+		for i, x := range keys.Floats {
+			a.incoming[i] = doubleKey(x+0) ^ flip // adding 0 turns -0 into 0
+		}
+	case kind == vector.Interval:
+	case keys.IsWide():
+		for i, high := range keys.High {
+			if a.incoming[i] = keys.Ints[i] ^ flip; high != keys.Ints[i]>>63 {
+				a.incoming[i] = high>>63 ^ math.MaxInt64 ^ flip
+			}
+		}
+	default:
+		for i, x := range keys.Ints {
+			a.incoming[i] = x ^ flip
+		}
+	}
+	return a.incoming
 }
 
 func (a *topRows) Update(groups []uint32, args []*vector.Vector) error {
 	groups, args = a.present(groups, args[:len(a.rows.held)], 1)
-	for i, g := range groups {
-		h := &a.states[g]
-		if h.len < a.n {
-			a.push(h, args, i)
-		} else if worst := int(a.heaps[h.at]); a.rows.compare(args, i, a.rows.held, worst) < 0 {
+	for i, word := range a.wordsOf(args[0]) {
+		h := &a.states[groups[i]]
+		if int(h.len) < a.n {
+			a.push(h, args, i, word)
+		} else if worst := int(a.heaps[h.at]); word < a.words[worst] || word == a.words[worst] && a.rows.compare(args, i, a.rows.held, worst) < 0 {
+			h.bytes -= a.rowBytes(a.rows.held, worst)
+			a.words[worst] = word
 			a.rows.keep(worst, args, i)
 			a.siftDown(a.heaps[h.at:][:h.len])
+		} else {
+			continue
+		}
+		if h.bytes += a.rowBytes(args, i); h.bytes > a.out.Limit() {
+			return vector.ErrValueTooLarge
 		}
 	}
 	return nil
 }
 
-func (a *topRows) push(h *rowHeap, columns []*vector.Vector, i int) {
+// rowBytes returns the size of a row's longest text or nested value.
+func (a *topRows) rowBytes(columns []*vector.Vector, row int) (bytes int) {
+	for _, column := range columns {
+		if column.Type.Kind.HasAnySize() && !column.IsNull(row) {
+			bytes = max(bytes, column.RangeSize(row, row+1))
+		}
+	}
+	return bytes
+}
+
+func (a *topRows) push(h *rowHeap, columns []*vector.Vector, i int, word int64) {
 	if old := a.heaps[h.at:][:h.len]; h.len&(h.len-1) == 0 {
-		h.at = len(a.heaps)
-		a.heaps = vector.Extend(a.heaps, h.at+max(2*h.len, 1))
+		h.at = int32(len(a.heaps))
+		a.heaps = vector.Extend(a.heaps, int(h.at+max(2*h.len, 1)))
 		copy(a.heaps[h.at:], old)
 	}
-	row := a.rows.held[0].Len()
-	a.rows.Grow(row + 1)
+	row := len(a.words)
+	if a.words = append(a.words, word); row == a.rows.held[0].Len() {
+		a.rows.Grow(row + 1 + min(row, 256))
+	}
 	a.rows.keep(row, columns, i)
 	heap, place := a.heaps[h.at:], h.len
 	for h.len++; place > 0 && a.compare(heap[(place-1)/2], int32(row)) < 0; place = (place - 1) / 2 {
@@ -129,7 +182,7 @@ func (a *topRows) lists(from, to int, sorted bool) []*vector.Vector {
 	for _, h := range a.states[from:to] {
 		start := len(a.listed)
 		if a.listed = append(a.listed, a.heaps[h.at:][:h.len]...); sorted {
-			slices.SortFunc(a.listed[start:], a.compare)
+			slices.SortFunc(a.listed[start:], func(x, y int32) int { a.meter.Spend(1); return a.compare(x, y) })
 		}
 		a.spans = append(a.spans, spanOf(start, len(a.listed)))
 	}

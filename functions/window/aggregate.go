@@ -1,7 +1,7 @@
 package window
 
 import (
-	"cmp"
+	"context"
 	"slices"
 
 	"github.com/mrql/mrql/functions"
@@ -19,43 +19,16 @@ func Over(a functions.BoundAggregate) Bound {
 	}
 }
 
-// frameSlider evaluates one aggregate over overlapping frames, by adding and removing rows.
-// It is not given the rows whose first argument is NULL, unless the aggregate keeps those.
-type frameSlider interface {
-	// slide returns a row for each frame, valid until the next call.
-	slide(frames frameList, args []*vector.Vector) (*vector.Vector, error)
-}
-
-// sliderFor returns the frameSlider for an accumulator, or nil if it has none.
-func sliderFor(accumulator functions.Accumulator, result vector.Type) frameSlider {
-	switch a := accumulator.(type) {
-	case *aggregate.Count:
-		return new(countSlider)
-	case *aggregate.Mode:
-		return new(modeSlider)
-	case *aggregate.Entropy:
-		return new(entropySlider)
-	case *aggregate.MostFrequent:
-		if !aggregate.PrintsSeveralWays(result) { // otherwise the spelling that it lists depends on the frame
-			return &topSlider{k: a.K}
-		}
-	case *aggregate.Quantile:
-		return &quantileSlider{Quantile: a}
-	case *aggregate.Collector:
-		return &collectSlider{Collector: a}
-	}
-	return nil
-}
-
 // aggregateWindow reduces a window to ranges over the rows that count, finds
 // the result of each range once, and hands it to the rows that share it.
 type aggregateWindow struct {
 	functions.BoundAggregate
-	accumulator functions.Accumulator
-	slider      frameSlider // may be nil
-	tallies     bool        // it only counts values
-	rows        int
-	before      int // the rows of the partition that come before the input
+	accumulator    functions.Accumulator
+	slider         frameSlider // may be nil
+	alwaysDistinct bool
+	tallies        bool // it only counts values
+	rows           int
+	before         int // the rows of the partition that come before the input
 	// carried has the state of those rows, if the frames start with them.
 	carried    functions.Combinable
 	totals     vector.Vector // for each partition that was surveyed
@@ -76,15 +49,19 @@ type aggregateWindow struct {
 }
 
 func newAggregateWindow(a functions.BoundAggregate) *aggregateWindow {
-	accumulator := a.New()
-	return &aggregateWindow{BoundAggregate: a, accumulator: accumulator, slider: sliderFor(accumulator, a.Result), tallies: aggregate.Tallied(accumulator) != nil}
+	w := &aggregateWindow{BoundAggregate: a, accumulator: a.New()}
+	if _, w.alwaysDistinct = w.accumulator.(*aggregate.ApproxDistinct); w.alwaysDistinct { // over a window it is exact
+		w.New = func() functions.Accumulator { return new(aggregate.Count) }
+		w.accumulator = w.New()
+	}
+	w.slider, w.tallies = sliderFor(w.accumulator, a.Result), aggregate.Tallied(w.accumulator) != nil
+	return w
 }
 
 func (w *aggregateWindow) reach(frame Frame, distinct bool) Reach {
 	_, combines := w.accumulator.(functions.Combinable)
 	_, counts := w.accumulator.(*aggregate.Count)
-	_, estimates := w.accumulator.(*aggregate.ApproxDistinct)
-	carries := combines && (counts || w.slider == nil) && !distinct && !estimates
+	carries := combines && (counts || w.slider == nil) && !distinct && !w.alwaysDistinct
 	if carries && frame.isWhole() {
 		return Reach{Totals: true}
 	}
@@ -95,10 +72,12 @@ func (w *aggregateWindow) reach(frame Frame, distinct bool) Reach {
 func (w *aggregateWindow) carryPiece(in *Input) error {
 	w.rows, w.before, w.frames, w.skipped = in.Len, in.Piece.Before, w.frames[:0], w.skipped[:0]
 	w.skipFiltered(in, false)
-	return w.carry(w.withOrder(w.dropSkipped(in.Args)), in.Piece.Dropped)
+	return w.carry(in, w.withOrder(w.dropSkipped(in.Args)))
 }
 
-func (w *aggregateWindow) survey(in *Input) error {
+func (w *aggregateWindow) survey(ctx context.Context, in *Input) (err error) {
+	defer interrupt.Recover(&err)
+	in.meter = interrupt.NewMeter(ctx)
 	if err := w.carryPiece(in); err != nil || in.Piece.Dropped < in.Len {
 		return err
 	}
@@ -134,16 +113,13 @@ func (w *aggregateWindow) evaluate(in *Input) (*vector.Vector, error) {
 // are the rows' own, and start where their partitions do.
 func (w *aggregateWindow) overFrames(in *Input, running bool) (*vector.Vector, error) {
 	carries := running && in.Piece != nil
-	slider, slides := w.slider, w.slider != nil && !carries
 	framer, _ := w.accumulator.(aggregate.Framer)
 	if !in.Frame.advances() || running && in.Frame.isWhole() { // the rows of a whole one are added in order, as in a survey
 		framer = nil
 	}
-	distinct := in.Distinct && len(in.Args) > 0
+	distinct := in.Distinct && len(in.Args) > 0 || w.alwaysDistinct
 	_, counts := w.accumulator.(*aggregate.Count)
-	if _, estimates := w.accumulator.(*aggregate.ApproxDistinct); estimates || counts && distinct {
-		slider, slides, distinct = &w.distinct, true, false
-	}
+	in.meter.Spend(in.Len)
 	w.rows, w.skipped = in.Len, w.skipped[:0]
 	w.skipFiltered(in, framer != nil || !carries && aggregate.IgnoresNulls(w.accumulator))
 	if distinct && running {
@@ -151,31 +127,36 @@ func (w *aggregateWindow) overFrames(in *Input, running bool) (*vector.Vector, e
 		distinct = false
 	}
 	args := w.dropSkipped(in.Args)
+	in.meter.Spend(in.Len)
 	if w.frameOf = w.frameOf[:0]; in.Frame.Exclude == ExcludeNoOthers {
 		w.mergeEqualFrames()
 	}
 	frames := in.Frame.list(w.frames)
 	frames.meter, w.feeder.meter, w.scanner.feeder.meter, w.tree.feeder.meter = in.meter, in.meter, in.meter, in.meter
-	aggregate.SetMeter(w.accumulator, in.meter)
-	quantiles, _ := slider.(*quantileSlider)
+	setLimits(w.accumulator, in.meter)
+	quantiles, _ := w.slider.(*quantileSlider)
 
 	var results *vector.Vector
 	var err error
 	switch combinable, combines := w.accumulator.(functions.Combinable); {
+	case distinct && combines && frames.scattered():
+		results, err = w.combineScattered(combinable, frames, args)
+	case distinct && counts:
+		results, err = w.distinct.slide(frames, args)
 	case distinct && combines:
 		results, err = w.combineDistinct(combinable, frames, args)
 	case distinct && quantiles != nil:
 		results, err = quantiles.slideDistinct(frames, args)
 	case distinct:
 		results, err = w.eachDistinctFrame(frames, args)
-	case slides:
-		results, err = slider.slide(frames, args)
+	case w.slider != nil && !carries:
+		results, err = w.slider.slide(frames, args)
 	case combines && frames.jumps:
 		results, err = &w.results, w.tree.scan(&w.results, w.Result, combinable, frames, w.withOrder(args))
 	case combines:
 		args = w.withOrder(args)
 		if results, err = w.combine(combinable, framer, args, running); err == nil && carries {
-			err = w.carry(args, in.Piece.Dropped)
+			err = w.carry(in, args)
 		}
 	default:
 		results, err = w.eachFrame(frames, args)
@@ -187,12 +168,19 @@ func (w *aggregateWindow) overFrames(in *Input, running bool) (*vector.Vector, e
 	return &w.out, nil
 }
 
+// setLimits gives an accumulator those of a meter's query, if there is one.
+func setLimits(accumulator functions.Accumulator, meter *interrupt.Meter) {
+	if meter != nil {
+		aggregate.SetLimits(accumulator, meter, vector.ValueLimit(meter))
+	}
+}
+
 // combine evaluates an aggregate whose states can be merged. The framer may be nil.
 func (w *aggregateWindow) combine(accumulator functions.Combinable, framer aggregate.Framer, args []*vector.Vector, running bool) (*vector.Vector, error) {
 	if w.scanner.before = nil; running && w.before > 0 {
 		w.scanner.before = &vector.Batch{Columns: w.carried.Export(0, 1), Len: 1}
 	}
-	if framer != nil && w.advancingSpans() && framer.SetFrames(w.spans, args[0]) {
+	if framer != nil && w.advancingSpans() && framer.SetFrames(w.spans, args) {
 		if err := w.scanner.mergeBefore(accumulator, len(w.spans)); err != nil {
 			return nil, err
 		}
@@ -214,11 +202,13 @@ func (w *aggregateWindow) advancingSpans() bool {
 }
 
 // carry adds the first rows of a piece to the state that is carried to the next.
-func (w *aggregateWindow) carry(args []*vector.Vector, rows int) error {
+func (w *aggregateWindow) carry(in *Input, args []*vector.Vector) error {
+	rows := in.Piece.Dropped
 	if w.before == 0 {
 		w.carried = w.New().(functions.Combinable)
 		w.carried.Grow(1)
 	}
+	setLimits(w.carried, in.meter)
 	if slices.Contains(w.skipped, true) {
 		rows = int(w.keptBefore[rows])
 	}
@@ -245,7 +235,7 @@ func (w *aggregateWindow) skipFiltered(in *Input, nulls bool) {
 // That is all DISTINCT asks of frames that start where the partition does.
 func (w *aggregateWindow) skipRepeats(in *Input) {
 	w.skipped = vector.Extend(w.skipped, in.Len)
-	for row, previous := range w.distinct.previousEquals(in.Args, w.skipped) {
+	for row, previous := range w.distinct.previousEquals(in.Args, w.skipped, in.meter) {
 		w.skipped[row] = w.skipped[row] || previous >= w.frames[row].start
 	}
 }
@@ -314,82 +304,4 @@ func (w *aggregateWindow) eachFrame(frames frameList, args []*vector.Vector) (*v
 		}
 	}
 	return &w.results, nil
-}
-
-// eachDistinctFrame serves any accumulator under DISTINCT, in time that grows with the values of each frame and not its rows.
-func (w *aggregateWindow) eachDistinctFrame(frames frameList, args []*vector.Vector) (_ *vector.Vector, err error) {
-	inTurn, turns := vector.New(w.Result, 0), make([]int32, frames.len())
-	var held []int32 // in order
-	w.feeder.start(w.accumulator, w.withOrder(args))
-	w.distinct.walk(frames, args, func(row, by int32) {
-		if at, _ := slices.BinarySearch(held, row); by > 0 {
-			held = slices.Insert(held, at, row)
-		} else {
-			held = slices.Delete(held, at, at+1)
-		}
-	}, func(f int) {
-		w.accumulator.Clear()
-		w.accumulator.Grow(1)
-		for _, row := range held {
-			w.feeder.add(0, row)
-		}
-		turns[f] = int32(inTurn.Len())
-		err = cmp.Or(err, w.feeder.appendResult(inTurn))
-	})
-	if err == nil {
-		w.results.Gather(inTurn, turns)
-	}
-	return &w.results, err
-}
-
-// appendResult appends that of the accumulator's one group, once it has the rows.
-func (f *batchFeeder) appendResult(results *vector.Vector) error {
-	if err := f.flush(); err != nil {
-		return err
-	}
-	result, err := f.accumulator.Finish(0, 1)
-	if err == nil {
-		results.Append(result, nil)
-	}
-	return err
-}
-
-// batchRows is how many rows or states are worked on at once, to stay in the cache.
-const batchRows = 2048
-
-// batchFeeder collects rows for an accumulator into batches.
-type batchFeeder struct {
-	accumulator functions.Accumulator
-	args, batch []*vector.Vector
-	groups      []uint32
-	rows        []int32
-	err         error
-	meter       *interrupt.Meter
-}
-
-func (f *batchFeeder) start(accumulator functions.Accumulator, args []*vector.Vector) {
-	f.accumulator, f.args, f.err = accumulator, args, nil
-}
-
-func (f *batchFeeder) addRange(group uint32, rows rowRange) {
-	for row := rows.start; row < rows.end; row++ {
-		f.add(group, row)
-	}
-}
-
-func (f *batchFeeder) add(group uint32, row int32) {
-	if len(f.rows) == batchRows {
-		f.err = f.flush()
-	}
-	f.groups, f.rows = append(f.groups, group), append(f.rows, row)
-}
-
-// flush updates the accumulator, and returns its first error since start.
-func (f *batchFeeder) flush() error {
-	if f.meter.Spend(1 + len(f.rows)); f.err == nil && len(f.rows) > 0 {
-		f.batch = aggregate.Gather(f.batch, f.args, f.rows)
-		f.err = f.accumulator.Update(f.groups, f.batch)
-	}
-	f.groups, f.rows = f.groups[:0], f.rows[:0]
-	return f.err
 }

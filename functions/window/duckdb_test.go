@@ -9,6 +9,7 @@ import (
 	"github.com/mrql/mrql/functions"
 	"github.com/mrql/mrql/functions/aggregate"
 	"github.com/mrql/mrql/internal/testing/functest"
+	"github.com/mrql/mrql/internal/testing/testenv"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -41,7 +42,7 @@ func TestWindowsAgreeWithDuckDB(t *testing.T) {
 		{"count", nil, false}, {"count", []functions.Arg{text}, false}, {"sum", []functions.Arg{integer}, false}, {"min", []functions.Arg{text}, false},
 		{"median", []functions.Arg{integer}, false}, {"stddev_pop", []functions.Arg{integer}, false}, {"string_agg", []functions.Arg{text}, true},
 	} {
-		for range 8 {
+		for range testenv.Pick(1, 8) {
 			var bound Bound
 			var err error
 			if f := Named(c.name); f != nil {

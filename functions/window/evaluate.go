@@ -29,6 +29,7 @@ func Evaluate(sorter *spill.Sorter, rows *vector.Batch, windows []Bound, inputs 
 			}
 			all, err := window.Evaluate(&inputs[i])
 			check(err)
+			inputs[i].meter.Spend(rows.Len)
 			results[i].head = all.Slice(from, to)
 		}
 		zip(func(take func(*vector.Batch)) { take(rows.Slice(from, to)) }, results, func(b *vector.Batch) { check(emit(b, lasts)) })

@@ -22,9 +22,12 @@ func (w *aggregateWindow) external(c *externalCall) batches {
 
 // externalFrom is for a partition that has some rows before the inputs. Every frame has their state, unless that is nil.
 func (w *aggregateWindow) externalFrom(c *externalCall, rowsBefore int, state *vector.Batch) batches {
-	bound := w.BoundAggregate
-	if _, estimates := w.accumulator.(*aggregate.ApproxDistinct); estimates { // over a window it is exact
-		bound.New, c.spec.Distinct = func() functions.Accumulator { return new(aggregate.Count) }, true
+	bound, create, meter := w.BoundAggregate, w.New, interrupt.NewMeter(c.Context)
+	c.spec.Distinct = c.spec.Distinct || w.alwaysDistinct
+	bound.New = func() functions.Accumulator {
+		accumulator := create()
+		setLimits(accumulator, meter)
+		return accumulator
 	}
 	a := &externalAggregate{c, newAggregateWindow(bound)}
 	if _, combines := a.accumulator.(functions.Combinable); combines && !c.spec.Distinct && a.Lists != functions.EveryValue {
@@ -222,6 +225,7 @@ const (
 func (a *externalAggregate) overDistinctFrames(frames *frameRecords) batches {
 	const rereadsPerLoad = 16 // rows that an accumulator takes in the time that one is loaded and indexed
 	quantile, _ := a.accumulator.(*aggregate.Quantile)
+	_, counts := a.accumulator.(*aggregate.Count)
 	sorts := quantile != nil || a.tallies || a.spec.Distinct
 	standsAlone := !a.spec.Distinct && (aggregate.KeepsRows(a.accumulator) || a.Lists == functions.EveryValue)
 	// A chunk of frames covers twice the longest, so that no row is loaded often.
@@ -235,15 +239,17 @@ func (a *externalAggregate) overDistinctFrames(frames *frameRecords) batches {
 	}
 	switch cheap := cost <= fewPasses*(a.inputs.Len+frames.len); {
 	case rows == 0, cheap && (longest <= held || standsAlone):
-	case !sorts && a.Lists == functions.EveryValue: // a result is as long as its frame
+	case !sorts && a.slider != nil: // a result is as long as its frame, and lies where the rows do
 		a.checkLongest(frames, held)
 		held = longest
+	case counts && frames.parts() == 1:
+		return a.countDistinct(frames)
 	case quantile != nil && !a.spec.Distinct && !quantile.Deviation:
 		return a.quantiles(quantile, frames)
 	case quantile != nil:
-		return a.inMoOrder(frames, func(frames *frameRecords) batches { return a.quantiles(quantile, frames) })
+		return a.inMoOrder(frames, 1, func(frames *frameRecords) batches { return a.quantiles(quantile, frames) })
 	case sorts:
-		return a.inMoOrder(frames, a.overValues)
+		return a.inMoOrder(frames, 1, a.overValues)
 	}
 	return a.overChunks(frames, held)
 }
@@ -274,9 +280,9 @@ func (a *externalAggregate) arguments(inputs *spill.Cursor, parts ...externalRan
 	}
 }
 
-// inMoOrder evaluates frames in an order in which few rows enter and leave, as frameList.inTurn does.
-func (a *externalAggregate) inMoOrder(frames *frameRecords, evaluate func(*frameRecords) batches) batches {
-	block := moBlock(a.inputs.Len, frames.len, frames.moves())
+// inMoOrder evaluates frames in an order in which few rows enter and leave, as frameList.slide does, given how many are evaluated together.
+func (a *externalAggregate) inMoOrder(frames *frameRecords, together int, evaluate func(*frameRecords) batches) batches {
+	block := moBlock(a.inputs.Len, frames.len/together, frames.moves()/together)
 	if block == 0 {
 		return evaluate(frames)
 	}

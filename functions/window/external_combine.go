@@ -42,19 +42,33 @@ func (a *externalAggregate) combining(rowsBefore int, state *vector.Batch) batch
 	}
 	c.step = min(max(a.stepBytes()/a.stateBytes(a.inputs.Len), 1), a.BatchSize)
 	c.leaf, c.scanner.before = max(c.step, min(pagedFanout, a.BatchSize)), state
+	if !a.spec.Frame.Varies {
+		return c.inSteps(a.frameCount, a.openFrames)
+	}
+	// A step of frames that lie anywhere may read any page, so there should be few steps, each of frames that lie together.
+	const bytesPerFrame = 56
+	c.step = max(c.step, a.stepBytes()/(a.stateBytes(a.inputs.Len)+bytesPerFrame))
+	frames, next := a.newFrames(a.spec.Frame.parts()), a.openFrames()
+	for range a.frameCount {
+		frames.addFrame(0, next())
+	}
+	return a.inMoOrder(frames, c.step, func(frames *frameRecords) batches { return c.inSteps(frames.len, frames.open) })
+}
+
+func (c *externalCombiner) inSteps(count int, openFrames func() func() externalFrame) batches {
 	return func(take func(*vector.Batch)) {
 		// A step goes on for as long as it meets no long value, so that a few of those do not slow all.
 		const usualStep = 64
-		next, most := a.openFrames(), max(c.step, min(usualStep, a.BatchSize))
+		next, most := openFrames(), max(c.step, min(usualStep, c.BatchSize))
 		long := c.longPages(most)
 		var frames []externalRange
-		for left := a.frameCount; left > 0; {
+		for left := count; left > 0; {
 			frames = frames[:0]
-			for n, cover := 0, (externalRange{a.inputs.Len, 0}); left > 0 && (n < c.step || n < most && !overlaps(long, cover)); n, left = n+1, left-1 {
+			for n, cover := 0, (externalRange{c.inputs.Len, 0}); left > 0 && (n < c.step || n < most && !overlaps(long, cover)); n, left = n+1, left-1 {
 				frame := next()
 				frames, cover = append(frames, frame...), externalRange{min(cover.start, frame.outer().start), max(cover.end, frame.outer().end)}
 			}
-			check(a.Context.Err())
+			check(c.Context.Err())
 			take(batchOf(c.evaluate(frames)))
 		}
 	}
@@ -151,14 +165,10 @@ func (c *externalCombiner) reduceSegments() {
 		read(nodes.start * c.leaf)
 		unread = nodes.end * c.leaf
 		for level, own := 1, func(int) int { return i }; nodes.len() > 0; level++ {
-			above := externalRange{(nodes.start + pagedFanout - 1) / pagedFanout, nodes.end / pagedFanout}
-			if above.len() <= 0 {
-				c.add(c.segments, level, nodes, own)
-				break
-			}
-			c.add(c.segments, level, externalRange{nodes.start, above.start * pagedFanout}, own)
-			c.add(c.segments, level, externalRange{above.end * pagedFanout, nodes.end}, own)
-			nodes = above
+			var ends [2]externalRange
+			ends, nodes = nodes.climb(pagedFanout)
+			c.add(c.segments, level, ends[0], own)
+			c.add(c.segments, level, ends[1], own)
 		}
 	}
 	read(c.cuts[len(c.cuts)-1])

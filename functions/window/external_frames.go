@@ -129,15 +129,25 @@ func (r *frameRecords) moves() (rows int) {
 	return rows / r.parts()
 }
 
+// open returns a function that gives each frame in turn, valid until its next call.
+func (r *frameRecords) open() func() externalFrame {
+	frame, next := make(externalFrame, r.parts()), r.inTurn()
+	return func() externalFrame { return frameOf(next(), frame) }
+}
+
 // frames yields each number and frame, valid until the next.
 func (r *frameRecords) frames(yield func(int, externalFrame) bool) {
 	frame := make(externalFrame, r.parts())
 	for record := range r.all() {
-		for p := range frame {
-			frame[p] = externalRange{record[1+2*p], record[2+2*p]}
-		}
-		if !yield(record[0], frame) {
+		if !yield(record[0], frameOf(record, frame)) {
 			return
 		}
 	}
+}
+
+func frameOf(record []int, dst externalFrame) externalFrame {
+	for p := range dst {
+		dst[p] = externalRange{record[1+2*p], record[2+2*p]}
+	}
+	return dst
 }

@@ -65,7 +65,7 @@ func (q rankQueries) answerInMemory(answers, ranks *records, levels int, queries
 	for rank := range ranks.all() {
 		held = append(held, int32(rank[0]))
 	}
-	index := newRankIndex(held, levels)
+	index := newRankIndex(held, levels, nil)
 	var local frameParts
 	for number, frame := range queries.frames {
 		if local = appendFrom(local[:0], frame, 0); q.selects {

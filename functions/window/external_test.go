@@ -140,7 +140,8 @@ func externalCheckWindow(t *testing.T, r *rand.Rand, name string, window Bound, 
 func TestExternalAggregateWindowsMatchMemory(t *testing.T) {
 	r := rand.New(rand.NewPCG(7, 8))
 	for _, call := range functest.EveryCall(t, aggregate.Sections()) {
-		for round := range testenv.Pick(2, 16) {
+		for range testenv.Pick(1, 16) {
+			round := r.IntN(12)
 			in := externalPartitionInput(r, 1+r.IntN(60), 0, 1, 2, 5, 20, math.MaxInt64/2)
 			in.Args, in.Distinct = functest.RandomArgs(r, call.Args, in.Len, round%3 == 0), r.IntN(3) == 0
 			if r.IntN(3) == 0 {
@@ -170,9 +171,9 @@ func TestExternalWindowsOfAnAggregateThatCannotMerge(t *testing.T) {
 	functest.Must(t, err)
 	plain := sum
 	plain.New = func() functions.Accumulator { return struct{ functions.Accumulator }{sum.New()} }
-	for range 100 {
+	for range testenv.Pick(20, 100) {
 		in := externalPartitionInput(r, 1+r.IntN(60), 0, 1, 5, 20)
-		in.Args = []*vector.Vector{functest.Positions(in.Len)}
+		in.Args, in.Distinct = []*vector.Vector{functest.Positions(in.Len)}, r.IntN(3) == 0
 		externalCheckWindow(t, r, "sum", Over(plain), in)
 	}
 }
@@ -180,8 +181,8 @@ func TestExternalWindowsOfAnAggregateThatCannotMerge(t *testing.T) {
 func TestExternalWindowFunctionsMatchMemory(t *testing.T) {
 	r := rand.New(rand.NewPCG(9, 10))
 	for _, f := range slices.Concat(rankWindows, valueWindows, fillWindows) {
-		tested := false
-		for range 300 {
+		tested := 0
+		for round := 0; round < 300 && tested < testenv.Pick(6, 300); round++ {
 			x, count := functions.Arg{Type: functest.OneOf(r, functest.Types...)}, functions.Arg{Type: vector.BigInt.Type()}
 			args := functest.OneOf(r, nil, []functions.Arg{count}, []functions.Arg{x}, []functions.Arg{x, count}, []functions.Arg{x, count, x})
 			window, err := f.Bind(args)
@@ -189,13 +190,13 @@ func TestExternalWindowFunctionsMatchMemory(t *testing.T) {
 				continue
 			}
 			in := externalPartitionInput(r, 1+r.IntN(60), 0, 1, 2, 5, 20, math.MaxInt64/2)
-			in.Args, tested = functest.RandomArgs(r, args, in.Len, true), true
+			in.Args, tested = functest.RandomArgs(r, args, in.Len, true), tested+1
 			for row := 0; f.Name == "ntile" && row < in.Len; row++ {
 				in.Args[0].Ints[row] = r.Int64N(70)
 			}
 			externalCheckWindow(t, r, f.Name, window, in)
 		}
-		if !tested {
+		if tested == 0 {
 			t.Errorf("no form of %s is tested", f.Name)
 		}
 	}
@@ -203,7 +204,7 @@ func TestExternalWindowFunctionsMatchMemory(t *testing.T) {
 
 func TestExternalReorderedWindowsMatchMemory(t *testing.T) {
 	r := rand.New(rand.NewPCG(21, 22))
-	for range 300 {
+	for range testenv.Pick(20, 300) {
 		in := externalPartitionInput(r, 1+r.IntN(60), 0, 1, 5, 20)
 		name, window := reorderedCall(t, r, in)
 		externalCheckWindow(t, r, name, window, in)
@@ -214,7 +215,7 @@ func TestExternalAggregateMatchesMemory(t *testing.T) {
 	r := rand.New(rand.NewPCG(11, 12))
 	for _, call := range functest.EveryCall(t, aggregate.Sections()) {
 		accumulator := call.New()
-		for round := 0; round < 30 && aggregate.KeepsRows(accumulator); round++ {
+		for round := 0; round < testenv.Pick(6, 30) && aggregate.KeepsRows(accumulator); round++ {
 			n := r.IntN(functest.OneOf(r, 4, 200))
 			all := &vector.Batch{Columns: functest.RandomArgs(r, call.Args, n, round%2 == 0), Len: n}
 			want, wantErr := functest.OfRows(call.BoundAggregate, all.Columns, vector.Sequence(nil, 0, n))
@@ -252,7 +253,7 @@ func externalIntegerWindow(t *testing.T, name string) Bound {
 func TestExternalWindowsReadEachPageAFewTimes(t *testing.T) {
 	r := rand.New(rand.NewPCG(13, 14))
 	const n, pageLen = 8000, 16
-	for range testenv.Pick(12, 60) {
+	for range testenv.Pick(4, 60) {
 		name, offsets := "sum", []int64{1, 200, 3000}
 		if r.IntN(3) == 0 {
 			name, offsets = "median", []int64{1, 100}
@@ -276,8 +277,8 @@ func TestExternalWindowsReportEveryDiskFault(t *testing.T) {
 		windows[name] = window
 	}
 	for _, name := range slices.Sorted(maps.Keys(windows)) {
-		for range testenv.Pick(3, 10) {
-			in := externalPartitionInput(r, 14, 1, 5)
+		for range testenv.Pick(1, 10) {
+			in := externalPartitionInput(r, testenv.Pick(8, 14), 1, 5)
 			in.Args, in.Distinct = []*vector.Vector{functest.Positions(in.Len)}, r.IntN(2) == 0
 			for step := 1; ; step++ {
 				disk := &externalDisk{untilFault: step}
@@ -308,7 +309,7 @@ func TestManyLongFramesTakeFewPasses(t *testing.T) {
 	for _, name := range slices.Sorted(maps.Keys(windows)) {
 		for kind := range testenv.Pick(1, 3) {
 			var reads [2]int
-			for i, n := range []int{300, 1200} {
+			for i, n := range testenv.Pick([]int{150, 600}, []int{300, 1200}) {
 				in := &Input{Len: n, Partitions: []int32{0, int32(n)}, Peers: vector.Sequence(nil, 0, n+1), Distinct: strings.HasPrefix(name, "distinct")}
 				in.Args, in.Frame = []*vector.Vector{functest.Positions(n)}, []Frame{
 					{Start: FrameBound{Kind: Preceding, Rows: int64(n / 4)}, End: FrameBound{Kind: Following, Rows: int64(n / 8)}, Exclude: ExcludeCurrentRow},
@@ -358,6 +359,65 @@ func TestRepeatedLongValuesComeInParts(t *testing.T) {
 		}))
 		if rows != n || largest > memory {
 			t.Errorf("%s gives %d rows, and %d bytes at once", name, rows, largest)
+		}
+	}
+}
+
+func TestScatteredFramesTakeFewPasses(t *testing.T) {
+	r := rand.New(rand.NewPCG(23, 24))
+	const n, pageLen = 4000, 16
+	for name, distinct := range map[string]bool{"sum": false, "count": true} {
+		in, window, disk := scatteredInput(r, n), externalIntegerWindow(t, name), new(externalDisk)
+		in.Args, in.Distinct = []*vector.Vector{functest.Positions(n)}, distinct
+		for row := range n {
+			in.Args[0].Ints[row] = r.Int64N(n / 4)
+		}
+		got, err := externalEvaluate(window, in, disk.sorter(1<<15, pageLen), n)
+		functest.Must(t, err)
+		want, err := window.Evaluate(in)
+		functest.Must(t, err)
+		if !slices.Equal(got.Ints, want.Ints) || disk.reads > 60*n/pageLen {
+			t.Errorf("%s differs from that in memory, or reads %d pages of %d", name, disk.reads, n/pageLen)
+		}
+	}
+}
+
+func TestOnlyResultsThatAreTooLargeAreRefused(t *testing.T) {
+	const n, valueBytes, memory = 90, 100_000, 1 << 20 // the limit on a value is 8 MB at least
+	text := functions.Arg{Type: vector.Varchar.Type()}
+	long, short := vector.New(text.Type, n), vector.New(text.Type, n)
+	for row := range n {
+		short.SetText(row, fmt.Appendf(nil, "%03d", row))
+		long.SetText(row, append(bytes.Repeat([]byte("z"), valueBytes), short.Text(row)...))
+	}
+	many, separator := functest.Number("1000"), functest.Constant(long.Value(0))
+	cases := []struct {
+		name          string
+		constant      *functions.Arg
+		values, key   *vector.Vector
+		distinct, fit bool
+	}{
+		{name: "max", constant: &many, values: long},
+		{name: "list", values: long, key: short},
+		{name: "list", values: long, distinct: true},
+		{name: "approx_top_k", constant: &many, values: long},
+		{name: "string_agg", constant: &separator, values: short},
+		{name: "histogram", values: long, distinct: true},
+		{name: "list", values: short, key: long, fit: true},
+	}
+	for _, c := range cases[:testenv.Pick(2, len(cases))] {
+		in := &Input{Len: n, Peers: []int32{0, n}, Args: []*vector.Vector{c.values}, Distinct: c.distinct, Frame: Frame{End: FrameBound{Kind: UnboundedFollowing}}}
+		args := []functions.Arg{text}
+		if c.constant != nil {
+			args, in.Args = append(args, *c.constant), append(in.Args, c.constant.Constant.Repeat(n))
+		}
+		bound, err := aggregate.Named(c.name).Bind(args)
+		if functest.Must(t, err); c.key != nil {
+			bound, in.Args = aggregate.OrderedByLast(bound), append(in.Args, c.key)
+		}
+		got, err := externalEvaluate(Over(bound), in, new(externalDisk).sorter(memory, 64), n)
+		if c.fit && (err != nil || got.Spans[0].Len() != n) || !c.fit && !errors.Is(err, vector.ErrValueTooLarge) {
+			t.Errorf("%s, distinct %v, with its own order %v: %v", c.name, c.distinct, c.key != nil, err)
 		}
 	}
 }

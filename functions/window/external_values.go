@@ -2,7 +2,6 @@ package window
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/mrql/mrql/functions"
 	"github.com/mrql/mrql/functions/aggregate"
@@ -81,6 +80,19 @@ func (a *externalAggregate) valueSpans(frames *frameRecords, tallies bool) value
 	return v
 }
 
+// countDistinct counts the rows of each frame whose previous equal lies before it. The frames are single ranges of counted rows.
+func (a *externalAggregate) countDistinct(frames *frameRecords) batches {
+	sorted, places := a.rank(a.each(a.inputs), []rowsort.Key{{}})
+	previous, queries := places.field(placeAfterPrevious), a.newFrames(1)
+	defer previous.free()
+	sorted.Free()
+	places.free()
+	for _, frame := range frames.frames {
+		queries.addFrame(frame[0].start+1, frame)
+	}
+	return a.each(a.below(previous, a.inputs.Len, queries).flush())
+}
+
 // events records each time that a row enters or leaves a part of a frame: the first place of its value,
 // the frame, its own place, and the part, doubled, plus one if it enters.
 func (a *externalAggregate) events(frames *frameRecords, places *records) *records {
@@ -134,10 +146,14 @@ func eachChange(events *records, parts int, take func(f int, rows externalFrame)
 
 // overValues evaluates an aggregate that has DISTINCT or only counts values.
 func (a *externalAggregate) overValues(frames *frameRecords) batches {
-	create, tallies := a.New, aggregate.Tallied(a.accumulator) != nil
+	create, tallies := a.New, a.tallies
 	width := a.arity + 1
 	if tallies {
-		create = func() functions.Accumulator { return aggregate.Tallied(a.accumulator) }
+		create = func() functions.Accumulator {
+			tallied := aggregate.Tallied(a.accumulator)
+			setLimits(tallied, interrupt.NewMeter(a.Context))
+			return tallied
+		}
 	}
 	v := a.valueSpans(frames, tallies)
 	if tallies && v.byRank {
@@ -235,54 +251,4 @@ func (a *externalAggregate) combineItems(accumulator functions.Combinable, items
 			a.Sorter.Free(list)
 		}, externalRange{start, min(start+width, frames.end)}, states.Slice(leaf, leaf+1), take)
 	}
-}
-
-// listItems gives an accumulator all the items of each frame, in order. It is for results that list them anyway.
-func (a *externalAggregate) listItems(accumulator functions.Accumulator, items batches, frames int, take func(*vector.Batch)) {
-	var held, spare vector.Batch
-	var live []int32 // the rows of held that have not ended
-	feeder := batchFeeder{meter: interrupt.NewMeter(a.Context)}
-	results, f := vector.New(a.Result, 0), 0
-	evaluateUpTo := func(end int) {
-		args, order, _, to := itemColumns(&held)
-		feeder.start(accumulator, args)
-		slices.SortFunc(live, func(i, j int32) int { return cmp.Compare(order[i], order[j]) })
-		for ; f < end; f++ {
-			live = slices.DeleteFunc(live, func(row int32) bool { return int(to[row]) <= f })
-			accumulator.Clear()
-			accumulator.Grow(1)
-			for _, row := range live {
-				feeder.add(0, row)
-			}
-			check(feeder.appendResult(results))
-			if results.Len() == a.BatchSize || results.Size() > a.stepBytes() || f == frames-1 {
-				take(batchOf(results))
-				results.Reset(a.Result, 0)
-			}
-		}
-		if held.Len > 2*len(live) {
-			spare.Clear()
-			spare.Append(&held, append([]int32{}, live...))
-			held, spare, live = spare, held, vector.Sequence(live, 0, len(live))
-		}
-	}
-	var first rowsort.Key // the column of an item's first frame
-	sorted := a.store(items)
-	first.Column = len(sorted.Empty().Columns) - 2
-	held.Append(sorted.Empty(), nil)
-	a.each(a.sort(a.each(sorted), first))(func(b *vector.Batch) {
-		_, _, from, _ := itemColumns(b)
-		for start, end := 0, 0; start < b.Len; start = end {
-			for end++; end < b.Len && from[end] == from[start]; end++ {
-			}
-			if int(from[start]) > f {
-				evaluateUpTo(int(from[start]))
-			}
-			for row := range end - start {
-				live = append(live, int32(held.Len+row))
-			}
-			held.Append(b.Slice(start, end), nil)
-		}
-	})
-	evaluateUpTo(frames)
 }

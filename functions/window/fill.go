@@ -63,6 +63,7 @@ func (f *filler) evaluate(in *Input) (_ *vector.Vector, err error) {
 	for p := 1; p < len(in.Partitions) && err == nil; p++ {
 		rows := rowRange{in.Partitions[p-1], in.Partitions[p]}
 		f.gatherKnown(in.Args, rows)
+		in.meter.Spend(rows.len())
 		_, err = f.fill(in.Args, rows, 0)
 	}
 	return &f.out, err

@@ -25,6 +25,34 @@ func (r span[T]) from(first T) rowRange {
 	return rowRange{int32(r.start - first), int32(r.end - first)}
 }
 
+// distance returns how many rows the start and the end pass on their way to those of another range.
+func (r span[T]) distance(to span[T]) int {
+	return int(max(r.start-to.start, to.start-r.start)) + int(max(r.end-to.end, to.end-r.end))
+}
+
+// moveTo makes r equal to frame, and calls change with 1 for each row that
+// enters and -1 for each that leaves.
+func (r *span[T]) moveTo(frame span[T], change func(row, by T)) {
+	if frame.start >= r.end || frame.end <= r.start {
+		for ; r.start < r.end; r.start++ {
+			change(r.start, -1)
+		}
+		*r = span[T]{frame.start, frame.start}
+	}
+	for ; r.start < frame.start; r.start++ {
+		change(r.start, -1)
+	}
+	for ; r.start > frame.start; r.start-- {
+		change(r.start-1, 1)
+	}
+	for ; r.end < frame.end; r.end++ {
+		change(r.end, 1)
+	}
+	for ; r.end > frame.end; r.end-- {
+		change(r.end-1, -1)
+	}
+}
+
 // onlyIf returns the range, or else an empty one in its place.
 func (r span[T]) onlyIf(kept bool) span[T] {
 	if !kept {
@@ -42,7 +70,7 @@ func (in *Input) frames(dst []rowRange) []rowRange {
 	parts, peer := in.Frame.parts(), len(in.Peers)-2
 	dst = vector.Extend(dst, parts*in.Len)
 	for row := in.Len - 1; row >= 0; row-- {
-		if row < int(in.Peers[peer]) {
+		if in.meter.Spend(1); row < int(in.Peers[peer]) {
 			peer--
 		}
 		frame, peers := externalRange{int(dst[row].start), int(dst[row].end)}, externalRange{int(in.Peers[peer]), int(in.Peers[peer+1])}
@@ -77,7 +105,7 @@ func (in *Input) outerFrames(dst []rowRange) []rowRange {
 		start.enter(partition)
 		end.enter(partition)
 		for row := partition.start; row < partition.end; row++ {
-			if row == in.Peers[peer+1] {
+			if in.meter.Spend(1); row == in.Peers[peer+1] {
 				peer++
 			}
 			first := start.at(row, peer)
@@ -115,6 +143,7 @@ func (in *Input) countedFrames(dst []rowRange) {
 		own := starts[first:]
 		for unit := range n {
 			for row := own[unit]; row < own[unit+1]; row++ {
+				in.meter.Spend(1)
 				start := in.Frame.Start.countFrom(unit, n, 0, in.StartKey, int(row))
 				dst[row] = rowRange{own[start], own[max(start, in.Frame.End.countFrom(unit, n, 1, in.EndKey, int(row)))]}
 			}

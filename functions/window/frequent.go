@@ -3,32 +3,34 @@ package window
 import (
 	"slices"
 
+	"github.com/mrql/mrql/functions/aggregate"
 	"github.com/mrql/mrql/internal/kernels/rowsort"
 	"github.com/mrql/mrql/vector"
 )
 
 // modeSlider finds the most frequent value of each frame.
 type modeSlider struct {
-	leaders []int32
-	out     vector.Vector
+	distinct distinctCounter
+	leaders  []int32
+	out      vector.Vector
 }
 
 // slide keeps the frame's values in a heap, most frequent first.
 func (a *modeSlider) slide(frames frameList, args []*vector.Vector) (*vector.Vector, error) {
-	var distinct distinctCounter
-	count := distinct.number(args)
+	distinct := &a.distinct
+	count := distinct.number(args, frames.meter)
 	heap := frequencyHeap{values: make([]valueFrequency, count)}
 	next := make([]int32, len(distinct.numbers)) // each row's next equal, if it has one
 	for row, number := range slices.Backward(distinct.numbers) {
+		frames.meter.Spend(1)
 		next[row], heap.values[number].first = heap.values[number].first, int32(row)
 	}
 	var byValue rowsByValue
 	if frames.parts > 1 {
-		byValue = distinct.rowsByValue(count)
+		byValue = distinct.rowsByValue(count, frames.meter)
 	}
-	var held heldFrame
-	var frame frameParts
-	change := func(row, by int32) {
+	a.leaders = vector.Resize(a.leaders, frames.len())
+	frames.slide(func(row, by int32, frame frameParts) {
 		value := &heap.values[distinct.numbers[row]]
 		switch {
 		case len(frame) > 1: // the next equal may be excluded
@@ -39,16 +41,11 @@ func (a *modeSlider) slide(frames frameList, args []*vector.Vector) (*vector.Vec
 			value.first = next[row]
 		}
 		heap.change(distinct.numbers[row], int64(by))
-	}
-	a.leaders = vector.Resize(a.leaders, frames.len())
-	for f := range frames.inTurn() {
-		frame = frames.at(f)
-		held.moveTo(frame, change)
-		a.leaders[f] = -1
-		if frame.len() > 0 {
+	}, func(f int) {
+		if a.leaders[f] = -1; len(heap.order) > 0 {
 			a.leaders[f] = heap.values[heap.order[0]].first
 		}
-	}
+	})
 	a.out.GatherOrNull(args[0], a.leaders)
 	return &a.out, nil
 }
@@ -56,25 +53,23 @@ func (a *modeSlider) slide(frames frameList, args []*vector.Vector) (*vector.Vec
 // topSlider lists the k most frequent values of each frame.
 type topSlider struct {
 	k             int
+	distinct      distinctCounter
 	out, elements vector.Vector
 }
 
 func (a *topSlider) slide(frames frameList, args []*vector.Vector) (*vector.Vector, error) {
-	var distinct distinctCounter
-	values := args[0]
-	heap := frequencyHeap{values: make([]valueFrequency, distinct.number(args[:1]))}
+	distinct, values := &a.distinct, args[0]
+	heap := frequencyHeap{values: make([]valueFrequency, distinct.number(args[:1], frames.meter))}
 	// Ties go by value, so the first of a value is its place in this order.
 	sorted := (&rowsort.Sorter{Meter: frames.meter}).Sort(batchOf(values), []rowsort.Key{{}})
 	for place, row := range slices.Backward(sorted) {
+		frames.meter.Spend(1)
 		heap.values[distinct.numbers[row]].first = int32(place)
 	}
 	a.out.Reset(vector.ListType(values.Type), frames.len())
-	var held heldFrame
 	var listed []int32
 	var counts []int64
-	change := func(row, by int32) { heap.change(distinct.numbers[row], int64(by)) }
-	for f := range frames.inTurn() {
-		held.moveTo(frames.at(f), change)
+	frames.slide(func(row, by int32, _ frameParts) { heap.change(distinct.numbers[row], int64(by)) }, func(f int) {
 		start := len(listed)
 		for counts = counts[:0]; len(counts) < a.k && len(heap.order) > 0; {
 			best := heap.values[heap.order[0]]
@@ -87,10 +82,26 @@ func (a *topSlider) slide(frames frameList, args []*vector.Vector) (*vector.Vect
 		if a.out.Spans[f] = (vector.Span{Start: uint32(start), End: uint32(len(listed))}); len(counts) == 0 {
 			a.out.SetNull(f)
 		}
-	}
+		frames.meter.Spend(len(counts))
+	})
 	a.elements.Gather(values, listed)
 	a.out.BorrowChildren(&a.elements)
 	return &a.out, nil
+}
+
+// entropySlider finds the entropy of each frame.
+type entropySlider struct{ distinctCounter }
+
+func (e *entropySlider) slide(frames frameList, args []*vector.Vector) (*vector.Vector, error) {
+	e.tallies = vector.Extend(e.tallies[:0], e.number(args, frames.meter))
+	e.out.Reset(vector.Double.Type(), frames.len())
+	var sum aggregate.EntropySum
+	frames.slide(func(row, by int32, _ frameParts) {
+		tally := &e.tallies[e.numbers[row]]
+		sum.Replace(int64(*tally), int64(*tally+by))
+		*tally += by
+	}, func(f int) { e.out.Floats[f] = sum.Bits() })
+	return &e.out, nil
 }
 
 // frequencyHeap orders the values that a frame holds by falling count, then by first row.

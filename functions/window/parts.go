@@ -1,11 +1,11 @@
 package window
 
 import (
-	"cmp"
-	"iter"
 	"math"
 	"slices"
 
+	"github.com/mrql/mrql/functions/aggregate"
+	"github.com/mrql/mrql/internal/kernels/rowsort"
 	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
@@ -55,43 +55,60 @@ func (l frameList) len() int { return len(l.ranges) / l.parts }
 
 func (l frameList) at(f int) frameParts { return l.ranges[f*l.parts:][:l.parts] }
 
-// inTurn yields each frame's number, in an order in which few rows enter and leave. If their own order is
-// costly it is Mo's: by the block of rows in which they start, and then by their ends.
-func (l frameList) inTurn() iter.Seq[int] {
-	const stepsPerFrame = 16
-	var order []int32
-	steps := stepsPerFrame
-	if l.jumps {
-		order, steps = l.moOrder(), steps*int(math.Sqrt(float64(l.len())))/4
+// moves returns how many rows the start and end of a part pass in all, on average, and where the last row lies.
+func (l frameList) moves() (moves, rows int) {
+	for i := l.parts; i < len(l.ranges); i++ {
+		moves, rows = moves+l.ranges[i].distance(l.ranges[i-l.parts]), max(rows, int(l.ranges[i].end))
 	}
-	return func(yield func(int) bool) {
-		for f := range l.len() {
-			if order != nil {
-				f = int(order[f])
-			}
-			if l.meter.Spend(steps); !yield(f) {
-				return
-			}
-		}
-	}
+	return moves / l.parts, rows
 }
 
-func (l frameList) moOrder() []int32 {
-	var moves, rows int
-	for i := l.parts; i < len(l.ranges); i++ {
-		starts, ends := l.ranges[i].start-l.ranges[i-l.parts].start, l.ranges[i].end-l.ranges[i-l.parts].end
-		moves, rows = moves+int(max(starts, -starts))+int(max(ends, -ends)), max(rows, int(l.ranges[i].end))
+// scattered reports whether the frames are single ranges, so far apart that an index is quicker than to slide from each to the next.
+func (l frameList) scattered() bool {
+	const movesPerSearch = 64
+	if !l.jumps || l.parts > 1 {
+		return false
 	}
-	block := moBlock(rows, l.len(), moves/l.parts)
-	if block == 0 {
-		return nil
+	moves, rows := l.moves()
+	return moves > movesPerSearch*(rows+l.len())
+}
+
+// sortedBy returns the frames' numbers in the order of a key.
+func (l frameList) sortedBy(key func(frameParts) int64) []int32 {
+	keys := make([]int64, l.len())
+	for f := range keys {
+		keys[f] = key(l.at(f))
 	}
-	order := vector.Sequence(nil, 0, l.len())
-	slices.SortStableFunc(order, func(f, g int32) int {
-		x, y := l.at(int(f)), l.at(int(g))
-		return cmp.Or(cmp.Compare(int(x[0].start)/block, int(y[0].start)/block), cmp.Compare(x[l.parts-1].end, y[l.parts-1].end))
-	})
-	return order
+	return (&rowsort.Sorter{Meter: l.meter}).Sort(batchOf(aggregate.IntegerColumn(keys)), []rowsort.Key{{}})
+}
+
+// slide visits every frame, after it has called change for the rows that enter and leave, as span.moveTo does. A row that passes from one part to another
+// may enter before it leaves. If the frames' own order is costly it takes Mo's: by the block of rows in which they start, and then by their ends.
+func (l frameList) slide(change func(row, by int32, frame frameParts), visit func(f int)) {
+	var order []int32
+	if l.jumps {
+		moves, rows := l.moves()
+		if block := moBlock(rows, l.len(), moves); block > 0 {
+			order = l.sortedBy(func(frame frameParts) int64 { return int64(int(frame[0].start)/block)<<32 | int64(frame.outer().end) })
+		}
+	}
+	var held [maxParts]rowRange
+	var frame frameParts
+	changeRow := func(row, by int32) {
+		l.meter.Spend(1)
+		change(row, by, frame)
+	}
+	for f := range l.len() {
+		if order != nil {
+			f = int(order[f])
+		}
+		frame = l.at(f)
+		for p, part := range frame {
+			held[p].moveTo(part, changeRow)
+		}
+		l.meter.Spend(1)
+		visit(f)
+	}
 }
 
 // moBlock returns the rows of a block of Mo's order, or 0 if the edges of some frames move little enough in their own.
@@ -132,13 +149,3 @@ func (p parts[T]) row(n int) T {
 
 // outer returns the rows from the frame's start to its end.
 func (p parts[T]) outer() span[T] { return span[T]{p[0].start, p[len(p)-1].end} }
-
-// heldFrame is the frame whose rows a slider has.
-type heldFrame [maxParts]rowRange
-
-// moveTo is rowRange.moveTo for each part. A row that passes from one to another may enter before it leaves.
-func (h *heldFrame) moveTo(frame frameParts, change func(row, by int32)) {
-	for p, part := range frame {
-		h[p].moveTo(part, change)
-	}
-}

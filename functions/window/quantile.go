@@ -51,7 +51,7 @@ func (a *quantileSlider) slide(frames frameList, args []*vector.Vector) (*vector
 	var index rankIndex
 	if frames.jumps {
 		ranks.reset(keys)
-		index = newRankIndex(ranks.rankOf, rankBits(len(keys)))
+		index = newRankIndex(ranks.rankOf, rankBits(len(keys)), frames.meter)
 	}
 	return a.EachFraction(func() (*vector.Vector, error) {
 		if !frames.jumps {
@@ -135,12 +135,16 @@ type heldRanks struct {
 func (h *heldRanks) reset(keys []int64) {
 	h.sorted, h.rankOf = vector.Resize(h.sorted, len(keys)), vector.Resize(h.rankOf, len(keys))
 	for rank, row := range h.sorter.Sort(batchOf(aggregate.IntegerColumn(keys)), []rowsort.Key{{}}) {
+		h.sorter.Meter.Spend(1)
 		h.sorted[rank], h.rankOf[row] = keys[row], int32(rank)
 	}
 	h.set.reset(len(keys))
 }
 
-func (h *heldRanks) change(row, by int32) { h.set.change(int(h.rankOf[row]), int(by)) }
+func (h *heldRanks) change(row, by int32) {
+	h.sorter.Meter.Spend(1)
+	h.set.change(int(h.rankOf[row]), int(by))
+}
 
 func (h *heldRanks) nth(n int) int64 { return h.sorted[h.set.nth(n)] }
 

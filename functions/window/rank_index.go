@@ -3,6 +3,7 @@ package window
 import (
 	"math/bits"
 
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -24,9 +25,10 @@ type rankWord struct {
 func rankBits(largest int) int { return bits.Len(uint(largest + 1)) }
 
 // newRankIndex overwrites the ranks, which have some bits.
-func newRankIndex(ranks []int32, levels int) rankIndex {
+func newRankIndex(ranks []int32, levels int, meter *interrupt.Meter) rankIndex {
 	index, ones := make(rankIndex, levels), make([]int32, len(ranks)+1)
 	for l := range index {
+		meter.Spend(len(ranks))
 		words, shift := make([]rankWord, len(ranks)/64+1), len(index)-1-l
 		var zeros, set int32
 		for i, rank := range ranks {
@@ -68,7 +70,7 @@ func (x rankIndex) below(frame frameParts, rank int32) (count int) {
 
 // nth returns the nth smallest rank of a frame, from 0.
 func (x rankIndex) nth(frame frameParts, n int) (rank int32) {
-	var rows heldFrame
+	var rows [maxParts]rowRange
 	var sides [maxParts][2]rowRange
 	copy(rows[:], frame)
 	for l := range x {

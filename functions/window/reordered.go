@@ -77,6 +77,7 @@ func (w *reorderedWindow) rank(in *Input) {
 		order = w.sorter.Sort(batchOf(key), []rowsort.Key{{}})
 	}
 	for i, row := range order {
+		in.meter.Spend(1)
 		rank := int32(len(w.byRank))
 		if !passes(in.Filter, int(row)) {
 			w.ranks[row] = ^rank
@@ -93,7 +94,7 @@ func (w *reorderedWindow) rank(in *Input) {
 			ranks[row] = int32(len(w.byRank))
 		}
 	}
-	w.index = newRankIndex(ranks, rankBits(in.Len))
+	w.index = newRankIndex(ranks, rankBits(in.Len), in.meter)
 }
 
 // place finds a row's framePlace. Below tells how many rows of its frame rank lower than a number,

@@ -176,6 +176,7 @@ func scanGroup(place, size int) uint32 {
 func (s *frameScanner) runSteps() (size int, err error) {
 	levels := bits.Len(uint(len(s.steps)))
 	size = 1 << levels
+	s.feeder.meter.Spend(size)
 	s.accumulator.Clear()
 	s.accumulator.Grow(size)
 	s.chainStarts = vector.Resize(s.chainStarts, len(s.steps)+1)

@@ -141,8 +141,9 @@ func (s *scratch) sort(source batches, keys ...rowsort.Key) *spill.Pages {
 
 // The fields of a place that rank gives.
 const (
-	placeSorted     = 1 + iota // of the row among the sorted rows
-	placeFirstEqual            // of the first of those with equal keys
+	placeSorted        = 1 + iota // of the row among the sorted rows
+	placeFirstEqual               // of the first of those with equal keys
+	placeAfterPrevious            // the number of the nearest earlier row with equal keys, plus one, or 0
 )
 
 // rank sorts rows, with their number as one more column. It also returns a place for each, in their first order.
@@ -154,10 +155,10 @@ func (s *scratch) rank(source batches, keys []rowsort.Key) (sorted *spill.Pages,
 			rows += b.Len
 		})
 	}, keys...)
-	places = s.newRecords(3)
+	places = s.newRecords(4)
 	var previous vector.Batch
 	var changed []bool
-	first := 0
+	first, after := 0, 0
 	s.each(sorted)(func(b *vector.Batch) {
 		changed = vector.Extend(changed[:0], b.Len)
 		for _, key := range keys {
@@ -166,9 +167,10 @@ func (s *scratch) rank(source batches, keys []rowsort.Key) (sorted *spill.Pages,
 		changed[0] = previous.Len == 0 || rowsort.Compare(keys, &previous, 0, b, 0) != 0
 		for i, row := range b.Columns[len(b.Columns)-1].Ints {
 			if changed[i] {
-				first = places.len
+				first, after = places.len, 0
 			}
-			places.add(int(row), places.len, first)
+			places.add(int(row), places.len, first, after)
+			after = int(row) + 1
 		}
 		previous.Clear()
 		previous.Append(b.Slice(b.Len-1, b.Len), nil)

@@ -7,6 +7,14 @@ import (
 	"github.com/mrql/mrql/vector"
 )
 
+// climb divides some nodes of a tree into those at both ends, fewer than twice the fanout, and the parents that stand for the rest.
+func (r span[T]) climb(fanout T) (ends [2]span[T], parents span[T]) {
+	if parents = (span[T]{(r.start + fanout - 1) / fanout, r.end / fanout}); parents.len() <= 0 {
+		return [2]span[T]{r}, span[T]{}
+	}
+	return [2]span[T]{{r.start, parents.start * fanout}, {parents.end * fanout, r.end}}, parents
+}
+
 // segmentTree evaluates a Combinable over frames that lie anywhere, each in the logarithm of its length.
 type segmentTree struct {
 	levels  []*vector.Batch // the rows, then a state for every treeFanout of the level before
@@ -78,15 +86,12 @@ func (t *segmentTree) addLevel(accumulator functions.Combinable) error {
 func (t *segmentTree) takeFrom(level int, accumulator functions.Combinable, parts int) error {
 	t.startFeeding(level, accumulator)
 	for i, nodes := range t.pending {
-		group, above := uint32(i/parts), rowRange{(nodes.start + treeFanout - 1) / treeFanout, nodes.end / treeFanout}
-		if level == len(t.levels)-1 || above.len() <= 0 {
-			t.feeder.addRange(group, nodes)
-			t.pending[i] = rowRange{}
-			continue
+		ends := [2]rowRange{nodes}
+		if level < len(t.levels)-1 {
+			ends, t.pending[i] = nodes.climb(treeFanout)
 		}
-		t.feeder.addRange(group, rowRange{nodes.start, above.start * treeFanout})
-		t.feeder.addRange(group, rowRange{above.end * treeFanout, nodes.end})
-		t.pending[i] = above
+		t.feeder.addRange(uint32(i/parts), ends[0])
+		t.feeder.addRange(uint32(i/parts), ends[1])
 	}
 	return t.feeder.flush()
 }
@@ -129,33 +134,10 @@ func (t *spanTree) passDown() error {
 		for child := 2 * from; child < 2*to; child++ {
 			children, rows = append(children, uint32(child)), append(rows, int32(child/2-from))
 		}
+		t.feeder.meter.Spend(len(rows))
 		parents.Clear()
 		parents.Append(&vector.Batch{Columns: t.Export(from, to)}, rows)
 		err = t.Merge(children, parents.Columns)
 	}
 	return err
-}
-
-// combineDistinct evaluates a Combinable under DISTINCT. A row counts in a span of frames, while it is the first with its value.
-func (w *aggregateWindow) combineDistinct(accumulator functions.Combinable, frames frameList, args []*vector.Vector) (*vector.Vector, error) {
-	n, turn := frames.len(), 0
-	tree := newSpanTree(accumulator, n)
-	tree.feeder.meter = frames.meter
-	tree.feeder.start(accumulator, w.withOrder(args))
-	since, leaves := make([]int32, args[0].Len()), make([]int32, n)
-	w.distinct.walk(frames, args, func(row, by int32) {
-		if by > 0 {
-			since[row] = int32(turn)
-		} else {
-			tree.add(row, int(since[row]), turn)
-		}
-	}, func(f int) { leaves[f], turn = int32(turn), turn+1 })
-	if err := tree.passDown(); err != nil {
-		return nil, err
-	}
-	results, err := accumulator.Finish(n, 2*n)
-	if err == nil {
-		w.results.Gather(results, leaves)
-	}
-	return &w.results, err
 }

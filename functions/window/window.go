@@ -6,6 +6,7 @@
 package window
 
 import (
+	"context"
 	"slices"
 	"sync"
 
@@ -32,7 +33,7 @@ type Bound struct {
 	Reach func(frame Frame, distinct bool) Reach
 	// Survey is for a call whose Reach has Totals. It takes every piece in a first pass, and reads its Dropped rows.
 	// The last of a partition drops all.
-	Survey func(*Input) error
+	Survey func(context.Context, *Input) error
 	// external gives the same results over an ExternalPartition.
 	external func(*externalCall) batches
 	// oversized, if set, is asked before Evaluate. It gives the results in its place if Evaluate would take too much

@@ -13,6 +13,7 @@ import (
 	"github.com/mrql/mrql/functions"
 	"github.com/mrql/mrql/functions/aggregate"
 	"github.com/mrql/mrql/internal/testing/functest"
+	"github.com/mrql/mrql/internal/testing/testenv"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -152,7 +153,7 @@ func TestAggregateWindowsMatchEachFrameAlone(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for _, call := range functest.EveryCall(t, aggregate.Sections()) {
 		window := Over(call.BoundAggregate)
-		for round := range 30 {
+		for round := range testenv.Pick(10, 30) {
 			in := randomInput(r, r.IntN(40), functest.OneOf(r, 3, 60), 0, 1, 2, 5, math.MaxInt64/2)
 			in.Args, in.Distinct = functest.RandomArgs(r, call.Args, in.Len, round%3 == 0), len(call.Args) > 0 && r.IntN(4) == 0
 			if r.IntN(3) == 0 {
@@ -173,12 +174,13 @@ func TestAggregateWindowsMatchEachFrameAlone(t *testing.T) {
 func TestAggregateWindowsAcrossBatches(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
 	const n = 3*batchRows + 100
-	for _, name := range []string{"sum", "avg", "max", "last", "median", "mode", "mad", "entropy"} {
+	for _, name := range []string{"sum", "avg", "max", "last", "median", "mode", "mad", "entropy", "kurtosis"} {
 		args := []functions.Arg{{Type: vector.BigInt.Type()}}
 		bound, err := aggregate.Named(name).Bind(args)
 		functest.Must(t, err)
+		args[0].Type = bound.Params[0]
 		window := Over(bound)
-		for range 16 {
+		for range testenv.Pick(1, 16) {
 			in := randomInput(r, n, functest.OneOf(r, 5, 700, 10*n, 10*n), 0, 7, 300, 2500)
 			in.Args = functest.RandomArgs(r, args, n, false)
 			varyFrame(r, in)
@@ -214,7 +216,7 @@ func TestAggregateWindowsDoLinearWork(t *testing.T) {
 	functest.Must(t, err)
 	work, create := 0, bound.New
 	bound.New = func() functions.Accumulator { return workCounter{create().(functions.Combinable), &work} }
-	for range 60 {
+	for range testenv.Pick(6, 60) {
 		in := randomInput(r, n, functest.OneOf(r, 100, 10*n), 1, 200, 5000)
 		in.Args, work = []*vector.Vector{functest.Positions(n)}, 0
 		_, err := Over(bound).Evaluate(in)
@@ -225,6 +227,49 @@ func TestAggregateWindowsDoLinearWork(t *testing.T) {
 	}
 }
 
+// scatteredInput returns one partition whose frames start and end anywhere.
+func scatteredInput(r *rand.Rand, n int) *Input {
+	in := &Input{Len: n, Partitions: []int32{0, int32(n)}, Peers: vector.Sequence(nil, 0, n+1), StartKey: functest.Positions(n), EndKey: functest.Positions(n)}
+	in.Frame = Frame{Start: FrameBound{Kind: Preceding}, End: FrameBound{Kind: Following}, Varies: true}
+	for row := range n {
+		in.StartKey.Ints[row], in.EndKey.Ints[row] = r.Int64N(int64(n)), r.Int64N(int64(n))
+		if r.IntN(4) == 0 {
+			in.StartKey.Ints[row], in.EndKey.Ints[row] = r.Int64N(20), r.Int64N(20)
+		}
+	}
+	return in
+}
+
+func TestDistinctOverScatteredFramesMatchesEachAlone(t *testing.T) {
+	r := rand.New(rand.NewPCG(11, 12))
+	const n = 600
+	for _, call := range functest.EveryCall(t, aggregate.Sections()) {
+		if _, combines := call.New().(functions.Combinable); len(call.Args) == 0 || !combines || call.Name == "approx_count_distinct" || r.IntN(testenv.Pick(6, 2)) > 0 && call.Name != "count" {
+			continue
+		}
+		in := scatteredInput(r, n)
+		if in.Args, in.Distinct = functest.RandomArgs(r, call.Args, n, false), true; !in.Frame.list(in.frames(nil)).scattered() {
+			t.Fatal("the frames lie too close together")
+		}
+		checkAggregate(t, call, Over(call.BoundAggregate), in, []int32{0, n - 1, r.Int32N(n), r.Int32N(n), r.Int32N(n), r.Int32N(n)})
+	}
+}
+
+func TestDistinctOverScatteredFramesTakesLogarithmicWork(t *testing.T) {
+	r := rand.New(rand.NewPCG(13, 14))
+	const n, logarithm = 1 << 13, 13
+	bound, err := aggregate.Named("sum").Bind([]functions.Arg{{Type: vector.BigInt.Type()}})
+	functest.Must(t, err)
+	work, create := 0, bound.New
+	bound.New = func() functions.Accumulator { return workCounter{create().(functions.Combinable), &work} }
+	in := scatteredInput(r, n)
+	in.Args, in.Distinct = []*vector.Vector{functest.Positions(n)}, true
+	_, err = Over(bound).Evaluate(in)
+	if functest.Must(t, err); work > 4*n*logarithm {
+		t.Errorf("%d rows take %d steps", n, work)
+	}
+}
+
 func TestAnyFrameTakesLogarithmicWork(t *testing.T) {
 	r := rand.New(rand.NewPCG(7, 8))
 	const n, logarithm = 1 << 13, 13
@@ -232,7 +277,7 @@ func TestAnyFrameTakesLogarithmicWork(t *testing.T) {
 	functest.Must(t, err)
 	work, create := 0, bound.New
 	bound.New = func() functions.Accumulator { return workCounter{create().(functions.Combinable), &work} }
-	for range 40 {
+	for range testenv.Pick(8, 40) {
 		in := randomInput(r, n, 10*n, 1, 200, 5000)
 		varyFrame(r, in)
 		in.Args, in.Distinct, work = []*vector.Vector{functest.Positions(n)}, !in.Frame.Varies && r.IntN(2) == 0, 0
@@ -264,7 +309,7 @@ func reorderedCall(t *testing.T, r *rand.Rand, in *Input) (name string, _ Bound)
 
 func TestReorderedWindowsMatchEachFrameSorted(t *testing.T) {
 	r := rand.New(rand.NewPCG(9, 10))
-	for range 600 {
+	for range testenv.Pick(100, 600) {
 		in := randomInput(r, 1+r.IntN(150), functest.OneOf(r, 5, 200), 0, 1, 5, 70)
 		varyFrame(r, in)
 		name, window := reorderedCall(t, r, in)

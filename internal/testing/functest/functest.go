@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/mrql/mrql/functions"
+	"github.com/mrql/mrql/internal/testing/testenv"
 	"github.com/mrql/mrql/internal/values/calendar"
 	"github.com/mrql/mrql/internal/values/decimal"
 	"github.com/mrql/mrql/vector"
@@ -96,7 +97,7 @@ func Number(text string) functions.Arg {
 	return Constant(value)
 }
 
-// EveryCall returns every aggregate over every type that it takes as it is.
+// EveryCall returns every aggregate over every type that it takes as it is, or in a quick run over a few of them.
 func EveryCall(t *testing.T, sections []functions.Section) []Call {
 	forms := [][]functions.Arg{nil}
 	fractions := Constant(vector.NestedValue(vector.ListType(vector.DecimalType(2)), *Number("0.75").Constant, *Number("0.10").Constant))
@@ -122,6 +123,9 @@ func EveryCall(t *testing.T, sections []functions.Section) []Call {
 			if len(calls) == before {
 				t.Fatalf("no form of %s is tested", f.Name)
 			}
+			own := calls[before:]
+			rand.New(rand.NewPCG(uint64(before), 0)).Shuffle(len(own), func(i, j int) { own[i], own[j] = own[j], own[i] })
+			calls = calls[:before+testenv.Pick(1+len(own)/8, len(own))]
 		}
 	}
 	return calls
