@@ -78,7 +78,7 @@ func (c *groupCombiner) add(b *vector.Batch) error {
 		return nil
 	}
 	largest := lastLimit * c.ctx.BatchSize
-	if !full && c.limit < largest && c.growthPays() {
+	if !full && c.limit < largest && c.growthPays(len(b.Columns)) {
 		c.limit = min(2*c.limit, largest)
 		return nil
 	}
@@ -113,12 +113,16 @@ func (c *groupCombiner) load(b *vector.Batch, bypassed bool) error {
 // growthPays estimates whether one more group would be found often enough in the rows to come,
 // which it takes to be at least twice those that have come. It goes by the third quarter of the groups, since the commonest
 // keys arrive before those, and the latest are found again wherever the input is sorted.
-func (c *groupCombiner) growthPays() bool {
+func (c *groupCombiner) growthPays(columns int) bool {
+	repeats := float64(usefulRepeats)
+	if c.ctx.ShufflesArguments { // a state that is far wider than its rows, as of a correlation, costs more of them
+		repeats *= max(1, float64(c.stateWidth())/float64(2*max(columns, 1)))
+	}
 	quarter, found := uint32(c.table.Len()/4), 0
 	for _, group := range c.lastGroups {
 		found += int(vector.Bit(group-2*quarter < quarter))
 	}
-	return max(c.ctx.Input.Later, 2)*float64(c.seen*found) >= float64(usefulRepeats*len(c.lastGroups)*int(quarter))
+	return max(c.ctx.Input.Later, 2)*float64(c.seen*found) >= repeats*float64(len(c.lastGroups)*int(quarter))
 }
 
 // size estimates the bytes held, from the states of a few groups.
