@@ -84,34 +84,20 @@ func longDecimals(dst *vector.Vector, data []byte, spans []vector.Span, rows []i
 	return missed
 }
 
-// digitRun adds the digits from at, up to end, to the right of value.
-func digitRun(data []byte, at, end uint32, value int64) (_ int64, next uint32) {
-	for {
-		word := digitsAt(data, at)
-		n := min(uint32(bits.TrailingZeros64(decimal.NonDigits(word)))/8, end-at)
-		if n == 0 {
-			return value, at
-		}
-		if value, at = value*decimal.SmallPowers[n]+int64(decimal.JoinDigits(leading(word, n))), at+n; n < 8 {
-			return value, at
-		}
-	}
-}
-
 // plainDecimal reads -123.45 as its digits and scale. The digits are right only if there are at most 18.
 func plainDecimal(data []byte, span vector.Span, point byte, maxWhole uint32) (digits int64, scale uint32, ok bool) {
 	if span.Start == span.End {
 		return 0, 0, false
 	}
 	sign := signAt(data, span.Start)
-	start := span.Start + sign
-	digits, at := digitRun(data, start, span.End, 0)
-	whole := at - start
-	if at+1 < span.End && data[at] == point {
-		scale = span.End - at - 1
-		digits, at = digitRun(data, at+1, span.End, digits)
+	text := data[span.Start+sign : span.End]
+	value, whole := decimal.ReadDigits(text, 0, 0)
+	at := whole
+	if at+1 < len(text) && text[at] == point {
+		scale = uint32(len(text) - at - 1)
+		value, at = decimal.ReadDigits(text, at+1, value)
 	}
-	return signed(digits, sign), scale, at == span.End && whole-1 < maxWhole && (whole == 1 || data[start] != '0')
+	return signed(int64(value), sign), scale, at == len(text) && uint32(whole-1) < maxWhole && (whole == 1 || text[0] != '0')
 }
 
 // plainDigits only counts the digits that plainDecimal would read, before and after a point.
@@ -259,8 +245,9 @@ func isoTimestamp(data []byte, start, end uint32) (micros, nanos int64, zone uin
 		return 0, 0, 0, false
 	}
 	if micros = date*calendar.Day + clock; at < end && data[at] == '.' {
-		fraction, next := digitRun(data, at+1, end, 0)
-		switch places := next - at - 1; {
+		digits, count := decimal.ReadDigits(data[at+1:end], 0, 0)
+		fraction, places := int64(digits), uint32(count)
+		switch {
 		case places-1 < 6:
 			micros += fraction * decimal.SmallPowers[6-places]
 		case places-1 < 9:
@@ -269,7 +256,7 @@ func isoTimestamp(data []byte, start, end uint32) (micros, nanos int64, zone uin
 		default:
 			return 0, 0, 0, false
 		}
-		at = next
+		at += 1 + places
 	}
 	if zone = end - at; zone == 0 || zone == 1 && data[at] == 'Z' {
 		return micros, nanos, zone, true

@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+
+	"github.com/mrql/mrql/internal/testing/testenv"
 )
 
 func toBig(x Int) *big.Int {
@@ -46,7 +48,7 @@ func randomInt(random *rand.Rand) Int {
 
 func TestArithmeticAgreesWithBig(t *testing.T) {
 	random, limit := rand.New(rand.NewPCG(1, 2)), bigPower(MaxDigits)
-	for range 20_000 {
+	for range testenv.Pick(4_000, 20_000) {
 		x, y, places := randomInt(random), randomInt(random), random.IntN(2*MaxDigits+5)-MaxDigits-2
 		a, b := toBig(x), toBig(y)
 		check := func(name string, want *big.Int) func(Int, bool) {
@@ -77,7 +79,7 @@ func TestArithmeticAgreesWithBig(t *testing.T) {
 
 func TestTextAgreesWithBig(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	for range 10_000 {
+	for range testenv.Pick(2_000, 10_000) {
 		x, scale := randomInt(random), random.IntN(MaxDigits+1)
 		exact := scaled(x, scale)
 		text := x.Append(nil, scale)

@@ -45,7 +45,7 @@ func parsePadded(text []byte) (f float64, origin Origin, ok bool) {
 		sign = 1
 	}
 	text = text[sign:]
-	digits, whole := readDigits(text)
+	digits, whole := ReadDigits(text, 0, 0)
 	if whole == 0 || whole > MaxSmallPower || whole > 1 && text[0] == '0' {
 		return 0, FromDecimal, false
 	}

@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"strconv"
 	"testing"
+
+	"github.com/mrql/mrql/internal/testing/testenv"
 )
 
 func TestFloatsAreReadAsTheyPrint(t *testing.T) {
@@ -14,7 +16,7 @@ func TestFloatsAreReadAsTheyPrint(t *testing.T) {
 		}
 	}
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 200_000 {
+	for range testenv.Pick(40_000, 200_000) {
 		f := math.Float32frombits(random.Uint32())
 		want, _ := strconv.ParseFloat(strconv.FormatFloat(float64(f), 'g', -1, 32), 64)
 		if got := AsPrinted(f); got != want && !math.IsNaN(want) {

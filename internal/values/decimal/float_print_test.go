@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"strconv"
 	"testing"
+
+	"github.com/mrql/mrql/internal/testing/testenv"
 )
 
 func TestDoublesPrintAsStrconvPrintsThem(t *testing.T) {
@@ -35,7 +37,7 @@ func TestDoublesPrintAsStrconvPrintsThem(t *testing.T) {
 		}
 	}
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 40_000 {
+	for range testenv.Pick(8_000, 40_000) {
 		places := random.IntN(20)
 		around(math.Ldexp(1+random.Float64(), random.IntN(75)-17), places)
 		// Few bits give halves to round, and few digits give zeros to drop.

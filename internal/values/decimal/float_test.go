@@ -6,11 +6,13 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/mrql/mrql/internal/testing/testenv"
 )
 
 func TestPlainFloatsAgreeWithStrconv(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 3))
-	for range 10_000 {
+	for range testenv.Pick(2_000, 10_000) {
 		x := r.NormFloat64() * math.Pow10(r.IntN(20)-5)
 		shortest, anyLength := strconv.FormatFloat(x, 'f', -1, 64), strconv.FormatFloat(x, 'f', r.IntN(27), 64)
 		changed := anyLength[:len(anyLength)-1] + strconv.Itoa(r.IntN(10))

@@ -23,14 +23,14 @@ func splitPlain(text []byte, point byte) (whole, fraction uint64, written int, o
 	if len(text) > 0 && text[0] == '-' {
 		text = text[1:]
 	}
-	whole, count := readDigits(text)
+	whole, count := ReadDigits(text, 0, 0)
 	if count == 0 || count > maxUnsignedDigits || count > 1 && text[0] == '0' {
 		return 0, 0, 0, false
 	}
 	if count == len(text) {
 		return whole, 0, 0, true
 	}
-	fraction, written = readDigits(text[count+1:])
+	fraction, written = ReadDigits(text[count+1:], 0, 0)
 	return whole, fraction, written, text[count] == point && count+1+written == len(text) && written > 0 && written <= maxUnsignedDigits
 }
 
@@ -44,19 +44,22 @@ func JoinDigits(word uint64) uint64 {
 	return word * (10000<<32 + 1) >> 32
 }
 
-// readDigits returns the value and the number of the digits that text starts with. The value may wrap.
-func readDigits(text []byte) (value uint64, count int) {
-	for count+wordSize <= cap(text) {
-		word := binary.LittleEndian.Uint64(text[count:count+wordSize]) ^ zeroDigits
-		n := min(bits.TrailingZeros64(NonDigits(word))/8, len(text)-count)
-		if value, count = value*uint64(SmallPowers[n])+JoinDigits(word<<uint(64-8*n)), count+n; n < wordSize {
-			return value, count
+// ReadDigits adds the digits from a place in text to the right of value, which may wrap, and returns where they end.
+func ReadDigits(text []byte, at int, value uint64) (_ uint64, end int) {
+	for at+wordSize <= cap(text) {
+		word := binary.LittleEndian.Uint64(text[at:at+wordSize]) ^ zeroDigits
+		n := min(bits.TrailingZeros64(NonDigits(word))/8, len(text)-at)
+		if n == 0 {
+			return value, at
+		}
+		if value, at = value*uint64(SmallPowers[n])+JoinDigits(word<<((64-8*n)&63)), at+n; n < wordSize {
+			return value, at
 		}
 	}
-	for ; count < len(text) && text[count]-'0' <= 9; count++ {
-		value = value*10 + uint64(text[count]-'0')
+	for ; at < len(text) && isDigit(text[at]); at++ {
+		value = value*10 + uint64(text[at]-'0')
 	}
-	return value, count
+	return value, at
 }
 
 // joinPlain returns the parts of splitPlain at a scale, at which they must fit.

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/mrql/mrql/internal/testing/testenv"
 )
 
 func TestLongNumbersAgreeWithBigRationals(t *testing.T) {
@@ -20,7 +22,7 @@ func TestLongNumbersAgreeWithBigRationals(t *testing.T) {
 		return string(text)
 	}
 	quick := 0
-	for range 50_000 {
+	for range testenv.Pick(10_000, 50_000) {
 		text := []string{"", "-"}[random.IntN(2)] + []string{"0", "9" + digits(random.IntN(20)), "1" + digits(random.IntN(3))}[random.IntN(3)]
 		written := random.IntN(23)
 		if written > 0 {
@@ -46,7 +48,7 @@ func TestLongNumbersAgreeWithBigRationals(t *testing.T) {
 			t.Fatalf("%s at scale %d is the double %v, want %v", text, scale, got, want)
 		}
 	}
-	if quick < 20_000 {
+	if quick < testenv.Pick(3_500, 20_000) {
 		t.Errorf("only %d numbers were plain", quick)
 	}
 }

@@ -122,12 +122,9 @@ func isEvenAmount(text []byte) bool {
 func isCurrency(r rune) bool { return r == '$' || r >= utf8.RuneSelf && unicode.Is(unicode.Sc, r) }
 
 func (n *Number) takeDigits(text []byte) int {
-	count := 0
-	for count < len(text) && isDigit(text[count]) {
-		count++
-	}
-	n.Plain = append(n.Plain, text[:count]...)
-	return count
+	digits, _ := leadingDigits(text)
+	n.Plain = append(n.Plain, digits...)
+	return len(digits)
 }
 
 // scanWhole reads digits, which one separator may part in threes, or as in India.
