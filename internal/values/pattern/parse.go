@@ -4,7 +4,6 @@ package pattern
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -65,6 +64,9 @@ func (p *Pattern) parse() (err error) {
 		var s section
 		if rest, more, err = s.parse(rest, len(p.sections) == 3); err != nil {
 			return err
+		}
+		if len(p.sections) == 3 && (s.relation != "" || s.hasDigits()) {
+			return errors.New("its fourth section is for text, and takes no digits or condition")
 		}
 		p.sections = append(p.sections, s)
 	}
@@ -191,13 +193,17 @@ func (s *section) addEnclosed(opening rune, text string) (rest string, err error
 	case opening == '"':
 		s.suffix += inner
 	case strings.HasPrefix(inner, "$"):
-		currency, _, _ := strings.Cut(inner[1:], "-")
+		currency, locale, _ := strings.Cut(inner[1:], "-")
+		if strings.ContainsAny(currency, `[;"`) || strings.Trim(strings.ToLower(locale), "abcdefghijklmnopqrstuvwxyz0123456789-") != "" {
+			return "", fmt.Errorf("[%s] is no currency such as [$€-407]", inner)
+		}
 		s.suffix += currency
-	case slices.Contains(strings.Fields("black blue cyan green magenta red white yellow"), strings.ToLower(inner)):
+	case !s.coloured && slices.Contains(strings.Fields("black blue cyan green magenta red white yellow"), strings.ToLower(inner)):
 		s.coloured = true
 	default:
 		s.bound, err = strconv.ParseFloat(number, 64)
-		if err != nil || math.IsNaN(s.bound) || s.relation != "" || !slices.Contains(strings.Fields("< <= = <> >= >"), relation) {
+		// Excel takes only plain numerals: no Inf, NaN, hexadecimal or underscores.
+		if err != nil || strings.Trim(number, "0123456789.+-eE") != "" || s.relation != "" || !slices.Contains(strings.Fields("< <= = <> >= >"), relation) {
 			return "", fmt.Errorf("[%s] is no colour, currency or condition", inner)
 		}
 		s.relation = relation

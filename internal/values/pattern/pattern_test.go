@@ -96,6 +96,7 @@ func TestBadPatterns(t *testing.T) {
 		"": "no 0 or #", `"x"`: "no 0 or #", "yyyy-mm": "y means nothing", "0 kg": "double quotes", "%.2f": "2 means nothing",
 		"0.0.0": "two points", "#.##0,00": "commas group thousands", `0"a`: `closing " is missing`, "[Pink]0": "no colour", "# ?/?": "fractions",
 		"0;0;0;@;0": "four sections", `0\`: "must follow", "[>5]0": "last section", "0\x1b": "control", "0.0 0": "among its decimals",
+		"[>Inf]0;0": "no colour", "[>0x1p4]0;0": "no colour", "[>1_0]0;0": "no colour", "[Red][Blue]0": "no colour", `[$a;"b]0`: "no currency", "0;0;0;[>1]0": "for text",
 		strings.Repeat("0", 256): "longer",
 	} {
 		if _, err := Parse(text); err == nil || !strings.Contains(err.Error(), want) {
