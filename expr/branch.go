@@ -168,7 +168,7 @@ func (c *compiler) coalesce(e *Expr) Evaluator {
 		out.Reset(e.Type, len(missing.rows))
 		for i := 0; i < len(args) && len(missing.rows) > 0; i++ {
 			v, err := missing.eval(args[i], b)
-			if err != nil || i == 0 && !v.HasNulls() {
+			if err != nil || v.Len() == out.Len() && !v.HasNulls() {
 				return v, err
 			}
 			// Rows that are NULL so far hold some value, which a later argument replaces.

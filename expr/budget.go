@@ -125,12 +125,21 @@ func (c *compiler) compileMeasured(e *Expr) Evaluator {
 		if err != nil {
 			return nil, err
 		}
-		// One value that is no larger than the memory that holds it is never refused.
-		if n := v.Len(); v.RangeSize(0, n) > c.limit(n) && (n > 1 || !exists && v.RangeSize(0, n) > held(v)) {
+		if n := v.Len(); n > 0 && (n > 1 || !exists) && isTooLarge(v, c.limit(n)) {
 			return nil, vector.Renumber(&vector.RowError{Err: vector.ErrTooLarge}, rows)
 		}
 		return v, nil
 	}
+}
+
+// isTooLarge measures few rows beyond the limit, since each may take long.
+// One value that is no larger than the memory that holds it is never too large.
+func isTooLarge(v *vector.Vector, limit int) bool {
+	first, n := v.RangeSize(0, 1), v.Len()
+	if n == 1 {
+		return first > max(limit, held(v))
+	}
+	return first > limit || vector.Fit(n, limit, v.RangeSize) < n
 }
 
 // held returns about the memory that a vector's rows lie in.

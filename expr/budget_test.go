@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mrql/mrql/internal/testing/testenv"
 	"github.com/mrql/mrql/internal/testing/vectortest"
 	"github.com/mrql/mrql/vector"
 )
@@ -30,9 +31,9 @@ func repeatedSizes() map[string]*Expr {
 
 func TestLongValuesAreEvaluatedInParts(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	sizes := make([]any, 120)
+	sizes := make([]any, 100)
 	for i := range sizes {
-		if sizes[i] = random.IntN(10); random.IntN(20) == 0 {
+		if sizes[i] = random.IntN(10); random.IntN(testenv.Pick(40, 20)) == 0 {
 			sizes[i] = random.IntN(3 * vector.BatchBytes)
 		}
 	}

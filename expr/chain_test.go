@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/mrql/mrql/internal/testing/testenv"
 	"github.com/mrql/mrql/internal/testing/vectortest"
 	"github.com/mrql/mrql/vector"
 )
@@ -76,7 +77,7 @@ func TestLongChainsAgreeWithOneRowAtATime(t *testing.T) {
 			return form(And, boolean, function("<", boolean, function("||", varchar, s, text()), text()), form(In, boolean, n, number(random.Int64N(40))))
 		},
 	}
-	for round := range 16 {
+	for round := range testenv.Pick(8, 16) {
 		or, choice := form(Or, boolean), form(Case, varchar)
 		for range 4 + random.IntN(24) {
 			condition, result := conditions[round%4](), text()

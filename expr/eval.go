@@ -8,6 +8,7 @@ import (
 
 	"github.com/mrql/mrql/functions"
 	"github.com/mrql/mrql/internal/kernels/hashtable"
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -56,7 +57,7 @@ func (c *compiler) compile(e *Expr) Evaluator {
 	case e.Op == Reduce:
 		return c.reduce(e)
 	}
-	bound, err := c.bind(e)
+	bound, err := bind(e)
 	if err != nil {
 		return func(*vector.Batch, []int32) (*vector.Vector, error) { return nil, err }
 	}
@@ -87,12 +88,16 @@ func (c *compiler) column(column int) Evaluator {
 func Evaluate(e *Expr) (vector.Value, error) { return EvaluateContext(context.Background(), e) }
 
 // EvaluateContext is Evaluate for an expression that may take long.
-func EvaluateContext(ctx context.Context, e *Expr) (vector.Value, error) {
+func EvaluateContext(ctx context.Context, e *Expr) (_ vector.Value, err error) {
+	if e.Op == Constant {
+		return e.Value, nil
+	}
+	defer interrupt.Recover(&err)
 	v, err := Compile(ctx, e)(&vector.Batch{Len: 1}, nil)
 	if err != nil {
 		return vector.Value{}, vector.Unnumber(err)
 	}
-	return v.Value(0), nil
+	return v.MeteredValue(0, interrupt.NewMeter(ctx)), nil
 }
 
 // ListEvaluator is an Evaluator of several expressions.
@@ -135,7 +140,7 @@ func (c *compiler) constant(e *Expr) Evaluator {
 	return func(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 		n := count(b, rows)
 		if scratch.repeats != e || n > scratch.repeated.Len() {
-			scratch.repeated.Fill(e.Value, n)
+			scratch.repeated.MeteredFill(e.Value, n, c.meter)
 			scratch.repeats = e
 		}
 		scratch.view = scratch.repeated.View(0, n)
@@ -143,17 +148,13 @@ func (c *compiler) constant(e *Expr) Evaluator {
 	}
 }
 
-func (c *compiler) bind(e *Expr) (functions.Bound, error) {
+func bind(e *Expr) (functions.Bound, error) {
 	if e.Op == Cast {
 		if bound, ok := functions.Cast(e.Args[0].Type, e.Type, e.Cast); ok {
 			return bound, nil
 		}
 	} else if function := e.Function(); function != nil {
-		args := Arguments(e.Args)
-		for i := range args {
-			args[i].Meter = c.meter
-		}
-		return function.Bind(args)
+		return function.Bind(Arguments(e.Args))
 	}
 	return functions.Bound{}, fmt.Errorf("cannot evaluate %s", e)
 }
@@ -202,6 +203,7 @@ func (c *call) run(args []*vector.Vector, n int) error {
 		limit = max(limit, min(held(args[i]), vector.MaxValueBytes))
 	}
 	c.out.SetLimit(limit)
+	c.out.SetMeter(c.meter)
 	err := c.apply(args, n)
 	if err == nil {
 		return nil

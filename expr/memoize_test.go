@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/mrql/mrql/internal/testing/testenv"
 	"github.com/mrql/mrql/internal/testing/vectortest"
 	"github.com/mrql/mrql/vector"
 )
@@ -20,7 +21,7 @@ func TestCodesChangeNoResult(t *testing.T) {
 		function("string_split", vector.ListType(varchar), text, NewConstant(vector.TextValue("0"))),
 	} {
 		evaluate, number, coded := Compile(t.Context(), e), uint64(0), 0
-		for round := range 300 {
+		for round := range testenv.Pick(100, 300) {
 			if round%5 == 0 {
 				number = vector.NewDictionary()
 				r.Shuffle(len(entries)-1, func(i, j int) { entries[i], entries[j] = entries[j], entries[i] })

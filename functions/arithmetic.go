@@ -66,7 +66,7 @@ func arithmeticOperators() []Scalar {
 var (
 	bindQuotient  = takes(vector.Double, divideDoubles, vector.Double, vector.Double)
 	bindRemainder = bindNumbers(remainderExact, remainderDoubles)
-	bindPower     = takes(vector.Double, combineDoubles(math.Pow), vector.Double, vector.Double)
+	bindPower     = takes(vector.Double, combineDoubles(power), vector.Double, vector.Double)
 )
 
 // bindNumber binds a function whose result has the type of its one number.
@@ -207,6 +207,8 @@ func remainderExact(args []*vector.Vector, out *vector.Vector) error {
 			out.SetNull(i)
 		case narrow:
 			result[i] = a[i] % b[i]
+		case y.Hi == 0 && args[0].Decimal(i).Hi == 0: // as for a hash
+			out.SetDecimal(i, decimal.Int{Lo: uint64(a[i]) % y.Lo})
 		default:
 			_, remainder := args[0].Decimal(i).QuoRem(y)
 			out.SetDecimal(i, remainder)
@@ -218,6 +220,12 @@ func remainderExact(args []*vector.Vector, out *vector.Vector) error {
 func negateNumber(args []*vector.Vector, out *vector.Vector) error {
 	for i, f := range args[0].Floats {
 		out.Floats[i] = -f
+	}
+	if !args[0].IsWide() && magnitudeBound(args[0].Ints) < 1<<63 {
+		for i, x := range args[0].Ints {
+			out.Ints[i] = -x
+		}
+		return nil
 	}
 	for i := range out.Ints {
 		if !setExact(out, i, args[0].Decimal(i).Neg()) {

@@ -3,10 +3,10 @@ package functions
 import (
 	"encoding/base64"
 	"encoding/binary"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -121,21 +121,20 @@ const upperDigits = "0123456789ABCDEF"
 
 func (bits digitBits) bindWrite() binder {
 	ofInteger := takes(vector.Varchar, buildEachText(func(dst []byte, args []*vector.Vector, i int) ([]byte, error) {
-		start := len(dst)
-		dst = strconv.AppendUint(dst, uint64(args[0].Ints[i]), 1<<bits)
-		for at, digit := range dst[start:] {
-			dst[start+at] = upperDigits[digitValue(digit)]
+		var digits [64]byte
+		at, mask := len(digits), uint64(1)<<bits-1
+		for n := uint64(args[0].Ints[i]); n != 0 || at == len(digits); n >>= bits & 7 {
+			at--
+			digits[at] = upperDigits[n&mask&15]
 		}
-		return dst, nil
+		return append(dst, digits[at:]...), nil
 	}), vector.BigInt)
 	ofBytes := orBlobs(vector.Varchar, bindTextToText(func(dst, text []byte) []byte {
 		if bits == 4 {
 			return appendHex(dst, text, 'A')
 		}
 		for _, b := range text {
-			for shift := 7; shift >= 0; shift-- {
-				dst = append(dst, '0'+b>>shift&1)
-			}
+			dst = binary.BigEndian.AppendUint64(dst, (uint64(b)*eachByte&0x8040201008040201+0x7F*eachByte)>>7&eachByte+'0'*eachByte)
 		}
 		return dst
 	}))
@@ -147,17 +146,21 @@ func (bits digitBits) bindWrite() binder {
 	}
 }
 
-// digitValue returns 16 or more for a byte that is no hexadecimal digit.
+// digitValue returns 16 or more for a byte that is no hexadecimal digit. No branch depends on which digit it is.
 func digitValue(b byte) int {
-	if b-'0' <= 9 {
-		return int(b - '0')
-	}
-	return int((b|0x20)-'a') + 10
+	isLetter := int(vector.Bit(b-'0' > 9))
+	return int(b-'0')*(1-isLetter) + (int((b|0x20)-'a')+10)*isLetter
 }
 
 // appendBytes reads digits, of which the first byte may lack leading zeros.
 func (bits digitBits) appendBytes(dst []byte, args []*vector.Vector, i int) ([]byte, error) {
 	text, value := args[0].Text(i), 0
+	dst = slices.Grow(dst, len(text)*int(bits)/8+1)
+	if bits == 4 {
+		if decoded, err := hex.AppendDecode(dst, text); err == nil {
+			return decoded, nil
+		}
+	}
 	for at, b := range text {
 		digit := digitValue(b)
 		if digit >= 1<<bits {

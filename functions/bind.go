@@ -132,9 +132,11 @@ func Accepts(param vector.Kind, arg Arg) bool {
 func CastArg(arg Arg, to vector.Type) (Arg, error) {
 	switch {
 	case arg.Constant == nil:
-		return Arg{Type: to, Meter: arg.Meter}, nil
+		return Arg{Type: to}, nil
+	case arg.Type == to:
+		return arg, nil
 	case arg.Constant.Null:
-		return Arg{Type: to, Constant: new(vector.NullValue(to)), Meter: arg.Meter}, nil
+		return Arg{Type: to, Constant: new(vector.NullValue(to))}, nil
 	}
 	cast, ok := Cast(arg.Type, to, CastOptions{})
 	if !ok {
@@ -144,7 +146,7 @@ func CastArg(arg Arg, to vector.Type) (Arg, error) {
 	if err := cast.Kernel([]*vector.Vector{arg.Constant.Repeat(1)}, out); err != nil {
 		return Arg{}, vector.Unnumber(err)
 	}
-	return Arg{Type: to, Constant: new(out.Value(0)), Meter: arg.Meter}, nil
+	return Arg{Type: to, Constant: new(out.Value(0))}, nil
 }
 
 // knownText returns the text of a VARCHAR constant that is not NULL.
@@ -159,9 +161,9 @@ func knownText(arg Arg) (string, bool) {
 // so that each distinct text is compiled once.
 type compiledText[T any] struct {
 	compile  func(text string) (T, error)
-	meter    *interrupt.Meter
 	constant *T
 	recent   map[string]T
+	misses   int // since the last text that was found
 }
 
 // maxCompiledTexts bounds the memory when every row brings its own pattern.
@@ -173,24 +175,30 @@ func compileArg[T any](arg Arg, compile func(text string) (T, error)) (*compiled
 		value, err := compile(text)
 		return &compiledText[T]{constant: &value}, err
 	}
-	return &compiledText[T]{compile: compile, meter: arg.Meter, recent: map[string]T{}}, nil
+	return &compiledText[T]{compile: compile, recent: map[string]T{}}, nil
 }
 
 // at returns what row i of the argument compiles to.
-func (c *compiledText[T]) at(arg *vector.Vector, i int) (T, error) {
+func (c *compiledText[T]) at(arg *vector.Vector, i int, meter *interrupt.Meter) (T, error) {
 	if c.constant != nil {
 		return *c.constant, nil
 	}
 	value, ok := c.recent[string(arg.Text(i))]
 	if ok {
+		c.misses = 0
 		return value, nil
 	}
 	const stepsPerByte = 256
 	text := string(arg.Text(i))
-	c.meter.Spend(stepsPerByte * len(text))
+	meter.Spend(stepsPerByte * len(text))
 	value, err := c.compile(text)
 	if err != nil {
 		return value, &vector.RowError{Row: i, Err: err}
+	}
+	// Texts that have not come again are mostly not worth their place in the map.
+	const keptOneIn = 16
+	if c.misses++; c.misses > maxCompiledTexts && c.misses%keptOneIn != 0 {
+		return value, nil
 	}
 	if len(c.recent) == maxCompiledTexts {
 		clear(c.recent)

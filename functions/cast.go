@@ -55,7 +55,7 @@ func castKernel(from, to vector.Type, options CastOptions) Kernel {
 	case from.Kind == vector.JSON:
 		return castFromJSON(to, options)
 	case to.Kind == vector.Varchar:
-		return castToText
+		return buildLongTexts(appendAsText)
 	case to.Kind.IsNested():
 		return castToNested(from, to, options)
 	case exactNumber && to.Kind == vector.Double:
@@ -81,6 +81,10 @@ func castKernel(from, to vector.Type, options CastOptions) Kernel {
 	switch {
 	case exactNumber && to.Kind == vector.Decimal:
 		return withSmallRescale(int(to.Scale)-int(from.Scale), precision, kernel)
+	case exactNumber && to.Kind == vector.BigInt:
+		return withSmallRescale(-int(from.Scale), decimal.MaxDigits, kernel)
+	case from.Kind == vector.Varchar && to.Kind.HasDate() && options.Style.Order == 0:
+		return withPlainDates(convert, kernel)
 	case options.Exact && to.Kind == vector.Decimal:
 		return castWithoutRounding(precision, target, options.Try)
 	}
@@ -90,7 +94,7 @@ func castKernel(from, to vector.Type, options CastOptions) Kernel {
 func castEachRow(convert rowCast, target string, try bool) Kernel {
 	return func(args []*vector.Vector, out *vector.Vector) error {
 		for i := range out.Len() {
-			switch {
+			switch out.Meter().Spend(1); {
 			case convert(args[0], out, i):
 			case try:
 				out.SetNull(i)
@@ -157,11 +161,16 @@ func copyFirstArgument(args []*vector.Vector, out *vector.Vector) error {
 	return nil
 }
 
-func castToText(args []*vector.Vector, out *vector.Vector) error {
-	for i := range out.Spans {
-		out.EndText(i, args[0].AppendText(out.Data, i))
+func appendAsText(dst []byte, args []*vector.Vector, i int, out *vector.Vector) ([]byte, error) {
+	return appendTextFor(out, dst, args[0], i), nil
+}
+
+// appendTextFor is AppendText, but gives up on a nested value once dst exceeds the limit of out.
+func appendTextFor(out *vector.Vector, dst []byte, v *vector.Vector, i int) []byte {
+	if v.Type.Kind.IsNested() {
+		return v.AppendJSONFor(out, dst, i)
 	}
-	return nil
+	return v.AppendText(dst, i)
 }
 
 func castExactToDouble(args []*vector.Vector, out *vector.Vector) error {
@@ -180,19 +189,26 @@ func castExactToDouble(args []*vector.Vector, out *vector.Vector) error {
 	return nil
 }
 
-// withSmallRescale adds digits after the point in 64 bits, where a whole batch allows it.
+// withSmallRescale adds or drops digits after the point in 64 bits, where a whole batch allows it.
 func withSmallRescale(places, precision int, general Kernel) Kernel {
-	room := min(precision, decimal.MaxSmallPower) - places
-	if places < 0 || room < 0 {
+	room := min(precision-places, decimal.MaxSmallPower-max(places, 0))
+	if room < 0 || -places > decimal.MaxSmallPower {
 		return general
 	}
-	factor, limit := decimal.SmallPowers[places], uint64(decimal.SmallPowers[room])
+	factor, limit := decimal.SmallPowers[max(places, -places)], uint64(decimal.SmallPowers[room])
+	if places < 0 {
+		limit -= min(uint64(factor), limit) // rounding may add a digit
+	}
 	return func(args []*vector.Vector, out *vector.Vector) error {
-		if args[0].IsWide() || magnitudeBound(args[0].Ints) >= limit {
+		switch {
+		case args[0].IsWide() || magnitudeBound(args[0].Ints) >= limit:
 			return general(args, out)
-		}
-		for i, x := range args[0].Ints {
-			out.Ints[i] = x * factor
+		case places < 0:
+			halfAway.divide(out.Ints, args[0].Ints, factor)
+		default:
+			for i, x := range args[0].Ints {
+				out.Ints[i] = x * factor
+			}
 		}
 		return nil
 	}
@@ -246,9 +262,15 @@ func rowCastBetween(from, to vector.Type, precision int, order calendar.Order) r
 	case (text || number) && to.Kind == vector.BigInt:
 		digits := digitsReader(from, 0)
 		return func(in, out *vector.Vector, i int) (fits bool) {
+			if text && in.Spans[i].Len() <= decimal.MaxSmallPower {
+				if value, end := decimal.ReadDigits(in.Text(i), 0, 0); end > 0 && end == in.Spans[i].Len() {
+					out.Ints[i] = int64(value)
+					return true
+				}
+			}
 			x, ok := digits(in, i)
 			if !ok && text {
-				x, ok = parsePrefixed(in.Text(i))
+				x, ok = parsePrefixed(bytes.TrimSpace(in.Text(i)))
 			}
 			out.Ints[i], fits = x.Small()
 			return ok && fits

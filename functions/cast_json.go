@@ -11,17 +11,27 @@ import (
 // castToJSON parses text, and writes any other value.
 func castToJSON(from vector.Type, try bool) Kernel {
 	if from.Kind != vector.Varchar {
-		return writeJSON
+		return buildLongTexts(appendAsJSON)
 	}
 	return func(args []*vector.Vector, out *vector.Vector) error {
-		for i := range out.Spans {
-			switch err := jsontext.Check(args[0].Text(i)); {
-			case err == nil:
-				out.EndText(i, jsontext.AppendCompact(out.Data, args[0].Text(i)))
+		in, allCompact := args[0], true
+		for i, span := range in.Spans {
+			switch isValid, isCompact := jsontext.Inspect(in.Text(i), out.Meter()); {
+			case isValid:
+				out.Spans[i], allCompact = span, allCompact && isCompact
 			case try:
 				out.SetNull(i)
 			default:
-				return errorAt(i, "cannot cast %s to JSON: %v", showValue(args[0], i), err)
+				return errorAt(i, "cannot cast %s to JSON: %v", showValue(in, i), jsontext.Check(in.Text(i)))
+			}
+		}
+		if allCompact {
+			out.Borrow(in.Data)
+			return nil
+		}
+		for i := range in.Spans {
+			if !out.IsNull(i) {
+				out.EndText(i, jsontext.AppendCompact(out.Data, in.Text(i)))
 			}
 		}
 		return nil
@@ -54,10 +64,11 @@ func castFromJSON(to vector.Type, options CastOptions) Kernel {
 	}
 	return func(args []*vector.Vector, out *vector.Vector) error {
 		parts.Reset(opened, out.Len())
+		parts.InheritLimits(out)
 		if err := open(args, parts); err != nil {
 			return err
 		}
-		values, err := cast(parts)
+		values, err := cast(parts, out)
 		if err == nil {
 			out.Share(values)
 		}
@@ -130,8 +141,8 @@ func splitContainers(to vector.Type, options CastOptions) Kernel {
 				fault = "it is of the type " + jsontext.TypeOf(value)
 			case to.Kind == vector.Struct:
 				fault = setFields(out, i, value, places, options, &scratch)
-			default:
-				appendItems(out, i, value, parts[0])
+			case !appendItems(out, i, value, parts[0]):
+				return &vector.RowError{Row: i, Err: vector.ErrTooLarge}
 			}
 			if fault != "" && !options.Try {
 				return errorAt(i, "cannot cast %s to %s: %s", showValue(in, i), to, fault)
@@ -146,22 +157,29 @@ func splitContainers(to vector.Type, options CastOptions) Kernel {
 	}
 }
 
-func appendItems(out *vector.Vector, i int, container []byte, items *vector.Vector) {
+// appendItems makes row i the elements or members of a container, and reports whether they fit.
+func appendItems(out *vector.Vector, i int, container []byte, items *vector.Vector) bool {
 	start := items.Len()
 	for element := range jsontext.Elements(container) {
-		items.Spans = append(items.Spans, spanIn(items.Data, element))
+		if items.Spans = append(vector.Reserve(items.Spans, 1), spanIn(items.Data, element)); hasTooMany(out, len(items.Spans)) {
+			return false
+		}
 	}
 	for key, value := range jsontext.Members(container) {
 		appendUnquoted(out.Elements().Children[0], key)
 		items.Spans = append(items.Spans, spanIn(items.Data, value))
-		out.Elements().Structs++
+		if out.Elements().Structs++; hasTooMany(out, len(items.Spans)) {
+			return false
+		}
 	}
 	out.Spans[i] = vector.Span{Start: uint32(start), End: uint32(items.Len())}
+	return true
 }
 
 // setFields sets a row of a struct of JSON from an object, or says how their keys differ.
 func setFields(out *vector.Vector, i int, object []byte, places map[string]int, options CastOptions, scratch *[]byte) (fault string) {
 	for key, value := range jsontext.Members(object) {
+		out.Meter().Spend(1)
 		if place, known := places[string(jsontext.TextOf(key, scratch))]; known {
 			out.Children[place].Spans[i] = spanIn(out.Children[place].Data, value)
 		} else if !options.Try && !options.ExtraKeys {

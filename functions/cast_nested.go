@@ -3,13 +3,12 @@ package functions
 import (
 	"errors"
 	"slices"
-	"sort"
 
 	"github.com/mrql/mrql/vector"
 )
 
-// A columnCast converts a vector that may hold NULLs. The result is valid until the next call, and must only be read.
-type columnCast func(in *vector.Vector) (*vector.Vector, error)
+// A columnCast converts a vector that may hold NULLs, within the limits of whole, which it is built for. The result is valid until the next call, and must only be read.
+type columnCast func(in, whole *vector.Vector) (*vector.Vector, error)
 
 // newColumnCast returns nil if there is no such cast.
 func newColumnCast(from, to vector.Type, options CastOptions) columnCast {
@@ -17,7 +16,7 @@ func newColumnCast(from, to vector.Type, options CastOptions) columnCast {
 		options.Precision = 0
 	}
 	if from == to && options.Precision == 0 {
-		return func(in *vector.Vector) (*vector.Vector, error) { return in, nil }
+		return func(in, _ *vector.Vector) (*vector.Vector, error) { return in, nil }
 	}
 	kernel := castKernel(from, to, options)
 	if kernel == nil {
@@ -25,7 +24,8 @@ func newColumnCast(from, to vector.Type, options CastOptions) columnCast {
 	}
 	var dense, out, padded vector.Vector
 	present, args := []int32{}, make([]*vector.Vector, 1)
-	return func(in *vector.Vector) (*vector.Vector, error) {
+	return func(in, whole *vector.Vector) (*vector.Vector, error) {
+		out.InheritLimits(whole)
 		if args[0] = in; !slices.Contains(in.Nulls, true) {
 			out.Reset(to, in.Len())
 			return &out, kernel(args, &out)
@@ -69,33 +69,24 @@ func castElements(from, to vector.Type, options CastOptions) Kernel {
 	if cast == nil {
 		return nil
 	}
-	var elements vector.Vector
-	var rows []int32
+	var lists Flattener
 	child := make([]*vector.Vector, 1)
-	return func(args []*vector.Vector, out *vector.Vector) (err error) {
+	return func(args []*vector.Vector, out *vector.Vector) error {
 		// Elements that no list refers to must not raise an error.
-		rows = elementsInOrder(args[0], &elements, rows, out.Spans)
-		child[0], err = cast(&elements)
+		elements, err := lists.Flatten(args[0])
+		if err != nil {
+			return err
+		}
+		copy(out.Spans, lists.Spans)
+		child[0], err = cast(elements, out)
 		if at, ok := errors.AsType[*vector.RowError](err); ok {
-			at.Row = sort.Search(len(out.Spans), func(i int) bool { return int(out.Spans[i].End) > at.Row })
+			at.Row = int(lists.Lists[min(at.Row, len(lists.Lists)-1)])
 		}
 		if err == nil {
 			out.BorrowChildren(child...)
 		}
 		return err
 	}
-}
-
-// elementsInOrder makes elements those of each list in turn, and sets their spans. It returns rows for reuse.
-func elementsInOrder(lists, elements *vector.Vector, rows []int32, spans []vector.Span) []int32 {
-	rows = lists.ElementRows(rows)
-	elements.Gather(lists.Elements(), rows)
-	var end uint32
-	for i, span := range lists.Spans {
-		spans[i] = vector.Span{Start: end, End: end + span.End - span.Start}
-		end = spans[i].End
-	}
-	return rows
 }
 
 // castFields drops the fields that the target lacks, and makes NULL those that only it has.
@@ -117,7 +108,7 @@ func castFields(from, to vector.Type, options CastOptions) Kernel {
 		for i, place := range places {
 			if place < 0 {
 				fields[i].Fill(vector.NullValue(targets[i].Type), out.Len())
-			} else if fields[i], err = casts[i](args[0].Children[place]); err != nil {
+			} else if fields[i], err = casts[i](args[0].Children[place], out); err != nil {
 				return err
 			}
 		}
@@ -143,7 +134,7 @@ func castStructToMap(from, to vector.Type, options CastOptions) Kernel {
 	var stacked vector.Vector
 	var keyRows, valueRows []int32
 	return func(args []*vector.Vector, out *vector.Vector) error {
-		structs, err := castValues(args[0])
+		structs, err := castValues(args[0], out)
 		if err != nil {
 			return err
 		}
@@ -179,7 +170,10 @@ func withValidKeys(cast Kernel, try bool) Kernel {
 			return err
 		}
 		keys := out.Elements().Children[0]
-		order := func(a, b int32) int { return keys.Compare(int(a), keys, int(b)) }
+		order := func(a, b int32) int {
+			out.Meter().Spend(1)
+			return keys.Compare(int(a), keys, int(b))
+		}
 		for i, span := range out.Spans {
 			fault := "a key is NULL"
 			if !keys.HasNulls() || !slices.Contains(keys.Nulls[span.Start:span.End], true) {

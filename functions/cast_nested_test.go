@@ -47,16 +47,16 @@ func TestNestedCasts(t *testing.T) {
 		// The case comes after two NULLs, so that an error must be renumbered.
 		in := vector.NullValue(text).Repeat(3)
 		in.Set(2, vector.TextValue(c.text).Repeat(1), 0)
-		in, err := newColumnCast(text, c.via, CastOptions{})(in)
+		in, err := newColumnCast(text, c.via, CastOptions{})(in, in)
 		if err != nil {
 			t.Fatal(err)
 		}
-		out, err := newColumnCast(c.via, c.to, CastOptions{})(in)
+		out, err := newColumnCast(c.via, c.to, CastOptions{})(in, in)
 		if c.want == "" {
 			if at, ok := errors.AsType[*vector.RowError](err); !ok || at.Row != 2 {
 				t.Errorf("%s as %s: error %#v", c.text, c.to, err)
 			}
-			out, err = newColumnCast(c.via, c.to, CastOptions{Try: true})(in)
+			out, err = newColumnCast(c.via, c.to, CastOptions{Try: true})(in, in)
 		}
 		if err != nil {
 			t.Errorf("%s as %s: %v", c.text, c.to, err)
@@ -73,10 +73,10 @@ func TestCastOfListsSeesOnlyTheirElements(t *testing.T) {
 	}
 	cast := newColumnCast(lists.Type, vector.ListType(vector.BigInt.Type()), CastOptions{})
 	copy(lists.Spans, []vector.Span{{Start: 1, End: 3}, {}, {Start: 2, End: 4}})
-	if _, err := cast(lists.Slice(0, 2)); err != nil {
+	if _, err := cast(lists.Slice(0, 2), lists); err != nil {
 		t.Error(err)
 	}
-	_, err := cast(lists)
+	_, err := cast(lists, lists)
 	if at, ok := errors.AsType[*vector.RowError](err); !ok || at.Row != 2 {
 		t.Errorf("error %#v", err)
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/internal/values/jsontext"
 	"github.com/mrql/mrql/vector"
 )
@@ -32,10 +33,17 @@ func castTextToNested(to vector.Type, options CastOptions) Kernel {
 	}
 	kernel := func(args []*vector.Vector, out *vector.Vector) error {
 		texts.Reset(split, out.Len())
+		texts.InheritLimits(out)
+		s.meter = out.Meter()
+		for i, commas := 0, 0; i < out.Len() && len(args[0].Data) > maxElements(out); i++ {
+			if commas += bytes.Count(args[0].Text(i), []byte{','}); hasTooMany(out, commas) {
+				return &vector.RowError{Row: i, Err: vector.ErrTooLarge}
+			}
+		}
 		if err := splitAll(args, &texts); err != nil {
 			return err
 		}
-		result, err := cast(&texts)
+		result, err := cast(&texts, out)
 		if err == nil {
 			out.Share(result)
 		}
@@ -50,6 +58,7 @@ func castTextToNested(to vector.Type, options CastOptions) Kernel {
 // textSplitter splits the text of a nested value into the texts of its children.
 type textSplitter struct {
 	targets []vector.Column // the element, the fields, or the key and value
+	meter   *interrupt.Meter
 	items   [][]byte
 	scratch []byte
 	entry   vector.Vector
@@ -122,7 +131,7 @@ func (s *textSplitter) splitStruct(in, out *vector.Vector, i int) bool {
 
 // set makes row i the text of an item that will be cast to a target.
 func (s *textSplitter) set(texts *vector.Vector, i int, item []byte, target int) {
-	switch {
+	switch s.meter.Spend(1); {
 	case bytes.EqualFold(item, []byte("null")):
 		texts.SetNull(i)
 	case s.targets[target].Type == vector.JSONType() && len(item) > 0 && item[0] != '\'':
@@ -144,7 +153,8 @@ func (s *textSplitter) split(text []byte, brackets string) bool {
 		if end < 0 {
 			return false
 		}
-		s.items = append(s.items, bytes.TrimSpace(rest[:end]))
+		s.meter.Spend(end + 1)
+		s.items = append(vector.Reserve(s.items, 1), bytes.TrimSpace(rest[:end]))
 		if more = end < len(rest); more {
 			rest = rest[end+1:]
 		}

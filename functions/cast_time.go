@@ -2,7 +2,10 @@ package functions
 
 import (
 	"bytes"
+	"slices"
+	"time"
 
+	"github.com/mrql/mrql/formats/infer"
 	"github.com/mrql/mrql/internal/values/calendar"
 	"github.com/mrql/mrql/vector"
 )
@@ -47,6 +50,37 @@ func castTimestamps(from, to vector.Type, try bool) Kernel {
 				} else if !ok {
 					out.SetNull(i)
 				}
+			}
+		}
+		return nil
+	}
+}
+
+// withPlainDates reads ISO dates and timestamps as the readers do. It leaves a batch with a text that does not convert to the general kernel.
+func withPlainDates(convert rowCast, general Kernel) Kernel {
+	var others []int32
+	var padded vector.Vector
+	return func(args []*vector.Vector, out *vector.Vector) error {
+		in := args[0]
+		if in.Len() > pieceBytes || in.RangeSize(0, in.Len()) > vector.BatchBytes {
+			return general(args, out)
+		}
+		if len(in.Data) > cap(in.Data)-infer.Spare {
+			padded.Reset(in.Type, 0)
+			padded.Append(in, nil)
+			padded.Data, in = slices.Grow(padded.Data, infer.Spare), &padded
+		}
+		if data := in.Data[:cap(in.Data)]; out.Type.Kind != vector.Date || in.Len() == 0 || in.Spans[0].Len() <= len(time.DateOnly) {
+			others = infer.PlainDates(out, data, in.Spans, others, true)
+		} else {
+			others = infer.PlainDates(&vector.Vector{Type: vector.Timestamp.Type(), Ints: out.Ints}, data, in.Spans, others, true)
+			for i, timestamp := range out.Ints {
+				out.Ints[i] = dateOf(timestamp)
+			}
+		}
+		for _, i := range others {
+			if !convert(in, out, int(i)) {
+				return general(args, out)
 			}
 		}
 		return nil

@@ -79,6 +79,9 @@ func newLetterCase(first uint64, toCase int) *letterCase {
 		for r := range table {
 			table[r] = unicode.To(toCase, rune(r))
 		}
+		if toCase == unicode.UpperCase {
+			table['ß'] = 'ẞ' // as in DuckDB
+		}
 		return table
 	})}
 }

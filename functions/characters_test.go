@@ -1,6 +1,7 @@
 package functions
 
 import (
+	"bytes"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -8,13 +9,14 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/mrql/mrql/internal/testing/testenv"
 	"github.com/mrql/mrql/vector"
 )
 
 func TestCharactersAgreeWithDecodingEach(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	pieces := strings.Fields("a z A Z @ [ ` { 0 plain-ASCII-Words é É ß İ ı ɐ Ж ж 世 \u212A 𐐀 \xff \xc3 \x96")
-	for range 20_000 {
+	for range testenv.Pick(4_000, 20_000) {
 		var text, lower, upper []byte
 		for range random.IntN(30) {
 			text = append(text, pieces[random.IntN(len(pieces)-3*random.IntN(2))]...)
@@ -26,6 +28,7 @@ func TestCharactersAgreeWithDecodingEach(t *testing.T) {
 				lower, upper = utf8.AppendRune(lower, unicode.ToLower(r)), utf8.AppendRune(upper, unicode.ToUpper(r))
 			}
 		}
+		upper = bytes.ReplaceAll(upper, []byte("ß"), []byte("ẞ"))
 		text = append(text, "Aé-Bç-Cd"...)[: len(text) : len(text)+random.IntN(9)]
 		if !slices.Equal(appendLower(nil, text), lower) || !slices.Equal(appendUpper(nil, text), upper) {
 			t.Fatalf("%q gives %q and %q", text, appendLower(nil, text), appendUpper(nil, text))

@@ -54,7 +54,7 @@ func bindNullIf(args []Arg) (Bound, error) {
 	cast := newColumnCast(result, compared, CastOptions{})
 	var equal []int64
 	kernel := func(args []*vector.Vector, out *vector.Vector) error {
-		converted, err := cast(args[0])
+		converted, err := cast(args[0], out)
 		if err != nil {
 			return err
 		}

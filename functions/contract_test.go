@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/mrql/mrql/functions"
+	"github.com/mrql/mrql/internal/testing/testenv"
 	"github.com/mrql/mrql/internal/values/calendar"
 	"github.com/mrql/mrql/internal/values/decimal"
 	"github.com/mrql/mrql/parser"
@@ -154,7 +155,7 @@ func TestScalarsKeepTheContract(t *testing.T) {
 				}
 			}
 		}
-		for calls, tries := 0, 0; f.Bind != nil && calls < 100; tries++ {
+		for calls, tries := 0, 0; f.Bind != nil && calls < testenv.Pick(25, 100); tries++ {
 			if tries > 200_000 {
 				t.Fatalf("%s bound only %d times", f.Name, calls)
 			}

@@ -26,8 +26,14 @@ func showValue(v *vector.Vector, i int) string {
 	if v.Type.Kind == vector.Varchar {
 		return showText(v.Text(i))
 	}
-	if v.Type.Kind == vector.Blob {
-		return "BLOB " + showText(v.AppendText(nil, i))
+	var short vector.Vector
+	short.SetLimit(maxShownCharacters * utf8.UTFMax)
+	switch kind := v.Type.Kind; {
+	case kind == vector.Blob:
+		blob := vector.Value{Type: v.Type, Text: string(v.Text(i)[:min(v.Spans[i].Len(), short.Limit())])}
+		return "BLOB " + showText(blob.Repeat(1).AppendText(nil, 0))
+	case kind.HasAnySize() && v.RangeSize(i, i+1) > 4*short.Limit():
+		return showText(v.AppendJSONFor(&short, nil, i))
 	}
 	return v.Value(i).String()
 }

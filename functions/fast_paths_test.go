@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/mrql/mrql/internal/values/decimal"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -34,18 +35,12 @@ func TestTextsByWordsAgreeWithTextsByCharacters(t *testing.T) {
 		}
 		return text
 	}
-	var places [256]uint64
-	for range 2000 {
-		a, b := text(1+random.IntN(80), "a", "a", "a", "Z", "Z", "Z", "\x00", "é"), text(1+random.IntN(64), "a", "Z", "\x00")
-		distances := make([]int64, len(b)+1)
-		for n := range distances {
-			distances[n] = int64(n)
-		}
-		for _, r := range string(a) {
-			advanceEditDistances(distances, []byte(string(r)), b)
-		}
-		if got := shortEditDistance(&places, a, b); got != distances[len(b)] {
-			t.Fatalf("%q and %q are %d apart, want %d", a, b, got, distances[len(b)])
+	levenshtein, _ := comparesTexts((*textPair).setEditDistance)(nil)
+	for range 500 {
+		a, b := text(1+random.IntN(200), "a", "a", "a", "Z", "Z", "Z", "\x00", "é"), text(1+random.IntN(200), "a", "Z", "\x00", "é")
+		distance := vector.New(vector.BigInt.Type(), 1)
+		if err := levenshtein([]*vector.Vector{vector.TextValue(string(a)).Repeat(1), vector.TextValue(string(b)).Repeat(1)}, distance); err != nil || distance.Ints[0] != editDistance(a, b) {
+			t.Fatalf("%q and %q are %d apart, want %d (error %v)", a, b, distance.Ints[0], editDistance(a, b), err)
 		}
 		reversed := slices.Clone(a)
 		slices.Reverse(reversed)
@@ -57,6 +52,44 @@ func TestTextsByWordsAgreeWithTextsByCharacters(t *testing.T) {
 		relation{less: true}.ofTexts(vector.TextValue(string(a)).Repeat(1), vector.TextValue(string(b)).Repeat(1), less[:])
 		if less[0] != vector.Bit(string(a) < string(b)) {
 			t.Fatalf("%q < %q gives %d", a, b, less[0])
+		}
+	}
+}
+
+// editDistance fills the whole table of distances, a row at a time.
+func editDistance(a, b []byte) int64 {
+	others := []rune(string(b))
+	row := make([]int64, len(others)+1)
+	for n := range row {
+		row[n] = int64(n)
+	}
+	for _, r := range string(a) {
+		diagonal := row[0]
+		row[0]++
+		for n, other := range others {
+			diagonal, row[n+1] = row[n+1], min(diagonal+vector.Bit(r != other), row[n+1]+1, row[n]+1)
+		}
+	}
+	return row[len(others)]
+}
+
+func TestDigitsAreDroppedAlikeIn64And128Bits(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	rules := []rounding{halfAway, {away: func(half int, odd, _ bool) bool { return half > 0 || half == 0 && odd }},
+		{away: func(int, bool, bool) bool { return false }}, {away: func(_ int, _, negative bool) bool { return negative }}}
+	for places, unit := range decimal.SmallPowers {
+		xs := []int64{0, math.MaxInt64, math.MinInt64}
+		for range 100 {
+			xs = append(xs, int64(random.Uint64())>>random.IntN(64)/unit*unit/2+random.Int64N(3)-1)
+		}
+		for n, rule := range rules {
+			got := make([]int64, len(xs))
+			rule.divide(got, xs, unit)
+			for i, x := range xs {
+				if want := rule.drop(decimal.From(x), places); decimal.From(got[i]) != want {
+					t.Fatalf("rule %d makes %d of %d / %d, want %v", n, got[i], x, unit, want)
+				}
+			}
 		}
 	}
 }

@@ -38,7 +38,8 @@ type formatField struct {
 	fill      []byte
 	align     byte // <, > or ^; 0 to go by the value's type
 	width     int
-	precision int // -1 if not given
+	precision int  // -1 if not given
+	unsigned  bool // in another base than 10, a negative number shows its 64 bits
 }
 
 // Each pattern also matches a doubled or stray delimiter, with no group.
@@ -58,7 +59,7 @@ func formatNumber(digits string, absent int) int {
 
 func printfField(groups []string, next int) formatField {
 	field := formatField{
-		argument: formatNumber(groups[1], next), flags: flagBits(groups[2]), fill: []byte{' '}, align: '>',
+		argument: formatNumber(groups[1], next), flags: flagBits(groups[2]), fill: []byte{' '}, align: '>', unsigned: true,
 		width: formatNumber(groups[3], 0), precision: formatNumber(groups[4], -1), verb: groups[5][0],
 	}
 	if field.has('-') {
@@ -111,20 +112,18 @@ func bindFormat(pattern string, newField func(groups []string, next int) formatF
 		if len(args) == 0 {
 			return Bound{}, ErrArguments
 		}
-		bound := Bound{Params: []vector.Type{vector.Varchar.Type()}, Result: vector.Varchar.Type()}
-		for _, arg := range args[1:] {
-			bound.Params = append(bound.Params, arg.Type)
-		}
+		bound := Bound{Params: typesOf(args), Result: vector.Varchar.Type()}
+		bound.Params[0] = bound.Result
 		formats, err := compileArg(args[0], func(format string) ([]formatField, error) {
 			return compileFormat(format, len(args)-1, placeholder(), newField)
 		})
 		var writer fieldWriter
-		bound.Kernel = buildLongTexts(func(dst []byte, args []*vector.Vector, i, limit int) ([]byte, error) {
-			fields, err := formats.at(args[0], i)
-			for n := 0; err == nil && n < len(fields) && len(dst) <= limit; n++ {
+		bound.Kernel = buildLongTexts(func(dst []byte, args []*vector.Vector, i int, out *vector.Vector) ([]byte, error) {
+			fields, err := formats.at(args[0], i, out.Meter())
+			for n := 0; err == nil && n < len(fields) && !out.Exceeds(len(dst)); n++ {
 				field := &fields[n]
 				if dst = append(dst, field.before...); field.argument != 0 {
-					dst, err = writer.append(dst, field, args[field.argument], i)
+					dst, err = writer.append(dst, field, args[field.argument], i, out)
 				}
 			}
 			return dst, err

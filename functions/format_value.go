@@ -14,12 +14,14 @@ import (
 // fieldWriter writes values as the placeholders of printf and format ask.
 type fieldWriter struct{ body, number []byte }
 
-func (w *fieldWriter) append(dst []byte, f *formatField, v *vector.Vector, i int) (_ []byte, err error) {
+func (w *fieldWriter) append(dst []byte, f *formatField, v *vector.Vector, i int, out *vector.Vector) (_ []byte, err error) {
 	align := cmp.Or(f.align, '>')
 	switch {
 	case f.verb == 's' || f.verb == 0 && !v.Type.Kind.IsNumber():
-		w.body, align = v.AppendText(w.body[:0], i), cmp.Or(f.align, '<')
-		if f.precision >= 0 {
+		w.body, align = appendTextFor(out, w.body[:0], v, i), cmp.Or(f.align, '<')
+		if v.Type.Kind.IsNested() && out.Exceeds(len(w.body)) {
+			return nil, vector.ErrTooLarge
+		} else if f.precision >= 0 {
 			w.body = w.body[:skipCharacters(w.body, int64(f.precision))]
 		}
 	case f.verb == 'c' && v.Type.Kind == vector.BigInt:
@@ -53,7 +55,9 @@ func (f *formatField) appendNumber(dst []byte, v *vector.Vector, i int) ([]byte,
 		return v.AppendText(dst, i), nil
 	case f.verb == 'd' && integer:
 		return v.Decimal(i).Append(dst, 0), nil
-	case base > 0 && integer && v.Decimal(i) == decimal.From(v.Ints[i]):
+	case base > 0 && integer && v.Decimal(i) == decimal.From(v.Ints[i]) && !f.unsigned:
+		return f.inCase(strconv.AppendInt(dst, v.Ints[i], base), len(dst)), nil
+	case base > 0 && integer && (v.Decimal(i) == decimal.From(v.Ints[i]) || v.Decimal(i).Hi == 0):
 		return f.inCase(strconv.AppendUint(dst, uint64(v.Ints[i]), base), len(dst)), nil
 	case f.verb == 'd' || f.verb == 'c' || base > 0:
 		return nil, fmt.Errorf("the placeholder %c needs an integer, not %s", f.verb, showValue(v, i))
@@ -132,9 +136,11 @@ func (f *formatField) appendDecorated(dst, number []byte) []byte {
 	case f.has(' '):
 		dst = append(dst, ' ')
 	}
-	if f.has('#') && f.verb == 'o' {
+	switch {
+	case !f.has('#') || f.base() == 0 || string(number) == "0" && (f.unsigned || f.verb == 'o'):
+	case f.verb == 'o':
 		dst = append(dst, '0')
-	} else if f.has('#') && f.base() != 0 {
+	default:
 		dst = append(dst, '0', f.verb)
 	}
 	whole, commas := 0, 0
@@ -146,7 +152,7 @@ func (f *formatField) appendDecorated(dst, number []byte) []byte {
 	}
 	if f.precision >= 0 && (f.verb == 'd' || f.base() != 0) {
 		dst = appendZeros(dst, f.precision-len(number))
-	} else if f.has('0') && f.align != '<' && f.align != '^' {
+	} else if isFinite := whole > 0 || f.base() != 0; isFinite && f.has('0') && f.align != '<' && f.align != '^' {
 		dst = appendZeros(dst, f.width-len(dst)-len(number)-commas)
 	}
 	for ; commas > 0; commas-- {

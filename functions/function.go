@@ -6,7 +6,6 @@ package functions
 import (
 	"errors"
 
-	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -27,8 +26,6 @@ func (d Doc) Names() []string { return append([]string{d.Name}, d.Aliases...) }
 type Arg struct {
 	Type     vector.Type
 	Constant *vector.Value // nil unless the argument is a constant
-	// Meter is the same for all arguments. A kernel whose time grows faster than the length of a value counts its steps there.
-	Meter *interrupt.Meter
 }
 
 // ErrArguments is what Bind returns for the wrong number or types of
@@ -64,7 +61,8 @@ type Bound struct {
 
 // Kernel sets every row of out, which arrives Reset to the result's type and
 // the arguments' length. It may Borrow an argument's text, and must not change
-// the arguments. An error about one value is a *vector.RowError.
+// the arguments. An error about one value is a *vector.RowError. A kernel that can build
+// much more than it gets stops at out.Limit, and one that can take long counts its steps on out.Meter.
 type Kernel func(args []*vector.Vector, out *vector.Vector) error
 
 // Aggregate is a function from a group's rows to a value.

@@ -38,7 +38,7 @@ func bindMD5Half(start int) binder {
 		var sums [][md5.Size]byte
 		return func(args []*vector.Vector, out *vector.Vector) error {
 			sums = vector.Resize(sums, out.Len())
-			md5batch.Sums(sums, args[0])
+			md5batch.Sums(sums, args[0], out.Meter())
 			for i := range sums {
 				out.SetDecimal(i, decimal.Int{Lo: binary.LittleEndian.Uint64(sums[i][start:])})
 			}
@@ -61,12 +61,18 @@ func bindHash(args []Arg) (Bound, error) {
 	}
 	var key []byte
 	return Bound{Params: typesOf(args), Result: vector.DecimalType(0), SeesNulls: true, Kernel: func(args []*vector.Vector, out *vector.Vector) error {
-		for i := range out.Ints {
-			var hash uint64
-			for _, arg := range args {
-				hash = (hash^hash>>32)*hashFactor ^ hashValue(arg, i, &key)
+		clear(out.Ints)
+		out.High = vector.Extend(out.High, len(out.Ints)) // so that the top bit is no sign
+		for _, arg := range args {
+			isWord := arg.Type.Kind == vector.BigInt && !arg.HasNulls()
+			for i, before := range out.Ints {
+				hash := (uint64(before) ^ uint64(before)>>32) * hashFactor
+				if isWord {
+					out.Ints[i] = int64(hash ^ hashWord(uint64(arg.Ints[i])))
+				} else {
+					out.Ints[i] = int64(hash ^ hashValue(arg, i, &key))
+				}
 			}
-			out.SetDecimal(i, decimal.Int{Lo: hash})
 		}
 		return nil
 	}}, nil
@@ -110,10 +116,11 @@ func hashDouble(x float64) uint64 {
 
 func hashBytes(data []byte) uint64 {
 	hash := hashSeed ^ uint64(len(data))*hashLengthFactor
-	for len(data) > 0 {
-		var word [8]byte
-		data = data[copy(word[:], data):]
-		hash = (hash ^ binary.LittleEndian.Uint64(word[:])) * hashFactor
+	for ; len(data) >= 8; data = data[8:] {
+		hash = (hash ^ binary.LittleEndian.Uint64(data)) * hashFactor
+	}
+	if len(data) > 0 {
+		hash = (hash ^ firstWord(data)&(1<<(8*len(data))-1)) * hashFactor
 	}
 	return hashWord(hash)
 }

@@ -25,7 +25,7 @@ func jsonValueScalars() []Scalar {
 			Example: `json_contains('[{"a": 1, "b": 2}]', '{"b": 2}')`, Result: "true",
 		},
 		Bind: takesJSON(vector.Boolean.Type(), func(args []*vector.Vector, out *vector.Vector) error {
-			var matcher jsontext.Matcher
+			matcher := jsontext.Matcher{Meter: out.Meter()}
 			for i := range out.Ints {
 				out.Ints[i] = vector.Bit(matcher.Contains(args[0].Text(i), args[1].Text(i)))
 			}
@@ -37,14 +37,20 @@ func jsonValueScalars() []Scalar {
 			Example: `json_structure('{"a": [1, 2.5]}')`, Result: `{"a":["DOUBLE"]}`,
 		},
 		Bind: func(args []Arg) (Bound, error) {
-			return rewritesJSON(vector.JSONType(), new(jsontext.Matcher).AppendStructure)(args)
+			var matcher jsontext.Matcher
+			return takesJSON(vector.JSONType(), buildLongTexts(func(dst []byte, args []*vector.Vector, i int, out *vector.Vector) ([]byte, error) {
+				matcher.Meter = out.Meter()
+				return matcher.AppendStructure(dst, args[0].Text(i)), nil
+			}))(args)
 		},
 	}, {
 		Doc: Doc{
 			Name: "json_pretty", Signature: "json_pretty(json)", Help: "The JSON as text with line breaks and indentation.",
 			Example: "length(json_pretty('[1]'))", Result: "9",
 		},
-		Bind: rewritesJSON(vector.Varchar.Type(), jsontext.AppendPretty),
+		Bind: takesJSON(vector.Varchar.Type(), buildLongTexts(func(dst []byte, args []*vector.Vector, i int, out *vector.Vector) ([]byte, error) {
+			return jsontext.AppendPretty(dst, args[0].Text(i), out.Exceeds), nil
+		})),
 	}, {
 		Doc: Doc{
 			Name: "json_merge_patch", Signature: "json_merge_patch(json, patch, ...)", Help: "Applies each patch as RFC 7396 says: its keys replace the others, and null removes one.",
@@ -61,12 +67,12 @@ func jsonValueScalars() []Scalar {
 			if len(args) != 1 {
 				return Bound{}, ErrArguments
 			}
-			return Bound{Params: typesOf(args), Result: vector.JSONType(), Kernel: writeJSON}, nil
+			return Bound{Params: typesOf(args), Result: vector.JSONType(), Kernel: buildLongTexts(appendAsJSON)}, nil
 		},
 	}, {
 		Doc: Doc{Name: "json_array", Signature: "json_array(x, ...)", Help: "The array of values of any types.", Example: "json_array(1, 'a', NULL)", Result: `[1,"a",null]`},
 		Bind: func(args []Arg) (Bound, error) {
-			return Bound{Params: typesOf(args), Result: vector.JSONType(), SeesNulls: true, Kernel: writeArray}, nil
+			return Bound{Params: typesOf(args), Result: vector.JSONType(), SeesNulls: true, Kernel: buildLongTexts(appendArray)}, nil
 		},
 	}, {
 		Doc: Doc{
@@ -103,19 +109,11 @@ func bindJSONValid(args []Arg) (Bound, error) {
 	}
 	return Bound{Params: []vector.Type{param}, Result: vector.Boolean.Type(), Kernel: func(args []*vector.Vector, out *vector.Vector) error {
 		for i := range out.Ints {
-			out.Ints[i] = vector.Bit(jsontext.IsValid(args[0].Text(i)))
+			isValid, _ := jsontext.Inspect(args[0].Text(i), out.Meter())
+			out.Ints[i] = vector.Bit(isValid)
 		}
 		return nil
 	}}, nil
-}
-
-func rewritesJSON(result vector.Type, rewrite func(dst, value []byte) []byte) binder {
-	return takesJSON(result, func(args []*vector.Vector, out *vector.Vector) error {
-		for i := range out.Spans {
-			out.EndText(i, rewrite(out.Data, args[0].Text(i)))
-		}
-		return nil
-	})
 }
 
 // bindMergePatch takes NULL for a missing target, and gives NULL after a NULL patch.
@@ -123,6 +121,7 @@ func bindMergePatch(args []Arg) (Bound, error) {
 	var merged, spare []byte
 	var matcher jsontext.Matcher
 	bound, err := takesJSON(vector.JSONType(), func(args []*vector.Vector, out *vector.Vector) error {
+		matcher.Meter = out.Meter()
 		for i := range out.Spans {
 			merged = merged[:0]
 			for _, patch := range args {
@@ -135,7 +134,9 @@ func bindMergePatch(args []Arg) (Bound, error) {
 					merged, spare = matcher.AppendPatched(spare[:0], merged, patch.Text(i)), merged
 				}
 			}
-			if out.SetText(i, merged); len(merged) == 0 {
+			if out.Exceeds(len(merged)) {
+				return &vector.RowError{Row: i, Err: vector.ErrTooLarge}
+			} else if out.SetText(i, merged); len(merged) == 0 {
 				out.SetNull(i)
 			}
 		}
@@ -145,22 +146,27 @@ func bindMergePatch(args []Arg) (Bound, error) {
 	return bound, err
 }
 
-func writeJSON(args []*vector.Vector, out *vector.Vector) error {
-	for i := range out.Spans {
-		out.EndText(i, args[0].AppendJSON(out.Data, i))
-	}
-	return nil
+func appendAsJSON(dst []byte, args []*vector.Vector, i int, out *vector.Vector) ([]byte, error) {
+	return args[0].AppendJSONFor(out, dst, i), nil
 }
 
-func writeArray(args []*vector.Vector, out *vector.Vector) error {
-	for i := range out.Spans {
-		array := out.Data
-		for _, element := range args {
-			array = element.AppendJSON(append(array, ','), i)
-		}
-		out.EndText(i, jsontext.Close(array, len(out.Data), "[]"))
+func appendArray(dst []byte, args []*vector.Vector, i int, out *vector.Vector) ([]byte, error) {
+	start := len(dst)
+	for k := 0; k < len(args) && !out.Exceeds(len(dst)); k++ {
+		dst = args[k].AppendJSONFor(out, append(dst, ','), i)
 	}
-	return nil
+	return jsontext.Close(dst, start, "[]"), nil
+}
+
+func appendObject(dst []byte, args []*vector.Vector, i int, out *vector.Vector) ([]byte, error) {
+	start := len(dst)
+	for k := 0; k < len(args) && !out.Exceeds(len(dst)); k += 2 {
+		if args[k].IsNull(i) {
+			return nil, errors.New("a key of json_object is NULL")
+		}
+		dst = args[k+1].AppendJSONFor(out, append(args[k].AppendJSON(append(dst, ','), i), ':'), i)
+	}
+	return jsontext.Close(dst, start, "{}"), nil
 }
 
 func bindJSONObject(args []Arg) (Bound, error) {
@@ -172,17 +178,5 @@ func bindJSONObject(args []Arg) (Bound, error) {
 			return Bound{}, errors.New("the keys of json_object must be VARCHAR; cast them")
 		}
 	}
-	return Bound{Params: typesOf(args), Result: vector.JSONType(), SeesNulls: true, Kernel: func(args []*vector.Vector, out *vector.Vector) error {
-		for i := range out.Spans {
-			object := out.Data
-			for k := 0; k < len(args); k += 2 {
-				if args[k].IsNull(i) {
-					return errorAt(i, "a key of json_object is NULL")
-				}
-				object = args[k+1].AppendJSON(append(args[k].AppendJSON(append(object, ','), i), ':'), i)
-			}
-			out.EndText(i, jsontext.Close(object, len(out.Data), "{}"))
-		}
-		return nil
-	}}, nil
+	return Bound{Params: typesOf(args), Result: vector.JSONType(), SeesNulls: true, Kernel: buildLongTexts(appendObject)}, nil
 }

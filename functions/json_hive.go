@@ -1,7 +1,7 @@
 package functions
 
 import (
-	"slices"
+	"bytes"
 	"strconv"
 	"strings"
 
@@ -16,17 +16,11 @@ func hiveJSONScalars() []Scalar {
 			Help:    "Hive's `->>`, which gives NULL for malformed JSON or a malformed path. The path has `$`, `.key`, `['key']`, `[0]` and `[*]`.",
 			Example: `get_json_object('{"a": [{"b": 1}, {"b": 2}]}', '$.a[*].b')`, Result: "[1,2]",
 		},
-		Bind: func(args []Arg) (Bound, error) {
-			if len(args) != 2 || !Accepts(vector.Varchar, args[1]) {
-				return Bound{}, ErrArguments
-			}
-			text := vector.Varchar.Type()
-			return Bound{Params: []vector.Type{text, text}, Result: text, Kernel: newGetJSONObject()}, nil
-		},
+		Bind: prepares(vector.Varchar, newGetJSONObject, vector.Varchar, vector.Varchar),
 	}}
 }
 
-func newGetJSONObject() Kernel {
+func newGetJSONObject([]Arg) (Kernel, error) {
 	var (
 		written string
 		path    jsontext.Path
@@ -40,9 +34,11 @@ func newGetJSONObject() Kernel {
 				path, valid = parseHivePath(written)
 			}
 			parts = parts[:0]
-			if text := args[0].Text(i); valid && jsontext.IsValid(text) {
-				start := jsontext.SkipSpace(text, 0)
-				parts = slices.DeleteFunc(path.AppendAll(parts, text[start:jsontext.ValueEnd(text, start)]), func(part []byte) bool { return part == nil })
+			if isJSON, _ := jsontext.Inspect(args[0].Text(i), out.Meter()); valid && isJSON {
+				var fits bool
+				if parts, fits = path.AppendAll(parts, bytes.TrimSpace(args[0].Text(i)), maxElements(out), out.Meter()); !fits {
+					return &vector.RowError{Row: i, Err: vector.ErrTooLarge}
+				}
 			}
 			switch many := path.SelectsMany(); {
 			case len(parts) == 0 || !many && jsontext.IsNull(parts[0]):
@@ -60,7 +56,7 @@ func newGetJSONObject() Kernel {
 			}
 		}
 		return nil
-	}
+	}, nil
 }
 
 func parseHivePath(text string) (path jsontext.Path, valid bool) {

@@ -9,7 +9,7 @@ import (
 // The results are Spark SQL's, except that a number keeps its text.
 func TestGetJSONObject(t *testing.T) {
 	const document = ` {"a":{"b":[1, 2.50,"x"]},"s":"t\u00e9","n":null,"l":[{"k":1},{"k":"v"},{"z":2}],"one":[{"k":"v"}],"d.e":3,"x y":4} `
-	kernel := newGetJSONObject()
+	kernel, _ := newGetJSONObject(nil)
 	for path, want := range map[string]string{
 		"$.a": `{"b":[1,2.50,"x"]}`, "$.a.b[1]": "2.50", "$.s": "té", "$.l[*].k": `[1,"v"]`, "$.one[*].k": `"v"`,
 		"$['d.e']": "3", "$.x y": "4", "$.a['b'][0]": "1",

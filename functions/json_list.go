@@ -60,6 +60,7 @@ func bindJSONContains(args []Arg) (Bound, error) {
 			}
 			wanted = x.AppendText(wanted[:0], i)
 			for element := range jsontext.Elements(args[0].Text(i)) {
+				out.Meter().Spend(1)
 				text = jsontext.AppendUnquoted(text[:0], element)
 				if isNotNull(element) && (bytes.Equal(text, wanted) || spellsNumber(text, x, i)) {
 					out.Ints[i] = 1
@@ -98,6 +99,9 @@ func joinElements(args []*vector.Vector, out *vector.Vector) error {
 		for element := range jsontext.Elements(args[0].Text(i)) {
 			if isNotNull(element) {
 				joined, separator = jsontext.AppendUnquoted(append(joined, separator...), element), args[1].Text(i)
+			}
+			if out.Exceeds(len(joined)) {
+				return &vector.RowError{Row: i, Err: vector.ErrTooLarge}
 			}
 		}
 		out.EndText(i, joined)

@@ -193,17 +193,21 @@ func atOnePath(kernel partsKernel) Kernel {
 }
 
 // intoLists makes each row a list of the results for the parts that find appends.
-func intoLists(kernel partsKernel, find func(dst [][]byte, args []*vector.Vector, i int) ([][]byte, error)) Kernel {
+func intoLists(kernel partsKernel, find func(dst [][]byte, args []*vector.Vector, i int, out *vector.Vector) ([][]byte, error)) Kernel {
 	var found [][]byte
 	var parts []vector.Span
 	return func(args []*vector.Vector, out *vector.Vector) (err error) {
 		parts = parts[:0]
-		for i := range out.Spans {
-			if found, err = find(found[:0], args, i); err != nil {
+		for i, size := 0, 0; i < len(out.Spans); i++ {
+			if found, err = find(found[:0], args, i, out); err != nil {
 				return &vector.RowError{Row: i, Err: err}
 			}
 			out.Spans[i] = vector.Span{Start: uint32(len(parts)), End: uint32(len(parts) + len(found))}
 			for _, part := range found {
+				// Parts may hold each other, and so be far larger than the value.
+				if size += len(part); out.Exceeds(size) {
+					return &vector.RowError{Row: i, Err: vector.ErrTooLarge}
+				}
 				parts = append(parts, spanIn(args[0].Data, part))
 			}
 		}
@@ -214,14 +218,17 @@ func intoLists(kernel partsKernel, find func(dst [][]byte, args []*vector.Vector
 }
 
 func atWildcard(path jsontext.Path, kernel partsKernel) Kernel {
-	return intoLists(kernel, func(dst [][]byte, args []*vector.Vector, i int) ([][]byte, error) {
-		return path.AppendAll(dst, args[0].Text(i)), nil
+	return intoLists(kernel, func(dst [][]byte, args []*vector.Vector, i int, out *vector.Vector) ([][]byte, error) {
+		if dst, fits := path.AppendAll(dst, args[0].Text(i), maxElements(out), out.Meter()); fits {
+			return dst, nil
+		}
+		return nil, vector.ErrTooLarge
 	})
 }
 
 func atEachPath(kernel partsKernel) Kernel {
 	var readers []pathReader
-	return intoLists(kernel, func(dst [][]byte, args []*vector.Vector, i int) ([][]byte, error) {
+	return intoLists(kernel, func(dst [][]byte, args []*vector.Vector, i int, out *vector.Vector) ([][]byte, error) {
 		list, paths := args[1].Spans[i], args[1].Elements()
 		readers = vector.Extend(readers, list.Len())
 		for k := range list.Len() {
@@ -232,6 +239,7 @@ func atEachPath(kernel partsKernel) Kernel {
 			if err != nil {
 				return nil, err
 			}
+			out.Meter().Spend(args[0].Spans[i].Len())
 			dst = append(dst, path.Find(args[0].Text(i)))
 		}
 		return dst, nil

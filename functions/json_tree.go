@@ -30,17 +30,18 @@ func bindJSONNodes(args []Arg) (Bound, error) {
 }
 
 type nodeWriter struct {
-	recursive bool
-	paths     pathReader
-	nodes     *vector.Vector
-	fullKey   []byte
+	recursive  bool
+	paths      pathReader
+	out, nodes *vector.Vector
+	size       int // of the rows so far
+	fullKey    []byte
 
 	data        []byte
 	counted, id int // the number of keys and values in the row before a place in data
 }
 
 func (w *nodeWriter) write(args []*vector.Vector, out *vector.Vector) error {
-	w.nodes, w.data = out.Elements(), args[0].Data
+	w.out, w.nodes, w.data, w.size = out, out.Elements(), args[0].Data, 0
 	w.nodes.Children[nodeValue].Borrow(w.data)
 	w.nodes.Children[nodeAtom].Borrow(w.data)
 	for i, whole := range args[0].Spans {
@@ -56,6 +57,9 @@ func (w *nodeWriter) write(args []*vector.Vector, out *vector.Vector) error {
 			w.add(nil, root, -1, len(w.fullKey))
 		default:
 			w.addItems(root, -1)
+		}
+		if out.Exceeds(w.size) {
+			return &vector.RowError{Row: i, Err: vector.ErrTooLarge}
 		}
 		out.Spans[i] = vector.Span{Start: uint32(start), End: uint32(w.nodes.Len())}
 	}
@@ -77,6 +81,10 @@ func (w *nodeWriter) addItems(container []byte, parent int) {
 
 // add adds the row of a value, whose parent's path is the first bytes of fullKey.
 func (w *nodeWriter) add(key, value []byte, parent, path int) {
+	w.out.Meter().Spend(len(value))
+	if w.size += 8*len(w.nodes.Children) + len(key) + len(w.fullKey) + path; w.out.Exceeds(w.size) {
+		return
+	}
 	row, span, columns := w.nodes.Structs, spanIn(w.data, value), w.nodes.Children
 	for w.counted < int(span.Start) {
 		switch b := w.data[w.counted]; {

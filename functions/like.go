@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/mrql/mrql/internal/kernels/simd"
@@ -42,7 +44,6 @@ func bindLike(ignoreCase bool) binder {
 			return nil, err
 		}
 		patterns, err := compileArg(args[1], func(text string) (likePattern, error) { return compileLike(text, escape, ignoreCase) })
-		meter := args[0].Meter
 		var lowered []byte
 		var required []byte
 		var onlyContains bool
@@ -57,16 +58,16 @@ func bindLike(ignoreCase bool) binder {
 				if len(required) > 0 && out.Ints[i] == 0 {
 					continue
 				}
-				pattern, err := patterns.at(args[1], i)
+				pattern, err := patterns.at(args[1], i, out.Meter())
 				if err != nil {
 					return err
 				}
 				text := args[0].Text(i)
 				if ignoreCase {
-					lowered = slices.Grow(appendLower(lowered[:0], text), simd.BlockSize)
+					lowered = slices.Grow(appendInPieces(lowered[:0], text, out.Meter(), math.MaxInt, appendLower), simd.BlockSize)
 					text = lowered
 				}
-				out.Ints[i] = vector.Bit(pattern.matches(text, meter))
+				out.Ints[i] = vector.Bit(pattern.matches(text, out.Meter()))
 			}
 			return nil
 		}, err
@@ -90,22 +91,25 @@ type likePattern []likeSegment
 type likeSegment [][]byte
 
 func compileLike(text, escape string, ignoreCase bool) (likePattern, error) {
-	var pattern likePattern
-	var segment likeSegment
-	var literal []byte
-	escaped := false
-	for rest := []byte(text); len(rest) > 0; {
-		character := rest[:characterSize(rest)]
-		rest = rest[len(character):]
+	// A pattern may come with each row, so all its literals share one buffer, and all its segments one list.
+	percents := strings.Count(text, "%")
+	pattern, literals := make(likePattern, 0, percents+1), make([][]byte, 0, percents+strings.Count(text, "_")+1)
+	literal, escaped := make([]byte, 0, len(text)+8), false
+	endLiteral := func() { literals, literal = append(literals, literal), literal[len(literal):] }
+	for rest := text; rest != ""; {
+		_, size := utf8.DecodeRuneInString(rest)
+		character := rest[:size]
+		rest = rest[size:]
 		switch {
-		case !escaped && string(character) == escape:
+		case !escaped && character == escape:
 			escaped = true
 		case !escaped && character[0] == '%':
-			pattern, segment, literal = append(pattern, append(segment, literal)), nil, nil
+			endLiteral()
+			pattern, literals = append(pattern, literals), literals[len(literals):]
 		case !escaped && character[0] == '_':
-			segment, literal = append(segment, literal), nil
+			endLiteral()
 		case ignoreCase:
-			literal, escaped = appendLower(literal, character), false
+			literal, escaped = appendLower(literal, []byte(character)), false
 		default:
 			literal, escaped = append(literal, character...), false
 		}
@@ -113,7 +117,8 @@ func compileLike(text, escape string, ignoreCase bool) (likePattern, error) {
 	if escaped {
 		return nil, fmt.Errorf("the LIKE pattern %s ends with its escape character", showText(text))
 	}
-	return append(pattern, append(segment, literal)), nil
+	endLiteral()
+	return append(pattern, literals), nil
 }
 
 // required returns the longest text that a match must hold, and whether the pattern asks for nothing more.

@@ -30,7 +30,7 @@ func takesList(required int, result func(list vector.Type) vector.Type, newKerne
 			return Bound{}, ErrArguments
 		}
 		bound, err := prepares(vector.Null, func(rest []Arg) (Kernel, error) {
-			return newKernel(append([]Arg{{Type: list, Meter: args[0].Meter}}, rest...))
+			return newKernel(append([]Arg{{Type: list}}, rest...))
 		}, others[:len(args)-1]...)(args[1:])
 		bound.Params, bound.Result = slices.Insert(bound.Params, 0, list), result(list)
 		return bound, err
@@ -135,6 +135,9 @@ func commonType(what string, args ...Arg) (vector.Type, error) {
 // maxElements returns how many elements a kernel may build for the lists of out.
 func maxElements(out *vector.Vector) int { return out.Limit() / 8 }
 
+// hasTooMany reports whether some number of elements is over maxElements. A loop that asks it can be interrupted.
+func hasTooMany(out *vector.Vector, elements int) bool { return out.Exceeds(8 * elements) }
+
 // checkBuiltLength returns an error unless a list of n elements may be built after some others.
 func checkBuiltLength(n uint64, before, most int) error {
 	if n > uint64(most) || before+int(n) > most {
@@ -160,22 +163,25 @@ func Sliced(kernel Kernel, sliceEnd func(args []*vector.Vector, from, n int) int
 		}
 		views := make([]*vector.Vector, len(args))
 		out.Reset(out.Type, 0)
-		for from := 0; from < n; from = out.Len() {
+		for from, size := 0, 0; from < n; from = out.Len() {
 			to := sliceEnd(args, from, n)
 			for k, arg := range args {
 				views[k] = arg.Slice(from, to)
 			}
 			part.Reset(out.Type, to-from)
-			part.SetLimit(out.Limit())
+			part.InheritLimits(out)
 			if err := kernel(views, &part); err != nil {
 				if at, ok := errors.AsType[*vector.RowError](err); ok {
 					at.Row += from
 				}
 				return err
 			}
-			if out.Append(&part, nil); out.Type.Kind.HasElements() && out.Elements().Len() > maxElements(out) {
-				return &vector.RowError{Row: from, Err: vector.ErrTooLarge}
+			if out.Type.Kind.HasAnySize() {
+				if size += part.RangeSize(0, to-from); size > out.Limit() {
+					return &vector.RowError{Row: from, Err: vector.ErrTooLarge}
+				}
 			}
+			out.Append(&part, nil)
 		}
 		return nil
 	}
@@ -198,9 +204,10 @@ type selection struct {
 	most int // rows
 }
 
-func (s *selection) add(row int) { s.rows = append(s.rows, int32(row)) }
+func (s *selection) add(row int) { s.rows = append(vector.Reserve(s.rows, 1), int32(row)) }
 
 func (s *selection) addSpan(span vector.Span) {
+	s.rows = vector.Reserve(s.rows, span.Len())
 	for row := span.Start; row < span.End; row++ {
 		s.rows = append(s.rows, int32(row))
 	}
@@ -231,7 +238,7 @@ func (s *selection) choose(out *vector.Vector, fill func(i int) error) error {
 	for i := range out.Spans {
 		start := len(s.rows)
 		err := fill(i)
-		if len(s.rows) > s.most {
+		if out.Meter().Spend(len(s.rows) - start); len(s.rows) > s.most {
 			err = vector.ErrTooLarge
 		}
 		if err != nil {

@@ -77,7 +77,7 @@ type stack struct {
 }
 
 // load takes each argument as a list, or as one element if that is its type.
-func (s *stack) load(element vector.Type, args ...*vector.Vector) (err error) {
+func (s *stack) load(element vector.Type, out *vector.Vector, args ...*vector.Vector) (err error) {
 	s.all.Reset(element, 0)
 	for len(s.spans) < len(args) {
 		s.spans = append(s.spans, nil)
@@ -95,6 +95,9 @@ func (s *stack) load(element vector.Type, args ...*vector.Vector) (err error) {
 				spans[i] = vector.Span{Start: start + span.Start, End: start + span.End}
 			}
 		}
+		if out.Meter().Spend(arg.Len()); s.all.Len()+arg.Len() > maxElements(out)+len(args)*out.Len() {
+			return &vector.RowError{Err: vector.ErrTooLarge}
+		}
 		s.all.Append(arg, nil)
 	}
 	return nil
@@ -105,7 +108,7 @@ func newConcatenation() Kernel {
 	var s selection
 	var parts stack
 	return func(args []*vector.Vector, out *vector.Vector) error {
-		if err := parts.load(out.Type.Element(), args...); err != nil {
+		if err := parts.load(out.Type.Element(), out, args...); err != nil {
 			return err
 		}
 		return s.build(out, &parts.all, func(i int) error {
@@ -166,7 +169,7 @@ func bindListResize(args []Arg) (Bound, error) {
 	var s selection
 	var parts stack
 	return Bound{Params: []vector.Type{list, vector.BigInt.Type(), list.Element()}[:len(args)], Result: list, Kernel: func(args []*vector.Vector, out *vector.Vector) error {
-		if err := parts.load(list.Element(), slices.Concat(args[:1], args[2:])...); err != nil {
+		if err := parts.load(list.Element(), out, slices.Concat(args[:1], args[2:])...); err != nil {
 			return err
 		}
 		return s.build(out, &parts.all, func(i int) error {

@@ -51,8 +51,8 @@ func takesSets(n int, result func(list vector.Type) vector.Type, run func(s *set
 		}
 		list, err := commonList(args...)
 		var s setOperation
-		s.meter = args[0].Meter
 		return Bound{Params: slices.Repeat([]vector.Type{list}, n), Result: result(list), Kernel: InSlices(func(args []*vector.Vector, out *vector.Vector) error {
+			s.meter = out.Meter()
 			return run(&s, args, out)
 		})}, err
 	}

@@ -57,7 +57,7 @@ func sortsLists(descending bool, finish func(rows []int32, elements, out *vector
 			keys[0].NullsFirst, err = chooseOption(options[0], "NULLS LAST", "NULLS FIRST")
 		}
 		var lists Flattener
-		sorter := rowsort.Sorter{Meter: args[0].Meter}
+		var sorter rowsort.Sorter
 		var order []int32
 		batch := vector.Batch{Columns: make([]*vector.Vector, 1)}
 		return InSlices(func(args []*vector.Vector, out *vector.Vector) error {
@@ -68,6 +68,7 @@ func sortsLists(descending bool, finish func(rows []int32, elements, out *vector
 			batch.Columns[0], batch.Len = elements, elements.Len()
 			copy(out.Spans, lists.Spans)
 			order = vector.Sequence(order, 0, batch.Len)
+			sorter.Meter = out.Meter()
 			sorter.SortRanges(&batch, keys, order, lists.Spans, nil)
 			finish(order, elements, out)
 			return nil

@@ -3,6 +3,7 @@ package functions
 import (
 	"math/bits"
 
+	"github.com/mrql/mrql/internal/kernels/regex"
 	"github.com/mrql/mrql/internal/kernels/simd"
 	"github.com/mrql/mrql/vector"
 )
@@ -51,7 +52,7 @@ func splitEach(texts, out *vector.Vector, cut func(dst []vector.Span, i int) ([]
 		}
 		if pieces.Spans, err = cut(pieces.Spans, i); err != nil {
 			return err
-		} else if len(pieces.Spans) > maxElements(out) {
+		} else if hasTooMany(out, len(pieces.Spans)) {
 			return &vector.RowError{Row: i, Err: vector.ErrTooLarge}
 		}
 		out.Spans[i] = vector.Span{Start: uint32(start), End: uint32(len(pieces.Spans))}
@@ -60,8 +61,8 @@ func splitEach(texts, out *vector.Vector, cut func(dst []vector.Span, i int) ([]
 }
 
 // appendPieces appends the parts of a text between separators. For find, a negative start stands for none.
-func appendPieces(dst []vector.Span, data []byte, rest vector.Span, find func(text []byte) (start, end int)) []vector.Span {
-	for rest.Len() > 0 {
+func appendPieces(dst []vector.Span, data []byte, rest vector.Span, out *vector.Vector, find func(text []byte) (start, end int)) []vector.Span {
+	for rest.Len() > 0 && !hasTooMany(out, len(dst)) {
 		text := data[rest.Start:rest.End]
 		start, end := find(text)
 		if end == 0 && start == 0 { // an empty separator stands between characters
@@ -72,7 +73,7 @@ func appendPieces(dst []vector.Span, data []byte, rest vector.Span, find func(te
 		} else if start < 0 {
 			break
 		}
-		dst = append(dst, vector.Span{Start: rest.Start, End: rest.Start + uint32(start)})
+		dst = append(vector.Reserve(dst, 2), vector.Span{Start: rest.Start, End: rest.Start + uint32(start)})
 		rest.Start += uint32(end)
 	}
 	return append(dst, rest)
@@ -96,10 +97,10 @@ func splitAtText(args []*vector.Vector, out *vector.Vector) error {
 		separator := args[1].Text(i)
 		if args[1].IsNull(i) {
 			return append(dst, args[0].Spans[i]), nil
-		} else if len(separator) == 1 {
+		} else if len(separator) == 1 && args[0].Spans[i].Len() <= pieceBytes {
 			return appendPiecesAtByte(dst, args[0].Data, args[0].Spans[i], separator[0]), nil
 		}
-		return appendPieces(dst, args[0].Data, args[0].Spans[i], func(text []byte) (start, end int) {
+		return appendPieces(dst, args[0].Data, args[0].Spans[i], out, func(text []byte) (start, end int) {
 			start = simd.Index(text, separator)
 			return start, start + len(separator)
 		}), nil
@@ -107,22 +108,18 @@ func splitAtText(args []*vector.Vector, out *vector.Vector) error {
 }
 
 func newRegexpSplit(args []Arg) (Kernel, error) {
-	options, err := regexpOptions(args, 2, regexpOptionLetters)
-	if err != nil {
-		return nil, err
-	}
-	patterns, err := compileRegexpArg(args[1], options)
+	patterns, err := newRegexpArg(args, 2, "", regex.Compile)
 	var match []int
 	return func(args []*vector.Vector, out *vector.Vector) error {
 		return splitEach(args[0], out, func(dst []vector.Span, i int) ([]vector.Span, error) {
 			if args[1].IsNull(i) {
 				return append(dst, args[0].Spans[i]), nil
 			}
-			pattern, err := patterns.at(args[1], i)
+			pattern, err := patterns.at(args[1], i, out)
 			if err != nil {
 				return nil, err
 			}
-			return appendPieces(dst, args[0].Data, args[0].Spans[i], func(text []byte) (start, end int) {
+			return appendPieces(dst, args[0].Data, args[0].Spans[i], out, func(text []byte) (start, end int) {
 				if match = pattern.Find(match, text, 0); len(match) == 0 {
 					return -1, -1
 				}
@@ -133,7 +130,7 @@ func newRegexpSplit(args []Arg) (Kernel, error) {
 }
 
 func joinTexts(args []*vector.Vector, out *vector.Vector) error {
-	texts, separator, limit := args[0].Elements(), []byte{','}, out.Limit()
+	texts, separator := args[0].Elements(), []byte{','}
 	for i, list := range args[0].Spans {
 		if len(args) == 2 {
 			separator = args[1].Text(i)
@@ -146,7 +143,7 @@ func joinTexts(args []*vector.Vector, out *vector.Vector) error {
 			if found {
 				joined = appendShort(joined, separator)
 			}
-			if joined, found = appendShort(joined, texts.Text(at)), true; len(joined) > limit {
+			if joined, found = appendShort(joined, texts.Text(at)), true; out.Exceeds(len(joined)) {
 				return &vector.RowError{Row: i, Err: vector.ErrTooLarge}
 			}
 		}

@@ -99,7 +99,7 @@ func bindMap(args []Arg) (Bound, error) {
 	if len(args) != 2 || !ok {
 		return Bound{}, ErrArguments
 	}
-	maps := mapBuilder{keys: elementSets{meter: args[0].Meter}}
+	var maps mapBuilder
 	var values Flattener
 	result := vector.MapType(params[0].Element(), params[1].Element())
 	return Bound{Params: params, Result: result, Kernel: func(args []*vector.Vector, out *vector.Vector) error {
@@ -123,6 +123,7 @@ type mapBuilder struct {
 
 // build makes out the maps of some lists of keys, whose values lie end to end.
 func (b *mapBuilder) build(out, keyLists, values *vector.Vector) error {
+	b.keys.meter = out.Meter()
 	keys, err := b.keys.fill(keyLists)
 	if err != nil {
 		return err
@@ -159,7 +160,7 @@ func bindMapFromEntries(args []Arg) (Bound, error) {
 	if params[0].Element().Kind != vector.Struct || len(fields) != 2 {
 		return Bound{}, ErrArguments
 	}
-	maps := mapBuilder{keys: elementSets{meter: args[0].Meter}}
+	var maps mapBuilder
 	var values Flattener
 	var lists, keys vector.Vector
 	return Bound{Params: params, Result: vector.MapType(fields[mapKey].Type, fields[mapValue].Type), Kernel: func(args []*vector.Vector, out *vector.Vector) error {
@@ -203,12 +204,14 @@ func bindMapConcat(args []Arg) (Bound, error) {
 	}
 	common, err := commonType("map_concat", append([]Arg{{Type: vector.MapType(vector.Type{}, vector.Type{})}}, args...)...)
 	var joined, lists vector.Vector
-	keys := elementSets{meter: args[0].Meter}
+	var keys elementSets
 	var s selection
 	var last []int32 // for each key
 	join := newConcatenation()
 	return Bound{Params: slices.Repeat([]vector.Type{common}, len(args)), Result: common, SeesNulls: true, Kernel: func(args []*vector.Vector, out *vector.Vector) error {
 		joined.Reset(common, out.Len())
+		joined.InheritLimits(out)
+		keys.meter = out.Meter()
 		if err := join(args, &joined); err != nil {
 			return err
 		}

@@ -29,10 +29,10 @@ func mathScalars() []Scalar {
 		Bind: bindDouble(math.Cbrt),
 	}, {
 		Doc:  Doc{Name: "exp", Signature: "exp(x)", Help: "e to the power of x.", Example: "round(exp(1), 3)", Result: "2.718"},
-		Bind: bindDouble(math.Exp),
+		Bind: bindDouble(exponential),
 	}, {
 		Doc:  Doc{Name: "ln", Signature: "ln(x)", Help: "The natural logarithm. For every logarithm, x must be above zero.", Example: "ln(1)", Result: "0.0"},
-		Bind: bindLogarithm("ln", math.Log),
+		Bind: bindLogarithm("ln", naturalLogarithm),
 	}, {
 		Doc:  Doc{Name: "log", Signature: "log([base,] x)", Help: "The logarithm to a base, by default 10.", Example: "log(1000)", Result: "3.0"},
 		Bind: overloads(bindLogarithm("log", commonLogarithm), takes(vector.Double, logarithmToBase, vector.Double, vector.Double)),
@@ -41,7 +41,7 @@ func mathScalars() []Scalar {
 		Bind: bindLogarithm("log10", commonLogarithm),
 	}, {
 		Doc:  Doc{Name: "log2", Signature: "log2(x)", Help: "The logarithm to base 2.", Example: "log2(1024)", Result: "10.0"},
-		Bind: bindLogarithm("log2", math.Log2),
+		Bind: bindLogarithm("log2", binaryLogarithm),
 	}, {
 		Doc:  Doc{Name: "gcd", Aliases: []string{"greatest_common_divisor"}, Signature: "gcd(x, y)", Help: "The greatest common divisor of two integers.", Example: "gcd(12, 18)", Result: "6"},
 		Bind: takes(vector.BigInt, commonDivisor, vector.BigInt, vector.BigInt),
@@ -55,14 +55,8 @@ func mathScalars() []Scalar {
 		Doc:  Doc{Name: "gamma", Signature: "gamma(x)", Help: "The gamma function. An x of zero is an error.", Example: "gamma(5)", Result: "24.0"},
 		Bind: bindUnlessZero("gamma", math.Gamma),
 	}, {
-		Doc: Doc{Name: "lgamma", Signature: "lgamma(x)", Help: "The natural logarithm of its absolute value.", Example: "round(lgamma(5), 4)", Result: "3.1781"},
-		Bind: bindUnlessZero("lgamma", func(x float64) float64 {
-			logarithm, _ := math.Lgamma(x)
-			if math.IsInf(x, 0) {
-				return math.Inf(1)
-			}
-			return logarithm
-		}),
+		Doc:  Doc{Name: "lgamma", Signature: "lgamma(x)", Help: "The natural logarithm of its absolute value.", Example: "round(lgamma(5), 4)", Result: "3.1781"},
+		Bind: bindUnlessZero("lgamma", logarithmOfGamma),
 	}, {
 		Doc:  Doc{Name: "even", Signature: "even(x)", Help: "x rounded away from zero to an even number.", Example: "even(2.1)", Result: "4.0"},
 		Bind: bindDouble(func(x float64) float64 { return math.Copysign(2*math.Ceil(math.Ceil(math.Abs(x))/2), x) }),
@@ -89,10 +83,10 @@ func mathScalars() []Scalar {
 		Bind: bindDoubleTest(math.IsNaN),
 	}, {
 		Doc:  Doc{Name: "isinf", Signature: "isinf(x)", Help: "Whether x is infinite.", Example: "isinf('-inf'::DOUBLE)", Result: "true"},
-		Bind: bindDoubleTest(func(x float64) bool { return math.IsInf(x, 0) }),
+		Bind: orOfDates(false, bindDoubleTest(func(x float64) bool { return math.IsInf(x, 0) })),
 	}, {
-		Doc:  Doc{Name: "isfinite", Signature: "isfinite(x)", Help: "Whether x is neither infinite nor NaN.", Example: "isfinite(1e308)", Result: "true"},
-		Bind: bindDoubleTest(func(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }),
+		Doc:  Doc{Name: "isfinite", Signature: "isfinite(x)", Help: "Whether x is neither infinite nor NaN. Every date and timestamp is.", Example: "isfinite(1e308)", Result: "true"},
+		Bind: orOfDates(true, bindDoubleTest(func(x float64) bool { return math.Abs(x) <= math.MaxFloat64 })),
 	}}
 }
 
@@ -113,14 +107,14 @@ func trigonometricScalars() []Scalar {
 		angle("tan", "The tangent.", bindDouble(math.Tan), "round(tan(1), 4)", "1.5574"),
 		angle("cot", "The cotangent.", bindDouble(func(x float64) float64 { return 1 / math.Tan(x) }), "round(cot(1), 4)", "0.6421"),
 		angle("asin", "The inverse sine, in radians.", bindPartial("asin", math.Asin, -1, 1, unitRange), "degrees(asin(1))", "90.0"),
-		angle("acos", "The inverse cosine.", bindPartial("acos", math.Acos, -1, 1, unitRange), "acos(1)", "0.0"),
+		angle("acos", "The inverse cosine.", bindPartial("acos", arcCosine, -1, 1, unitRange), "acos(1)", "0.0"),
 		angle("atan", "The inverse tangent.", bindDouble(math.Atan), "degrees(atan(1))", "45.0"),
 		{
 			Doc:  Doc{Name: "atan2", Signature: "atan2(y, x)", Help: "The angle of the point (x, y).", Example: "degrees(atan2(1, 0))", Result: "90.0"},
 			Bind: takes(vector.Double, combineDoubles(math.Atan2), vector.Double, vector.Double),
 		},
-		angle("sinh", "The hyperbolic sine.", bindDouble(math.Sinh), "round(sinh(1), 4)", "1.1752"),
-		angle("cosh", "The hyperbolic cosine.", bindDouble(math.Cosh), "cosh(0)", "1.0"),
+		angle("sinh", "The hyperbolic sine.", bindDouble(hyperbolic(math.Sinh)), "round(sinh(1), 4)", "1.1752"),
+		angle("cosh", "The hyperbolic cosine.", bindDouble(hyperbolic(math.Cosh)), "cosh(0)", "1.0"),
 		angle("tanh", "The hyperbolic tangent.", bindDouble(math.Tanh), "round(tanh(1), 4)", "0.7616"),
 		angle("asinh", "The inverse hyperbolic sine.", bindDouble(math.Asinh), "round(asinh(1), 4)", "0.8814"),
 		angle("acosh", "The inverse hyperbolic cosine; NaN below 1.", bindDouble(math.Acosh), "acosh(1)", "0.0"),
@@ -175,6 +169,11 @@ func bindDoubleTest(test func(float64) bool) binder {
 	return takes(vector.Boolean, doubleToInt(func(x float64) int64 { return vector.Bit(test(x)) }), vector.Double)
 }
 
+// orOfDates lets a test take dates and timestamps, for all of which it has one result.
+func orOfDates(result bool, test binder) binder {
+	return overloads(test, takes(vector.Boolean, fillWith(vector.BoolValue(result)), vector.Timestamp))
+}
+
 func doubleToInt(f func(float64) int64) Kernel {
 	return func(args []*vector.Vector, out *vector.Vector) error {
 		for i, x := range args[0].Floats {
@@ -184,15 +183,6 @@ func doubleToInt(f func(float64) int64) Kernel {
 	}
 }
 
-// commonLogarithm is exact for powers of ten, as floor(log10(x)) needs and math.Log10 is not.
-func commonLogarithm(x float64) float64 {
-	logarithm := math.Log10(x)
-	if whole := math.Round(logarithm); math.Abs(whole) <= 308 && math.Pow10(int(whole)) == x {
-		return whole
-	}
-	return logarithm
-}
-
 func logarithmToBase(args []*vector.Vector, out *vector.Vector) error {
 	bases, xs, result := bothDoubles(args, out)
 	for i, base := range bases {
@@ -200,7 +190,7 @@ func logarithmToBase(args []*vector.Vector, out *vector.Vector) error {
 		case base <= 0 || base == 1 || xs[i] <= 0:
 			return errorAt(i, "%s is undefined: both must be above zero, and the base not 1", showCall("log", args, i))
 		case base == 2:
-			result[i] = math.Log2(xs[i])
+			result[i] = binaryLogarithm(xs[i])
 		default:
 			result[i] = commonLogarithm(xs[i]) / commonLogarithm(base)
 		}
@@ -211,6 +201,12 @@ func logarithmToBase(args []*vector.Vector, out *vector.Vector) error {
 func absoluteValue(args []*vector.Vector, out *vector.Vector) error {
 	for i, f := range args[0].Floats {
 		out.Floats[i] = math.Abs(f)
+	}
+	if !args[0].IsWide() && magnitudeBound(args[0].Ints) < 1<<63 {
+		for i, x := range args[0].Ints {
+			out.Ints[i] = max(x, -x)
+		}
+		return nil
 	}
 	for i := range out.Ints {
 		if !setExact(out, i, args[0].Decimal(i).Abs()) {

@@ -48,7 +48,7 @@ func NextRandom(seed, n int64) int64 {
 
 func bindRandomBits(args []Arg) (Bound, error) {
 	var key []byte
-	bound := Bound{Result: vector.BigInt.Type(), SeesNulls: true, Kernel: func(args []*vector.Vector, out *vector.Vector) error {
+	return Bound{Params: typesOf(args), Result: vector.BigInt.Type(), SeesNulls: true, Kernel: func(args []*vector.Vector, out *vector.Vector) error {
 		copy(out.Ints, args[0].Ints)
 		for _, v := range args[1:] {
 			if v.Type.Kind == vector.BigInt && !v.HasNulls() {
@@ -67,11 +67,7 @@ func bindRandomBits(args []Arg) (Bound, error) {
 			}
 		}
 		return nil
-	}}
-	for _, arg := range args {
-		bound.Params = append(bound.Params, arg.Type)
-	}
-	return bound, nil
+	}}, nil
 }
 
 func bitsToDouble(args []*vector.Vector, out *vector.Vector) error {

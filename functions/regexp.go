@@ -5,10 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/mrql/mrql/internal/kernels/regex"
-	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -56,34 +57,30 @@ func regexpScalars() []Scalar {
 	}}
 }
 
-// regexpOptions returns the letters of the options argument, if the call has one.
-func regexpOptions(args []Arg, at int, allowed string) (string, error) {
-	if at >= len(args) {
-		return "", nil
-	}
-	if args[at].Constant == nil {
-		return "", errors.New("the options of a regular expression must be a constant, such as 'i'")
-	}
-	options := args[at].Constant.Text
-	for _, letter := range options {
-		if !strings.ContainsRune(allowed, letter) {
-			return "", fmt.Errorf("%s is not an option of this function; it takes letters of '%s'", showText(string(letter)), allowed)
-		}
-	}
-	return options, nil
-}
-
-// The letters m, n and p are DuckDB's for the default, in which a dot stops at a line break.
-const regexpOptionLetters = "cilsmnp"
-
-func compileRegexpArg(arg Arg, options string) (*compiledText[*regex.Regex], error) {
-	return compileArg(arg, withOptions(options, arg.Meter, regex.Compile))
-}
-
 type regexpCompiler = func(pattern string) (*regex.Regex, error)
 
-func withOptions(options string, meter *interrupt.Meter, compile regexpCompiler) regexpCompiler {
-	return func(pattern string) (*regex.Regex, error) {
+// A regexpArg holds the patterns of a function's second argument, with the letters of its options.
+type regexpArg struct {
+	*compiledText[*regex.Regex]
+	options string
+}
+
+// newRegexpArg finds the options at a place in args, if the call has any. They may have some more letters than usual.
+func newRegexpArg(args []Arg, optionsAt int, more string, compile regexpCompiler) (r regexpArg, err error) {
+	if optionsAt < len(args) {
+		if args[optionsAt].Constant == nil {
+			return r, errors.New("the options of a regular expression must be a constant, such as 'i'")
+		}
+		r.options = args[optionsAt].Constant.Text
+	}
+	// The letters m, n and p are DuckDB's for the default, in which a dot stops at a line break.
+	allowed, options := more+"cilsmnp", r.options
+	for _, letter := range options {
+		if !strings.ContainsRune(allowed, letter) {
+			return r, fmt.Errorf("%s is not an option of this function; it takes letters of '%s'", showText(string(letter)), allowed)
+		}
+	}
+	r.compiledText, err = compileArg(args[1], func(pattern string) (*regex.Regex, error) {
 		if strings.Contains(options, "l") {
 			pattern = regexp.QuoteMeta(pattern)
 		}
@@ -93,38 +90,42 @@ func withOptions(options string, meter *interrupt.Meter, compile regexpCompiler)
 		if strings.LastIndex(options, "s") > strings.LastIndexAny(options, "mnp") {
 			pattern = "(?s)" + pattern
 		}
-		compiled, err := compile(pattern)
-		if err == nil {
-			compiled.SetMeter(meter)
-		}
-		return compiled, err
-	}
+		return compile(pattern)
+	})
+	return r, err
 }
 
-// searchStarts returns, in dst's memory, where to look for each text's first match, or regex.NoMatch.
-func searchStarts(dst []int64, patterns *compiledText[*regex.Regex], texts *vector.Vector) []int64 {
-	if dst = vector.Resize(dst, texts.Len()); patterns.constant == nil {
+// at returns the pattern of row i, which counts its steps for out.
+func (r regexpArg) at(patterns *vector.Vector, i int, out *vector.Vector) (*regex.Regex, error) {
+	pattern, err := r.compiledText.at(patterns, i, out.Meter())
+	if err == nil {
+		pattern.SetMeter(out.Meter())
+	}
+	return pattern, err
+}
+
+// starts returns, in dst's memory, where to look for each text's first match, or regex.NoMatch.
+func (r regexpArg) starts(dst []int64, texts, out *vector.Vector) []int64 {
+	if dst = vector.Resize(dst, texts.Len()); r.constant == nil {
 		clear(dst)
 	} else {
-		(*patterns.constant).Starts(dst, texts)
+		(*r.constant).SetMeter(out.Meter())
+		(*r.constant).Starts(dst, texts)
 	}
 	return dst
 }
 
 func newRegexpTest(compile regexpCompiler) kernelMaker {
 	return func(args []Arg) (Kernel, error) {
-		options, err := regexpOptions(args, 2, regexpOptionLetters)
-		if err != nil {
-			return nil, err
-		}
-		patterns, err := compileArg(args[1], withOptions(options, args[1].Meter, compile))
+		patterns, err := newRegexpArg(args, 2, "", compile)
 		return func(args []*vector.Vector, out *vector.Vector) error {
 			if patterns.constant != nil {
+				(*patterns.constant).SetMeter(out.Meter())
 				(*patterns.constant).MatchAll(out.Ints, args[0])
 				return nil
 			}
 			for i := range out.Ints {
-				pattern, err := patterns.at(args[1], i)
+				pattern, err := patterns.at(args[1], i, out)
 				if err != nil {
 					return err
 				}
@@ -136,33 +137,30 @@ func newRegexpTest(compile regexpCompiler) kernelMaker {
 }
 
 type regexpReplacer struct {
-	patterns *compiledText[*regex.Regex]
+	patterns regexpArg
 	global   bool
 	starts   []int64
 	match    []int
 }
 
 func newRegexpReplace(args []Arg) (Kernel, error) {
-	options, err := regexpOptions(args, 3, "g"+regexpOptionLetters)
-	if err != nil {
-		return nil, err
-	}
-	r := &regexpReplacer{global: strings.Contains(options, "g")}
-	r.patterns, err = compileRegexpArg(args[1], options)
+	patterns, err := newRegexpArg(args, 3, "g", regex.Compile)
+	r := &regexpReplacer{patterns: patterns, global: strings.Contains(patterns.options, "g")}
 	build := buildLongTexts(r.appendReplaced)
 	return func(args []*vector.Vector, out *vector.Vector) error {
-		r.starts = searchStarts(r.starts, r.patterns, args[0])
+		r.starts = patterns.starts(r.starts, args[0], out)
 		return build(args, out)
 	}, err
 }
 
-func (r *regexpReplacer) appendReplaced(dst []byte, args []*vector.Vector, i, limit int) ([]byte, error) {
-	pattern, err := r.patterns.at(args[1], i)
+func (r *regexpReplacer) appendReplaced(dst []byte, args []*vector.Vector, i int, out *vector.Vector) ([]byte, error) {
+	pattern, err := r.patterns.at(args[1], i, out)
 	if err != nil {
 		return nil, err
 	}
 	text := args[0].Text(i)
-	copied := 0
+	copied, limit := 0, out.Limit()
+	dst = slices.Grow(dst, len(text))
 	replacement := args[2].Text(i)
 	isLiteral := bytes.IndexByte(replacement, '\\') < 0
 	for from, first := int(r.starts[i]), true; from != regex.NoMatch && (first || r.global); first = false {
@@ -210,10 +208,14 @@ func appendReplacement(dst, replacement, text []byte, match []int, limit int) ([
 
 func appendRegexpEscaped(dst, text []byte) []byte {
 	for _, c := range text {
-		if ' ' <= c && c <= '~' && c != '_' && !isLetterOrDigit(c) {
-			dst = append(dst, '\\')
+		switch {
+		case c == 0:
+			dst = append(dst, `\x00`...)
+		case c < utf8.RuneSelf && c != '_' && !isLetterOrDigit(c):
+			dst = append(dst, '\\', c)
+		default:
+			dst = append(dst, c)
 		}
-		dst = append(dst, c)
 	}
 	return dst
 }

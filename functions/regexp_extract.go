@@ -11,25 +11,21 @@ import (
 
 // An extractor takes the groups of a regular expression's matches out of texts.
 type extractor struct {
-	patterns *compiledText[*regex.Regex]
+	patterns regexpArg
 	starts   []int64
 	match    []int
 }
 
 func newExtractor(args []Arg) (*extractor, error) {
-	options, err := regexpOptions(args, 3, regexpOptionLetters)
-	if err != nil {
-		return nil, err
-	}
-	patterns, err := compileRegexpArg(args[1], options)
+	patterns, err := newRegexpArg(args, 3, "", regex.Compile)
 	return &extractor{patterns: patterns}, err
 }
 
 // A groupChooser returns the first group that row i asks for, or an error if the pattern lacks any of them.
 type groupChooser func(pattern *regex.Regex, args []*vector.Vector, i int) (int, error)
 
-func (e *extractor) at(args []*vector.Vector, i int, firstGroup groupChooser) (pattern *regex.Regex, first int, err error) {
-	if pattern, err = e.patterns.at(args[1], i); err == nil {
+func (e *extractor) at(args []*vector.Vector, i int, out *vector.Vector, firstGroup groupChooser) (pattern *regex.Regex, first int, err error) {
+	if pattern, err = e.patterns.at(args[1], i, out); err == nil {
 		first, err = firstGroup(pattern, args, i)
 	}
 	return pattern, first, err
@@ -41,7 +37,7 @@ func (e *extractor) extractAll(args []*vector.Vector, out *vector.Vector, column
 		column.Borrow(args[0].Data)
 	}
 	for i, span := range args[0].Spans {
-		pattern, first, err := e.at(args, i, firstGroup)
+		pattern, first, err := e.at(args, i, out, firstGroup)
 		if err != nil {
 			return err
 		}
@@ -49,6 +45,9 @@ func (e *extractor) extractAll(args []*vector.Vector, out *vector.Vector, column
 		for text, from := args[0].Text(i), 0; from <= len(text); {
 			if e.match = pattern.Find(e.match, text, from); len(e.match) == 0 {
 				break
+			}
+			if hasTooMany(out, len(columns)*(len(columns[0].Spans)+1)) {
+				return &vector.RowError{Row: i, Err: vector.ErrTooLarge}
 			}
 			for k, column := range columns {
 				group, matched := groupSpan(span, e.match, first+k)
@@ -61,9 +60,6 @@ func (e *extractor) extractAll(args []*vector.Vector, out *vector.Vector, column
 			} else {
 				from += max(characterSize(text[from:]), 1)
 			}
-		}
-		if len(columns[0].Spans) > maxElements(out) {
-			return &vector.RowError{Row: i, Err: vector.ErrTooLarge}
 		}
 		out.Spans[i] = vector.Span{Start: uint32(start), End: uint32(len(columns[0].Spans))}
 	}
@@ -78,7 +74,7 @@ func (e *extractor) extractAll(args []*vector.Vector, out *vector.Vector, column
 func newRegexpExtract(args []Arg) (Kernel, error) {
 	e, err := newExtractor(args)
 	return func(args []*vector.Vector, out *vector.Vector) error {
-		return e.extractFirst(args, []*vector.Vector{out}, groupAt)
+		return e.extractFirst(args, out, []*vector.Vector{out}, groupAt)
 	}, err
 }
 
@@ -113,7 +109,7 @@ func extractsGroups(all bool) binder {
 		e, err := newExtractor(args)
 		return Bound{Params: params, Result: result, Kernel: func(args []*vector.Vector, out *vector.Vector) error {
 			if !all {
-				return e.extractFirst(args, out.Children, firstGroup)
+				return e.extractFirst(args, out, out.Children, firstGroup)
 			}
 			matches := out.Elements()
 			err := e.extractAll(args, out, matches.Children, firstGroup)
@@ -131,13 +127,13 @@ func groupsType(names *vector.Value) (vector.Type, error) {
 }
 
 // extractFirst sets the columns to one group each of the first match.
-func (e *extractor) extractFirst(args, columns []*vector.Vector, firstGroup groupChooser) error {
+func (e *extractor) extractFirst(args []*vector.Vector, out *vector.Vector, columns []*vector.Vector, firstGroup groupChooser) error {
 	for _, column := range columns {
 		column.Borrow(args[0].Data)
 	}
-	e.starts = searchStarts(e.starts, e.patterns, args[0])
+	e.starts = e.patterns.starts(e.starts, args[0], out)
 	for i, span := range args[0].Spans {
-		pattern, first, err := e.at(args, i, firstGroup)
+		pattern, first, err := e.at(args, i, out, firstGroup)
 		if err != nil {
 			return err
 		}

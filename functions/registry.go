@@ -70,7 +70,7 @@ var Sections = sync.OnceValue(func() []Section {
 	}, {
 		Title: "Lists", Scalars: slices.Concat(listBuildScalars(), listRangeScalars(), listCutScalars(), listSearchScalars(), listSetScalars(), listSortScalars(), listTextScalars(), listDistanceScalars()),
 		Intro: "Positions count from 1. JSON is taken as a list of JSON values, and must then be an array. " +
-			"`range`, `generate_series`, `repeat` and `list_resize` build lists of up to 16,777,216 elements. See also the [aggregates of lists](#aggregates-of-lists).",
+			"A list has [a largest size](limits.md#limits), and an element takes at least 8 bytes of it. See also the [aggregates of lists](#aggregates-of-lists).",
 	}, {
 		Title: "Structs", Scalars: structScalars(),
 	}, {

@@ -1,9 +1,10 @@
 package functions
 
 import (
-	"cmp"
 	"fmt"
 	"math"
+	"math/bits"
+	"slices"
 
 	"github.com/mrql/mrql/internal/values/decimal"
 	"github.com/mrql/mrql/vector"
@@ -16,7 +17,7 @@ func roundingScalars() []Scalar {
 			Help:    "Rounds to so many digits after the point, or before it if negative. Halves go away from zero.",
 			Example: "round(2.345, 2)", Result: "2.35",
 		},
-		Bind: rounding{"round", math.Round, func(half int, _, _ bool) bool { return half >= 0 }}.bind,
+		Bind: halfAway.bind,
 	}, {
 		Doc: Doc{
 			Name: "round_even", Aliases: []string{"roundbankers"}, Signature: "round_even(x [, digits])",
@@ -46,6 +47,8 @@ type rounding struct {
 	// compares what it loses with half a unit, and odd describes what it keeps.
 	away func(half int, odd, negative bool) bool
 }
+
+var halfAway = rounding{"round", math.Round, func(half int, _, _ bool) bool { return half >= 0 }}
 
 func (r rounding) bind(args []Arg) (Bound, error) {
 	if len(args) == 0 || len(args) > 2 || len(args) == 2 && !Accepts(vector.BigInt, args[1]) {
@@ -99,12 +102,19 @@ func (r rounding) ofDoubles(args []*vector.Vector, out *vector.Vector) error {
 
 func (r rounding) ofExact(args []*vector.Vector, out *vector.Vector) error {
 	scale, narrow := int(args[0].Type.Scale), !args[0].IsWide()
+	if narrow && len(out.Ints) > 0 && (len(args) == 1 || slices.Min(args[1].Ints) == slices.Max(args[1].Ints)) {
+		digits := min(roundingDigits(args, 0), scale)
+		dropped, added := scale-digits, int(out.Type.Scale)-digits
+		if dropped <= decimal.MaxSmallPower && added >= 0 && (added == 0 || magnitudeBound(args[0].Ints) < 1<<62) {
+			r.divide(out.Ints, args[0].Ints, decimal.SmallPowers[dropped])
+			for i := 0; added > 0 && i < len(out.Ints); i++ {
+				out.Ints[i] *= decimal.SmallPowers[added]
+			}
+			return nil
+		}
+	}
 	for i := range out.Ints {
 		digits := min(roundingDigits(args, i), scale)
-		if places := scale - digits; narrow && !out.IsWide() && digits == int(out.Type.Scale) && places <= decimal.MaxSmallPower {
-			out.Ints[i] = r.dropSmall(args[0].Ints[i], decimal.SmallPowers[places])
-			continue
-		}
 		x, ok := r.drop(args[0].Decimal(i), scale-digits).Shift(int(out.Type.Scale) - digits)
 		if !ok || !setExact(out, i, x) {
 			return callOverflow(r.name, args, out, i)
@@ -113,12 +123,28 @@ func (r rounding) ofExact(args []*vector.Vector, out *vector.Vector) error {
 	return nil
 }
 
-func (r rounding) dropSmall(x, unit int64) int64 {
-	kept, lost := x/unit, x%unit
-	if lost != 0 && r.away(cmp.Compare(2*max(lost, -lost), unit), kept&1 != 0, x < 0) {
-		kept += x>>63 | 1
+// divide divides by a power of ten. No branch depends on the numbers.
+func (r rounding) divide(dst, xs []int64, unit int64) {
+	// The most that a number can lose without moving away from zero, by its sign and by whether what it keeps is odd.
+	var most [4]uint64
+	for k := range most {
+		for half, lost := range [...]int64{0, unit/2 - 1, unit / 2} {
+			if most[k] = uint64(unit); r.away(half-1, k&1 != 0, k&2 != 0) && unit > 1 {
+				most[k] = uint64(lost)
+				break
+			}
+		}
 	}
-	return kept
+	divisor := uint64(unit)
+	reciprocal := math.MaxUint64 / divisor
+	for i, x := range xs {
+		sign := x >> 63
+		magnitude := uint64(x ^ sign - sign)
+		kept, _ := bits.Mul64(magnitude, reciprocal) // which may be one too few
+		kept += uint64(vector.Bit(magnitude-kept*divisor >= divisor))
+		kept += uint64(vector.Bit(magnitude-kept*divisor > most[kept&1|uint64(sign&2)]))
+		dst[i] = int64(kept) ^ sign - sign
+	}
 }
 
 // drop divides x by 10^places.

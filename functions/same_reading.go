@@ -17,10 +17,7 @@ func bindSameReading(args []Arg) (Bound, error) {
 	if len(args) != nullYields+1 || args[written].Type != args[printed].Type {
 		return Bound{}, ErrArguments
 	}
-	bound := Bound{Result: args[written].Type, SeesNulls: true}
-	for _, arg := range args {
-		bound.Params = append(bound.Params, arg.Type)
-	}
+	bound := Bound{Params: typesOf(args), Result: args[written].Type, SeesNulls: true}
 	bound.Kernel = func(args []*vector.Vector, out *vector.Vector) error {
 		a, b := args[written], args[printed]
 		for i := range out.Len() {

@@ -38,6 +38,9 @@ func timeTextScalars() []Scalar {
 }
 
 func compileTimeFormat(text string) (calendar.Format, error) {
+	if len(text) > maxFormatWidth {
+		return nil, fmt.Errorf("the time format %s is longer than %d bytes", showText(text), maxFormatWidth)
+	}
 	format, unknown := calendar.CompileFormat(text)
 	switch unknown {
 	case "":
@@ -92,7 +95,7 @@ func bindTimeParser(try bool) binder {
 		bound.Kernel = func(args []*vector.Vector, out *vector.Vector) (err error) {
 			for i := range out.Ints {
 				if varying != nil {
-					if formats[0], err = varying.at(args[1], i); err != nil {
+					if formats[0], err = varying.at(args[1], i, out.Meter()); err != nil {
 						return err
 					}
 				}
@@ -129,16 +132,10 @@ func bindTimeFormatter(args []Arg) (Bound, error) {
 
 func newTimeFormatter(args []Arg) (Kernel, error) {
 	layouts, err := compileArg(args[1], compileTimeFormat)
-	return func(args []*vector.Vector, out *vector.Vector) error {
-		for i, timestamp := range args[0].Ints {
-			layout, err := layouts.at(args[1], i)
-			if err != nil {
-				return err
-			}
-			out.EndText(i, appendFormatted(out.Data, layout, args[0].Type, timestamp))
-		}
-		return nil
-	}, err
+	return buildLongTexts(func(dst []byte, args []*vector.Vector, i int, out *vector.Vector) ([]byte, error) {
+		layout, err := layouts.at(args[1], i, out.Meter())
+		return appendFormatted(dst, layout, args[0].Type, args[0].Ints[i]), err
+	}), err
 }
 
 // timeFields is a timestamp in the parts that most specifiers need.
@@ -164,7 +161,9 @@ func appendFormatted(dst []byte, layout calendar.Format, of vector.Type, timesta
 		case field.Letter == 'z':
 			dst = calendar.AppendOffset(dst, offset)
 		case field.Letter == 'Z':
-			dst = append(dst, of.Zone.String()...)
+			if of.Kind.IsInstant() {
+				dst = append(dst, of.Zone.String()...)
+			}
 		case field.Digits == 0:
 			dst = append(dst, t.word(field.Letter)...)
 		default:

@@ -237,10 +237,7 @@ func bindStructKeys(args []Arg) (Bound, error) {
 		return Bound{}, errors.New("the fields of this struct have no names")
 	}
 	names := vector.NestedValue(textList(), lists.Map(fields, func(f vector.Column) vector.Value { return vector.TextValue(f.Name) })...)
-	return Bound{Params: typesOf(args), Result: names.Type, Kernel: func(_ []*vector.Vector, out *vector.Vector) error {
-		out.Fill(names, out.Len())
-		return nil
-	}}, nil
+	return Bound{Params: typesOf(args), Result: names.Type, Kernel: fillWith(names)}, nil
 }
 
 var bindStructContains = searchesFields(vector.Boolean)

@@ -5,7 +5,7 @@ import (
 	"crypto/md5"
 	"crypto/sha1"
 	"crypto/sha256"
-	"encoding/hex"
+	"hash"
 	"slices"
 	"unicode"
 	"unicode/utf8"
@@ -84,7 +84,7 @@ func textChangeScalars() []Scalar {
 			Name: "initcap", Signature: "initcap(text)", Help: "The text in lower case, but for the first character of each run of letters and digits.",
 			Example: "initcap('NORTH-east 2ND')", Result: "North-East 2nd",
 		},
-		Bind: bindTextToText(appendCapitalized),
+		Bind: takes(vector.Varchar, buildLongTexts(appendCapitalized), vector.Varchar),
 	}, {
 		Doc:  Doc{Name: "reverse", Signature: "reverse(text)", Help: "The [graphemes](#graphemes-and-accents) in reverse order.", Example: "reverse('añb')", Result: "bña"},
 		Bind: prepares(vector.Varchar, newReverse, vector.Varchar),
@@ -99,22 +99,18 @@ func textChangeScalars() []Scalar {
 			Name: "url_decode", Signature: "url_decode(text)", Help: "Turns each `%XX` into its byte, and leaves the rest as it is.",
 			Example: "url_decode('caf%C3%A9')", Result: "café",
 		},
-		Bind: bindTextToText(appendURLDecoded),
+		Bind: takes(vector.Varchar, buildEachText(func(dst []byte, args []*vector.Vector, i int) ([]byte, error) {
+			return appendURLDecoded(dst, args[0].Text(i)), nil
+		}), vector.Varchar),
 	}, {
 		Doc:  Doc{Name: "md5", Signature: "md5(text)", Help: "The MD5 digest in hexadecimal.", Example: "md5('abc')", Result: "900150983cd24fb0d6963f7d28e17f72"},
 		Bind: orBlobs(vector.Varchar, prepares(vector.Varchar, newMD5, vector.Varchar)),
 	}, {
-		Doc: Doc{Name: "sha1", Signature: "sha1(text)", Help: "The SHA-1 digest in hexadecimal.", Example: "left(sha1('abc'), 16)", Result: "a9993e364706816a"},
-		Bind: orBlobs(vector.Varchar, bindTextToText(func(dst, text []byte) []byte {
-			sum := sha1.Sum(text)
-			return appendHex(dst, sum[:], 'a')
-		})),
+		Doc:  Doc{Name: "sha1", Signature: "sha1(text)", Help: "The SHA-1 digest in hexadecimal.", Example: "left(sha1('abc'), 16)", Result: "a9993e364706816a"},
+		Bind: bindDigest(sha1.New),
 	}, {
-		Doc: Doc{Name: "sha256", Signature: "sha256(text)", Help: "The SHA-256 digest in hexadecimal.", Example: "left(sha256('abc'), 16)", Result: "ba7816bf8f01cfea"},
-		Bind: orBlobs(vector.Varchar, bindTextToText(func(dst, text []byte) []byte {
-			sum := sha256.Sum256(text)
-			return appendHex(dst, sum[:], 'a')
-		})),
+		Doc:  Doc{Name: "sha256", Signature: "sha256(text)", Help: "The SHA-256 digest in hexadecimal.", Example: "left(sha256('abc'), 16)", Result: "ba7816bf8f01cfea"},
+		Bind: bindDigest(sha256.New),
 	}}
 }
 
@@ -122,7 +118,7 @@ func newMD5([]Arg) (Kernel, error) {
 	var sums [][md5.Size]byte
 	return func(args []*vector.Vector, out *vector.Vector) error {
 		sums = vector.Resize(sums, out.Len())
-		md5batch.Sums(sums, args[0])
+		md5batch.Sums(sums, args[0], out.Meter())
 		for i := range sums {
 			out.EndText(i, appendHex(out.Data, sums[i][:], 'a'))
 		}
@@ -148,13 +144,38 @@ func bindTextTest(test func(text, part []byte) bool) binder {
 	}, vector.Varchar, vector.Varchar)
 }
 
-func bindTextToText(appendChanged func(dst, text []byte) []byte) binder {
+// bindTextToText binds a change that takes each character alone.
+func bindTextToText(change func(dst, text []byte) []byte) binder {
 	return takes(vector.Varchar, func(args []*vector.Vector, out *vector.Vector) error {
-		for i := range out.Spans {
-			out.EndText(i, appendChanged(out.Data, args[0].Text(i)))
+		for i, limit := 0, out.Limit(); i < len(out.Spans); i++ {
+			var extended []byte
+			if text := args[0].Text(i); len(text) <= pieceBytes {
+				extended = change(out.Data, text)
+			} else {
+				extended = appendInPieces(out.Data, text, out.Meter(), limit, change)
+			}
+			if len(extended) > limit {
+				return &vector.RowError{Row: i, Err: vector.ErrTooLarge}
+			}
+			out.EndText(i, extended)
 		}
 		return nil
 	}, vector.Varchar)
+}
+
+func bindDigest(newHash func() hash.Hash) binder {
+	return orBlobs(vector.Varchar, prepares(vector.Varchar, func([]Arg) (Kernel, error) {
+		digest, sum := newHash(), []byte(nil)
+		return buildLongTexts(func(dst []byte, args []*vector.Vector, i int, out *vector.Vector) ([]byte, error) {
+			digest.Reset()
+			for piece := range slices.Chunk(args[0].Text(i), pieceBytes) {
+				out.Meter().Spend(len(piece))
+				digest.Write(piece)
+			}
+			sum = digest.Sum(sum[:0])
+			return appendHex(dst, sum, 'a'), nil
+		}), nil
+	}, vector.Varchar))
 }
 
 // bindFirstLetter gives NULL a number too, since every key needs a partition.
@@ -203,8 +224,10 @@ func findPositions(args []*vector.Vector, out *vector.Vector) error {
 	return nil
 }
 
-func appendCapitalized(dst, text []byte) []byte {
-	for toCase := unicode.TitleCase; len(text) > 0; {
+func appendCapitalized(dst []byte, args []*vector.Vector, i int, out *vector.Vector) ([]byte, error) {
+	text, meter := args[0].Text(i), out.Meter()
+	dst = slices.Grow(dst, len(text))
+	for toCase := unicode.TitleCase; len(text) > 0; meter.Spend(1) {
 		if c := text[0]; c < utf8.RuneSelf {
 			if (c|0x20)-'a' < 26 {
 				c = c&^0x20 | 0x20*byte(vector.Bit(toCase == unicode.LowerCase))
@@ -224,30 +247,30 @@ func appendCapitalized(dst, text []byte) []byte {
 			toCase = unicode.LowerCase
 		}
 	}
-	return dst
+	return dst, nil
 }
 
 func appendURLEncoded(dst, text []byte) []byte {
-	const digits = "0123456789ABCDEF"
 	for _, c := range text {
-		if isLetterOrDigit(c) || slices.Contains([]byte("-_.~"), c) {
+		if isLetterOrDigit(c) || c == '-' || c == '_' || c == '.' || c == '~' {
 			dst = append(dst, c)
 		} else {
-			dst = append(dst, '%', digits[c>>4], digits[c&15])
+			dst = append(dst, '%', upperDigits[c>>4], upperDigits[c&15])
 		}
 	}
 	return dst
 }
 
 func appendURLDecoded(dst, text []byte) []byte {
-	for i := 0; i < len(text); i++ {
-		if text[i] == '%' && i+2 < len(text) {
-			if decoded, err := hex.AppendDecode(dst, text[i+1:i+3]); err == nil {
-				dst, i = decoded, i+2
-				continue
-			}
+	for dst = slices.Grow(dst, len(text)); ; {
+		at := bytes.IndexByte(text, '%')
+		if at < 0 || at+2 >= len(text) {
+			return append(dst, text...)
 		}
-		dst = append(dst, text[i])
+		if high, low := digitValue(text[at+1]), digitValue(text[at+2]); high|low < 16 {
+			dst, text = append(append(dst, text[:at]...), byte(high<<4|low)), text[at+3:]
+		} else {
+			dst, text = append(dst, text[:at+1]...), text[at+1:]
+		}
 	}
-	return dst
 }

@@ -3,7 +3,6 @@ package functions
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"unicode/utf8"
@@ -60,14 +59,18 @@ func textBuildScalars() []Scalar {
 type textBuilder func(dst []byte, args []*vector.Vector, i int) ([]byte, error)
 
 func buildEachText(build textBuilder) Kernel {
+	return buildLongTexts(func(dst []byte, args []*vector.Vector, i int, _ *vector.Vector) ([]byte, error) {
+		return build(dst, args, i)
+	})
+}
+
+// buildLongTexts is buildEachText for a builder that can take long, or multiply the size of one row. It may give up once dst exceeds out's limit.
+func buildLongTexts(build func(dst []byte, args []*vector.Vector, i int, out *vector.Vector) ([]byte, error)) Kernel {
 	return func(args []*vector.Vector, out *vector.Vector) error {
 		for i := range out.Spans {
-			extended, err := build(out.Data, args, i)
-			if err != nil {
-				if _, numbered := errors.AsType[*vector.RowError](err); numbered {
-					return err
-				}
-				return &vector.RowError{Row: i, Err: err}
+			extended, err := build(out.Data, args, i, out)
+			if err != nil || out.Exceeds(len(extended)) {
+				return &vector.RowError{Row: i, Err: cmp.Or(vector.Unnumber(err), vector.ErrTooLarge)}
 			}
 			out.EndText(i, extended)
 		}
@@ -75,18 +78,25 @@ func buildEachText(build textBuilder) Kernel {
 	}
 }
 
-// buildLongTexts is buildEachText for a builder that can multiply the size of one row. It must stop once dst is longer than limit.
-func buildLongTexts(build func(dst []byte, args []*vector.Vector, i, limit int) ([]byte, error)) Kernel {
-	return func(args []*vector.Vector, out *vector.Vector) error {
-		for i, limit := 0, out.Limit(); i < len(out.Spans); i++ {
-			extended, err := build(out.Data, args, i, limit)
-			if err != nil || len(extended) > limit {
-				return &vector.RowError{Row: i, Err: cmp.Or(err, vector.ErrTooLarge)}
-			}
-			out.EndText(i, extended)
+// pieceBytes is how much of a long text is worked on between two looks at the limit and the meter.
+const pieceBytes = 1 << 16
+
+// appendInPieces is change(dst, text), for a change that takes each character alone. It gives up once dst is longer than limit.
+// The first piece tells how much room the result needs, so that it is not copied as it grows.
+func appendInPieces(dst, text []byte, meter *interrupt.Meter, limit int, change func(dst, text []byte) []byte) []byte {
+	for start, isFirst := len(dst), true; len(text) > pieceBytes+utf8.UTFMax; isFirst = false {
+		end := pieceBytes
+		for end < pieceBytes+utf8.UTFMax-1 && !utf8.RuneStart(text[end]) {
+			end++
 		}
-		return nil
+		meter.Spend(end)
+		if dst, text = change(dst, text[:end]), text[end:]; len(dst) > limit {
+			return dst
+		} else if isFirst {
+			dst = slices.Grow(dst, min((len(dst)-start)*(len(text)/end+2), limit))
+		}
 	}
+	return change(dst, text)
 }
 
 func bindManyTexts(fewest int, kernel Kernel) binder {
@@ -99,8 +109,8 @@ func bindManyTexts(fewest int, kernel Kernel) binder {
 	}
 }
 
-// checkJoined refuses to join the texts of one row if they are too long. Those of more rows have been measured.
-func checkJoined(args []*vector.Vector, out *vector.Vector, separators int) error {
+// reserveJoined makes room to join the texts of one row, unless they are too long. Those of more rows have been measured.
+func reserveJoined(args []*vector.Vector, out *vector.Vector, separators int) error {
 	if out.Len() != 1 {
 		return nil
 	}
@@ -111,11 +121,12 @@ func checkJoined(args []*vector.Vector, out *vector.Vector, separators int) erro
 	if size > out.Limit() {
 		return &vector.RowError{Err: vector.ErrTooLarge}
 	}
+	out.Data = slices.Grow(out.Data, size)
 	return nil
 }
 
 func concatenate(args []*vector.Vector, out *vector.Vector) error {
-	if err := checkJoined(args, out, 0); err != nil {
+	if err := reserveJoined(args, out, 0); err != nil {
 		return err
 	}
 	for i := range out.Spans {
@@ -131,7 +142,7 @@ func concatenate(args []*vector.Vector, out *vector.Vector) error {
 }
 
 func concatenateSeparated(args []*vector.Vector, out *vector.Vector) error {
-	if err := checkJoined(args, out, max(len(args)-3, 0)); err != nil {
+	if err := reserveJoined(args, out, max(len(args)-3, 0)); err != nil {
 		return err
 	}
 	for i := range out.Spans {
@@ -150,14 +161,14 @@ func concatenateSeparated(args []*vector.Vector, out *vector.Vector) error {
 	return nil
 }
 
-func appendReplaced(dst []byte, args []*vector.Vector, i, limit int) ([]byte, error) {
+func appendReplaced(dst []byte, args []*vector.Vector, i int, out *vector.Vector) ([]byte, error) {
 	text, old, replacement := args[0].Text(i), args[1].Text(i), args[2].Text(i)
-	for len(old) > 0 {
+	for dst = slices.Grow(dst, len(text)); len(old) > 0; {
 		at := simd.Index(text, old)
 		if at < 0 {
 			break
 		}
-		if dst, text = append(append(dst, text[:at]...), replacement...), text[at+len(old):]; len(dst) > limit {
+		if dst, text = append(append(dst, text[:at]...), replacement...), text[at+len(old):]; out.Exceeds(len(dst)) {
 			return nil, vector.ErrTooLarge
 		}
 	}
@@ -171,15 +182,18 @@ type translation struct {
 	ascii    [utf8.RuneSelf][]byte // nil until the character is met
 }
 
-func newTranslate(args []Arg) (Kernel, error) {
-	return buildEachText((&translation{meter: args[0].Meter}).append), nil
+func newTranslate([]Arg) (Kernel, error) { return buildLongTexts(new(translation).build), nil }
+
+func (t *translation) build(dst []byte, args []*vector.Vector, i int, out *vector.Vector) ([]byte, error) {
+	if from, to := args[1].Text(i), args[2].Text(i); !bytes.Equal(from, t.from) || !bytes.Equal(to, t.to) {
+		*t = translation{from: append(t.from[:0], from...), to: append(t.to[:0], to...)}
+	}
+	t.meter = out.Meter()
+	return appendInPieces(dst, args[0].Text(i), t.meter, out.Limit(), t.append), nil
 }
 
-func (t *translation) append(dst []byte, args []*vector.Vector, i int) ([]byte, error) {
-	if from, to := args[1].Text(i), args[2].Text(i); !bytes.Equal(from, t.from) || !bytes.Equal(to, t.to) {
-		*t = translation{meter: t.meter, from: append(t.from[:0], from...), to: append(t.to[:0], to...)}
-	}
-	for text := args[0].Text(i); len(text) > 0; {
+func (t *translation) append(dst, text []byte) []byte {
+	for len(text) > 0 {
 		c := text[0]
 		switch {
 		case c >= utf8.RuneSelf:
@@ -193,7 +207,7 @@ func (t *translation) append(dst []byte, args []*vector.Vector, i int) ([]byte, 
 			t.ascii[c] = append([]byte{}, t.of(text[:1])...)
 		}
 	}
-	return dst, nil
+	return dst
 }
 
 func (t *translation) of(character []byte) []byte {
@@ -205,8 +219,8 @@ func (t *translation) of(character []byte) []byte {
 	return character
 }
 
-func appendRepeated(dst []byte, args []*vector.Vector, i, limit int) ([]byte, error) {
-	return appendCopiesWithin(dst, args[0].Text(i), args[1].Ints[i], limit)
+func appendRepeated(dst []byte, args []*vector.Vector, i int, out *vector.Vector) ([]byte, error) {
+	return appendCopiesWithin(dst, args[0].Text(i), args[1].Ints[i], out.Limit())
 }
 
 func appendCopiesWithin(dst, text []byte, n int64, limit int) ([]byte, error) {
@@ -230,7 +244,7 @@ func appendCopies(dst, text []byte, n int64) []byte {
 
 func bindPad(atStart bool) binder {
 	space := []byte{' '}
-	pad := func(dst []byte, args []*vector.Vector, i, limit int) ([]byte, error) {
+	pad := func(dst []byte, args []*vector.Vector, i int, out *vector.Vector) ([]byte, error) {
 		text, length, padding := args[0].Text(i), max(args[1].Ints[i], 0), space
 		missing := length - countCharacters(text)
 		if missing <= 0 {
@@ -243,10 +257,10 @@ func bindPad(atStart bool) binder {
 		if each == 0 {
 			return nil, fmt.Errorf("cannot pad %s with empty text", showText(text))
 		}
-		if !atStart {
+		if dst = slices.Grow(dst, len(text)+int(min(missing, int64(out.Limit())))); !atStart {
 			dst, text = append(dst, text...), nil
 		}
-		dst, err := appendCopiesWithin(dst, padding, missing/each, limit)
+		dst, err := appendCopiesWithin(dst, padding, missing/each, out.Limit())
 		return append(append(dst, padding[:skipCharacters(padding, missing%each)]...), text...), err
 	}
 	return optionalLast(2, vector.Varchar, stateless(buildLongTexts(pad)), vector.Varchar, vector.BigInt, vector.Varchar)

@@ -141,15 +141,15 @@ func cutCharacter(text []byte, n int64) (start, end int) {
 }
 
 func bindTrim(left, right bool) binder {
-	return optionalLast(1, vector.Varchar, func(args []Arg) (Kernel, error) {
-		return cutEach(cutTrimmed(left, right, args[0].Meter)), nil
-	}, vector.Varchar, vector.Varchar)
+	return optionalLast(1, vector.Varchar, stateless(func(args []*vector.Vector, out *vector.Vector) error {
+		return cutEach(cutTrimmed(left, right, out.Meter()))(args, out)
+	}), vector.Varchar, vector.Varchar)
 }
 
 func cutTrimmed(left, right bool, meter *interrupt.Meter) textCut {
 	return func(text []byte, args []*vector.Vector, i int) (start, end int) {
 		unwanted := func(r rune, character []byte) bool {
-			if len(args) == 1 {
+			if meter.Spend(1); len(args) == 1 {
 				return r == ' ' || r >= utf8.RuneSelf && unicode.Is(unicode.Zs, r)
 			}
 			if meter.Spend(args[1].Spans[i].Len()); r < utf8.RuneSelf {

@@ -1,8 +1,6 @@
 package functions
 
 import (
-	"unicode/utf8"
-
 	"github.com/mrql/mrql/vector"
 )
 
@@ -14,7 +12,7 @@ func textDistanceScalars() []Scalar {
 			Help:    "The fewest characters to insert, delete or change to turn one text into the other.",
 			Example: "levenshtein('kitten', 'sitting')", Result: "3",
 		},
-		Bind: prepares(vector.BigInt, newEditDistance, text, text),
+		Bind: prepares(vector.BigInt, comparesTexts((*textPair).setEditDistance), text, text),
 	}, {
 		Doc: Doc{
 			Name: "damerau_levenshtein", Signature: "damerau_levenshtein(text, other)", Help: "Like levenshtein, but to swap two neighbours counts as one.",
@@ -46,70 +44,4 @@ func textDistanceScalars() []Scalar {
 		},
 		Bind: optionalLast(2, vector.Double, comparesTexts(jaroWinkler(4)), text, text, vector.Double),
 	}}
-}
-
-func newEditDistance(args []Arg) (Kernel, error) {
-	meter := args[0].Meter
-	var distances []int64 // from what has been read of the first text to each prefix of the second
-	var places [256]uint64
-	return func(args []*vector.Vector, out *vector.Vector) error {
-		for i := range out.Ints {
-			a, b := args[0].Text(i), args[1].Text(i)
-			if len(a) < len(b) {
-				a, b = b, a
-			}
-			if len(b) > 0 && len(b) <= 64 && asciiPrefix(b) == len(b) {
-				out.Ints[i] = shortEditDistance(&places, a, b)
-				continue
-			}
-			distances = vector.Resize(distances, int(countCharacters(b))+1)
-			for n := range distances {
-				distances[n] = int64(n)
-			}
-			for len(a) > 0 {
-				meter.Spend(len(distances))
-				size := characterSize(a)
-				advanceEditDistances(distances, a[:size], b)
-				a = a[size:]
-			}
-			out.Ints[i] = distances[len(distances)-1]
-		}
-		return nil
-	}, nil
-}
-
-func advanceEditDistances(distances []int64, character, other []byte) {
-	diagonal := distances[0]
-	distances[0]++
-	for n := 1; n < len(distances); n++ {
-		size := characterSize(other)
-		changed := diagonal + vector.Bit(string(other[:size]) != string(character))
-		diagonal, other = distances[n], other[size:]
-		distances[n] = min(changed, distances[n]+1, distances[n-1]+1)
-	}
-}
-
-// shortEditDistance is Myers's method, which keeps the differences between neighbouring distances as bits.
-// short is 1 to 64 bytes of ASCII. places is all zeros, before and after.
-func shortEditDistance(places *[256]uint64, text, short []byte) int64 {
-	for n, c := range short {
-		places[c] |= 1 << (n & 63)
-	}
-	distance, last := int64(len(short)), (len(short)-1)&63
-	rises, falls := ^uint64(0), uint64(0)
-	for at := 0; at < len(text); at++ {
-		equal := places[text[at]]
-		if text[at] >= utf8.RuneSelf {
-			at += characterSize(text[at:]) - 1
-		}
-		asDiagonal := ((equal&rises + rises) ^ rises) | equal | falls
-		grown, shrunk := falls|^(asDiagonal|rises), rises&asDiagonal
-		distance += int64(grown>>last&1) - int64(shrunk>>last&1)
-		grown = grown<<1 | 1
-		rises, falls = shrunk<<1|^(asDiagonal|grown), grown&asDiagonal
-	}
-	for _, c := range short {
-		places[c] = 0
-	}
-	return distance
 }

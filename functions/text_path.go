@@ -79,7 +79,7 @@ func cutFileName(path []byte, separators string, trims bool) (start, end int) {
 func splitPaths(args []*vector.Vector, out *vector.Vector) error {
 	return splitEach(args[0], out, func(dst []vector.Span, i int) ([]vector.Span, error) {
 		separators, err := pathSeparators(args, i)
-		for rest, isRoot := args[0].Spans[i], true; rest.Len() > 0; isRoot = false {
+		for rest, isRoot := args[0].Spans[i], true; rest.Len() > 0 && !hasTooMany(out, len(dst)); isRoot = false {
 			length := bytes.IndexAny(args[0].Data[rest.Start:rest.End], separators)
 			if length < 0 {
 				return append(dst, rest), err

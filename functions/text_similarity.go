@@ -14,23 +14,22 @@ import (
 type textPair struct {
 	meter   *interrupt.Meter
 	a, b    []rune
-	ascii   bool
 	numbers []int
 	matched []rune
-	places  [utf8.RuneSelf]uint64 // all zeros between uses
+	places  []uint64 // some bits for each character, all zeros between uses
+	carries []uint8
 }
 
 // A textComparison sets row i of out.
 type textComparison func(p *textPair, args []*vector.Vector, out *vector.Vector, i int) error
 
 func comparesTexts(compare textComparison) kernelMaker {
-	return func(args []Arg) (Kernel, error) {
-		p := &textPair{meter: args[0].Meter}
+	return func([]Arg) (Kernel, error) {
+		p := &textPair{places: make([]uint64, utf8.RuneSelf)}
 		return func(args []*vector.Vector, out *vector.Vector) error {
+			p.meter = out.Meter()
 			for i := range out.Len() {
-				a, b := args[0].Text(i), args[1].Text(i)
-				p.ascii = isASCII(a) && isASCII(b)
-				p.a, p.b = p.characters(p.a, a), p.characters(p.b, b)
+				p.a, p.b = p.characters(p.a, args[0].Text(i)), p.characters(p.b, args[1].Text(i))
 				if err := compare(p, args, out, i); err != nil {
 					return err
 				}
@@ -40,22 +39,82 @@ func comparesTexts(compare textComparison) kernelMaker {
 	}
 }
 
-// characters returns those of a text in dst's memory. A byte that is not UTF-8 is negative.
+// characters returns those of a text in dst's memory, and gives each its places.
 func (p *textPair) characters(dst []rune, text []byte) []rune {
-	if dst = vector.Resize(dst, len(text)); p.ascii {
-		for n, c := range text {
-			dst[n] = rune(c)
-		}
-		return dst
+	const surrogates = 0xDC00 // which no character is, so they can stand for bytes that are not UTF-8
+	dst = vector.Resize(dst, len(text))
+	n := asciiPrefix(text)
+	for at, c := range text[:n] {
+		dst[at] = rune(c)
 	}
-	for dst = dst[:0]; len(text) > 0; {
+	for text = text[n:]; len(text) > 0; n++ {
 		r, size := utf8.DecodeRune(text)
 		if r == utf8.RuneError && size == 1 {
-			r = -rune(text[0])
+			r = surrogates + rune(text[0])
 		}
-		dst, text = append(dst, r), text[size:]
+		if p.meter.Spend(1); int(r) >= len(p.places) {
+			p.places = vector.Extend(p.places, int(r)+1)
+		}
+		dst[n], text = r, text[size:]
 	}
-	return dst
+	return dst[:n]
+}
+
+// setEditDistance is Myers's method, which keeps the differences between neighbouring distances as bits.
+// It goes through the longer text once for each 64 characters of the shorter, and carries the last difference over to the next pass.
+func (p *textPair) setEditDistance(_ []*vector.Vector, out *vector.Vector, i int) error {
+	long, short := p.a, p.b
+	if len(long) < len(short) {
+		long, short = short, long
+	}
+	const rise, fall = 1, 2
+	p.carries = vector.Resize(p.carries, len(long))
+	carries, places, distance := p.carries, p.places, len(short)
+	for n := range carries {
+		carries[n] = rise
+	}
+	for block := range slices.Chunk(short, 64) {
+		p.meter.Spend(len(long))
+		for n, r := range block {
+			places[r] |= 1 << (n & 63)
+		}
+		rises, falls, last := ^uint64(0), uint64(0), (len(block)-1)&63
+		for n, r := range long {
+			rose, fell := uint64(carries[n]&rise), uint64(carries[n]/fall)
+			equal := places[r] | fell
+			asDiagonal := ((equal&rises + rises) ^ rises) | equal | falls
+			grown, shrunk := falls|^(asDiagonal|rises), rises&asDiagonal
+			carries[n] = uint8(grown>>last&1*rise + shrunk>>last&1*fall)
+			grown = grown<<1 | rose
+			rises, falls = shrunk<<1|fell|^(asDiagonal|grown), grown&asDiagonal
+		}
+		for _, r := range block {
+			places[r] = 0
+		}
+	}
+	for _, carry := range carries {
+		distance += int(carry&rise) - int(carry/fall)
+	}
+	out.Ints[i] = int64(distance)
+	return nil
+}
+
+func (p *textPair) setJaccard(_ []*vector.Vector, out *vector.Vector, i int) error {
+	const inA, inB = 1, 2
+	var both, either int64
+	for _, r := range p.a {
+		either, p.places[r] = either+vector.Bit(p.places[r] == 0), inA
+	}
+	for _, r := range p.b {
+		either, both, p.places[r] = either+vector.Bit(p.places[r] == 0), both+vector.Bit(p.places[r] == inA), inB
+	}
+	for _, text := range [...][]rune{p.a, p.b} {
+		for _, r := range text {
+			p.places[r] = 0
+		}
+	}
+	out.Floats[i] = float64(both) / float64(max(either, 1))
+	return nil
 }
 
 func (p *textPair) setMismatches(args []*vector.Vector, out *vector.Vector, i int) error {
@@ -67,34 +126,6 @@ func (p *textPair) setMismatches(args []*vector.Vector, out *vector.Vector, i in
 		out.Ints[i] += vector.Bit(r != p.b[n])
 	}
 	return nil
-}
-
-func (p *textPair) setJaccard(_ []*vector.Vector, out *vector.Vector, i int) error {
-	var both, either int
-	if p.ascii {
-		a, b := asciiSet(p.a), asciiSet(p.b)
-		for word := range a {
-			both, either = both+bits.OnesCount64(a[word]&b[word]), either+bits.OnesCount64(a[word]|b[word])
-		}
-	} else {
-		slices.Sort(p.a)
-		slices.Sort(p.b)
-		a, b := slices.Compact(p.a), slices.Compact(p.b)
-		for _, r := range a {
-			_, found := slices.BinarySearch(b, r)
-			both += int(vector.Bit(found))
-		}
-		either = len(a) + len(b) - both
-	}
-	out.Floats[i] = float64(both) / float64(max(either, 1))
-	return nil
-}
-
-func asciiSet(text []rune) (set [2]uint64) {
-	for _, r := range text {
-		set[r>>6&1] |= 1 << (r & 63)
-	}
-	return set
 }
 
 // setSwapDistance keeps three rows of the table of distances. That is enough since, of two characters
@@ -153,7 +184,7 @@ func jaroWinkler(longestStart int) textComparison {
 
 func (p *textPair) jaro() float64 {
 	match := p.matchAny
-	if p.ascii && len(p.a) <= 64 {
+	if len(p.a) <= 64 {
 		match = p.matchShort
 	}
 	p.matched = p.matched[:0]

@@ -3,12 +3,14 @@ package functions
 import (
 	"encoding/binary"
 	"slices"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/clipperhouse/uax29/v2/graphemes"
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -21,7 +23,7 @@ func unicodeScalars() []Scalar {
 			return func(args []*vector.Vector, out *vector.Vector) error {
 				for i := range out.Ints {
 					if out.Ints[i] = int64(args[0].Spans[i].Len()); !isASCII(args[0].Text(i)) {
-						out.Ints[i] = int64(len(g.bounds(args[0].Text(i))) - 1)
+						out.Ints[i] = int64(len(g.bounds(args[0].Text(i), out.Meter())) - 1)
 					}
 				}
 				return nil
@@ -53,28 +55,31 @@ func isASCII(text []byte) bool { return asciiPrefix(text) == len(text) }
 // graphemeCutter is for text that is not all ASCII. In text that is, each byte counts alone, as in DuckDB.
 type graphemeCutter struct {
 	iterator *graphemes.Iterator[[]byte]
-	found    []int
+	found    []uint32
 }
 
 // bounds returns where each grapheme starts, and then the text's length.
-func (g *graphemeCutter) bounds(text []byte) []int {
+func (g *graphemeCutter) bounds(text []byte, meter *interrupt.Meter) []uint32 {
 	if g.iterator == nil {
 		g.iterator = graphemes.FromBytes(nil)
 	}
 	g.found = append(g.found[:0], 0)
 	for at := 0; at < len(text); {
 		valid := validPrefix(text[at:])
-		for g.iterator.SetText(text[at : at+valid]); g.iterator.Next(); {
-			g.found = append(g.found, at+g.iterator.End())
+		for g.iterator.SetText(text[at : at+valid]); g.iterator.Next(); meter.Spend(1) {
+			g.found = append(vector.Reserve(g.found, 2), uint32(at+g.iterator.End()))
 		}
 		if at += valid + 1; at <= len(text) {
-			g.found = append(g.found, at)
+			g.found = append(g.found, uint32(at))
 		}
 	}
 	return g.found
 }
 
 func validPrefix(text []byte) (n int) {
+	if utf8.Valid(text) {
+		return len(text)
+	}
 	for {
 		r, size := utf8.DecodeRune(text[n:])
 		if r == utf8.RuneError && size < 2 {
@@ -89,15 +94,17 @@ func byGraphemes(cut textCut) kernelMaker {
 	return func([]Arg) (Kernel, error) {
 		var g graphemeCutter
 		var zeros []byte
-		return cutEach(func(text []byte, args []*vector.Vector, i int) (start, end int) {
-			if isASCII(text) {
-				return cut(text, args, i)
-			}
-			bounds := g.bounds(text)
-			zeros = vector.Extend(zeros[:0], len(bounds)-1)
-			start, end = cut(zeros, args, i)
-			return bounds[start], bounds[end]
-		}), nil
+		return func(args []*vector.Vector, out *vector.Vector) error {
+			return cutEach(func(text []byte, args []*vector.Vector, i int) (start, end int) {
+				if isASCII(text) {
+					return cut(text, args, i)
+				}
+				bounds := g.bounds(text, out.Meter())
+				zeros = vector.Extend(zeros[:0], len(bounds)-1)
+				start, end = cut(zeros, args, i)
+				return int(bounds[start]), int(bounds[end])
+			})(args, out)
+		}, nil
 	}
 }
 
@@ -105,12 +112,12 @@ func newReverse([]Arg) (Kernel, error) {
 	var g graphemeCutter
 	return func(args []*vector.Vector, out *vector.Vector) error {
 		for i := range out.Spans {
-			text, reversed := args[0].Text(i), out.Data
+			text, reversed := args[0].Text(i), slices.Grow(out.Data, args[0].Spans[i].Len())
 			if isASCII(text) {
 				out.EndText(i, appendReversedBytes(reversed, text))
 				continue
 			}
-			bounds := g.bounds(text)
+			bounds := g.bounds(text, out.Meter())
 			for n := len(bounds) - 1; n > 0; n-- {
 				reversed = append(reversed, text[bounds[n-1]:bounds[n]]...)
 			}
@@ -131,20 +138,22 @@ func appendReversedBytes(dst, text []byte) []byte {
 }
 
 func normalizes(withoutMarks bool) kernelMaker {
-	return func(args []Arg) (Kernel, error) {
-		meter := args[0].Meter
+	return func([]Arg) (Kernel, error) {
 		var segments norm.Iter // unlike Form.Append, it allocates nothing
 		var plain []byte
-		return buildEachText(func(dst []byte, args []*vector.Vector, i int) ([]byte, error) {
-			text := args[0].Text(i)
-			if withoutMarks && !isASCII(text) {
+		return buildLongTexts(func(dst []byte, args []*vector.Vector, i int, out *vector.Vector) ([]byte, error) {
+			text, meter := args[0].Text(i), out.Meter()
+			if dst = slices.Grow(dst, len(text)); withoutMarks && !isASCII(text) {
+				if stripped, ok := appendStrippedLetters(dst, text, meter); ok {
+					return stripped, nil
+				}
 				plain = plain[:0]
 				for segments.Init(norm.NFD, text); !segments.Done(); meter.Spend(1) {
 					plain = appendUnmarked(plain, segments.Next())
 				}
 				text = plain
 			}
-			if isASCII(text) {
+			if isASCII(text) || len(text) <= pieceBytes && norm.NFC.QuickSpan(text) == len(text) {
 				return append(dst, text...), nil
 			}
 			for segments.Init(norm.NFC, text); !segments.Done(); meter.Spend(1) {
@@ -152,6 +161,27 @@ func normalizes(withoutMarks bool) kernelMaker {
 			}
 			return dst, nil
 		}), nil
+	}
+}
+
+// strippedLetters holds each character of up to two bytes without its marks. None of these combine once those are gone.
+var strippedLetters = sync.OnceValue(func() *[twoByteEnd]string {
+	var table [twoByteEnd]string
+	for r := range table {
+		table[r] = string(appendUnmarked(nil, norm.NFD.Bytes(utf8.AppendRune(nil, rune(r)))))
+	}
+	return &table
+})
+
+// appendStrippedLetters takes the marks off a text, and reports whether it has only such characters.
+func appendStrippedLetters(dst, text []byte, meter *interrupt.Meter) ([]byte, bool) {
+	for table := strippedLetters(); ; meter.Spend(1) {
+		ascii := asciiPrefix(text)
+		r, size := utf8.DecodeRune(text[ascii:])
+		if dst = append(dst, text[:ascii]...); size != 2 {
+			return dst, size == 0
+		}
+		dst, text = append(dst, table[r]...), text[ascii+size:]
 	}
 }
 

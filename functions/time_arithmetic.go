@@ -170,19 +170,34 @@ func bindToInterval(args []Arg) (Bound, error) {
 	if !ok {
 		return Bound{}, fmt.Errorf("%s is not a unit of time, such as DAY or HOUR", showText(name))
 	}
-	return takes(vector.Interval, intervalsOf(unit), vector.Double, vector.Varchar)(args)
+	return bindIntervalsOf(unit, vector.Varchar)(args)
 }
 
-func intervalsOf(unit calendar.Interval) Kernel {
-	return func(args []*vector.Vector, out *vector.Vector) error {
-		for i, amount := range args[0].Floats {
-			interval, ok := unit.Times(amount)
-			// A larger integer has lost digits on its way to a DOUBLE.
-			if !ok || math.Abs(amount) >= 1<<53 {
+// bindIntervalsOf binds a number of some unit. It ignores any other arguments.
+func bindIntervalsOf(unit calendar.Interval, others ...vector.Kind) binder {
+	kernel := func(args []*vector.Vector, out *vector.Vector) error {
+		for i := range out.Ints {
+			var interval calendar.Interval
+			var ok bool
+			if args[0].Type.Kind == vector.BigInt {
+				interval, ok = interval.Plus(unit, args[0].Ints[i])
+			} else if amount := args[0].Floats[i]; math.Abs(amount) < 1<<53 { // a larger one has lost digits on its way to a DOUBLE
+				interval, ok = unit.Times(amount)
+			}
+			if !ok {
 				return overflowAt(i, "%s times %s overflows INTERVAL", showValue(args[0], i), unit.Append(nil))
 			}
 			out.SetInterval(i, interval)
 		}
 		return nil
+	}
+	form := func(amount vector.Kind) binder {
+		return takes(vector.Interval, kernel, append([]vector.Kind{amount}, others...)...)
+	}
+	return func(args []Arg) (Bound, error) {
+		if len(args) > 0 && args[0].Type.Kind == vector.BigInt {
+			return form(vector.BigInt)(args)
+		}
+		return form(vector.Double)(args)
 	}
 }

@@ -41,8 +41,8 @@ func timeMakeScalars() []Scalar {
 		Doc:  Doc{Name: "make_time", Signature: "make_time(hour, minute, seconds)", Help: "A TIME from its parts.", Example: "make_time(14, 30, 1.5)", Result: "14:30:01.5"},
 		Bind: takes(vector.Time, makeTimes, integer, integer, vector.Double),
 	}, {
-		Doc:  Doc{Name: "make_date", Signature: "make_date(year, month, day)", Help: "A date from its parts, or from a struct of them.", Example: "make_date(2024, 3, 5)", Result: "2024-03-05"},
-		Bind: takes(vector.Date, makeDates, integer, integer, integer),
+		Doc:  Doc{Name: "make_date", Signature: "make_date(year, month, day)", Help: "A date from its parts, from a struct of them, or from a number of days since 1970.", Example: "make_date(2024, 3, 5)", Result: "2024-03-05"},
+		Bind: overloads(takes(vector.Date, makeDates, integer, integer, integer), takes(vector.Date, datesFromDays, integer)),
 	}, {
 		Doc: Doc{
 			Name: "make_timestamp", Signature: "make_timestamp(year, month, day, hour, minute, seconds)",
@@ -127,7 +127,7 @@ func timeMakeScalars() []Scalar {
 		name := "to_" + f.unit
 		scalars = append(scalars, Scalar{
 			Doc:  Doc{Name: name, Signature: name + "(n)", Help: "An interval of n " + f.unit + ".", Example: name + "(3)", Result: f.three},
-			Bind: takes(vector.Interval, intervalsOf(unit), vector.Double),
+			Bind: bindIntervalsOf(unit),
 		})
 	}
 	return scalars
@@ -152,6 +152,15 @@ func makeDates(args []*vector.Vector, out *vector.Vector) error {
 		var ok bool
 		if out.Ints[i], ok = dateFromParts(args, i); !ok {
 			return errorAt(i, "%s: there is no such date", showCall("make_date", args, i))
+		}
+	}
+	return nil
+}
+
+func datesFromDays(args []*vector.Vector, out *vector.Vector) error {
+	for i, days := range args[0].Ints {
+		if out.Ints[i] = days; days < calendar.MinDate || days > calendar.MaxDate {
+			return callOverflow("make_date", args, out, i)
 		}
 	}
 	return nil

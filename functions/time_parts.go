@@ -32,10 +32,10 @@ func timePartScalars() []Scalar {
 		Bind: timePart{ofDate: func(date int64) int64 { return int64(calendar.DaysInMonth(int(yearOf(date)), int(monthOf(date)))) }}.binder(),
 	}, Scalar{
 		Doc:  Doc{Name: "dayname", Signature: "dayname(time)", Help: "The English name of the weekday.", Example: "dayname(DATE '2024-03-05')", Result: "Tuesday"},
-		Bind: bindNameOfDate(func(date int64) string { return time.Weekday(weekdayOf(date)).String() }),
+		Bind: bindNameOfDate[time.Weekday](weekdayOf),
 	}, Scalar{
 		Doc:  Doc{Name: "monthname", Signature: "monthname(time)", Help: "The English name of the month.", Example: "monthname(DATE '2024-03-05')", Result: "March"},
-		Bind: bindNameOfDate(func(date int64) string { return time.Month(monthOf(date)).String() }),
+		Bind: bindNameOfDate[time.Month](monthOf),
 	})
 }
 
@@ -232,10 +232,20 @@ var bindDatePart = withTimePart(func(name string) binder {
 	return nil
 })
 
-func bindNameOfDate(name func(date int64) string) binder {
+// bindNameOfDate binds the name of a number from 0 to 12. The rows that have one name share its text.
+func bindNameOfDate[Name interface {
+	~int
+	String() string
+}](number func(date int64) int64) binder {
 	return takes(vector.Varchar, func(args []*vector.Vector, out *vector.Vector) error {
+		var written [13]vector.Span
 		for i, timestamp := range args[0].Ints {
-			out.EndText(i, append(out.Data, name(dateOf(timestamp))...))
+			n := number(dateOf(timestamp))
+			if written[n].Len() == 0 {
+				out.EndText(i, append(out.Data, Name(n).String()...))
+				written[n] = out.Spans[i]
+			}
+			out.Spans[i] = written[n]
 		}
 		return nil
 	}, vector.Timestamp)

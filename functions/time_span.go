@@ -11,7 +11,7 @@ func timeSpanScalars() []Scalar {
 	return []Scalar{{
 		Doc: Doc{
 			Name: "date_trunc", Aliases: []string{"datetrunc"}, Signature: "date_trunc(unit, time)",
-			Help:    "The TIMESTAMP at which the year, quarter, month, week, day, hour or other unit starts; of a TIMESTAMPTZ, the TIMESTAMPTZ.",
+			Help:    "The TIMESTAMP at which the year, quarter, month, week, day, hour or other unit starts; of a TIMESTAMPTZ, the TIMESTAMPTZ. An interval loses its smaller units.",
 			Example: "date_trunc('month', DATE '2024-03-05')", Result: "2024-03-01 00:00:00",
 		},
 		Bind: withTimeUnit(bindDateTrunc),
@@ -129,7 +129,20 @@ func bindDateTrunc(unit calendar.Interval) binder {
 		}
 		return nil
 	}
-	return forMicros(func(kind vector.Kind) binder { return takes(kind, kernel, kind) })
+	ofIntervals := func(args []*vector.Vector, out *vector.Vector) error {
+		for i := range out.Ints {
+			switch x := args[0].Interval(i); {
+			case unit.Months != 0:
+				out.SetInterval(i, calendar.Interval{Months: x.Months - x.Months%unit.Months})
+			case unit.Days != 0:
+				out.SetInterval(i, calendar.Interval{Months: x.Months, Days: x.Days - x.Days%unit.Days})
+			default:
+				out.SetInterval(i, calendar.Interval{Months: x.Months, Days: x.Days, Micros: x.Micros - x.Micros%unit.Micros})
+			}
+		}
+		return nil
+	}
+	return overloads(forMicros(func(kind vector.Kind) binder { return takes(kind, kernel, kind) }), takes(vector.Interval, ofIntervals, vector.Interval))
 }
 
 // unitStart returns when a unit starts on a zone's clocks. As in DuckDB, an hour that
@@ -257,6 +270,9 @@ func unitsBegun(unit calendar.Interval, of vector.Type, start, end int64) int64 
 		return monthNumber(zone.Local(end))/int64(unit.Months) - monthNumber(zone.Local(start))/int64(unit.Months)
 	case unit.Days != 0:
 		return (dateOf(zone.Local(end)) - dateOf(zone.Local(start))) / int64(unit.Days)
+	}
+	if zone == calendar.UTC {
+		return (floorToMultiple(end, unit.Micros) - floorToMultiple(start, unit.Micros)) / unit.Micros
 	}
 	start, _ = unitStart(unit, zone, start)
 	end, _ = unitStart(unit, zone, end)

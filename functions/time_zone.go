@@ -55,7 +55,7 @@ func zoneArgument(args []Arg, n int) (zoneRuns, error) {
 			if to++; zones.constant != nil {
 				to = out.Len()
 			}
-			zone, err := zones.at(args[n], from)
+			zone, err := zones.at(args[n], from, out.Meter())
 			if err == nil {
 				err = visit(zone, from, to)
 			}

@@ -42,7 +42,7 @@ func unifyNested(kind vector.Kind, args []Arg) (vector.Type, bool) {
 			return vector.Type{}, false
 		}
 		var values []vector.Value
-		if arg.Constant != nil {
+		if arg.Constant != nil && holdsText(arg.Type) {
 			values = arg.Constant.Children()
 		}
 		for i, place := range places {
@@ -74,6 +74,10 @@ func unifyNested(kind vector.Kind, args []Arg) (vector.Type, bool) {
 		common = vector.MapType(entry[0].Type, entry[1].Type)
 	}
 	return common, common.CheckLimits() == nil
+}
+
+func holdsText(t vector.Type) bool {
+	return t.Kind == vector.Varchar || slices.ContainsFunc(t.Fields(), func(field vector.Column) bool { return holdsText(field.Type) })
 }
 
 // matchFields returns the place in from of each field of to, or -1. Fields match by name, or by position if either

@@ -146,6 +146,7 @@ func newParseURL([]Arg) (Kernel, error) {
 					return errorAt(i, "parse_url takes a key only with 'QUERY'")
 				}
 				eachParameter(url, func(name, value vector.Span) bool {
+					out.Meter().Spend(1)
 					start, end, ok = int(value.Start), int(value.End), value.Start > name.End && bytes.Equal(url[name.Start:name.End], args[2].Text(i))
 					return ok
 				})
@@ -175,6 +176,7 @@ func newURLParameter([]Arg) (Kernel, error) {
 		for i := range args[0].Spans {
 			url, found := args[0].Text(i), false
 			eachParameter(url, func(name, value vector.Span) bool {
+				out.Meter().Spend(1)
 				decoded = appendFormDecoded(decoded[:0], url[name.Start:name.End])
 				if found = bytes.Equal(decoded, args[1].Text(i)); found {
 					out.EndText(i, appendFormDecoded(out.Data, url[value.Start:value.End]))
@@ -195,7 +197,7 @@ func listURLParameters(args []*vector.Vector, out *vector.Vector) error {
 		start := count
 		eachParameter(args[0].Text(i), func(_, _ vector.Span) bool {
 			count++
-			return false
+			return hasTooMany(out, count)
 		})
 		if out.Spans[i] = (vector.Span{Start: uint32(start), End: uint32(count)}); count > maxElements(out) {
 			return &vector.RowError{Row: i, Err: vector.ErrTooLarge}
@@ -209,6 +211,7 @@ func listURLParameters(args []*vector.Vector, out *vector.Vector) error {
 		eachParameter(url, func(name, value vector.Span) bool {
 			names.EndText(next, appendFormDecoded(names.Data, url[name.Start:name.End]))
 			values.EndText(next, appendFormDecoded(values.Data, url[value.Start:value.End]))
+			out.Meter().Spend(1)
 			next++
 			return false
 		})

@@ -1,11 +1,12 @@
 package vector
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/mrql/mrql/internal/system/interrupt"
 )
 
 // BatchBytes is about the most that the rows of a batch should take, unless it has only one.
@@ -39,7 +40,27 @@ func ValueLimit(ctx context.Context) int {
 func (v *Vector) SetLimit(bytes int) { v.limit = bytes }
 
 // Limit returns the size beyond which a function that can multiply the size of its arguments must stop with ErrTooLarge.
-func (v *Vector) Limit() int { return cmp.Or(v.limit, MaxValueBytes) }
+func (v *Vector) Limit() int {
+	if v.limit == 0 {
+		return MaxValueBytes
+	}
+	return v.limit
+}
+
+// SetMeter sets where a function that builds v counts its steps. Reset keeps it.
+func (v *Vector) SetMeter(meter *interrupt.Meter) { v.meter = meter }
+
+// Meter returns where a function counts its steps, if it may take long over one row.
+func (v *Vector) Meter() *interrupt.Meter { return v.meter }
+
+// InheritLimits gives v the Limit and the Meter of the result that it is built for.
+func (v *Vector) InheritLimits(result *Vector) { v.limit, v.meter = result.limit, result.meter }
+
+// Exceeds reports whether a size is beyond the Limit. It also counts a step, so a loop that asks it can be interrupted.
+func (v *Vector) Exceeds(size int) bool {
+	v.meter.Spend(1)
+	return size > v.Limit()
+}
 
 // HasAnySize reports whether values of the kind may be of any size.
 func (k Kind) HasAnySize() bool { return k.HasBytes() || k.IsNested() }

@@ -106,7 +106,10 @@ func (v *Vector) AppendText(dst []byte, i int) []byte {
 }
 
 // AppendJSON writes row i as JSON.
-func (v *Vector) AppendJSON(dst []byte, i int) []byte {
+func (v *Vector) AppendJSON(dst []byte, i int) []byte { return v.AppendJSONFor(nil, dst, i) }
+
+// AppendJSONFor is AppendJSON, but gives up once dst Exceeds the limit of a result, unless that is nil.
+func (v *Vector) AppendJSONFor(result *Vector, dst []byte, i int) []byte {
 	switch kind := v.Type.Kind; {
 	case v.IsNull(i):
 		return append(dst, "null"...)
@@ -123,14 +126,14 @@ func (v *Vector) AppendJSON(dst []byte, i int) []byte {
 	case kind == Boolean || kind.IsNumber():
 		return v.AppendText(dst, i)
 	case kind.IsNested():
-		return v.appendNested(dst, i)
+		return v.appendNested(result, dst, i)
 	case kind == Blob:
 		return jsontext.AppendString(dst, appendBlob(nil, v.Text(i)))
 	}
 	return append(v.AppendText(append(dst, '"'), i), '"')
 }
 
-func (v *Vector) appendNested(dst []byte, i int) []byte {
+func (v *Vector) appendNested(result *Vector, dst []byte, i int) []byte {
 	start, brackets := len(dst), "{}"
 	switch v.Type.Kind {
 	case Struct:
@@ -141,24 +144,20 @@ func (v *Vector) appendNested(dst []byte, i int) []byte {
 			if dst = append(dst, ','); brackets == "{}" {
 				dst = append(jsontext.AppendString(dst, []byte(field.Name)), ':')
 			}
-			dst = v.Children[k].AppendJSON(dst, i)
+			dst = v.Children[k].AppendJSONFor(result, dst, i)
 		}
 	case Map:
 		keys, values := v.Elements().Children[0], v.Elements().Children[1]
-		for at := int(v.Spans[i].Start); at < int(v.Spans[i].End); at++ {
-			dst = values.AppendJSON(append(keys.appendJSONKey(append(dst, ','), at), ':'), at)
+		for at := int(v.Spans[i].Start); at < int(v.Spans[i].End) && (result == nil || !result.Exceeds(len(dst))); at++ {
+			dst = values.AppendJSONFor(result, append(keys.appendJSONKey(append(dst, ','), at), ':'), at)
 		}
 	default:
 		brackets = "[]"
-		for at := int(v.Spans[i].Start); at < int(v.Spans[i].End); at++ {
-			dst = v.Elements().AppendJSON(append(dst, ','), at)
+		for at := int(v.Spans[i].Start); at < int(v.Spans[i].End) && (result == nil || !result.Exceeds(len(dst))); at++ {
+			dst = v.Elements().AppendJSONFor(result, append(dst, ','), at)
 		}
 	}
-	if len(dst) == start {
-		return append(dst, brackets...)
-	}
-	dst[start] = brackets[0] // in place of the first comma
-	return append(dst, brackets[1])
+	return jsontext.Close(dst, start, brackets)
 }
 
 // appendJSONKey writes row i as a string, which is all that a JSON object takes as a key.

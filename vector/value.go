@@ -4,6 +4,9 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+	"strings"
+
+	"github.com/mrql/mrql/internal/system/interrupt"
 )
 
 // Value is one value as plain data, for constants in a plan. Its fields mean
@@ -49,9 +52,13 @@ func appendPacked(packed []byte, c Value) []byte {
 func (value Value) Children() []Value { return slices.Collect(value.eachChild) }
 
 func (value Value) eachChild(yield func(Value) bool) {
-	packed, types := []byte(value.Text), value.Type.Fields()
+	packed, types := value.Text, value.Type.Fields()
 	next := func() int64 {
-		word, size := binary.Varint(packed)
+		if packed[0] == 0 { // as most words are
+			packed = packed[1:]
+			return 0
+		}
+		word, size := binary.Varint([]byte(packed[:min(len(packed), binary.MaxVarintLen64)]))
 		packed = packed[size:]
 		return word
 	}
@@ -59,14 +66,17 @@ func (value Value) eachChild(yield func(Value) bool) {
 		c := Value{Type: types[min(n, len(types)-1)].Type, Null: next() != 0, Int: next(), High: next()}
 		c.Float = math.Float64frombits(uint64(next()))
 		length := next()
-		if c.Text, packed = string(packed[:length]), packed[length:]; !yield(c) {
+		if c.Text, packed = packed[:length], packed[length:]; !yield(c) {
 			return
 		}
 	}
 }
 
 // Value returns row i.
-func (v *Vector) Value(i int) Value {
+func (v *Vector) Value(i int) Value { return v.MeteredValue(i, nil) }
+
+// MeteredValue is Value for a row that may have very many elements.
+func (v *Vector) MeteredValue(i int, meter *interrupt.Meter) Value {
 	if v.IsNull(i) {
 		return NullValue(v.Type)
 	}
@@ -77,15 +87,18 @@ func (v *Vector) Value(i int) Value {
 	case Varchar, Blob, UUID, JSON:
 		value.Text = string(v.Text(i))
 	case List, Map:
-		var packed []byte
+		var packed strings.Builder
+		var one [64]byte
+		packed.Grow(8 * v.Spans[i].Len())
 		for at := v.Spans[i].Start; at < v.Spans[i].End; at++ {
-			packed = appendPacked(packed, v.Elements().Value(int(at)))
+			meter.Spend(1)
+			packed.Write(appendPacked(one[:0], v.Elements().MeteredValue(int(at), meter)))
 		}
-		value.Text = string(packed)
+		value.Text = packed.String()
 	case Struct:
 		var fields []Value
 		for _, field := range v.Children {
-			fields = append(fields, field.Value(i))
+			fields = append(fields, field.MeteredValue(i, meter))
 		}
 		return NestedValue(v.Type, fields...)
 	case Decimal, Interval:
@@ -104,14 +117,17 @@ func (value Value) Repeat(n int) *Vector {
 }
 
 // Fill makes v hold n rows, each the given value.
-func (v *Vector) Fill(value Value, n int) {
+func (v *Vector) Fill(value Value, n int) { v.MeteredFill(value, n, nil) }
+
+// MeteredFill is Fill for a value that may have very many elements.
+func (v *Vector) MeteredFill(value Value, n int, meter *interrupt.Meter) {
 	v.Reset(value.Type, n)
 	if value.Null {
 		v.Nulls = Resize(v.Nulls, n)
 		fill(v.Nulls, true)
 	}
 	if value.Type.Kind.IsNested() {
-		v.fillNested(value, n)
+		v.fillNested(value, n, meter)
 		return
 	}
 	v.Data = append(Reserve(v.Data, len(value.Text)+shortText), value.Text...)
@@ -124,11 +140,17 @@ func (v *Vector) Fill(value Value, n int) {
 	fill(v.Spans, Span{End: uint32(len(value.Text))})
 }
 
-func (v *Vector) fillNested(value Value, n int) {
+func (v *Vector) fillNested(value Value, n int, meter *interrupt.Meter) {
 	if v.Type.Kind.HasElements() {
 		var element Vector
+		v.Elements().Grow(len(value.Text)/8, 0)
 		for child := range value.eachChild {
-			element.Fill(child, 1)
+			meter.Spend(1)
+			if elements := v.Elements(); child.Type.Kind == BigInt && !child.Null && !elements.HasNulls() { // as most long lists are
+				elements.Ints = append(Reserve(elements.Ints, 1), child.Int)
+				continue
+			}
+			element.MeteredFill(child, 1, meter)
 			v.Elements().Append(&element, nil)
 		}
 		fill(v.Spans, Span{End: uint32(v.Elements().Len())})
@@ -139,7 +161,7 @@ func (v *Vector) fillNested(value Value, n int) {
 		if value.Null {
 			children = append(children, NullValue(field.Type))
 		}
-		field.Fill(children[i], n)
+		field.MeteredFill(children[i], n, meter)
 	}
 }
 

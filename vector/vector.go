@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/mrql/mrql/internal/system/hugepage"
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/internal/values/calendar"
 	"github.com/mrql/mrql/internal/values/decimal"
 )
@@ -46,6 +47,7 @@ type Vector struct {
 	borrowed bool                `codec:"-"` // Data and Children belong to someone else
 	spare    []byte              `codec:"-"` // the vector's own buffer while Data is borrowed
 	limit    int                 `codec:"-"`
+	meter    *interrupt.Meter    `codec:"-"`
 	nested   *nestedMemory       `codec:"-"`
 	selected *DictionaryEncoding `codec:"-"` // the memory of SelectCodes
 }

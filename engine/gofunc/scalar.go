@@ -60,11 +60,11 @@ func Scalar[A, R any](name string, f func(context.Context, A) (R, error)) (func(
 func (s signature[A, R]) bindScalar(ctx context.Context, f func(context.Context, A) (R, error), args []functions.Arg) (functions.Bound, error) {
 	s, params, err := s.bind(args)
 	reader, result := s.args.NewReader(), new(R)
-	worker := ctx // which f must not get, since only its own goroutine may use it
-	if len(args) > 0 && args[0].Meter != nil {
-		worker = args[0].Meter.Context
-	}
 	return functions.Bound{Params: params, Result: s.result.Types()[0], SeesNulls: true, Kernel: func(args []*vector.Vector, out *vector.Vector) error {
+		worker := ctx // which f must not get, since only its own goroutine may use it
+		if meter := out.Meter(); meter != nil {
+			worker = meter.Context
+		}
 		return EachRow(worker, s.name, out.Len(), func(row int) (err error) {
 			if !s.args.Takes(args, row) {
 				out.SetNull(row)

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sys/cpu"
 
+	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -47,7 +48,7 @@ type hasher struct {
 	}
 }
 
-func sumsInLanes(dst [][md5.Size]byte, texts *vector.Vector) bool {
+func sumsInLanes(dst [][md5.Size]byte, texts *vector.Vector, meter *interrupt.Meter) bool {
 	if !cpu.X86.HasAVX2 || len(texts.Spans) < lanes {
 		return false
 	}
@@ -64,7 +65,7 @@ func sumsInLanes(dst [][md5.Size]byte, texts *vector.Vector) bool {
 			}
 			for ; t.rest == nil && next < len(texts.Spans); next++ {
 				if text := texts.Text(next); len(text) > longest {
-					dst[next] = md5.Sum(text)
+					dst[next] = sum(text, meter)
 				} else {
 					h.start(lane, next, text)
 				}

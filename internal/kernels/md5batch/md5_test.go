@@ -20,7 +20,7 @@ func TestSumsAgreeWithTheLibrary(t *testing.T) {
 			texts.SetText(i, text)
 		}
 		sums := make([][md5.Size]byte, rows)
-		Sums(sums, texts)
+		Sums(sums, texts, nil)
 		for i, sum := range sums {
 			if want := md5.Sum(texts.Text(i)); sum != want {
 				t.Fatalf("a text of %d bytes gives %x, want %x", len(texts.Text(i)), sum, want)

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/mrql/mrql/internal/system/interrupt"
 )
 
 // An automaton tells whether a text holds a match, in one step for each character. It is
@@ -79,19 +81,22 @@ func (a *automaton) kindOf(r rune) int {
 }
 
 // search looks for a match that starts at or after from.
-func (a *automaton) search(text []byte, from int) result {
+func (a *automaton) search(text []byte, from int, meter *interrupt.Meter) result {
 	current := a.ofText
 	if from > 0 {
 		current = a.after[context(rune(text[from-1]))]
 	}
-	outcome, _ := a.resume(current, text, from, from)
+	outcome, _ := a.resume(current, text, from, from, meter)
 	return outcome
 }
 
 // resume goes on from a state at a place. idle is the latest place at which no match had begun.
-func (a *automaton) resume(current int32, text []byte, at, idle int) (_ result, newIdle int) {
+func (a *automaton) resume(current int32, text []byte, at, idle int, meter *interrupt.Meter) (_ result, newIdle int) {
+	const longestSkim = 1 << 16
 	for current > tooLargeStep {
-		current, at, idle = a.skim(current, text, at, idle)
+		from := at
+		current, at, idle = a.skim(current, text[:min(at+longestSkim, len(text))], at, idle)
+		meter.Spend(1 + at - from)
 		kind := a.width() - 1
 		if at < len(text) && text[at] < utf8.RuneSelf {
 			kind, at = int(a.byteKinds[text[at]]), at+1

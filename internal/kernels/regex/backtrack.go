@@ -96,7 +96,7 @@ func (b *backtracker) foresee(text []byte, at int, wantOffsets bool) result {
 		b.rest--
 		return undecided
 	}
-	outcome := b.automaton().search(text, at)
+	outcome := b.automaton().search(text, at, b.meter)
 	if outcome == matched && wantOffsets {
 		b.rest, b.inVain = b.inVain, min(2*b.inVain+1, longestRest)
 		return undecided

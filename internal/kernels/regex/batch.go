@@ -24,7 +24,7 @@ func (r *Regex) MatchAll(dst []int64, texts *vector.Vector) {
 func (r *Regex) Starts(dst []int64, texts *vector.Vector) {
 	if r.furthest != nil {
 		for i := range dst {
-			outcome, at := r.furthest.searchBack(texts.Text(i))
+			outcome, at := r.furthest.searchBack(texts.Text(i), r.meter)
 			dst[i] = int64(at) * vector.Bit(outcome != undecided)
 		}
 		return
@@ -118,6 +118,6 @@ func (a *automaton) finish(l *lane, dst []int64, texts *vector.Vector) {
 	if l.row < 0 {
 		return
 	}
-	outcome, idle := a.resume(l.state, texts.Data[:l.end], int(l.at), int(l.idle))
+	outcome, idle := a.resume(l.state, texts.Data[:l.end], int(l.at), int(l.idle), nil)
 	dst[l.row] = [...]int64{unmatched: NoMatch, matched: int64(idle) - int64(texts.Spans[l.row].Start), undecided: notKnown}[outcome]
 }

@@ -15,6 +15,7 @@ import (
 	"fmt"
 	"regexp"
 	"regexp/syntax"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -33,8 +34,9 @@ type Regex struct {
 	meter        *interrupt.Meter
 	instructions int // each of which regexp may run for each character
 
-	plain   *regexp.Regexp
-	resumed *regexp.Regexp // skips a byte of context, then has the pattern as group 1
+	// Few patterns ever need these.
+	plain   func() *regexp.Regexp
+	resumed func() *regexp.Regexp // skips a byte of context, then has the pattern as group 1
 }
 
 // Compile reads a pattern in RE2's syntax.
@@ -43,9 +45,10 @@ func Compile(pattern string) (*Regex, error) {
 	if err != nil {
 		return nil, explain(pattern, err)
 	}
-	resumed, err := regexp.Compile(`\A(?s:..*?)(` + pattern + `)`)
-	if err != nil { // an open \Q has taken the parenthesis; printing the tree is right too, but takes milliseconds
-		resumed, err = regexp.Compile(`\A(?s:..*?)(` + tree.String() + `)`)
+	resumed := `\A(?s:..*?)(` + pattern + `)`
+	if _, err = syntax.Parse(resumed, syntax.Perl); err != nil { // an open \Q has taken the parenthesis; printing the tree is right too, but takes milliseconds
+		resumed = `\A(?s:..*?)(` + tree.String() + `)`
+		_, err = syntax.Parse(resumed, syntax.Perl)
 	}
 	if err != nil {
 		return nil, explain(pattern, err)
@@ -57,13 +60,17 @@ func Compile(pattern string) (*Regex, error) {
 	automaton := sync.OnceValue(func() *automaton { return newAutomaton(program) })
 	r := &Regex{
 		groups: tree.MaxCap(), fast: newBacktracker(tree, program, automaton), automaton: automaton,
-		plain: regexp.MustCompile(pattern), resumed: resumed, instructions: len(program.Inst),
+		plain: compileLazily(pattern), resumed: compileLazily(resumed), instructions: len(program.Inst),
 	}
 	if reverse := reverseProgram(tree, program); reverse != nil {
 		r.backward, r.furthest = newAutomaton(reverse), newAutomaton(reverse)
 		r.furthest.passesMatches = true
 	}
 	return r, nil
+}
+
+func compileLazily(parsed string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(parsed) })
 }
 
 // CompileWhole reads a pattern that only a whole text may match.
@@ -92,11 +99,11 @@ func (r *Regex) Groups() int { return r.groups }
 func (r *Regex) Match(text []byte) bool {
 	var result result
 	if r.backward != nil {
-		result, _ = r.backward.searchBack(text)
+		result, _ = r.backward.searchBack(text, r.meter)
 	} else if result = r.fast.search(text, 0, false); result == undecided {
-		result = r.automaton().search(text, 0)
+		result = r.automaton().search(text, 0, r.meter)
 	}
-	return result == matched || result == undecided && r.fallBack(r.plain, text) != nil
+	return result == matched || result == undecided && r.fallBack(r.plain(), text) != nil
 }
 
 // Find returns, in dst's memory, the start and end of the leftmost match that
@@ -108,16 +115,16 @@ func (r *Regex) Find(dst []int, text []byte, from int) []int {
 	if from > len(text) {
 		return dst
 	}
-	r.meter.Spend((len(text) - from) / 16) // each of many searches may look through all the rest for a literal
+	r.meter.Spend(1 + (len(text)-from)/16) // each of many searches may look through all the rest for a literal
 	switch result := r.fast.search(text, from, true); {
 	case result == matched:
 		return append(dst, r.fast.offsets...)
-	case result == unmatched, r.automaton().search(text, from) == unmatched:
+	case result == unmatched, r.automaton().search(text, from, r.meter) == unmatched:
 		return dst
 	case from == 0:
-		return append(dst, r.fallBack(r.plain, text)...)
+		return append(dst, r.fallBack(r.plain(), text)...)
 	}
-	match := r.fallBack(r.resumed, text[from-1:])
+	match := r.fallBack(r.resumed(), text[from-1:])
 	for _, offset := range match[min(2, len(match)):] {
 		if offset >= 0 {
 			offset += from - 1
@@ -147,8 +154,6 @@ func (m meteredReader) ReadRune() (rune, int, error) {
 	return m.text.ReadRune()
 }
 
-var lookaround = regexp.MustCompile(`^\(\?<?[=!]`)
-
 func explain(pattern string, err error) error {
 	e, ok := errors.AsType[*syntax.Error](err)
 	if !ok {
@@ -156,7 +161,7 @@ func explain(pattern string, err error) error {
 	}
 	reason := string(e.Code)
 	switch {
-	case lookaround.MatchString(e.Expr):
+	case slices.ContainsFunc([]string{"(?=", "(?!", "(?<=", "(?<!"}, func(start string) bool { return strings.HasPrefix(e.Expr, start) }):
 		reason = "lookahead and lookbehind are not supported"
 	case e.Code == syntax.ErrInvalidEscape && len(e.Expr) == 2 && e.Expr[1]-'1' < 9:
 		reason = "backreferences are not supported"

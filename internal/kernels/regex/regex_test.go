@@ -8,6 +8,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/mrql/mrql/internal/testing/testenv"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -78,7 +79,7 @@ func findAll(r *Regex, text []byte) (all [][]int) {
 
 func TestAgreesWithRegexp(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	const patterns = 1500
+	patterns := testenv.Pick(400, 1500)
 	backtracked := 0
 	for range patterns {
 		pattern := randomPattern(random, 2)
@@ -96,7 +97,7 @@ func TestAgreesWithRegexp(t *testing.T) {
 		for range 12 {
 			text := randomText(random)
 			matches := want.FindAllSubmatchIndex(text, -1)
-			if got := fast.automaton().search(text, 0); got == undecided || (got == matched) != (matches != nil) {
+			if got := fast.automaton().search(text, 0, nil); got == undecided || (got == matched) != (matches != nil) {
 				t.Fatalf("%#q in %q: the automaton gives %d, and regexp %v", pattern, text, got, matches)
 			}
 			for _, r := range []*Regex{fast, &slow} {
@@ -125,7 +126,7 @@ func TestBatchesAgreeWithRegexp(t *testing.T) {
 		texts.SetText(i, text)
 	}
 	starts, matches, skipped := make([]int64, texts.Len()), make([]int64, texts.Len()), 0
-	for range 600 {
+	for range testenv.Pick(120, 600) {
 		pattern := randomPattern(random, 2) + pick(random, "", "", "$")
 		want, r := regexp.MustCompile(pattern), mustCompile(t, pattern)
 		if random.IntN(2) == 0 {
@@ -175,7 +176,7 @@ func TestAnAutomatonWithTooManyStatesGivesUp(t *testing.T) {
 		text[i] = "ab"[random.IntN(2)]
 	}
 	r := mustCompile(t, `[ac][ab]{20}c`)
-	if r.automaton().search(text, 0) != undecided {
+	if r.automaton().search(text, 0, nil) != undecided {
 		t.Error("the automaton did not give up")
 	}
 	if r.Match(text) || !r.Match(append(text, "a"+strings.Repeat("b", 20)+"c"...)) {

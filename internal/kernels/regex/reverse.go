@@ -4,10 +4,17 @@ import (
 	"regexp/syntax"
 	"slices"
 	"unicode/utf8"
+
+	"github.com/mrql/mrql/internal/system/interrupt"
 )
 
 // reverseProgram returns a program that matches reversed texts, if the pattern is anchored only at their end. Otherwise it returns nil.
 func reverseProgram(tree *syntax.Regexp, forward *syntax.Prog) *syntax.Prog {
+	if !slices.ContainsFunc(forward.Inst, func(inst syntax.Inst) bool {
+		return inst.Op == syntax.InstEmptyWidth && syntax.EmptyOp(inst.Arg)&syntax.EmptyEndText != 0
+	}) {
+		return nil
+	}
 	program, err := syntax.Compile(reversed(tree).Simplify())
 	if err != nil || !isAnchored(program) || isAnchored(forward) {
 		return nil
@@ -40,9 +47,9 @@ func reversed(tree *syntax.Regexp) *syntax.Regexp {
 }
 
 // searchBack runs the automaton of a reverse program from the end of a text. It also returns where it stopped.
-func (a *automaton) searchBack(text []byte) (_ result, at int) {
+func (a *automaton) searchBack(text []byte, meter *interrupt.Meter) (_ result, at int) {
 	current := a.ofText
-	for at = len(text); current > tooLargeStep; {
+	for at = len(text); current > tooLargeStep; meter.Spend(1) {
 		kind := a.width() - 1
 		if at > 0 && text[at-1] < utf8.RuneSelf {
 			kind, at = int(a.byteKinds[text[at-1]]), at-1

@@ -120,22 +120,26 @@ func TestResembles(t *testing.T) {
 
 func TestIntervalText(t *testing.T) {
 	for text, want := range map[string]string{
-		"14 months 1 day":   "1 year 2 months 1 day",
-		"2 WEEKS -1 day":    "13 days",
-		"1.5h":              "01:30:00",
-		"1.5 months":        "1 month 15 days",
-		"0.1 days":          "02:24:00",
-		"3 days 100:05:06":  "3 days 100:05:06",
-		"-1 year -00:00:01": "-1 year -00:00:01",
-		"250 ms":            "00:00:00.25",
-		"0 days":            "00:00:00",
+		"14 months 1 day":     "1 year 2 months 1 day",
+		"2 WEEKS -1 day":      "13 days",
+		"1.5h":                "01:30:00",
+		"1.5 months":          "1 month 15 days",
+		"0.1 days":            "02:24:00",
+		"3 days 100:05:06":    "3 days 100:05:06",
+		"-1 year -00:00:01":   "-1 year -00:00:01",
+		"1h30m":               "01:30:00",
+		"1 day, 2:03:04":      "1 day 02:03:04",
+		"1 month -2 days ago": "-1 month 2 days",
+		"9007199254740993 us": "2501999:47:34.740993",
+		"250 ms":              "00:00:00.25",
+		"0 days":              "00:00:00",
 	} {
 		got, ok := ParseInterval([]byte(text))
 		if back, _ := ParseInterval([]byte(want)); !ok || string(got.Append(nil)) != want || back != got {
 			t.Errorf("ParseInterval(%q) = %s, %t, want %s", text, got.Append(nil), ok, want)
 		}
 	}
-	for _, text := range []string{"", "3", "day", "3 fortnights", "1 day 2", "10:61", "3000000000 days", "2000000000 days 2000000000 days", "nan days"} {
+	for _, text := range []string{"", "3", "day", "3 fortnights", "1 day 2", "10:61", "3000000000 days", "2000000000 days 2000000000 days", "nan days", "ago", "1,5 days"} {
 		if got, ok := ParseInterval([]byte(text)); ok {
 			t.Errorf("ParseInterval(%q) = %s", text, got.Append(nil))
 		}

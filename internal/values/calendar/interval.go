@@ -2,6 +2,7 @@ package calendar
 
 import (
 	"math"
+	"math/bits"
 	"strconv"
 	"strings"
 
@@ -16,15 +17,16 @@ type Interval struct {
 
 // Length returns the microseconds by which intervals compare, at 30 days a month.
 func (i Interval) Length() decimal.Int {
-	days, _ := decimal.From(int64(i.Months)*30 + int64(i.Days)).Mul(decimal.From(Day))
-	length, _ := days.Add(decimal.From(i.Micros))
-	return length
+	days := int64(i.Months)*30 + int64(i.Days)
+	hi, lo := bits.Mul64(uint64(days), Day)
+	lo, carry := bits.Add64(lo, uint64(i.Micros), 0)
+	return decimal.Int{Lo: lo, Hi: int64(hi+carry) - days>>63&Day + i.Micros>>63}
 }
 
 // Unit returns one of the named unit, such as "day", "hours" or "ms".
 func Unit(name string) (Interval, bool) {
 	switch strings.ToLower(name) {
-	case "millennium", "millennia":
+	case "millennium", "millennia", "millenniums":
 		return Interval{Months: 12000}, true
 	case "century", "centuries":
 		return Interval{Months: 1200}, true
@@ -46,9 +48,9 @@ func Unit(name string) (Interval, bool) {
 		return Interval{Micros: Minute}, true
 	case "second", "seconds", "sec", "secs", "s":
 		return Interval{Micros: Second}, true
-	case "millisecond", "milliseconds", "msec", "ms":
+	case "millisecond", "milliseconds", "msec", "msecs", "ms":
 		return Interval{Micros: 1000}, true
-	case "microsecond", "microseconds", "usec", "us":
+	case "microsecond", "microseconds", "usec", "usecs", "us":
 		return Interval{Micros: 1}, true
 	}
 	return Interval{}, false
@@ -56,6 +58,11 @@ func Unit(name string) (Interval, bool) {
 
 // Plus returns i + j*times, and whether it fits an Interval.
 func (i Interval) Plus(j Interval, times int64) (Interval, bool) {
+	// Most sums are too small to overflow on the way.
+	if max(times, -times)>>24 == 0 && max(j.Micros, -j.Micros)>>38 == 0 && max(i.Micros, -i.Micros)>>62 == 0 {
+		months, days := int64(i.Months)+int64(j.Months)*times, int64(i.Days)+int64(j.Days)*times
+		return Interval{int32(months), int32(days), i.Micros + j.Micros*times}, max(months, -months, days, -days) <= math.MaxInt32
+	}
 	fits := true
 	field := func(a, b, limit int64) int64 {
 		product, _ := decimal.From(b).Mul(decimal.From(times))
@@ -94,9 +101,16 @@ func (i Interval) After(timestamp int64) (int64, bool) {
 }
 
 // ParseInterval reads amounts with units and an optional clock time, as in
-// "1 year 2 months", "1.5h" or "3 days 04:05:06".
+// "1 year 2 months", "1h30m", "3 days 04:05:06" or "2 weeks ago".
 func ParseInterval(text []byte) (total Interval, ok bool) {
-	words := strings.Fields(string(text))
+	const longest = 256
+	if len(text) > longest {
+		return total, false
+	}
+	words, sign := strings.Fields(string(spacedUnits(make([]byte, 0, 2*longest), text))), int64(1)
+	if last := len(words) - 1; last > 0 && strings.EqualFold(words[last], "ago") {
+		words, sign = words[:last], -1
+	}
 	for i := 0; i < len(words); i++ {
 		var part Interval
 		if strings.Contains(words[i], ":") {
@@ -111,13 +125,26 @@ func ParseInterval(text []byte) (total Interval, ok bool) {
 			part, ok = parseAmount(amount, unit)
 		}
 		if ok {
-			total, ok = total.Plus(part, 1)
+			total, ok = total.Plus(part, sign)
 		}
 		if !ok {
 			return Interval{}, false
 		}
 	}
 	return total, ok
+}
+
+// spacedUnits appends 1h30m and "1 day, 2:03:04" as words.
+func spacedUnits(dst, text []byte) []byte {
+	for i, b := range text {
+		if b == ',' && i > 0 && text[i-1] > ':' { // after a digit, it starts a fraction
+			b = ' '
+		} else if isDigit(b) && i > 0 && text[i-1] > ':' && text[i-1]|0x20 != 'e' {
+			dst = append(dst, ' ')
+		}
+		dst = append(dst, b)
+	}
+	return dst
 }
 
 func parseClock(word string) (Interval, bool) {
@@ -135,6 +162,12 @@ func parseAmount(amount, unitName string) (Interval, bool) {
 	count, isNumber := decimal.ParseFloat([]byte(amount))
 	if !known || !isNumber {
 		return Interval{}, false
+	}
+	if math.Abs(count) >= 1<<53 { // a DOUBLE has lost digits
+		digits, isExact := decimal.ParseRounded([]byte(amount), 0)
+		whole, isSmall := digits.Small()
+		interval, fits := Interval{}.Plus(unit, whole)
+		return interval, fits && isExact && isSmall
 	}
 	return unit.Times(count)
 }

@@ -50,7 +50,7 @@ func Resembles(text []byte) (resembles, largestFirst bool) {
 	if !isDigit(text[0]) {
 		return false, false
 	}
-	_, resembles = ParseInterval(spacedUnits(text))
+	_, resembles = ParseInterval(text)
 	return resembles, false
 }
 
@@ -79,17 +79,4 @@ func mayResemble(text []byte) bool {
 	}
 	s.month()
 	return !s.failed || text[first-1] == ' ' && (bytes.Contains(text, []byte(" 19")) || bytes.Contains(text, []byte("20")))
-}
-
-// spacedUnits turns 1h30m and "1 day, 2:03:04" into words.
-func spacedUnits(text []byte) (spaced []byte) {
-	for i, b := range text {
-		if i > 0 && isDigit(b) && text[i-1] > '9'+1 || b == ',' {
-			spaced = append(spaced, ' ')
-		}
-		if b != ',' {
-			spaced = append(spaced, b)
-		}
-	}
-	return spaced
 }

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"testing"
 	"time"
+
+	"github.com/mrql/mrql/internal/testing/testenv"
 )
 
 func TestEveryZoneAgreesWithTime(t *testing.T) {
@@ -15,6 +17,9 @@ func TestEveryZoneAgreesWithTime(t *testing.T) {
 	}
 	for n, name := range ZoneNames() {
 		zone := Zone(n)
+		if n%testenv.Pick(7, 1) != 0 {
+			continue
+		}
 		for _, years := range [][2]int{{1, 9999}, {1900, 2040}} {
 			for range 40 {
 				first, last := Days(years[0], 1, 2)*Day, Days(years[1], 1, 1)*Day

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/mrql/mrql/internal/system/interrupt"
 )
 
 // Path selects parts of a value. The zero Path selects the value itself.
@@ -126,41 +128,48 @@ func (s *Step) find(value []byte) []byte {
 }
 
 // AppendAll appends the parts of a valid value that the path selects. A recursive step goes level by level.
-func (p Path) AppendAll(dst [][]byte, value []byte) [][]byte {
+// It reports false if it has given up, as it does with more than most parts in dst or on its way.
+func (p Path) AppendAll(dst [][]byte, value []byte, most int, meter *interrupt.Meter) (_ [][]byte, ok bool) {
 	start := len(dst)
 	dst = append(dst, value)
 	for _, step := range p {
 		end := len(dst)
 		for i := start; i < end; i++ {
-			dst = step.appendAll(dst, dst[i])
+			if dst, ok = step.appendAll(dst, dst[i], most+end-start, meter); !ok {
+				return dst, false
+			}
 		}
 		dst = slices.Delete(dst, start, end)
 	}
-	return dst
+	return dst, true
 }
 
-func (s *Step) appendAll(dst [][]byte, value []byte) [][]byte {
+func (s *Step) appendAll(dst [][]byte, value []byte, most int, meter *interrupt.Meter) (_ [][]byte, ok bool) {
 	for queue := [][]byte{value}; len(queue) > 0; queue = queue[1:] {
 		if value = queue[0]; s.Recursive {
-			queue = appendItems(queue, value)
+			queue = appendItems(queue, value, most, meter)
 		}
-		if !s.Wildcard {
+		if meter.Spend(len(value)); !s.Wildcard {
 			if found := s.find(value); found != nil {
 				dst = append(dst, found)
 			}
 		} else if s.OfObject && value[0] == '{' || s.OfArray && value[0] == '[' {
-			dst = appendItems(dst, value)
+			dst = appendItems(dst, value, most, meter)
+		}
+		if max(len(dst), len(queue)) > most {
+			return dst, false
 		}
 	}
-	return dst
+	return dst, true
 }
 
-func appendItems(dst [][]byte, container []byte) [][]byte {
-	for element := range Elements(container) {
-		dst = append(dst, element)
+func appendItems(dst [][]byte, container []byte, most int, meter *interrupt.Meter) [][]byte {
+	add := func(item []byte) bool {
+		meter.Spend(1)
+		dst = append(dst, item)
+		return len(dst) <= most
 	}
-	for _, value := range Members(container) {
-		dst = append(dst, value)
-	}
+	Elements(container)(add)
+	Members(container)(func(_, value []byte) bool { return add(value) })
 	return dst
 }

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"math/bits"
 	"unicode/utf8"
+
+	"github.com/mrql/mrql/internal/system/interrupt"
 )
 
 // MaxDepth is how deep objects and arrays may nest. It bounds the recursion over values and shapes.
@@ -49,13 +51,21 @@ func Check(text []byte) error {
 
 // IsValid reports whether Check would find no fault.
 func IsValid(text []byte) bool {
-	end, wanted := checkValue(text, SkipSpace(text, 0), 0)
-	return wanted == "" && SkipSpace(text, end) == len(text)
+	isValid, _ := Inspect(text, nil)
+	return isValid
+}
+
+// Inspect is IsValid, and also reports whether AppendCompact would leave the text as it is.
+func Inspect(text []byte, meter *interrupt.Meter) (isValid, isCompact bool) {
+	c := checker{meter: meter}
+	end, wanted := c.value(text, c.skipSpace(text, 0), 0)
+	isValid = wanted == "" && c.skipSpace(text, end) == len(text)
+	return isValid, isValid && !c.isLoose
 }
 
 // CheckValue returns the end of the value that starts at a place.
 func CheckValue(data []byte, at int) (end int, err *SyntaxError) {
-	switch at, wanted := checkValue(data, at, 0); {
+	switch at, wanted := new(checker).value(data, at, 0); {
 	case wanted == "":
 		return at, nil
 	case wanted == lessDepth:
@@ -74,29 +84,43 @@ func CheckValue(data []byte, at int) (end int, err *SyntaxError) {
 // These faults have messages of their own.
 const lessDepth, aCharacter = "less depth", "a character"
 
-// checkValue returns the end of a value, or the place of a fault and what was wanted there.
-func checkValue(data []byte, at, depth int) (end int, wanted string) {
+type checker struct {
+	meter   *interrupt.Meter
+	isLoose bool // AppendCompact would change the text
+}
+
+func (c *checker) skipSpace(data []byte, at int) int {
+	for ; at < len(data) && isSpace(data[at]); at++ {
+		c.isLoose = true
+	}
+	return at
+}
+
+// value returns the end of a value, or the place of a fault and what was wanted there.
+func (c *checker) value(data []byte, at, depth int) (end int, wanted string) {
 	switch peek(data, at) {
 	case '"':
 		return checkString(data, at)
 	case '{', '[':
-		return checkContainer(data, at, depth+1)
+		return c.container(data, at, depth+1)
 	}
 	if end = ScalarEnd(data, at); end == at {
 		return at, "a value"
 	}
+	c.isLoose = c.isLoose || isNamedNumber(data[at:])
 	return end, ""
 }
 
-func checkContainer(data []byte, at, depth int) (end int, wanted string) {
+func (c *checker) container(data []byte, at, depth int) (end int, wanted string) {
 	if depth > MaxDepth {
 		return at, lessDepth
 	}
 	closer := data[at] + 2
-	if at = SkipSpace(data, at+1); peek(data, at) == closer {
+	if at = c.skipSpace(data, at+1); peek(data, at) == closer {
 		return at + 1, ""
 	}
 	for {
+		c.meter.Spend(1)
 		if closer == '}' {
 			if peek(data, at) != '"' {
 				return at, "a key in double quotes"
@@ -104,19 +128,19 @@ func checkContainer(data []byte, at, depth int) (end int, wanted string) {
 			if at, wanted = checkString(data, at); wanted != "" {
 				return at, wanted
 			}
-			if at = SkipSpace(data, at); peek(data, at) != ':' {
+			if at = c.skipSpace(data, at); peek(data, at) != ':' {
 				return at, "a colon"
 			}
-			at = SkipSpace(data, at+1)
+			at = c.skipSpace(data, at+1)
 		}
-		if at, wanted = checkValue(data, at, depth); wanted != "" {
+		if at, wanted = c.value(data, at, depth); wanted != "" {
 			return at, wanted
 		}
-		switch at = SkipSpace(data, at); peek(data, at) {
+		switch at = c.skipSpace(data, at); peek(data, at) {
 		case closer:
 			return at + 1, ""
 		case ',':
-			at = SkipSpace(data, at+1)
+			at = c.skipSpace(data, at+1)
 		default:
 			if closer == '}' {
 				return at, "a comma or }"
@@ -127,7 +151,7 @@ func checkContainer(data []byte, at, depth int) (end int, wanted string) {
 }
 
 func checkString(data []byte, at int) (end int, wanted string) {
-	for at++; at < len(data); at++ {
+	for at = skipPlain(data, at+1, highBits); at < len(data); at = skipPlain(data, at+1, highBits) {
 		switch b := data[at]; {
 		case b == '"':
 			return at + 1, ""
@@ -147,7 +171,7 @@ func checkString(data []byte, at int) (end int, wanted string) {
 			at += size - 1
 		}
 	}
-	return at, "a closing quote"
+	return len(data), "a closing quote"
 }
 
 // EscapeSize returns the length of the escape that starts at a backslash, or 0 if it is none.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/mrql/mrql/internal/system/interrupt"
 )
 
 // The functions of this file take valid values without white space, and work on all their levels.
@@ -24,6 +26,9 @@ func TypeOf(value []byte) string {
 	case 't', 'f':
 		return "BOOLEAN"
 	}
+	if digits := skipDigits(value, 0); digits == len(value) && digits < len("18446744073709551615") {
+		return "UBIGINT"
+	}
 	if bytes.ContainsAny(value, ".eE") {
 		return "DOUBLE"
 	}
@@ -36,14 +41,15 @@ func TypeOf(value []byte) string {
 	return "DOUBLE"
 }
 
-// AppendPretty appends a value with each member and element on a line of its own.
-func AppendPretty(dst, value []byte) []byte {
-	depth := 0
+// AppendPretty appends a value with each member and element on a line of its own. It gives up once dst is tooLong.
+func AppendPretty(dst, value []byte, tooLong func(size int) bool) []byte {
+	depth, stopped := 0, false
 	newLine := func(change int) {
 		depth += change
-		dst = append(append(dst, '\n'), strings.Repeat("    ", depth)...)
+		dst = append(append(dst, '\n'), strings.Repeat(" ", 4*depth)...)
+		stopped = tooLong(len(dst))
 	}
-	for at := 0; at < len(value); at++ {
+	for at := 0; at < len(value) && !stopped; at++ {
 		switch b := value[at]; {
 		case b == '"', IsContainer(b) && value[at+1] == b+2:
 			end := ValueEnd(value, at)
@@ -77,6 +83,7 @@ func Close(dst []byte, start int, brackets string) []byte {
 
 // A Matcher has the memory in which members are matched by name. It is reused from one value to the next.
 type Matcher struct {
+	Meter *interrupt.Meter
 	items []item    // a stack, with those of each level above those of the levels around it
 	names []byte    // those with escapes
 	keys  [2][]byte // the sort keys of two scalars
@@ -92,9 +99,11 @@ type item struct {
 func (m *Matcher) push(value []byte) []item {
 	start := len(m.items)
 	for element := range Elements(value) {
+		m.Meter.Spend(len(element))
 		m.items = append(m.items, item{value: element})
 	}
 	for key, value := range Members(value) {
+		m.Meter.Spend(len(value))
 		m.items = append(m.items, item{m.nameOf(key), key, value, len(m.items)})
 	}
 	return m.items[start:]
@@ -116,8 +125,11 @@ func (m *Matcher) nameOf(key []byte) []byte {
 }
 
 // byName sorts members, and those of one name from the last to the first.
-func byName(members []item) []item {
-	slices.SortFunc(members, func(a, b item) int { return cmp.Or(bytes.Compare(a.name, b.name), b.order-a.order) })
+func (m *Matcher) byName(members []item) []item {
+	slices.SortFunc(members, func(a, b item) int {
+		m.Meter.Spend(1)
+		return cmp.Or(bytes.Compare(a.name, b.name), b.order-a.order)
+	})
 	return members
 }
 
@@ -138,13 +150,14 @@ func (m *Matcher) AppendPatched(dst, target, patch []byte) []byte {
 		target = []byte("{}")
 	}
 	defer m.popTo(len(m.items))
-	start, old, patched := len(dst), byName(m.push(target)), byName(m.push(patch))
+	start, old, patched := len(dst), m.byName(m.push(target)), m.byName(m.push(patch))
 	for key, value := range Members(target) {
-		if find(patched, m.nameOf(key)).value == nil {
+		if m.Meter.Spend(1); find(patched, m.nameOf(key)).value == nil {
 			dst = append(append(append(append(dst, ','), key...), ':'), value...)
 		}
 	}
 	for key := range Members(patch) {
+		m.Meter.Spend(1)
 		if last := find(patched, m.nameOf(key)); &last.key[0] == &key[0] && !IsNull(last.value) {
 			dst = m.AppendPatched(append(append(append(dst, ','), key...), ':'), find(old, last.name).value, last.value)
 		}
@@ -154,12 +167,18 @@ func (m *Matcher) AppendPatched(dst, target, patch []byte) []byte {
 
 // Contains reports whether a value, or one at any depth inside it, has all that needle has.
 func (m *Matcher) Contains(value, needle []byte) bool {
+	if !IsContainer(value[0]) {
+		return m.covers(value, needle)
+	}
 	defer m.popTo(len(m.items))
 	return m.covers(value, needle) || slices.ContainsFunc(m.push(value), func(inner item) bool { return m.Contains(inner.value, needle) })
 }
 
 func (m *Matcher) covers(value, needle []byte) bool {
-	if !IsContainer(needle[0]) && !IsContainer(value[0]) {
+	if m.Meter.Spend(len(needle)); !IsContainer(needle[0]) && !IsContainer(value[0]) {
+		if hasOneSpelling(value) && hasOneSpelling(needle) {
+			return bytes.Equal(value, needle)
+		}
 		m.keys[0], m.keys[1] = AppendSortKey(m.keys[0][:0], value), AppendSortKey(m.keys[1][:0], needle)
 		return bytes.Equal(m.keys[0], m.keys[1])
 	}
@@ -167,7 +186,7 @@ func (m *Matcher) covers(value, needle []byte) bool {
 		return false
 	}
 	defer m.popTo(len(m.items))
-	items := byName(m.push(value))
+	items := m.byName(m.push(value))
 	for _, wanted := range m.push(needle) {
 		covers := func(found item) bool { return found.value != nil && m.covers(found.value, wanted.value) }
 		if wanted.key != nil && !covers(find(items, wanted.name)) || wanted.key == nil && !slices.ContainsFunc(items, covers) {
@@ -175,6 +194,14 @@ func (m *Matcher) covers(value, needle []byte) bool {
 		}
 	}
 	return true
+}
+
+// hasOneSpelling reports whether a scalar differs from every other of which this is true.
+func hasOneSpelling(scalar []byte) bool {
+	if scalar[0] == '"' {
+		return bytes.IndexByte(scalar, '\\') < 0
+	}
+	return skipDigits(scalar, 0) == len(scalar)
 }
 
 // AppendStructure appends a value with the name of a type in place of each scalar, and in each array what its elements have in common.
@@ -185,6 +212,7 @@ func (m *Matcher) AppendStructure(dst, value []byte) []byte {
 func (m *Matcher) appendCommon(dst []byte, values []item) []byte {
 	common, size := "NULL", len(m.items)
 	for _, v := range values {
+		m.Meter.Spend(1)
 		common = commonType(common, TypeOf(v.value))
 	}
 	if common != "ARRAY" && common != "OBJECT" {
@@ -202,13 +230,16 @@ func (m *Matcher) appendCommon(dst []byte, values []item) []byte {
 		return append(dst, `"JSON"`...)
 	}
 	// The members of one name all take the place of the first.
-	byName(items)
+	m.byName(items)
 	for i := len(items) - 2; i >= 0; i-- {
 		if bytes.Equal(items[i].name, items[i+1].name) {
 			items[i].order = items[i+1].order
 		}
 	}
-	slices.SortStableFunc(items, func(a, b item) int { return a.order - b.order })
+	slices.SortStableFunc(items, func(a, b item) int {
+		m.Meter.Spend(1)
+		return a.order - b.order
+	})
 	for n := 0; len(items) > 0; items, n = items[n:], 0 {
 		for n < len(items) && items[n].order == items[0].order {
 			n++

@@ -1,6 +1,7 @@
 package jsontext
 
 import (
+	"bytes"
 	"iter"
 	"slices"
 )
@@ -64,11 +65,25 @@ func Element(array []byte, index int64) []byte {
 
 // Lookup returns the value of a key, or nil. Of a repeated key, the last value counts.
 func Lookup(object []byte, name string) (found []byte) {
+	if object[0] != '{' {
+		return nil
+	}
 	var scratch []byte
-	for key, value := range Members(object) {
-		if string(TextOf(key, &scratch)) == name {
-			found = value
+	for at, ok := NextItem(object, 1); ok; {
+		keyEnd, escaped := ScanString(object, at)
+		key, start := object[at+1:keyEnd-1], SkipSpace(object, SkipSpace(object, keyEnd)+1)
+		if escaped {
+			key = TextOf(object[at:keyEnd], &scratch)
 		}
+		end := ValueEnd(object, start)
+		if string(key) == name {
+			// It takes less time to search the rest for the key than to parse it.
+			if rest := object[end:]; found == nil && !escaped && bytes.IndexByte(rest, '\\') < 0 && !bytes.Contains(rest, object[at+1:keyEnd]) {
+				return object[start:end]
+			}
+			found = object[start:end]
+		}
+		at, ok = NextItem(object, end)
 	}
 	return found
 }
