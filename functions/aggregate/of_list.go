@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"github.com/mrql/mrql/functions"
-	"github.com/mrql/mrql/internal/system/interrupt"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -68,13 +67,12 @@ func bindOverLists(a *functions.Aggregate, args []functions.Arg) (functions.Boun
 	if !ok {
 		return functions.Bound{}, functions.ErrArguments
 	}
-	meter := args[0].Meter
 	args = append([]functions.Arg{{Type: list.Element()}}, args[1:]...)
 	bound, err := a.Bind(args)
 	if err != nil {
 		return functions.Bound{}, err
 	}
-	r := listReducer{ordered: bound.Ordered, create: bound.New, meter: meter}
+	r := listReducer{ordered: bound.Ordered, create: bound.New}
 	for _, arg := range args[1:] {
 		if arg.Constant == nil {
 			return functions.Bound{}, fmt.Errorf("over a list, the other arguments of %s must be constants", a.Name)
@@ -91,7 +89,6 @@ type listReducer struct {
 	ordered     bool
 	constants   []vector.Value
 	accumulator functions.Accumulator
-	meter       *interrupt.Meter
 	lists       functions.Flattener
 	columns     []*vector.Vector // the arguments after the elements
 }
@@ -111,11 +108,11 @@ func (r *listReducer) reduce(args []*vector.Vector, out *vector.Vector) error {
 	}
 	r.accumulator.Clear()
 	r.accumulator.Grow(out.Len())
-	SetLimits(r.accumulator, r.meter, out.Limit())
+	SetLimits(r.accumulator, out.Meter(), out.Limit())
 	const elementsPerUpdate = 1 << 13
 	from := 0
 	for lists := range slices.Chunk(r.lists.Lists, elementsPerUpdate) {
-		r.meter.Spend(len(lists))
+		out.Meter().Spend(len(lists))
 		if err := r.accumulator.Update(lists, r.arguments(elements.Slice(from, from+len(lists)), from)); err != nil {
 			if at, ok := errors.AsType[*vector.RowError](err); ok {
 				return failureOfList(int(lists[at.Row]), err)
