@@ -372,9 +372,11 @@ func TestAggregatesOfLongListsStopWhenCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	for _, name := range []string{"mode", "histogram", "median", "sum"} {
-		bound, err := bindOverLists(Named(name), []functions.Arg{{Type: list.Type, Meter: interrupt.NewMeter(ctx)}})
+		bound, err := bindOverLists(Named(name), []functions.Arg{{Type: list.Type}})
 		functest.Must(t, err)
-		if err := interrupt.Catch(func() { _ = bound.Kernel([]*vector.Vector{list}, vector.New(bound.Result, 1)) }); !errors.Is(err, context.Canceled) {
+		out := vector.New(bound.Result, 1)
+		out.SetMeter(interrupt.NewMeter(ctx))
+		if err := interrupt.Catch(func() { _ = bound.Kernel([]*vector.Vector{list}, out) }); !errors.Is(err, context.Canceled) {
 			t.Errorf("%s ends with %v", name, err)
 		}
 	}
