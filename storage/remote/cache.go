@@ -12,12 +12,13 @@ import (
 
 // Readers ask for far less at a time than is worth a request, so objects are fetched in blocks.
 const (
-	endSize         = 64 << 10 // the first block, which tells the format, and the last for a footer
-	secondEnd       = 1 << 20  // the second block ends here, and holds the rest of a sample
-	blockSize       = 4 << 20
-	randomBlockSize = 256 << 10 // the blocks of Random reads
-	// mostLag is how far behind the foremost Sequential read another worker may still be.
-	mostLag = 4 * blockSize
+	endSize   = 64 << 10 // the first block, which tells the format, and the last for a footer
+	secondEnd = 1 << 20  // the second block ends here, and holds the rest of a sample
+	// The other blocks are large, or small if there is little memory.
+	largeBlock, smallBlock = 4 << 20, 1 << 20
+	randomBlockSize        = 256 << 10 // the blocks of Random reads
+	// mostLag is how many blocks behind the foremost Sequential read another worker may still be.
+	mostLag = 4
 )
 
 // A Fetch fills p from an offset of that version of a file, or fails with ErrChanged or fs.ErrNotExist if it is gone.
@@ -78,6 +79,7 @@ type span struct {
 
 // spanAt returns the block that a read from an offset needs.
 func (r *reader) spanAt(offset int64, access storage.Access) span {
+	blockSize := r.series.cache.blockSize
 	from, to := offset/blockSize*blockSize, (offset/blockSize+1)*blockSize
 	switch {
 	case offset < endSize:
@@ -174,16 +176,13 @@ type block struct {
 	err  error
 }
 
-// buffers are those of whole blocks. Fresh memory would cost as much as a fetch from a near server does.
-var buffers = sync.Pool{New: func() any { return (*[blockSize]byte)(hugepage.Make[byte](blockSize, blockSize)) }}
-
 // addHolders frees the block's buffer after its last holder. The caller holds the cache's mutex.
 func (b *block) addHolders(n int) {
 	if b == nil {
 		return
 	}
-	if b.holders += n; b.holders == 0 && len(b.data) == blockSize {
-		buffers.Put((*[blockSize]byte)(b.data))
+	if b.holders += n; b.holders == 0 && int64(len(b.data)) == b.series.cache.blockSize {
+		b.series.cache.buffers.Put(new(b.data))
 		b.data = nil
 	}
 }
@@ -205,6 +204,9 @@ type Cache struct {
 	// Run, if set, is how many bytes in a row are fetched one block after another, for a server that sends a stream.
 	Run int64
 
+	blockSize int64
+	buffers   sync.Pool // of whole blocks; fresh memory would cost as much as a fetch from a near server does
+
 	mutex  sync.Mutex
 	size   int64
 	blocks map[*series]map[span]*block
@@ -213,9 +215,13 @@ type Cache struct {
 
 // NewCache returns one that takes a share of memory, which is the limit of the queries that use it.
 func NewCache(memory int64) *Cache {
-	const least, most = 16 << 20, 256 << 20
-	limit := min(max(memory/8, least), most)
-	return &Cache{Limit: limit, Ahead: limit / 4}
+	c := &Cache{Limit: min(memory/8, 256<<20), blockSize: largeBlock}
+	if c.Limit < 8*largeBlock { // each worker also holds two blocks of its own
+		c.Limit, c.blockSize = max(c.Limit/2, 4*smallBlock), smallBlock
+	}
+	c.Ahead = c.Limit / 4
+	c.buffers.New = func() any { return new(hugepage.Make[byte](int(c.blockSize), int(c.blockSize))) }
+	return c
 }
 
 // Size returns the bytes that the cache holds.
@@ -246,11 +252,11 @@ func (c *Cache) move(cursor *cursor, s span) {
 	cursor.hold(b, c.blocks[s.series][s.spanAt(s.to, access)])
 }
 
-// advance notes an Sequential read, and reports whether it is in a new place.
+// advance notes a Sequential read, and reports whether it is in a new place.
 func (s *series) advance(read span) bool {
 	from, to := read.start+read.from, read.start+read.to
 	switch {
-	case from > s.reached+secondEnd || to < s.reached-mostLag:
+	case from > s.reached+secondEnd || to < s.reached-mostLag*s.cache.blockSize:
 		s.begun, s.passed = from, nil
 	case to <= s.reached: // a worker that lags
 		return false
@@ -262,7 +268,7 @@ func (s *series) advance(read span) bool {
 // dropPassed frees the large blocks that every worker has left behind.
 func (c *Cache) dropPassed(read span) {
 	s := read.series
-	for ; len(s.passed) > 0 && s.passed[0].start+s.passed[0].to < s.reached-mostLag; s.passed = s.passed[1:] {
+	for ; len(s.passed) > 0 && s.passed[0].start+s.passed[0].to < s.reached-mostLag*c.blockSize; s.passed = s.passed[1:] {
 		if b := c.blocks[s][s.passed[0]]; b != nil {
 			c.drop(b)
 		}
@@ -335,8 +341,8 @@ func (c *Cache) load(s span) *block {
 		if before != nil {
 			<-before.done
 		}
-		if s.to-s.from == blockSize {
-			b.data = buffers.Get().(*[blockSize]byte)[:]
+		if s.to-s.from == c.blockSize {
+			b.data = *c.buffers.Get().(*[]byte)
 		} else {
 			b.data = make([]byte, s.to-s.from)
 		}

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/mrql/mrql/internal/testing/s3test"
+	"github.com/mrql/mrql/internal/testing/testenv"
 	"github.com/mrql/mrql/storage"
 	"github.com/mrql/mrql/storage/s3"
 )
@@ -47,7 +48,7 @@ func holding(t *testing.T, content string) (*s3test.Mock, *s3.Store, storage.Rea
 	t.Helper()
 	mock := s3test.NewMock(t, map[string]string{"key": content})
 	mock.Settings.Attempts = 4
-	store := s3.New(mock.Settings, 0)
+	store := s3.New(mock.Settings, 256<<20)
 	object, err := store.Stat(t.Context(), url)
 	check(t, err)
 	mock.Requests()
@@ -76,7 +77,7 @@ func TestSmallReadsMakeFewRequestsInBoundedMemory(t *testing.T) {
 		if check(t, fill(ranges(reader, storage.Sequential), piece, int64(at))); string(piece) != content[at:at+len(piece)] {
 			t.Fatalf("wrong bytes at %d", at)
 		}
-		if store.Cached() > 16<<20 {
+		if store.Cached() > 32<<20 {
 			t.Fatalf("the cache holds %d bytes", store.Cached())
 		}
 	}
@@ -101,13 +102,28 @@ func TestBlocksThatWereReadAreFreedThoughThereIsRoom(t *testing.T) {
 	}
 }
 
+func TestLittleMemoryGivesSmallBlocks(t *testing.T) {
+	content := noise(9 << 20)
+	mock, _, held := holding(t, content)
+	store := s3.New(mock.Settings, 64<<20)
+	cursor, piece := ranges(store.Open(t.Context(), held.Info())[0], storage.Sequential), make([]byte, 1<<19)
+	for at := 0; at < len(content); at += len(piece) {
+		if check(t, fill(cursor, piece, int64(at))); string(piece) != content[at:at+len(piece)] || store.Cached() > 4<<20 {
+			t.Fatalf("at %d the bytes differ, or the cache holds %d", at, store.Cached())
+		}
+	}
+	if requests := mock.Requests(); len(requests) != 10 {
+		t.Errorf("requested %q", requests)
+	}
+}
+
 func TestObjectsThatAreReadSideBySideAreFetchedOnce(t *testing.T) {
-	content, stored := noise(13<<20), map[string]string{}
+	content, stored := noise(4<<20), map[string]string{}
 	for i := range 6 {
 		stored[fmt.Sprint(i)] = content
 	}
 	mock := s3test.NewMock(t, stored)
-	store := s3.New(mock.Settings, 0) // with room for four blocks
+	store := s3.New(mock.Settings, 0) // with room for four small blocks
 	objects, err := store.ListObjects(t.Context(), "s3://bucket/", s3.Everything)
 	check(t, err)
 	var cursors []storage.Handle
@@ -356,7 +372,7 @@ func TestStatSaysThatATokenHasExpired(t *testing.T) {
 }
 
 func TestAnUploadInPartsAppearsWholeOrLeavesNothing(t *testing.T) {
-	content := noise(17 << 20)
+	content := noise(testenv.Pick(6, 11) << 20)
 	for _, trouble := range []string{"passing", "denied", "cancelled", "abandoned", "overtaken"} {
 		mock := s3test.NewMock(t, nil)
 		ctx, cancel := context.WithCancel(t.Context())

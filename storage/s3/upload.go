@@ -23,8 +23,8 @@ import (
 	"github.com/mrql/mrql/storage/remote"
 )
 
-// partSize doubles every partsOfOneSize, so that S3's 10,000 parts hold 8 TB.
-const partSize, partsOfOneSize = 8 << 20, 1000
+// Parts have S3's least size at first. It doubles every partsOfOneSize, so that S3's 10,000 parts hold 5 TB.
+const partSize, partsOfOneSize = 5 << 20, 1000
 
 // S3 copies no more than largestCopy in one request.
 var largestCopy, copyPartSize int64 = 5 << 30, 1 << 30
@@ -81,7 +81,7 @@ type Upload struct {
 }
 
 // UploadsAtOnce returns how many parts, or objects of one part, fit the store's share of memory.
-func (s *Store) UploadsAtOnce() int { return int(s.cache.Limit / partSize / 2) }
+func (s *Store) UploadsAtOnce() int { return max(int(s.cache.Limit/partSize/2), 1) }
 
 // Create implements storage.Store. The object appears when the writer is closed.
 func (s *Store) Create(ctx context.Context, url string) (storage.Writer, error) {
