@@ -54,6 +54,12 @@ func TestEveryKindOfWebServerGivesTheSameRows(t *testing.T) {
 			w.Header().Set("Content-Encoding", "gzip")
 			sendRanges(w, r, `"1"`, packed.String())
 		},
+		"short ranges": func(w http.ResponseWriter, r *http.Request, content string) {
+			var first, last int
+			_, _ = fmt.Sscanf(r.Header.Get("Range"), "bytes=%d-%d", &first, &last)
+			r.Header.Set("Range", fmt.Sprintf("bytes=%d-%d", first, min(last, first+8<<10)))
+			sendRanges(w, r, `"1"`, content)
+		},
 		"redirect": func(w http.ResponseWriter, r *http.Request, content string) {
 			if r.URL.RawQuery != "moved" {
 				http.Redirect(w, r, r.URL.EscapedPath()+"?moved", http.StatusFound)

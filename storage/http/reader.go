@@ -57,15 +57,15 @@ func (s *Store) Open(ctx context.Context, files ...storage.Info) []storage.Reade
 	return readers
 }
 
-// fetch implements remote.Fetch. After a break it asks for the rest.
-func (s *Store) fetch(ctx context.Context, file storage.Info, p []byte, offset int64) error {
-	return retry(ctx, func() error {
+// fetch implements remote.Fetch. After a break, or an answer with less than was asked for, it asks for the rest.
+func (s *Store) fetch(ctx context.Context, file storage.Info, p []byte, offset int64) (err error) {
+	ask := func() error {
 		answer, err := s.get(ctx, file.Path, fmt.Sprintf("%d-%d", offset, offset+int64(len(p))-1))
 		if err != nil {
 			return err
 		}
 		defer answer.Body.Close() //nolint:errcheck // it is only read
-		// A server may send less than was asked for, or answer a range that is the whole file with 200.
+		// A server may answer a range that is the whole file with 200.
 		now, first := describe(file.Path, answer)
 		if answer.StatusCode == http.StatusOK && encodingOf(answer) == "" {
 			now.Size, now.Version = answer.ContentLength, answer.Header.Get("ETag")
@@ -82,11 +82,15 @@ func (s *Store) fetch(ctx context.Context, file storage.Info, p []byte, offset i
 			return cmp.Or(ctx.Err(), errBrokeOff)
 		}
 		n, err := io.ReadFull(answer.Body, p)
-		if p, offset = p[n:], offset+int64(n); err != nil {
+		if p, offset = p[n:], offset+int64(n); err != nil && (n == 0 || offset != first+answer.ContentLength) {
 			return cmp.Or(ctx.Err(), errBrokeOff)
 		}
 		return nil
-	})
+	}
+	for len(p) > 0 && err == nil {
+		err = retry(ctx, ask)
+	}
+	return err
 }
 
 // streamed is a file that cannot be read in ranges.
