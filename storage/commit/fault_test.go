@@ -14,6 +14,9 @@ import (
 
 var errInjected = errors.New("injected failure")
 
+// stride is how far apart the steps are that a test fails.
+var stride = testenv.Pick(7, 1)
+
 // failing fails the nth operation. With killed, nothing after it happens
 // either, as when the process dies there.
 func failing(d disk, n int, killed bool) (faulty disk, reached *bool) {
@@ -61,7 +64,7 @@ func TestFailureOrDeathAtEachStep(t *testing.T) {
 			t.Run(s.name+"/"+system, func(t *testing.T) {
 				t.Parallel()
 				for _, killed := range []bool{false, true} {
-					for step := 1; ; step++ {
+					for step := 1 + i%stride; ; step += stride {
 						root := plant(t, s.before)
 						d := map[string]disk{
 							"native": lacking("flush"), "plain renames": lacking("flush", "exchange", "renameNew"),
@@ -104,7 +107,7 @@ func TestFailureOrDeathAtEachStep(t *testing.T) {
 }
 
 func TestDeathWhileRestoring(t *testing.T) {
-	for step := 1; ; step++ {
+	for step := 1; ; step += stride {
 		root := plant(t, week)
 		target := Target{Path: root + "/out/", Mode: OverwriteAll}
 		dead := false

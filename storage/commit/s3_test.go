@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/mrql/mrql/internal/testing/s3test"
+	"github.com/mrql/mrql/internal/testing/testenv"
 	"github.com/mrql/mrql/storage"
 	"github.com/mrql/mrql/storage/s3"
 	"github.com/mrql/mrql/storage/stores"
@@ -107,9 +108,9 @@ func TestEachRequestOfAnOverwriteMayFail(t *testing.T) {
 	defer recovering.Wait()
 	before := tree{"out/" + monday: "old", "out/" + friday: "old", "out/day=5/part-r-00001.csv": "old", "out/_SUCCESS": ""}
 	after := tree{"out/" + monday: "old", "out/" + friday: "new", "out/" + sunday: "new", "out/_SUCCESS": ""}
-	for _, kind := range []string{"refused", "done but refused", "killed"} {
+	for _, kind := range []string{"done but refused", "refused", "killed"}[:testenv.Pick(1, 3)] {
 		var marked int
-		for n, reached := int32(1), true; reached; n++ {
+		for n, reached := int32(1), true; reached; n += testenv.Pick[int32](2, 1) {
 			mock := s3test.NewMock(t, before)
 			var turn atomic.Int32
 			mock.SetFault(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
@@ -165,7 +166,7 @@ func TestJobsTakeTurnsAtABucket(t *testing.T) {
 		// The first copy outlasts a marker that nobody renews.
 		var delayed atomic.Bool
 		mock.SetFault(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-			if mode == OverwriteAll && r.Header.Get("X-Amz-Copy-Source") != "" && !delayed.Swap(true) {
+			if testenv.Long() && mode == OverwriteAll && r.Header.Get("X-Amz-Copy-Source") != "" && !delayed.Swap(true) {
 				time.Sleep((beatsMissed + 3) * heartbeat)
 			}
 			next.ServeHTTP(w, r)
