@@ -3,6 +3,7 @@ package report
 import (
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"math/rand/v2"
 	"regexp"
@@ -425,12 +426,27 @@ func randomChart(random *rand.Rand) []any {
 func TestAnyValuesCanBeDrawn(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
 	badNumber := regexp.MustCompile(`[":ML](NaN|[+-]Inf)[%"p \d]|%!|(width|height)(="|:)-`)
-	for range testenv.Pick(60, 800) {
+	for range testenv.Pick(25, 800) {
 		steps, width := randomChart(random), 50+random.IntN(50)
 		expectWithin(t, draw(t, "table", Style{Width: width, Colour: width%2 == 0}, steps...), width)
 		draw(t, "table", Style{Width: 1 + random.IntN(10)}, steps...)
 		if page := draw(t, "html", Style{}, steps...); badNumber.MatchString(page) {
 			t.Fatalf("%v gives %s", steps, badNumber.FindString(page))
 		}
+	}
+}
+
+func TestAChartOfManySeriesKeepsToTheMemory(t *testing.T) {
+	var rows [][]any
+	for i := range 3000 {
+		rows = append(rows, row(i, i%7))
+	}
+	s := sheetOf("x;y", rows...)
+	for memory, want := range map[int64]string{32 << 20: "<nil>", 4 << 20: "need over half of --memory"} {
+		d := NewDocument(io.Discard, "html", Style{Memory: memory})
+		d.Chart(Chart{Kind: Line})
+		noError(t, errors.Join(d.Start(s.columns), d.Partition("")))
+		d.result.section.(*chartRows).limit = 1 << 10
+		expectParts(t, fmt.Sprint(s.send(d)), want)
 	}
 }

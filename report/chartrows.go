@@ -16,8 +16,8 @@ const (
 	// A chart holds heldBytes of rows, counting valueBytes for a value and its point. Then it
 	// drops those that could not be seen, and does so again whenever it has thinnedBytes.
 	heldBytes, thinnedBytes, valueBytes = 5 << 20, 1 << 20, 16
-	// It looks at its size after every heldStep rows, so that what it draws does not depend on the batches.
-	heldStep = 1024
+	// Its sorted copies and the growth of its slices make it take about plotGrowth times as much.
+	plotGrowth = 3
 	// maxBars is the most labels that a bar chart draws.
 	maxBars = 500
 )
@@ -50,7 +50,8 @@ func (*chartRows) abandon() {}
 
 func (c *chartRows) add(batch *vector.Batch) error {
 	for from := 0; from < batch.Len; {
-		to := min(from+heldStep-c.rows%heldStep, batch.Len)
+		step := c.step()
+		to := min(from+step-c.rows%step, batch.Len)
 		for i, held := range c.columns {
 			if held.Vector != nil {
 				held.hold(batch.Columns[i].Slice(from, to))
@@ -59,13 +60,24 @@ func (c *chartRows) add(batch *vector.Batch) error {
 		for ; from < to; from++ {
 			c.ordinals, c.rows = append(c.ordinals, c.rows), c.rows+1
 		}
-		if c.rows%heldStep == 0 && c.size() > c.limit {
+		if c.rows%step == 0 && c.size() > c.limit {
 			if err := c.shrink(); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// step returns after how many rows the chart looks at its size. It is a fixed number, so that what is drawn does not depend on the batches.
+func (c *chartRows) step() int {
+	widest := 0
+	for _, held := range c.columns {
+		if held.Vector != nil {
+			widest += valueBytes + labelBytes*int(vector.Bit(held.Type.Kind.PrintsAnyText()))
+		}
+	}
+	return max(min(thinnedBytes/widest, 1024), 1)
 }
 
 func (c *chartRows) size() (bytes int) {
@@ -108,7 +120,10 @@ func (c *chartRows) shrink() error {
 		c.ordinals[i] = c.ordinals[row]
 	}
 	c.ordinals = c.ordinals[:len(kept)]
-	c.thinned, c.limit = true, max(thinnedBytes, 3*c.size())
+	c.thinned, c.limit = true, max(thinnedBytes, 2*c.size())
+	if memory := c.document.memory; memory > 0 && plotGrowth*int64(c.limit) > memory/2 {
+		return fmt.Errorf("the %d series of this %s chart need over half of --memory; draw fewer, aggregate their rows, or raise it", len(p.series), c.Kind)
+	}
 	return nil
 }
 

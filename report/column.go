@@ -22,8 +22,8 @@ type column struct {
 	dateOnly bool // its timestamps are all midnights, as date_trunc gives them
 }
 
-// maxLabel bounds the width of a label.
-const maxLabel = 200
+// maxLabel bounds the width of a label, and labelBytes what is held of its text.
+const maxLabel, labelBytes = 200, 4 * maxLabel
 
 func columnsOf(columns []vector.Column, patterns []*pattern.Pattern) []column {
 	held := make([]column, len(columns))
@@ -41,7 +41,6 @@ func (c column) hold(v *vector.Vector) {
 		*c.zeros = sharedZeros(v, *c.zeros)
 		return
 	}
-	const mostBytes = 4 * maxLabel
 	texts := vector.New(vector.Varchar.Type(), v.Len())
 	var text []byte
 	for row := range v.Len() {
@@ -49,8 +48,8 @@ func (c column) hold(v *vector.Vector) {
 			texts.SetNull(row)
 			continue
 		}
-		if text = v.AppendText(text[:0], row); len(text) > mostBytes {
-			text = fmt.Appendf(text[:mostBytes], "%s%x", cutMark, xxhash.Sum64(text))
+		if text = v.AppendText(text[:0], row); len(text) > labelBytes {
+			text = fmt.Appendf(text[:labelBytes], "%s%x", cutMark, xxhash.Sum64(text))
 		}
 		texts.SetText(row, text)
 	}

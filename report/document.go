@@ -21,6 +21,7 @@ type Style struct {
 	Colour   bool          // whether to use escape sequences
 	MaxRows  int           // a longer table shows its first and last rows; at 0 every row is shown
 	NoHeader bool          // a table on a terminal has only its rows
+	Memory   int64         // unless it is 0, a chart that needs over half of it is refused
 	Reload   time.Duration // unless it is 0, how often a web page loads itself again
 }
 
@@ -63,6 +64,7 @@ type Document struct {
 	out       output
 	format    format
 	maxRows   int
+	memory    int64
 	titled    bool
 	patterns  *pattern.Set
 	colours   map[string]int // of series, by their names
@@ -82,7 +84,7 @@ type result struct {
 
 // NewDocument returns a document in the format table, line, markdown or html.
 func NewDocument(w io.Writer, format string, style Style) *Document {
-	d := &Document{out: output{bufio.NewWriterSize(w, 64<<10)}, maxRows: style.MaxRows}
+	d := &Document{out: output{bufio.NewWriterSize(w, 64<<10)}, maxRows: style.MaxRows, memory: style.Memory}
 	switch format {
 	case "markdown":
 		d.format = &markdown{blocks: blocks{out: d.out}}

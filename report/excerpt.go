@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 
+	"github.com/mrql/mrql/internal/lists"
 	"github.com/mrql/mrql/internal/messages/plural"
 	"github.com/mrql/mrql/vector"
 )
@@ -44,10 +45,7 @@ type excerpt struct {
 }
 
 func newExcerpt(t table, columns []vector.Column, maxRows int) *excerpt {
-	types := make([]vector.Type, len(columns))
-	for i, column := range columns {
-		types[i] = column.Type
-	}
+	types := lists.Map(columns, func(c vector.Column) vector.Type { return c.Type })
 	return &excerpt{table: t, first: maxRows - maxRows/2, last: maxRows / 2, tail: vector.NewBatch(types), spare: vector.NewBatch(types)}
 }
 

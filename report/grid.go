@@ -7,8 +7,10 @@ import (
 	"slices"
 
 	"github.com/olekukonko/tablewriter"
+	"github.com/olekukonko/tablewriter/pkg/twwidth"
 	"github.com/olekukonko/tablewriter/tw"
 
+	"github.com/mrql/mrql/internal/lists"
 	"github.com/mrql/mrql/internal/messages/escape"
 	"github.com/mrql/mrql/internal/values/pattern"
 	"github.com/mrql/mrql/vector"
@@ -92,7 +94,7 @@ func (g *grid) printPage() error {
 	overflows := g.page.widen(g.values, limit)
 	drawn := 0
 	if slots := g.layout(); !slices.Equal(slots, g.slots) {
-		if g.page.rows <= drawnRows && !overflows {
+		if g.page.rows <= drawnRows && !overflows && !slices.ContainsFunc(g.page.cells, g.isMismeasured) {
 			drawn = g.page.rows
 		}
 		g.slots = slots
@@ -108,6 +110,11 @@ func (g *grid) printPage() error {
 		g.write(append(line, "│\n"...))
 	}
 	return nil
+}
+
+// isMismeasured reports whether tablewriter would give a cell another width, as it does to emoji that are joined.
+func (g *grid) isMismeasured(c cell) bool {
+	return c.width != c.end-c.start && c.width != twwidth.Width(string(g.page.textOf(c)))
 }
 
 // layout gives every value but text its whole width, since a number or a date
@@ -135,17 +142,17 @@ func (g *grid) open(rows int) error {
 		tablewriter.WithHeaderAutoFormat(tw.Off), tablewriter.WithTrimSpace(tw.Off), tablewriter.WithTrimLine(tw.Off),
 		tablewriter.WithHeaderAutoWrap(tw.WrapNone), tablewriter.WithRowAutoWrap(tw.WrapNone))
 	if !g.style.NoHeader {
-		writer.Header(g.each(g.header))
+		writer.Header(lists.Map(g.slots, g.header))
 	}
 	// The rule under the header is drawn only above a row, so a blank one stands in.
 	standIn := rows == 0 && (g.page.rows > 0 || g.style.NoHeader)
 	if standIn {
-		if err := writer.Append(g.each(func(s slot) string { return spaces(s.width) })); err != nil {
+		if err := writer.Append(lists.Map(g.slots, func(s slot) string { return spaces(s.width) })); err != nil {
 			return err
 		}
 	}
 	for row := range rows {
-		if err := writer.Append(g.each(func(s slot) string { return string(g.appendCell(nil, s, g.page.row(row))) })); err != nil {
+		if err := writer.Append(lists.Map(g.slots, func(s slot) string { return string(g.appendCell(nil, s, g.page.row(row))) })); err != nil {
 			return err
 		}
 	}
@@ -163,14 +170,6 @@ func (g *grid) open(rows int) error {
 	g.write(top)
 	g.bottom = bottom
 	return nil
-}
-
-func (g *grid) each(text func(slot) string) []string {
-	texts := make([]string, len(g.slots))
-	for i, s := range g.slots {
-		texts[i] = text(s)
-	}
-	return texts
 }
 
 func cutLastLine(text []byte) (before, last []byte) {

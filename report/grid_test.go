@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"github.com/mrql/mrql/internal/testing/testenv"
 )
 
 var awkward = sheetOf("user_id;count(*)", row("  padded ", 1), row("", -20), row(nil, nil), row("NULL", 3),
@@ -134,7 +136,7 @@ func TestTextIsCutBeforeColumnsAre(t *testing.T) {
 
 func TestTablesFitAndEveryCutIsMarked(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 200 {
+	for range testenv.Pick(50, 200) {
 		var names []string
 		var values []any
 		for i := range 1 + random.IntN(12) {
@@ -255,6 +257,15 @@ func BenchmarkMillionRows(b *testing.B) {
 					_ = d.Finish()
 				}
 			})
+		}
+	}
+}
+
+func TestJoinedEmojiKeepTheRulesInLine(t *testing.T) {
+	drawn := draw(t, "table", Style{}, sheetOf("note", row("👨\u200d👩\u200d👧 ok"), row("é")))
+	for line := range strings.Lines(strings.TrimSuffix(drawn, "2 rows\n")) {
+		if widthOf(strings.TrimSpace(line)) != len("| VARCHAR |") {
+			t.Fatal(drawn)
 		}
 	}
 }

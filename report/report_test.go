@@ -13,6 +13,7 @@ import (
 	goldmarkhtml "github.com/yuin/goldmark/renderer/html"
 	"golang.org/x/net/html"
 
+	"github.com/mrql/mrql/internal/testing/testenv"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -26,7 +27,7 @@ var markup = []string{
 // markupAndMixes adds random joins of markup's parts to it.
 func markupAndMixes() []string {
 	texts, random := slices.Clone(markup), rand.New(rand.NewPCG(3, 4))
-	for range 500 {
+	for range testenv.Pick(30, 500) {
 		text := ""
 		for range 3 {
 			part := []rune(markup[random.IntN(len(markup))])

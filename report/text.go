@@ -94,13 +94,7 @@ func printableLines(text string) []string {
 	return printableEach(strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n"))
 }
 
-func printableEach(texts []string) []string {
-	printable := make([]string, len(texts))
-	for i, text := range texts {
-		printable[i] = escape.Printable(text)
-	}
-	return printable
-}
+func printableEach(texts []string) []string { return lists.Map(texts, escape.Printable) }
 
 // cutLine parts text at its first line break, of either kind.
 func cutLine(text []byte) (line, rest []byte, found bool) {
