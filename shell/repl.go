@@ -14,10 +14,8 @@ import (
 	"strings"
 
 	"github.com/mrql/mrql"
-	"github.com/mrql/mrql/internal/messages/redact"
 	"github.com/mrql/mrql/report"
 	"github.com/mrql/mrql/shell/editor"
-	"github.com/mrql/mrql/storage/stores"
 )
 
 // Interact is the REPL on standard input. It ends with the input or with ctx, and never because a statement fails.
@@ -48,7 +46,7 @@ func (s *Shell) Interact(ctx context.Context, version string) error {
 		case err != nil:
 			return s.end(ctx, err)
 		}
-		s.warnOfHistory(history.Add(forHistory(text)))
+		s.warnOfHistory(history.Add(strings.TrimSpace(text)))
 		if word := strings.ToLower(strings.Trim(text, "; \t\n")); isBareCommand(word) {
 			text = "." + word
 		}
@@ -79,8 +77,9 @@ func (s *Shell) newEditor(ctx context.Context, interrupts <-chan os.Signal) (*ed
 			return max(cmp.Or(width, 80), 8), cmp.Or(height, 24)
 		},
 		// A signal that came while the statement was typed is not meant for it.
-		Ending:  func() { drain(interrupts) },
-		IsWhole: isWhole, Colours: colours,
+		Ending:     func() { drain(interrupts) },
+		Unfinished: "End the statement with ; and close any quote, or drop it with Ctrl-C.",
+		IsWhole:    isWhole, Colours: colours,
 		Complete: func(text string, cursor int) (int, []editor.Choice) { return s.complete(ctx, text, cursor) },
 	})
 }
@@ -231,12 +230,4 @@ func tokenStyle(kind mrql.TokenKind) string {
 		return "2"
 	}
 	return ""
-}
-
-// forHistory keeps credentials in a store's URL out of the file. Other URLs may be data that a query looks for.
-func forHistory(text string) string {
-	if stores.MentionsRemote(text) {
-		text = redact.URLs(text)
-	}
-	return strings.TrimSpace(text)
 }

@@ -30,6 +30,8 @@ type Config struct {
 	Styled bool
 	// IsWhole reports whether Enter ends the text, and does not just start a line.
 	IsWhole func(text string) bool
+	// Unfinished is shown below a text that is not whole, after a second Enter.
+	Unfinished string
 	// Ending is called for the key that ends a text, before Ctrl-C is a signal again.
 	Ending func()
 	// Colours returns the spans to colour, in order.
@@ -191,6 +193,8 @@ func (e *Editor) footer() []string {
 	switch {
 	case e.menu != nil:
 		return e.menu.lines(&e.Config)
+	case !e.searching && strings.HasSuffix(string(e.text), "\n\n") && !e.IsWhole(string(e.text)):
+		return []string{e.Unfinished}
 	case !e.searching:
 		return nil
 	case !strings.Contains(strings.ToLower(string(e.text)), strings.ToLower(string(e.sought))):

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/mrql/mrql/internal/messages/redact"
 )
 
 const (
@@ -56,12 +58,13 @@ func (h *History) remember(entry string) bool {
 	return true
 }
 
-// Add keeps an entry, unless it repeats the last. After an error, entries are kept only in memory.
+// Add keeps an entry, unless it repeats the last. The file gets it without the credentials in its URLs.
+// After an error, entries are kept only in memory.
 func (h *History) Add(entry string) error {
 	if !h.remember(entry) || h.path == "" {
 		return nil
 	}
-	err := h.append(strconv.Quote(entry) + "\n")
+	err := h.append(strconv.Quote(redact.URLs(entry)) + "\n")
 	if err != nil {
 		h.path = ""
 	}

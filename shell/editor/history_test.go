@@ -75,3 +75,21 @@ func TestTheLastReleasesHistoryIsRead(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestOnlyTheFileLacksCredentials(t *testing.T) {
+	for typed, saved := range map[string]string{
+		"FROM 'S3://k:s@b/a.csv';":            "FROM 'S3://***********';",
+		".open t=https://a:b@c/d":             ".open t=https://***@c/d",
+		"DESCRIBE 'https://c/d?token=abcde';": "DESCRIBE 'https://c/d?***********';",
+		"FROM 'https://c/d?page=2';":          "FROM 'https://c/d?page=2';",
+	} {
+		path := filepath.Join(t.TempDir(), "history")
+		now, _ := OpenHistory(path)
+		if err := now.Add(typed); err != nil {
+			t.Fatal(err)
+		}
+		if later, _ := OpenHistory(path); now.Entries[0] != typed || later.Entries[0] != saved {
+			t.Errorf("%s is recalled as %s, and saved as %s", typed, now.Entries[0], later.Entries[0])
+		}
+	}
+}

@@ -8,10 +8,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/mrql/mrql/internal/messages/redact"
 	"github.com/mrql/mrql/storage"
@@ -124,13 +122,6 @@ func IsWeb(path string) bool {
 	scheme, _, _ := cutScheme(path)
 	return scheme == "http" || scheme == "https"
 }
-
-var remoteMention = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)s3://|hdfs://|(\bfrom|\bjoin|[(\[])\s*'https?://`)
-})
-
-// MentionsRemote reports whether a statement may name a file by such a URL.
-func MentionsRemote(text string) bool { return remoteMention().MatchString(text) }
 
 // ErrReadOnly is the error of writing to a path that IsWeb.
 var ErrReadOnly = http.ErrReadOnly
