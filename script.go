@@ -23,7 +23,10 @@ func (s *Session) Exec(ctx context.Context, out Output, sql string, args ...any)
 
 // Check reports whether sql can be parsed, whether each of its parameters has
 // an argument or an earlier SET VARIABLE, and each argument a parameter. It runs nothing and opens no file.
-func (s *Session) Check(sql string, args ...any) error { return s.engine().Check(sql, args...) }
+func (s *Session) Check(sql string, args ...any) error {
+	_, err := s.engine().Check(sql, args...)
+	return err
+}
 
 // WithMoreToCome returns a context for statements that others will follow, so
 // that they keep a copy of any pipe that they read. Within one Exec that goes without saying.

@@ -26,7 +26,7 @@ func (f *File) Table() Output {
 
 // tableOutput gets no rows through its methods, since a type that widens must start the file again.
 type tableOutput struct {
-	discard
+	Discard
 	file *File
 }
 

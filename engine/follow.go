@@ -5,14 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/mrql/mrql/exec"
 	"github.com/mrql/mrql/formats/source"
 	"github.com/mrql/mrql/internal/cache"
-	"github.com/mrql/mrql/parser"
+	"github.com/mrql/mrql/internal/lists"
 	"github.com/mrql/mrql/plan"
 	"github.com/mrql/mrql/vector"
 )
@@ -213,16 +212,12 @@ func (s *Session) Follow(ctx context.Context, out Output, every time.Duration, s
 	if _, isFile := out.(interface{ isFile() }); isFile {
 		return errors.New("a file takes one result; use Watch to write a new one each time")
 	}
-	results := slices.DeleteFunc(slices.Clone(parsed.statements), func(statement parser.Statement) bool {
-		query, isQuery := statement.(*parser.QueryStatement)
-		return !isQuery || query.Into != nil
-	})
-	if len(results) == 1 {
+	if results, _ := lists.Partition(parsed.statements, HasResult); len(results) == 1 {
 		ctx = WithNewRows(ctx, func() {})
 	}
 	last := new(recorder)
 	return s.Watch(ctx, every, func(ctx context.Context, s *Session) error {
-		r := &recorder{out: cmp.Or[Output](out, discard{})}
+		r := &recorder{out: cmp.Or[Output](out, Discard{})}
 		if err := s.Exec(ctx, r, sql, args...); err != nil || r.equals(last) {
 			return err
 		}

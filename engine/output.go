@@ -89,11 +89,20 @@ func (t *textOutput) write(text []byte) error {
 	return err
 }
 
-// discard is the Output of EXPLAIN ANALYZE's query.
-type discard struct{}
+// Discard is an Output that drops everything. Others embed it for the methods that they have no use for.
+type Discard struct{}
 
-func (discard) Start([]vector.Column) error { return nil }
-func (discard) Partition(string) error      { return nil }
-func (discard) Rows(*vector.Batch) error    { return nil }
-func (discard) Finish() error               { return nil }
-func (discard) Plan([]string) error         { return nil }
+// Start implements Output.
+func (Discard) Start([]vector.Column) error { return nil }
+
+// Partition implements Output.
+func (Discard) Partition(string) error { return nil }
+
+// Rows implements Output.
+func (Discard) Rows(*vector.Batch) error { return nil }
+
+// Finish implements Output.
+func (Discard) Finish() error { return nil }
+
+// Plan implements Output.
+func (Discard) Plan([]string) error { return nil }

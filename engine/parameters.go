@@ -198,7 +198,7 @@ func (q *query) setTimeZone(set *parser.SetTimeZone) error {
 
 // firstRow keeps the values of a result's first row, and counts the rows.
 type firstRow struct {
-	discard
+	Discard
 	values []vector.Value
 	rows   int
 }

@@ -48,7 +48,7 @@ func (q *query) run(statement parser.Statement, out Output) error {
 	if statement.(*parser.QueryStatement).Into != nil {
 		return q.untilNoConflict(q.write, q.planner.Replan)
 	}
-	if _, isDropped := out.(discard); q.ctx.Value(keepResultKey{}) != nil && !isDropped {
+	if _, isDropped := out.(Discard); q.ctx.Value(keepResultKey{}) != nil && !isDropped {
 		return q.showAndKeep(out)
 	}
 	return q.show(out)
@@ -56,7 +56,7 @@ func (q *query) run(statement parser.Statement, out Output) error {
 
 func (q *query) explain(statement *parser.Explain, out Output) error {
 	if statement.Analyze {
-		if err := q.run(statement.Statement, discard{}); err != nil {
+		if err := q.run(statement.Statement, Discard{}); err != nil {
 			return err
 		}
 		return out.Plan(q.analysis)
@@ -69,12 +69,7 @@ func (q *query) explain(statement *parser.Explain, out Output) error {
 }
 
 // printable keeps the names and values in a plan from driving a terminal.
-func printable(lines []string) []string {
-	for i, line := range lines {
-		lines[i] = escape.Printable(line)
-	}
-	return lines
-}
+func printable(lines []string) []string { return lists.Map(lines, escape.Printable) }
 
 func (q *query) execute(p *plan.Plan, options exec.Options, sink exec.Sink) error {
 	run, err := q.runnerFor(p)

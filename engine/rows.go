@@ -24,7 +24,7 @@ func (s *Session) Query(ctx context.Context, sql string, args ...any) (*Rows, er
 	}
 	return s.stream(ctx, func(ctx context.Context, c *cursor) (err error) {
 		for i := 0; err == nil && i < len(parsed.statements); i++ {
-			var out Output = discard{}
+			var out Output = Discard{}
 			if i+1 == len(parsed.statements) {
 				out = c
 			}
@@ -47,6 +47,7 @@ type Rows struct {
 
 // A cursor is the Output that feeds a Rows. Its fields are set before the first batch is sent, or the channel closed.
 type cursor struct {
+	Discard
 	ctx     context.Context
 	batches chan *vector.Batch
 	spare   chan *vector.Batch // those that have been read, for their memory
@@ -147,7 +148,7 @@ func Collect[T any](r *Rows) ([]T, error) {
 	var destination any = row
 	for r.Next() {
 		if *row = *new(T); isPointer {
-			destination = reflect.New(t.Elem()).Interface()
+			destination = reflect.New(t.Elem()).Convert(t).Interface()
 			*row, _ = destination.(T)
 		}
 		if err := r.Scan(destination); err != nil {
@@ -214,6 +215,3 @@ func (c *cursor) Plan(lines []string) error {
 	c.columns = []vector.Column{{Name: "plan", Type: text.Type}}
 	return c.Rows(&vector.Batch{Columns: []*vector.Vector{text}, Len: len(lines)})
 }
-
-func (*cursor) Partition(string) error { return nil }
-func (*cursor) Finish() error          { return nil }

@@ -12,7 +12,7 @@ import (
 func (s *Session) Exec(ctx context.Context, out Output, sql string, args ...any) error {
 	parsed, err := s.parse(sql, args)
 	if out == nil {
-		out = discard{}
+		out = Discard{}
 	}
 	for i := 0; err == nil && i < len(parsed.statements); i++ {
 		err = s.runStatement(ctx, parsed, i, out)
@@ -20,13 +20,20 @@ func (s *Session) Exec(ctx context.Context, out Output, sql string, args ...any)
 	return inScript(sql, err)
 }
 
-// Check parses sql and matches its parameters with args.
-func (s *Session) Check(sql string, args ...any) error {
+// Check parses sql and matches its parameters with args. The caller must not change the statements.
+func (s *Session) Check(sql string, args ...any) ([]parser.Statement, error) {
 	parsed, err := s.parse(sql, args)
 	if err == nil {
 		s.checked.keep(sql, parsed.statements)
 	}
-	return inScript(sql, err)
+	return parsed.statements, inScript(sql, err)
+}
+
+// HasResult reports whether a statement gives its Output rows or a plan.
+func HasResult(statement parser.Statement) bool {
+	query, isQuery := statement.(*parser.QueryStatement)
+	_, explains := statement.(*parser.Explain)
+	return explains || isQuery && query.Into == nil
 }
 
 type moreToComeKey struct{}

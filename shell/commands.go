@@ -221,6 +221,8 @@ func (c *checker) tablesCommand(string) (func() error, error) {
 		for i, table := range tables {
 			if table.View {
 				table.Path = "(a view)"
+			} else if table.Path == "" {
+				table.Path = "(a temporary table)"
 			}
 			rows.Columns[0].SetText(i, []byte(table.Name))
 			rows.Columns[1].SetText(i, []byte(table.Path))

@@ -144,3 +144,9 @@ func TestEveryReaderOnOfferExists(t *testing.T) {
 		}
 	}
 }
+
+func TestTheOnlyTableLendsItsColumnsBeforeFrom(t *testing.T) {
+	if _, choices := newShell(t).complete(t.Context(), "SELECT reg", len("SELECT reg")); len(choices) != 1 || choices[0].Text != "region" {
+		t.Errorf("got %v", choices)
+	}
+}

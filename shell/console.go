@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mrql/mrql/internal/lists"
 	"github.com/mrql/mrql/internal/messages/escape"
 	"github.com/mrql/mrql/internal/messages/redact"
 )
@@ -141,11 +142,7 @@ func (c *Console) paint(on Stream, style, text string) string {
 }
 
 func printableLines(text string) string {
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		lines[i] = escape.Printable(line)
-	}
-	return strings.Join(lines, "\n")
+	return strings.Join(lists.Map(strings.Split(text, "\n"), escape.Printable), "\n")
 }
 
 // An escapingWriter escapes the control characters in whole rows, other than the tabs and line ends that part them.

@@ -111,7 +111,7 @@ func (d *destination) output() (_ mrql.Output, err error) {
 		}
 		return d.current, err
 	}
-	style := report.Style{NoHeader: s.noHeader}
+	style := report.Style{NoHeader: s.noHeader, Memory: s.options.Memory}
 	if d.follower != nil && d.file != nil {
 		style.Reload = d.follower.every
 	}

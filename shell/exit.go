@@ -15,7 +15,7 @@ func (e Exit) Error() string { return "exit status " + strconv.Itoa(int(e)) }
 // exitCommand checks a status that is written out at once, and that of a parameter when it has a value.
 func (c *checker) exitCommand(argument string) (func() error, error) {
 	argument = cmp.Or(argument, "0")
-	written, err := fillIn(argument, func(name string) (string, error) { return "0", c.check("SELECT $" + name) })
+	written, err := fillIn(argument, c.checkParameter)
 	if err == nil {
 		_, err = parseStatus(written)
 	}

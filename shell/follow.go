@@ -14,7 +14,9 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/mrql/mrql"
+	"github.com/mrql/mrql/engine"
 	"github.com/mrql/mrql/internal/messages/plural"
+	"github.com/mrql/mrql/parser"
 )
 
 // A follower takes what each refresh writes to the main destination.
@@ -62,7 +64,7 @@ func (d *destination) takesNewRows(scripts []Script) bool {
 		for _, step := range script.steps() {
 			if step.isCommand() && !strings.HasPrefix(strings.ToLower(step.text()), ".mode") {
 				return false
-			} else if !step.isCommand() && step.hasResult() {
+			} else if statements, _ := parser.Parse(step.text()); slices.ContainsFunc(statements, engine.HasResult) {
 				results++
 			}
 		}

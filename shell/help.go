@@ -29,6 +29,8 @@ FROM _;                             the rows of the last result
 SUMMARIZE sales;                    counts, ranges and means of each column
 EXPLAIN [ANALYZE] query;            the MapReduce stages [and their counters]
 CREATE VIEW name AS query;          names a query for this session
+CREATE TABLE name AS query;         keeps its rows for this session
+CREATE MACRO f(x) AS expression;    names an expression
 SET VARIABLE name = value;          gives $name a value, unless -p did
 `},
 		{"from", `FROM 'sales.csv'                    a file, read by its extension

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/mrql/mrql/engine"
 	"github.com/mrql/mrql/report"
 	"github.com/mrql/mrql/vector"
 )
@@ -24,7 +25,7 @@ func proseCommand(add func(*Shell, string) error) func(*checker, string) (func()
 }
 
 func (c *checker) checkParameters(text string) error {
-	_, err := fillIn(text, func(name string) (string, error) { return "", c.check("SELECT $" + name) })
+	_, err := fillIn(text, c.checkParameter)
 	return err
 }
 
@@ -109,7 +110,10 @@ func (s *Shell) parameter(name string) (string, error) {
 }
 
 // firstValue is an Output for a result of one cell.
-type firstValue struct{ text string }
+type firstValue struct {
+	engine.Discard
+	text string
+}
 
 func (v *firstValue) Rows(rows *vector.Batch) error {
 	column, err := rows.Load(0, nil, new(vector.Vector))
@@ -118,8 +122,3 @@ func (v *firstValue) Rows(rows *vector.Batch) error {
 	}
 	return err
 }
-
-func (*firstValue) Start([]vector.Column) error { return nil }
-func (*firstValue) Partition(string) error      { return nil }
-func (*firstValue) Finish() error               { return nil }
-func (*firstValue) Plan([]string) error         { return nil }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -96,34 +95,6 @@ func (s *step) token(i int) string {
 		return ""
 	}
 	return s.text()[s.tokens[i].Start:s.tokens[i].End]
-}
-
-// verb returns the first word of a statement, or of the change that follows its WITH.
-func (s *step) verb() string {
-	for i := 0; s.word(0) == "WITH" && i < len(s.tokens); i++ {
-		if s.token(i) == "(" {
-			if i = s.closing(i); slices.Contains([]string{"INSERT", "UPDATE", "DELETE"}, s.word(i+1)) {
-				return s.word(i + 1)
-			}
-		}
-	}
-	return s.word(0)
-}
-
-// hasResult reports whether a statement gives rows or a plan.
-func (s *step) hasResult() bool {
-	switch s.verb() {
-	case "CREATE", "DROP", "SET", "RESET", "INSERT", "UPDATE", "DELETE", "TRUNCATE", "ALTER", "COPY":
-		return false
-	case "EXPLAIN":
-		return true
-	}
-	for i, next := range s.tokens {
-		if (next.Kind == mrql.StringToken || next.Kind == mrql.ParameterToken) && s.word(i-1) == "INTO" {
-			return false
-		}
-	}
-	return true
 }
 
 // steps cuts a script up. It does not check the steps.

@@ -19,6 +19,7 @@ import (
 	"github.com/mrql/mrql/engine"
 	"github.com/mrql/mrql/internal/messages/suggest"
 	"github.com/mrql/mrql/internal/values/pattern"
+	"github.com/mrql/mrql/parser"
 	"github.com/mrql/mrql/report"
 	"github.com/mrql/mrql/shell/editor"
 )
@@ -28,6 +29,7 @@ type Options struct {
 	Format     string            // one of Formats, or empty for the destination's default
 	Output     string            // a file to write in place of standard output
 	NoHeader   bool              // for csv, tsv and table
+	Memory     int64             // the session's limit, which charts keep to; 0 for none
 	NoInit     bool              // the REPL does without its start-up file
 	Parameters map[string]string // by name in lower case
 }
@@ -159,6 +161,7 @@ type checker struct {
 	setsFormat bool          // a step is .mode or .output
 	readsLast  bool          // a step may name the last result
 	prints     bool          // a step has a result, or prose
+	writes     bool          // a step has INTO
 }
 
 // A CallError is a fault in the command line, found after the flags were read.
@@ -179,6 +182,9 @@ func (c *checker) checkOptions() error {
 	}
 	if c.options.NoHeader && !c.setsFormat && !hasHeader(c.main.format()) {
 		return CallError{fmt.Errorf("--no-header is for table, csv and tsv, not %s", c.main.format())}
+	}
+	if c.options.NoHeader && c.writes && !c.prints {
+		return CallError{errors.New("--no-header is for printed results; write INTO 'path' (header => false)")}
 	}
 	if c.main.file != nil && !c.prints {
 		return CallError{noResultFor(c.main.path)}
@@ -215,13 +221,22 @@ func (c *checker) add(script Script) error {
 }
 
 func (c *checker) statement(step *step) (func() error, error) {
-	if c.check(step.text()) != nil {
-		return nil, c.check(step.padded())
+	statements, err := c.check(step.text())
+	if err != nil {
+		_, err = c.check(step.padded())
+		return nil, err
 	}
-	if step.word(0) == "SET" && step.word(1) == "VARIABLE" {
-		c.variables = append(c.variables, strings.ToLower(unquote(step.token(2))))
+	for _, statement := range statements {
+		switch statement := statement.(type) {
+		case *parser.SetVariable:
+			if statement.Value != nil {
+				c.variables = append(c.variables, strings.ToLower(statement.Name))
+			}
+		case *parser.QueryStatement:
+			c.writes = c.writes || statement.Into != nil
+		}
 	}
-	hasResult := step.hasResult()
+	hasResult := slices.ContainsFunc(statements, engine.HasResult)
 	c.prints = c.prints || hasResult
 	for i := range step.tokens {
 		c.readsLast = c.readsLast || step.token(i) == "_" || step.token(i) == `"_"`
@@ -236,17 +251,23 @@ func (c *checker) statement(step *step) (func() error, error) {
 	}, nil
 }
 
-func (c *checker) check(sql string) error {
-	values := map[string]string{}
+func (c *checker) check(sql string) ([]parser.Statement, error) {
+	session, values := (*engine.Session)(c.session), map[string]string{}
 	for _, name := range c.variables {
 		values[name] = ""
 	}
 	maps.Copy(values, c.parameters)
-	if c.session.Check(sql, arguments(values, c.noteParameters(sql))...) == nil {
-		return nil
+	if statements, err := session.Check(sql, arguments(values, c.noteParameters(sql))...); err == nil {
+		return statements, nil
 	}
 	// With every name, the error can suggest the nearest.
-	return c.session.Check(sql, arguments(values, slices.Collect(maps.Keys(values)))...)
+	return session.Check(sql, arguments(values, slices.Collect(maps.Keys(values)))...)
+}
+
+// checkParameter is a value for fillIn that only checks that there will be one.
+func (c *checker) checkParameter(name string) (string, error) {
+	_, err := c.check("SELECT $" + name)
+	return "0", err
 }
 
 func (c *checker) noteParameters(sql string) []string {

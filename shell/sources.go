@@ -192,6 +192,9 @@ func fieldsAt(fields []vector.Column, path []string) []vector.Column {
 
 // namesInScope returns the columns of the sources, and the statement's aliases.
 func (c *completion) namesInScope(sources []source) []string {
+	if tables := c.tableNames(); len(sources) == 0 && len(tables) == 1 { // FROM is typed later, and is likely to name it
+		sources = []source{{sql: mrql.QuoteName(tables[0])}}
+	}
 	names := namesOf(c.columns(sources, ""))
 	for i := range c.tokens {
 		if c.word(i-1) == "AS" && c.isWord(i) && i != c.at && c.token(i+1) != ")" {

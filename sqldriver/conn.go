@@ -8,7 +8,6 @@ import (
 	"github.com/mrql/mrql"
 	"github.com/mrql/mrql/engine"
 	"github.com/mrql/mrql/parser"
-	"github.com/mrql/mrql/vector"
 )
 
 type conn struct {
@@ -40,14 +39,12 @@ func (c *conn) ExecContext(ctx context.Context, query string, args []driver.Name
 }
 
 // A rowCounter drops results, and adds up the rows that statements store, change or delete.
-type rowCounter struct{ affected driver.RowsAffected }
+type rowCounter struct {
+	engine.Discard
+	affected driver.RowsAffected
+}
 
-func (r *rowCounter) Affected(rows int64)       { r.affected += driver.RowsAffected(rows) }
-func (*rowCounter) Start([]vector.Column) error { return nil }
-func (*rowCounter) Partition(string) error      { return nil }
-func (*rowCounter) Rows(*vector.Batch) error    { return nil }
-func (*rowCounter) Finish() error               { return nil }
-func (*rowCounter) Plan([]string) error         { return nil }
+func (r *rowCounter) Affected(rows int64) { r.affected += driver.RowsAffected(rows) }
 
 func (c *conn) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
 	result, err := (*engine.Session)(c.session).Query(ctx, query, arguments(args)...)

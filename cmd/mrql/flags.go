@@ -56,7 +56,7 @@ type call struct {
 	script, tempDir, cache       string
 	completion                   string
 	workers                      int
-	memory, cacheSize            int64
+	cacheSize                    int64
 	every                        time.Duration
 	follow, stats, help, version bool
 }
@@ -97,7 +97,7 @@ func (c *call) flags() *pflag.FlagSet {
 		return nil
 	})
 	flags.Func("memory", "let queries hold this `SIZE`, such as 500MB (default: half of all memory)", func(text string) (err error) {
-		c.memory, err = parseMemory(text)
+		c.Memory, err = parseMemory(text)
 		return err
 	})
 	flags.StringVar(&c.tempDir, "temp-dir", "", "put the rest in `DIR` (default: the system's)")

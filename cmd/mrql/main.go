@@ -92,10 +92,10 @@ func wrongCall(console *shell.Console, err error) int {
 }
 
 func (c call) run(ctx context.Context, interactive bool, in io.Reader, console *shell.Console) (err error) {
-	if c.memory == 0 {
-		c.memory = mrql.DefaultMemory()
+	if c.Memory == 0 {
+		c.Memory = mrql.DefaultMemory()
 	}
-	limitGarbage(c.memory)
+	limitGarbage(c.Memory)
 	options := c.sessionOptions(in, console)
 	if !interactive && !c.follow {
 		options.Notice = onceEach(options.Notice)
@@ -161,7 +161,7 @@ func onceEach(tell func(string)) func(string) {
 }
 
 func (c call) sessionOptions(in io.Reader, console *shell.Console) mrql.Options {
-	options := mrql.Options{Workers: c.workers, Memory: c.memory, TempDir: c.tempDir, Stdin: in, Notice: console.Tell, AllowCommands: true}
+	options := mrql.Options{Workers: c.workers, Memory: c.Memory, TempDir: c.tempDir, Stdin: in, Notice: console.Tell, AllowCommands: true}
 	options.Cache, options.CacheSize = c.cache, c.cacheSize
 	if c.stats {
 		options.Stats = console.Note

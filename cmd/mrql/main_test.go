@@ -108,6 +108,8 @@ func TestCallsThatFail(t *testing.T) {
 		{[]string{"--csv=false"}, 2, "it takes no value"},
 		{[]string{"-headers", "-c", "SELECT 1"}, 2, "unknown flag: --headers"},
 		{[]string{"--json", "--no-header", "-c", "SELECT 1"}, 2, "--no-header is for table, csv and tsv, not json"},
+		{[]string{"--no-header", "-c", "SELECT 1 INTO 'a.csv'"}, 2, "write INTO 'path' (header => false)"},
+		{[]string{"-o", "a.csv", "-c", "SET threads = 2; LOAD json; CREATE TABLE t (a INT); MERGE INTO t USING t u ON false WHEN MATCHED THEN DELETE"}, 2, "there is no result to write"},
 		{[]string{"-c", "SELECT 1;\n.edit"}, 1, ".edit is for the REPL"},
 		{[]string{"-c", "SELECT 1;\n.exit 256"}, 1, `.exit takes a status from 0 to 255, not "256"`},
 		{[]string{"-c", "FROM _"}, 1, "there is no table named _"},
