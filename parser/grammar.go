@@ -3,6 +3,7 @@ package parser
 import (
 	"errors"
 	"reflect"
+	"slices"
 	"sync"
 
 	"github.com/alecthomas/participle/v2"
@@ -121,4 +122,49 @@ func expect(lex *lexer.PeekingLexer, word string) {
 	if !accept(lex, word) {
 		panic(mismatch{found: lex.Peek().Pos, expected: []string{word}})
 	}
+}
+
+// acceptAll passes over some words, which must all be there if the first is.
+func acceptAll(lex *lexer.PeekingLexer, words ...string) bool {
+	if !accept(lex, words[0]) {
+		return false
+	}
+	for _, word := range words[1:] {
+		expect(lex, word)
+	}
+	return true
+}
+
+// acceptIf passes over IF and the words after it, unless IF is a name.
+func acceptIf(lex *lexer.PeekingLexer, words ...string) bool {
+	return spelling(ahead(lex, 1)) == words[0] && acceptAll(lex, append([]string{"IF"}, words...)...)
+}
+
+// expectOne passes over one of some words, and returns it.
+func expectOne(lex *lexer.PeekingLexer, words ...string) string {
+	if !slices.Contains(words, spelling(lex.Peek())) {
+		panic(mismatch{found: lex.Peek().Pos, expected: words})
+	}
+	return spelling(lex.Next())
+}
+
+func expectName(lex *lexer.PeekingLexer) string {
+	if !isName(lex.Peek()) {
+		panic(mismatch{found: lex.Peek().Pos, expected: []string{aName}})
+	}
+	return unquote(lex.Next().Value)
+}
+
+// commaList parses items up to a ).
+func commaList(lex *lexer.PeekingLexer, item func()) {
+	for item(); accept(lex, ","); {
+		item()
+	}
+	expect(lex, ")")
+}
+
+func parseNames(lex *lexer.PeekingLexer) (names []string) {
+	expect(lex, "(")
+	commaList(lex, func() { names = append(names, expectName(lex)) })
+	return names
 }

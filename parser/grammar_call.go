@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/alecthomas/participle/v2/lexer"
+	"github.com/mrql/mrql/internal/lists"
 )
 
 // parseCall parses a word and the parentheses that follow it.
@@ -80,10 +81,23 @@ func orderWithin(call *Call, order []OrderItem) {
 	case !isPercentile:
 		call.Args, call.OrderBy = append(call.Args, order[0].Expr), order
 	case order[0].Descending:
-		call.Name, call.Args = "quantile_"+kind, []Expr{order[0].Expr, &Unary{Pos: call.Pos, Op: "-", Operand: call.Args[0]}}
+		call.Name, call.Args = "quantile_"+kind, []Expr{order[0].Expr, fromTop(call.Args[0])}
 	default:
 		call.Name, call.Args = "quantile_"+kind, []Expr{order[0].Expr, call.Args[0]}
 	}
+}
+
+// fromTop returns the fraction of a quantile that counts from the greatest value: its negative, which 0 lacks.
+func fromTop(fraction Expr) Expr {
+	switch e := fraction.(type) {
+	case *List:
+		return &List{Pos: e.Pos, Items: lists.Map(e.Items, fromTop)}
+	case *Literal:
+		if e.Kind == NumberLiteral && strings.Trim(e.Text, "0.") == "" {
+			return &Literal{Pos: e.Pos, Kind: NumberLiteral, Text: "1"}
+		}
+	}
+	return &Unary{Pos: fraction.Position(), Op: "-", Operand: fraction}
 }
 
 type argumentsRule struct {

@@ -1,58 +1,10 @@
 package parser
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/alecthomas/participle/v2/lexer"
 )
-
-// acceptAll passes over some words, which must all be there if the first is.
-func acceptAll(lex *lexer.PeekingLexer, words ...string) bool {
-	if !accept(lex, words[0]) {
-		return false
-	}
-	for _, word := range words[1:] {
-		expect(lex, word)
-	}
-	return true
-}
-
-// acceptIf passes over IF and the words after it, unless IF is a name.
-func acceptIf(lex *lexer.PeekingLexer, words ...string) bool {
-	return spelling(ahead(lex, 1)) == words[0] && acceptAll(lex, append([]string{"IF"}, words...)...)
-}
-
-// expectOne passes over one of some words, and returns it.
-func expectOne(lex *lexer.PeekingLexer, words ...string) string {
-	if !slices.Contains(words, spelling(lex.Peek())) {
-		panic(mismatch{found: lex.Peek().Pos, expected: words})
-	}
-	return spelling(lex.Next())
-}
-
-func expectName(lex *lexer.PeekingLexer) string {
-	if !isName(lex.Peek()) {
-		panic(mismatch{found: lex.Peek().Pos, expected: []string{aName}})
-	}
-	return unquote(lex.Next().Value)
-}
-
-// commaList parses items up to a ), before which a comma may stand.
-func commaList(lex *lexer.PeekingLexer, item func()) {
-	for item(); accept(lex, ",") && spelling(lex.Peek()) != ")"; {
-		item()
-	}
-	expect(lex, ")")
-}
-
-func parseNames(lex *lexer.PeekingLexer) (names []string) {
-	expect(lex, "(")
-	commaList(lex, func() { names = append(names, expectName(lex)) })
-	return names
-}
-
-func parseValue(lex *lexer.PeekingLexer) Expr { return requireOperators(lex, orLevel, 0) }
 
 func parseTableName(lex *lexer.PeekingLexer) *TableName {
 	return &TableName{Pos: position(lex.Peek().Pos), Name: expectQualified(lex).String()}

@@ -17,7 +17,7 @@ func parseList(lex *lexer.PeekingLexer) Expr {
 	list := &List{Pos: position(lex.Next().Pos)}
 	var result Expr = list
 	parseItems(lex, "]", func() {
-		list.Items = append(list.Items, requireOperators(lex, orLevel, 0))
+		list.Items = append(list.Items, parseValue(lex))
 		if len(list.Items) == 1 && accept(lex, "FOR") {
 			if result = match[comprehensionRule](lex).node(list.Pos, list.Items[0]); lex.Peek().Value == "," {
 				expect(lex, "]")
@@ -71,9 +71,9 @@ func parseMap(lex *lexer.PeekingLexer) *Call {
 	keys, values := &List{Pos: pos}, &List{Pos: pos}
 	expect(lex, "{")
 	parseItems(lex, "}", func() {
-		keys.Items = append(keys.Items, requireOperators(lex, orLevel, 0))
+		keys.Items = append(keys.Items, parseValue(lex))
 		expect(lex, ":")
-		values.Items = append(values.Items, requireOperators(lex, orLevel, 0))
+		values.Items = append(values.Items, parseValue(lex))
 	})
 	return &Call{Pos: pos, Name: "map", Args: []Expr{keys, values}}
 }
@@ -134,5 +134,5 @@ func parseLambda(lex *lexer.PeekingLexer) *Lambda {
 	}
 	pos := position(lex.Peek().Pos)
 	*lex = rest
-	return &Lambda{Pos: pos, Parameters: names, Body: requireOperators(lex, orLevel, 0)}
+	return &Lambda{Pos: pos, Parameters: names, Body: parseValue(lex)}
 }

@@ -83,7 +83,7 @@ func parseParenthesised(lex *lexer.PeekingLexer) (inner Expr) {
 	if open := lex.Next(); open.Type == listOpenToken {
 		inner = &Row{Pos: position(open.Pos), Items: parseExprList(lex)}
 	} else {
-		inner = requireOperators(lex, orLevel, 0)
+		inner = parseValue(lex)
 	}
 	expect(lex, ")")
 	return inner
@@ -211,7 +211,7 @@ func (s *star) Parse(lex *lexer.PeekingLexer) error {
 	}
 	all := &Star{Pos: position(first.Pos), Table: table}
 	starClause(lex, "EXCLUDE", func() { all.Exclude = append(all.Exclude, parseExcluded(lex)) })
-	starClause(lex, "REPLACE", func() { all.Replace = append(all.Replace, parseAlias(lex, requireOperators(lex, orLevel, 0))) })
+	starClause(lex, "REPLACE", func() { all.Replace = append(all.Replace, parseAlias(lex, parseValue(lex))) })
 	starClause(lex, "RENAME", func() { all.Rename = append(all.Rename, parseAlias(lex, parseName(lex))) })
 	s.node = all
 	if op := nextInfix(lex); slices.Contains([]string{"LIKE", "ILIKE", "GLOB", "SIMILAR TO", "~"}, op.name) {

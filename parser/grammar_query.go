@@ -170,7 +170,7 @@ func (l *exprList) Parse(lex *lexer.PeekingLexer) error {
 
 func parseExprList(lex *lexer.PeekingLexer) (items []Expr) {
 	for more := true; more; more = accept(lex, ",") {
-		items = append(items, requireOperators(lex, orLevel, 0))
+		items = append(items, parseValue(lex))
 	}
 	return items
 }

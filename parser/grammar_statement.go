@@ -78,7 +78,7 @@ func parseTimeZone(lex *lexer.PeekingLexer) *SetTimeZone {
 		expect(lex, "=")
 	}
 	if !accept(lex, "DEFAULT") && !accept(lex, "LOCAL") {
-		set.Value = requireOperators(lex, orLevel, 0)
+		set.Value = parseValue(lex)
 	}
 	if bare, ok := set.Value.(*Name); ok && len(bare.Parts) == 1 {
 		set.Value = &Literal{Pos: bare.Pos, Kind: StringLiteral, Text: bare.Parts[0]}

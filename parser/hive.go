@@ -57,7 +57,9 @@ func parseDirectory(lex *lexer.PeekingLexer) *Into {
 	if acceptAll(lex, "STORED", "AS") || options == nil && accept(lex, "USING") {
 		format = strings.ToLower(expectName(lex))
 	}
-	if format = cmp.Or(storedFormats[format], format); format != "hive" {
+	if format = cmp.Or(storedFormats[format], format); format == "sequence" && options != nil {
+		panic(Errorf(options[0], "a SequenceFile is written as keys and values, without a ROW FORMAT"))
+	} else if format != "hive" {
 		options = nil // as in Hive, other formats have no use for delimiters
 	}
 	if acceptAll(lex, "OPTIONS", "(") {

@@ -78,6 +78,8 @@ func (t *tightExpr) Parse(lex *lexer.PeekingLexer) error {
 	return nil
 }
 
+func parseValue(lex *lexer.PeekingLexer) Expr { return requireOperators(lex, orLevel, 0) }
+
 func requireOperators(lex *lexer.PeekingLexer, lowest level, nesting int) Expr {
 	e := parseOperators(lex, lowest, nesting)
 	if e == nil {

@@ -3,6 +3,7 @@ package parser
 import (
 	"strconv"
 	"strings"
+	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/alecthomas/participle/v2/lexer"
@@ -85,6 +86,9 @@ func appendEscaped(value []byte, text string) (_ []byte, length int) {
 	case 'u', 'U':
 		digits := map[byte]int{'u': 4, 'U': 8}[c]
 		if n, end := number(1, digits, 16); end == 1+digits {
+			if pair, err := strconv.ParseUint(strings.TrimPrefix(text[end:min(end+6, len(text))], `\u`), 16, 16); err == nil && utf16.IsSurrogate(rune(n)) && text[end] == '\\' {
+				n, end = uint64(utf16.DecodeRune(rune(n), rune(pair))), min(end+6, len(text))
+			}
 			return utf8.AppendRune(value, rune(n)), end
 		}
 	default:
