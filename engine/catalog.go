@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/mrql/mrql/internal/lists"
@@ -95,9 +94,9 @@ func (q *query) createMacro(macro *parser.CreateMacro) error {
 	} else if !parser.IsCallable(macro.Name) {
 		return parser.Errorf(macro, "%s cannot name a macro: write one word that SQL does not use", parser.QuoteName(macro.Name))
 	}
-	switch exists := (*macros)[macro.Name] != nil; {
+	switch exists := (*macros).Get(macro.Name) != nil; {
 	case !exists || macro.Replace:
-		*macros = with(*macros, macro.Name, macro)
+		*macros = (*macros).With(macro.Name, macro)
 	case !macro.IfNotExists:
 		return parser.Errorf(macro, "the macro %s exists: write CREATE OR REPLACE MACRO to change it", parser.QuoteName(macro.Name))
 	}
@@ -108,7 +107,7 @@ func (q *query) createMacro(macro *parser.CreateMacro) error {
 func (s *Session) Macros() (scalars, tables []string) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	return slices.Sorted(maps.Keys(s.catalog.Macros)), slices.Sorted(maps.Keys(s.catalog.TableMacros))
+	return s.catalog.Macros.Names(), s.catalog.TableMacros.Names()
 }
 
 func (s *Session) drop(drop *parser.Drop) error {
@@ -118,12 +117,12 @@ func (s *Session) drop(drop *parser.Drop) error {
 	switch {
 	case drop.Kind == "VIEW" && c.Views.Get(name) != nil:
 		c.Views = c.Views.With(name, nil)
-	case drop.Kind == "TABLE" && c.Temporaries[name] != nil:
+	case drop.Kind == "TABLE" && c.Temporaries.Get(name) != nil:
 		s.dropTable(name)
-	case drop.Kind == "MACRO" && c.Macros[name] != nil:
-		c.Macros = without(c.Macros, name)
-	case isMacro && c.TableMacros[name] != nil:
-		c.TableMacros = without(c.TableMacros, name)
+	case drop.Kind == "MACRO" && c.Macros.Get(name) != nil:
+		c.Macros = c.Macros.With(name, nil)
+	case isMacro && c.TableMacros.Get(name) != nil:
+		c.TableMacros = c.TableMacros.With(name, nil)
 	case !isMacro && c.KindOf(name) != "":
 		return parser.Errorf(drop, "DROP %s cannot drop %s, which is %s", drop.Kind, parser.QuoteName(drop.Name), c.KindOf(name))
 	case !drop.IfExists:

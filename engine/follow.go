@@ -134,8 +134,8 @@ func (s *Session) fork(w *watch) *Session {
 		life: s.life, catalog: s.catalog, functions: s.functions, memoryCache: cmp.Or(s.memoryCache, w.cache), watch: w,
 	}
 	child.options.Notice, child.catalog.Env.Notice, child.catalog.Env.Follower = w.tell, w.tell, w.Follower
-	for _, table := range s.catalog.Temporaries {
-		table.Rows.Hold()
+	for _, name := range s.catalog.Temporaries.Names() {
+		s.catalog.Temporaries.Get(name).Rows.Hold()
 	}
 	for _, stream := range s.catalog.Env.Streams {
 		stream.Hold()
@@ -146,7 +146,7 @@ func (s *Session) fork(w *watch) *Session {
 func (s *Session) dropTables() {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	for name := range s.catalog.Temporaries {
+	for _, name := range s.catalog.Temporaries.Names() {
 		s.dropTable(name)
 	}
 	for _, stream := range s.catalog.Env.Streams {

@@ -51,7 +51,7 @@ func (q *query) showAndKeep(out Output) error {
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
 	q.dropTable(bind.LastResult)
-	q.catalog.Temporaries = with(q.catalog.Temporaries, bind.LastResult, q.planner.ResultTable(k.columns, k.builder.Rows, k.lost))
+	q.catalog.Temporaries = q.catalog.Temporaries.With(bind.LastResult, q.planner.ResultTable(k.columns, k.builder.Rows, k.lost))
 	return nil
 }
 

@@ -30,9 +30,7 @@ type arguments struct{ given, defaults map[string]any }
 func (s *Session) argumentsFor(statements []parser.Statement, args []any) (arguments, error) {
 	a := arguments{given: map[string]any{}, defaults: map[string]any{}}
 	s.mutex.Lock()
-	for name, value := range s.catalog.Variables {
-		a.defaults[name] = value
-	}
+	variables := s.catalog.Variables
 	s.mutex.Unlock()
 	plain := 0
 	for _, arg := range args {
@@ -45,7 +43,7 @@ func (s *Session) argumentsFor(statements []parser.Statement, args []any) (argum
 			return a, err
 		}
 	}
-	return a, a.check(statements, plain)
+	return a, a.check(statements, plain, variables)
 }
 
 func (a arguments) add(arg sql.NamedArg) error {
@@ -94,15 +92,18 @@ func parameterValue(arg any) (any, error) {
 	return given, nil
 }
 
-func (a arguments) check(statements []parser.Statement, plain int) error {
-	known := slices.Concat(slices.Sorted(maps.Keys(a.given)), slices.Sorted(maps.Keys(a.defaults)))
+// check also takes the defaults that the statements need from some variables.
+func (a arguments) check(statements []parser.Statement, plain int, variables *bind.Named[vector.Value]) error {
+	known := slices.Sorted(maps.Keys(a.given))
 	highest, used := 0, map[string]bool{}
 	for _, statement := range statements {
 		for _, p := range parser.Parameters(statement) {
 			name := strings.ToLower(p.Name)
 			used[name] = true
-			if highest = max(highest, p.Number()); a.given[name] == nil && !slices.Contains(known, name) {
-				return missing(p, known)
+			if highest = max(highest, p.Number()); variables.Get(name) != nil {
+				a.defaults[name] = *variables.Get(name)
+			} else if a.given[name] == nil && !slices.Contains(known, name) {
+				return missing(p, slices.Concat(known, variables.Names()))
 			}
 		}
 		if set, ok := statement.(*parser.SetVariable); ok && set.Value != nil {
@@ -162,7 +163,7 @@ func (q *query) setVariable(set *parser.SetVariable, a arguments) error {
 		delete(a.defaults, name)
 		q.mutex.Lock()
 		defer q.mutex.Unlock()
-		q.catalog.Variables = without(q.catalog.Variables, name)
+		q.catalog.Variables = q.catalog.Variables.With(name, nil)
 		return nil
 	}
 	value, err := q.evaluate(set.Value, "a variable")
@@ -172,7 +173,7 @@ func (q *query) setVariable(set *parser.SetVariable, a arguments) error {
 	a.defaults[name] = value
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
-	q.catalog.Variables = with(q.catalog.Variables, name, value)
+	q.catalog.Variables = q.catalog.Variables.With(name, &value)
 	return nil
 }
 

@@ -118,5 +118,5 @@ func (q *query) observe(p *plan.Plan, run func() ([]*exec.Stats, error)) error {
 		q.analysis = append(q.analysis, fmt.Sprintf("Ran in %.3f s on %s", time.Since(start).Seconds(), where))
 		q.stats = statsOf(p, q.analysis)
 	}
-	return planner.Suspect(p, err)
+	return q.planner.Suspect(p, err)
 }

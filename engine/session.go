@@ -72,6 +72,7 @@ type Session struct {
 	mutex     sync.Mutex
 	catalog   bind.Catalog // without its Functions, which are made for each statement
 	functions map[string]Function
+	snapshots []*snapshot // of the running statements
 }
 
 // Open returns a new session, which the caller must Close.
@@ -153,10 +154,7 @@ func (s *Session) perform(ctx context.Context, options planner.Options, work fun
 	if err = cmp.Or(context.Cause(s.life), ctx.Err()); err == nil {
 		s.busy.Add(1)
 		defer s.busy.Done()
-		for _, table := range catalog.Temporaries {
-			table.Rows.Hold()
-			defer table.Rows.Release()
-		}
+		defer s.holdTables()()
 		for _, stream := range catalog.Env.Streams {
 			stream.Hold()
 			defer stream.Release()

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -115,7 +116,7 @@ func (q *query) checkChange(statement parser.TableChange) (skipped bool, _ error
 // checkTableName refuses a name that something else has. The caller holds the mutex.
 func (s *Session) checkTableName(at parser.Node, name string, replace bool) error {
 	switch kind := s.catalog.KindOf(name); {
-	case s.catalog.Temporaries[strings.ToLower(name)] == nil && kind != "":
+	case s.catalog.Temporaries.Get(strings.ToLower(name)) == nil && kind != "":
 		return parser.Errorf(at, "%s is already the name of %s", parser.QuoteName(name), kind)
 	case kind != "" && !replace:
 		return parser.Errorf(at, "the table %s exists: DROP it first, or write CREATE OR REPLACE TABLE", parser.QuoteName(name))
@@ -181,7 +182,7 @@ func (q *query) queryRepeatedKey(table *bind.Temporary, names []string) ([]vecto
 	if err != nil {
 		return nil, err
 	}
-	catalog := bind.Catalog{Temporaries: map[string]*bind.Temporary{"t": table}}
+	catalog := bind.Catalog{Temporaries: new(bind.Named[bind.Temporary]).With("t", table)}
 	check := &query{Session: q.Session, ctx: q.ctx, planner: planner.New(q.ctx, catalog, q.planning)}
 	var repeated firstRow
 	err = check.run(statements[0], &repeated)
@@ -201,14 +202,42 @@ func (q *query) publish(statement parser.TableChange, table *bind.Temporary) err
 	}
 	table.Rows.Hold()
 	q.dropTable(old)
-	q.catalog.Temporaries = with(q.catalog.Temporaries, name, table)
+	q.catalog.Temporaries = q.catalog.Temporaries.With(name, table)
 	return nil
 }
 
-// dropTable forgets a table, if there is one. Statements that began earlier still hold its rows. The caller holds the mutex.
-func (s *Session) dropTable(name string) {
-	if table := s.catalog.Temporaries[name]; table != nil {
-		table.Rows.Release()
-		s.catalog.Temporaries = without(s.catalog.Temporaries, name)
+// A snapshot is the tables that a statement began with, and the rows of those that have been dropped since.
+type snapshot struct {
+	tables *bind.Named[bind.Temporary]
+	held   []*temporary.Rows
+}
+
+// holdTables keeps the rows of the present tables until release. The caller holds the mutex, and release takes it.
+func (s *Session) holdTables() (release func()) {
+	own := &snapshot{tables: s.catalog.Temporaries}
+	s.snapshots = append(s.snapshots, own)
+	return func() {
+		s.mutex.Lock()
+		defer s.mutex.Unlock()
+		s.snapshots = slices.DeleteFunc(s.snapshots, func(other *snapshot) bool { return other == own })
+		for _, rows := range own.held {
+			rows.Release()
+		}
 	}
+}
+
+// dropTable forgets a table, if there is one. Statements that began earlier then hold its rows. The caller holds the mutex.
+func (s *Session) dropTable(name string) {
+	table := s.catalog.Temporaries.Get(name)
+	if table == nil {
+		return
+	}
+	for _, running := range s.snapshots {
+		if running.tables.Get(name) == table {
+			table.Rows.Hold()
+			running.held = append(running.held, table.Rows)
+		}
+	}
+	table.Rows.Release()
+	s.catalog.Temporaries = s.catalog.Temporaries.With(name, nil)
 }

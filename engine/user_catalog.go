@@ -48,7 +48,7 @@ func nameTaken(name string) error {
 func (s *Session) RemoveTable(name string) error {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if c, key := &s.catalog, strings.ToLower(name); c.Views.Get(key) != nil || c.Temporaries[key] != nil {
+	if c, key := &s.catalog, strings.ToLower(name); c.Views.Get(key) != nil || c.Temporaries.Get(key) != nil {
 		return fmt.Errorf("%s is %s that SQL has made: remove it with DROP", parser.QuoteName(name), c.KindOf(name))
 	} else if c.KindOf(name) == "" {
 		return fmt.Errorf("there is no table named %s", parser.QuoteName(name))
@@ -59,7 +59,7 @@ func (s *Session) RemoveTable(name string) error {
 // freeName removes any table of the program's that has a name. The caller holds the mutex.
 func (s *Session) freeName(name string) error {
 	c, key := &s.catalog, strings.ToLower(name)
-	if c.Views.Get(key) != nil || c.Temporaries[key] != nil {
+	if c.Views.Get(key) != nil || c.Temporaries.Get(key) != nil {
 		return nameTaken(name)
 	} else if err := context.Cause(s.life); err != nil {
 		return err

@@ -40,7 +40,7 @@ func (j *job) Broadcast(stage *plan.Stage, tasks []Task) (finishing []Task, sent
 		defer done()
 		defer j.statsOf(stage).time()()
 		err = catchPanic(func() (err error) {
-			if needsDigest(j.plan, stage) {
+			if j.isCached && needsDigest(j.plan, stage) {
 				if j.digests[stage.Number], err = digestOf(each); err != nil {
 					return err
 				}

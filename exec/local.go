@@ -3,6 +3,7 @@ package exec
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -44,6 +45,7 @@ type job struct {
 	// A broadcast is set before its users start, and dropped after they end, so these need no lock.
 	broadcasts     []operators.Broadcast // by the number of their stage
 	broadcastSizes []int
+	isCached       bool     // some scan is
 	digests        []digest // of those that a cached task may use
 	broadcastBytes atomic.Int64
 
@@ -57,6 +59,7 @@ type job struct {
 func newJob(ctx context.Context, p *plan.Plan, options Options) *job {
 	j := &job{Options: options, ctx: vector.WithMemory(ctx, options.Memory.limit), plan: p, digests: make([]digest, len(p.Stages)+1), stats: NewStats(p), load: newLoad(options.Workers), shuffles: map[int][]partition{}, readers: map[int]int{}}
 	j.account, j.fileLists = &account{pool: options.WorkerPool}, fileListsOf(p)
+	j.isCached = slices.ContainsFunc(p.Scans(), func(scan *plan.Scan) bool { return scan.Table.IsCached() })
 	j.handoffs, j.warnings = map[int]map[int]*handoff{}, map[*plan.Input]*source.Warnings{}
 	j.broadcasts, j.broadcastSizes = make([]operators.Broadcast, len(p.Stages)+1), make([]int, len(p.Stages)+1)
 	j.shares, j.store = j.sharesNow(), spill.NewStore(options.Memory.stored, options.Memory.NewFile)

@@ -53,6 +53,7 @@ type Planner struct {
 	hadConflict bool  // a type conflict has already led to schema inference
 
 	noSpeculation bool
+	computesEarly bool // the latest plan computes a CTE, view or alias for all rows
 	onCluster     bool // which infers types in its tasks
 }
 
@@ -82,15 +83,24 @@ func (p *Planner) CheckView(view *parser.CreateView) error {
 	return err
 }
 
+// minInlined is the least MaxInlined that is worth another plan.
+const minInlined = 500
+
 func planWith[Syntax any](p *Planner, bindSyntax func(*bind.Context, Syntax) (*logical.Plan, error), syntax Syntax) (*plan.Plan, error) {
 	p.DeferFiles()
 	var result *plan.Plan
 	query, err := bindWith(p, bindSyntax, syntax)
-	if err == nil {
+	if err == nil && query.Programs != nil && query.Speculative && !p.noSpeculation { // a program must not run twice
+		p.AvoidSpeculation()
+		return planWith(p, bindSyntax, syntax)
+	} else if err == nil {
+		p.computesEarly = query.Speculative
 		result, err = p.stagesOf(query, p.KeepInput)
 	}
-	if errors.Is(err, logical.ErrTooComplex) && p.ComputesLate {
-		p.ComputesLate = false
+	if errors.Is(err, logical.ErrTooComplex) && p.MaxInlined > 0 {
+		if p.MaxInlined /= 5; p.MaxInlined < minInlined {
+			p.MaxInlined = 0
+		}
 		return planWith(p, bindSyntax, syntax)
 	}
 	// A column that is missing may be in a file that was left out. A table that is not scanned may be described.

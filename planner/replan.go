@@ -2,6 +2,7 @@ package planner
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/mrql/mrql/formats/format"
@@ -22,15 +23,26 @@ func NeedsReplan(err error) bool {
 }
 
 // Suspect returns the error of a plan's run, as one that NeedsReplan if it is an overflow that a guard might have prevented.
-func Suspect(p *plan.Plan, err error) error {
-	if _, overflows := errors.AsType[*functions.OverflowError](err); overflows && p.MayOverflowEarly && !NeedsReplan(err) {
+// If no plan can have all guards, the error says so.
+func (p *Planner) Suspect(run *plan.Plan, err error) error {
+	_, overflows := errors.AsType[*functions.OverflowError](err)
+	switch {
+	case err == nil || NeedsReplan(err) || p.ctx.Err() != nil:
+	case overflows && run.MayOverflowEarly:
 		return &plan.SpeculationError{Err: err}
+	case p.noSpeculation && p.computesEarly:
+		return fmt.Errorf("%w\na CTE, view or alias that is too large to write out for each use is computed for all its rows; "+
+			"if this row is not wanted, put the condition inside it", err)
 	}
 	return err
 }
 
 // AvoidSpeculation keeps later plans from evaluating expressions for rows that the query does not ask them of.
-func (p *Planner) AvoidSpeculation() { p.noSpeculation = true }
+func (p *Planner) AvoidSpeculation() {
+	if !p.noSpeculation {
+		p.noSpeculation, p.MaxInlined = true, logical.MaxNodes
+	}
+}
 
 // Replan corrects the inferred type or the estimate that an error contradicts, for
 // the next plan. If it cannot, it returns that error or another.
@@ -40,7 +52,6 @@ func (p *Planner) Replan(conflict error) error {
 			return err
 		}
 		p.AvoidSpeculation()
-		p.ComputesLate = true
 		return nil
 	}
 	if errors.Is(conflict, source.ErrStartedGrowing) && p.snapshots.ExpectGrowth() || p.WidenCast(conflict) {

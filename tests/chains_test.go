@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mrql/mrql"
 	"github.com/mrql/mrql/internal/testing/shapes"
 	"github.com/mrql/mrql/internal/testing/testenv"
 )
@@ -66,4 +67,49 @@ func TestTheCheckOfAViewIsNotMisledByOldColumns(t *testing.T) {
 		script += fmt.Sprintf("CREATE VIEW v%d AS FROM v%d;", i+1, i)
 	}
 	wantText(t, mustPrint(t, Tunings[0], script+"CREATE OR REPLACE VIEW v0 AS SELECT 2 AS b; CREATE VIEW top AS SELECT b FROM v20; FROM top"), "b\n2\n")
+}
+
+func TestALargeCTEIsNotComputedForRowsThatItsUsesExclude(t *testing.T) {
+	t.Chdir(t.TempDir())
+	putFile(t, "t.csv", "v\n1\n3\n")
+	query := func(branches, uses int) string {
+		return "WITH z AS (SELECT v, 9223372036854775805 + v AS big FROM (FROM 't.csv'" + strings.Repeat(" UNION ALL FROM 't.csv'", branches) + ")) SELECT " +
+			oracleRepeat(uses, "(SELECT max(big) - %d FROM z WHERE v = 1) %% 100", " + ") + " AS n"
+	}
+	wantText(t, mustPrint(t, Tunings[1], query(testenv.Pick(210, 4100), 2)), "n\n11\n")
+	if testenv.Long() {
+		_, err := printCSV(t, mrql.Options{}, Tunings[1], query(1000, 25))
+		wantError(t, err, "too large to write out for each use")
+	}
+}
+
+// Beyond some numbers of joins, windows and subqueries, they are planned in groups.
+func TestGroupsOfStepsGiveWhatOneChainWould(t *testing.T) {
+	var tables, keys []string
+	for i := range 140 {
+		tables, keys = append(tables, fmt.Sprintf("'t.csv' t%d", i*37%140)), append(keys, fmt.Sprintf("t%d.v = t%d.v", i, i/2))
+	}
+	joins := "SELECT t0.v, t139.s FROM " + strings.Join(tables, ", ") + " WHERE " + strings.Join(keys[1:], " AND ")
+	windows := oracleRepeat(50, "sum(v) OVER (PARTITION BY v + %d > 2)", " + ")
+	subqueries := oracleRepeat(201, "(SELECT count(*) FROM 't.csv' WHERE v < u.v AND v > -%d)", " + ")
+	cases := [][2]string{
+		{joins + " AND (t139.v < 3 OR t1.s = 'no') AND t0.s::INT > 0 ORDER BY 1", "v,s\n1,7\n2,8\n"},
+		{"SELECT v, " + windows + " AS n FROM 't.csv' ORDER BY v", "v,n\n1,292\n2,296\n3,296\n"},
+	}
+	if testenv.Long() {
+		cases = append(cases, [][2]string{
+			{"SELECT v, " + subqueries + " AS n FROM 't.csv' u", "v,n\n3,402\n1,0\n2,201\n"},
+			{"SELECT v, " + subqueries + " AS n FROM (SELECT v // 2 AS v FROM 't.csv') u", "v,n\n1,0\n0,0\n1,0\n"},
+			{"FROM (SELECT v, s::INT + " + subqueries + " AS n FROM 't.csv' u) WHERE v < 3", "v,n\n1,7\n2,209\n"},
+			{"SELECT v, (SELECT max(n) FROM (SELECT " + windows + " AS n FROM 't.csv' WHERE v <= u.v)) AS n FROM 't.csv' u ORDER BY v", "v,n\n1,50\n2,149\n3,296\n"},
+			{"WITH RECURSIVE r(v) AS (SELECT 1 UNION ALL SELECT (" + windows + ")::BIGINT FROM r WHERE v < 100) FROM r ORDER BY v", "v\n1\n50\n2500\n"},
+			{"WITH w AS MATERIALIZED (SELECT random() r, " + windows + " AS n FROM 't.csv') SELECT sum(a.n + b.n) AS n FROM w a JOIN w b USING (r)", "n\n1768\n"},
+		}...)
+	}
+	underTunings(t, testenv.Pick(Tunings[:1], []Tuning{Tunings[0], Tunings[6]}), func(t *testing.T, tuning Tuning) {
+		putFile(t, "t.csv", "v,s\n3,x\n1,7\n2,8\n")
+		for _, c := range cases {
+			wantText(t, mustPrint(t, tuning, c[0]), c[1])
+		}
+	})
 }

@@ -69,7 +69,7 @@ func (s *selectBinder) bindAggregate(e *parser.Call) (logical.AggregateCall, fun
 		}
 		return s.unmergedArgument(e, s.expr(arg))
 	})...)
-	call.Distinct = e.Distinct && !isExtreme(call)
+	call.Distinct = e.Distinct && !call.IsExtreme()
 	if call.Distinct || slices.Contains([]string{"mode", "approx_count_distinct", "histogram", "approx_top_k", "entropy"}, call.Function) {
 		s.useAsKeys(e, call.Args...)
 	}
@@ -92,11 +92,6 @@ func (s *selectBinder) bindAggregate(e *parser.Call) (logical.AggregateCall, fun
 		call.Order = s.sortValue(logical.Ordering{}.Prepend(order).Keys) // group adds the order of the input
 	}
 	return call, bound
-}
-
-// isExtreme reports whether a call gives the one smallest or largest value, which no repeated row can change.
-func isExtreme(c logical.AggregateCall) bool {
-	return (c.Function == "min" || c.Function == "max") && len(c.Args) == 1
 }
 
 // aggregateOf returns a call, as yet without a column, with its arguments cast as needed.

@@ -49,7 +49,7 @@ func (b *binder) use(definition any, bind func() relation) relation {
 			return b.use(definition, bind)
 		}
 	case !known.isLarge:
-		if r.node.Size() > b.repeatLimit(maxRepeatedNodes) {
+		if r.node.Size() > max(b.MaxInlined, maxRepeatedNodes) {
 			b.namedQueries[definition] = namedQuery{isLarge: true}
 			b.largeUses++
 		}
@@ -62,15 +62,6 @@ func (b *binder) use(definition any, bind func() relation) relation {
 	r.node, known.shared = logical.NewNode(logical.Materialize{}, r.node), &r
 	b.namedQueries[definition] = known
 	return b.readShared(r)
-}
-
-// repeatLimit returns a limit on what is written out for each use, which is higher once a plan has failed.
-func (b *binder) repeatLimit(usual int) int {
-	const factor = 20
-	if b.ComputesLate {
-		return factor * usual
-	}
-	return usual
 }
 
 // readShared returns the rows of a shared subplan in new columns.

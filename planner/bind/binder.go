@@ -24,18 +24,19 @@ type binder struct {
 	sources                map[int]cellSources       // of columns, as far as they were needed
 	elementOf              map[int]*expr.Expr        // the list, for a column of its elements
 	parameters             map[*expr.Expr]*expr.Expr // the column that each parameter of a lambda was bound as
+	unmerged               map[int]bool              // the columns for which mergedSource has found nothing
 	numberUses             []*numberUse
 	marksText              bool                       // some cast is Written
 	positions              map[*expr.Expr]parser.Node // where a column was referred to
 	untyped                map[*expr.Expr]string      // the constants that are Untypeds, as written
 	goValues               map[*expr.Expr]GoValue
 	goAggregates           map[*expr.Expr][]*expr.Expr // the arguments of a program's aggregates, by their columns
-	openViews              []*parser.CreateView
-	namedQueries           map[any]namedQuery // by *cte or *parser.CreateView
-	checksView             bool               // so the plan will not run
-	writesOut              bool               // no large CTE or view is shared
-	computesEarly          bool               // an alias, CTE or view is computed for rows that its uses may not need
-	largeUses, programUses int                // of large CTEs and views, and of TRANSFORM, so far
+	openViews              map[string]bool             // by their names in lower case
+	namedQueries           map[any]namedQuery          // by *cte or *parser.CreateView
+	checksView             bool                        // so the plan will not run
+	writesOut              bool                        // no large CTE or view is shared
+	computesEarly          bool                        // an alias, CTE or view is computed for rows that its uses may not need
+	largeUses, programUses int                         // of large CTEs and views, and of TRANSFORM, so far
 	viewUses               int
 	viewUse                parser.Node        // where the statement names the first of openViews
 	hadoopValues           map[int]*expr.Expr // see withHadoopValues
@@ -54,7 +55,7 @@ func newBinder(c *Context) *binder {
 		passedThrough: map[int][]*expr.Expr{}, sources: map[int]cellSources{}, untyped: map[*expr.Expr]string{},
 		goValues: map[*expr.Expr]GoValue{}, goAggregates: map[*expr.Expr][]*expr.Expr{},
 		elementOf: map[int]*expr.Expr{}, parameters: map[*expr.Expr]*expr.Expr{}, hadoopValues: map[int]*expr.Expr{},
-		namedQueries: map[any]namedQuery{},
+		namedQueries: map[any]namedQuery{}, unmerged: map[int]bool{}, openViews: map[string]bool{},
 	}
 }
 

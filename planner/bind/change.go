@@ -233,7 +233,7 @@ func (b *binder) update(update *parser.Update) relation {
 // With other tables, or subqueries that only those rows may run, a query of its own finds each row's first match
 // and computes the values there. They are then replaced by syntax for its columns.
 func (b *binder) matchRows(target parser.Target, others parser.Table, where parser.Expr, values ...*parser.Expr) (*selectBinder, *expr.Expr) {
-	t, e := b.catalog.Temporaries[strings.ToLower(target.Table.Name)], b.withTables(target.With, env{})
+	t, e := b.catalog.Temporaries.Get(strings.ToLower(target.Table.Name)), b.withTables(target.With, env{})
 	name := cmp.Or(target.Table.Alias.Name, target.Table.Name)
 	s := b.newSelection(e, b.temporaryTable(t).named(target.Table, name, parser.Alias{}))
 	var condition *expr.Expr
@@ -243,6 +243,9 @@ func (b *binder) matchRows(target parser.Target, others parser.Table, where pars
 		s.applySubqueries(condition)
 		condition = logical.Coalesce(condition, logical.False)
 	} else {
+		if slices.ContainsFunc(target.With, func(with parser.CTE) bool { return strings.EqualFold(with.Name, target.Table.Name) }) {
+			fail(target.Table, "WITH also defines %s, the table to change: give it another name", parser.QuoteName(target.Table.Name))
+		}
 		pos := target.Table.Pos
 		id := &parser.Name{Pos: pos, Parts: []string{name, t.rowID()}}
 		query := &parser.Select{Pos: pos, DistinctOn: []parser.Expr{id}, Items: []parser.SelectItem{{Expr: id}}, From: target.Table, Where: where}

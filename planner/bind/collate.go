@@ -61,10 +61,15 @@ func withoutCollation(syntax parser.Expr) parser.Expr {
 	if i < 0 {
 		return syntax
 	}
-	operands = lists.Map(operands, func(e parser.Expr) parser.Expr { return collated(e, operands[i].(*parser.Collate)) })
+	collation := operands[i].(*parser.Collate)
+	operands = lists.Map(operands, func(e parser.Expr) parser.Expr { return collated(e, collation) })
 	switch e := syntax.(type) {
 	case *parser.Binary:
-		return &parser.Binary{Pos: e.Pos, Op: e.Op, Left: operands[0], Right: operands[1], Escape: e.Escape}
+		plain := &parser.Binary{Pos: e.Pos, Op: e.Op, Left: operands[0], Right: operands[1]}
+		if e.Escape != nil {
+			plain.Escape = collated(e.Escape, collation)
+		}
+		return plain
 	case *parser.Between:
 		return &parser.Between{Pos: e.Pos, Operand: operands[0], Low: operands[1], High: operands[2], Not: e.Not}
 	}

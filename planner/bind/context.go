@@ -19,16 +19,16 @@ import (
 // Catalog is what names can refer to. Its keys are in lower case.
 type Catalog struct {
 	Paths     map[string]string
-	Views     *Views
+	Views     *Named[parser.CreateView]
 	Env       source.Env
 	Functions map[string]UserFunction
 	Seeds     *Seeds
 	// NoCommands says why TRANSFORM is refused, or is empty if it is not.
 	NoCommands string
 
-	Temporaries         map[string]*Temporary
-	Macros, TableMacros map[string]*parser.CreateMacro
-	Variables           map[string]vector.Value
+	Temporaries         *Named[Temporary]
+	Macros, TableMacros *Named[parser.CreateMacro]
+	Variables           *Named[vector.Value]
 }
 
 // A Context is what binding keeps from one plan of a statement to the next.
@@ -39,8 +39,8 @@ type Context struct {
 	Preruns []string // the plans that Run has run for the latest binding, as EXPLAIN prints them
 	// HasLargeRecursion says that the rows of a recursive UNION cannot be kept in one hash table.
 	HasLargeRecursion bool
-	// ComputesLate has all but the longest aliases, CTEs and views written out, so that the conditions around each use guard it.
-	ComputesLate bool
+	// MaxInlined, once a plan has failed, is the size up to which CTEs and views are written out, so that the conditions around each use guard it.
+	MaxInlined int
 	// FixedTasks asks for a result whose tasks have the same rows however the work is shared.
 	FixedTasks bool
 	ReadsClock bool // the statement asks for the time

@@ -27,8 +27,8 @@ func (b *binder) joinSubquery(outer, base *logical.Node, d *deferred) *logical.N
 	} else { // two rows are enough to detect that a scalar subquery has too many
 		inner = logical.NewNode(logical.Limit{LimitMapper: operators.LimitMapper{Count: 2}}, inner)
 	}
-	read := logical.ReadBy(inner)
-	if free := lists.Filter(outer.Columns, logical.Referenced(read...).Has); len(free) > 0 {
+	if read := logical.ReadBy(inner); slices.ContainsFunc(read, outerColumns.Overlaps) {
+		free := lists.Filter(outer.Columns, logical.Referenced(read...).Has)
 		if !lists.All(free, base.ColumnSet().Has) {
 			base = outer
 		}
@@ -146,11 +146,7 @@ func (d *decorrelator) domain() (*logical.Node, []*expr.Expr) {
 
 // binding replaces the free columns by the bound ones.
 func (d *decorrelator) binding(bound []*expr.Expr) logical.ExprRewrite {
-	replacements := map[int]*expr.Expr{}
-	for i, column := range d.free {
-		replacements[column.Column] = bound[i]
-	}
-	return logical.Substitution(replacements)
+	return logical.Replacing(d.free, bound)
 }
 
 func (d *decorrelator) pairUp(left, right []*expr.Expr) (conditions []*expr.Expr) {

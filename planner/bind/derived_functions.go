@@ -23,7 +23,7 @@ func (s *selectBinder) derivedCall(e *parser.Call) parser.Expr {
 		return &call
 	}
 	switch args := e.Args; {
-	case doc.Name == "ago" && len(args) == 1 && e.Over == nil && e.Filter == nil:
+	case doc.Name == "ago" && len(args) == 1 && e.Over == nil && e.Filter == nil && !e.Distinct && e.OrderBy == nil:
 		return operator(scalar("now"), "-", &parser.Interval{Pos: e.Pos, Value: args[0]})
 	case doc.Name == "geomean" && len(args) == 1:
 		return scalar("exp", aggregate("avg", scalar("ln", args[0])))

@@ -114,7 +114,7 @@ func secondStep(c logical.AggregateCall) string {
 	switch {
 	case c.Function == "count", c.Function == "sum" && c.Column.Type.Kind == vector.Decimal:
 		return "sum"
-	case isExtreme(c) && c.Column.Type.Kind != vector.Varchar:
+	case c.IsExtreme() && c.Column.Type.Kind != vector.Varchar:
 		return c.Function
 	}
 	return ""

@@ -82,7 +82,7 @@ func (s *selectBinder) expr(syntax parser.Expr) *expr.Expr {
 	case *parser.Argument:
 		return e.Scope.(argumentScope)(s)
 	case *parser.Call:
-		if macro := s.catalog.Macros[e.Name]; macro != nil {
+		if macro := s.catalog.Macros.Get(e.Name); macro != nil {
 			return s.macroExpr(e, macro)
 		}
 		result := s.callExpr(e)

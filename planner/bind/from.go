@@ -30,7 +30,7 @@ func (b *binder) from(syntax parser.Table, e env) relation {
 	case *parser.Sample:
 		return b.sample(t, e)
 	case *parser.Join:
-		return b.join(t, e, nil)
+		return b.join(t, e, nil, new(fieldIndex))
 	}
 	return oneRow()
 }
@@ -74,7 +74,7 @@ func (b *binder) namedTable(t *parser.TableName, e env) relation {
 	if view := b.catalog.Views.Get(name); view != nil {
 		return b.viewAt(t, view)
 	}
-	if table := b.catalog.Temporaries[name]; table != nil {
+	if table := b.catalog.Temporaries.Get(name); table != nil {
 		return b.temporaryTable(table)
 	}
 	if b.catalog.Env.UserTables[name] != nil {
@@ -127,14 +127,14 @@ func (b *binder) cte(with *cte) relation {
 }
 
 func (b *binder) view(view *parser.CreateView) relation {
-	b.openViews = append(b.openViews, view)
-	defer func() { b.openViews = b.openViews[:len(b.openViews)-1] }()
+	b.openViews[strings.ToLower(view.Name)] = true
+	defer delete(b.openViews, strings.ToLower(view.Name))
 	return b.query(view.Query, env{}).named(view, "", parser.Alias{Columns: view.Columns})
 }
 
 // viewAt binds a view, whose errors are reported where it is used, since its own text is gone.
 func (b *binder) viewAt(at parser.Node, view *parser.CreateView) (r relation) {
-	if slices.ContainsFunc(b.openViews, func(open *parser.CreateView) bool { return strings.EqualFold(open.Name, view.Name) }) {
+	if b.openViews[strings.ToLower(view.Name)] {
 		fail(at, "the view %s refers to itself", parser.QuoteName(view.Name))
 	}
 	if r, ok := b.checkedView(view); ok {

@@ -45,6 +45,7 @@ func (s *selectBinder) groupingSets(g parser.Grouping) (sets [][]int) {
 		return [][]int{lists.Map(g.Exprs, s.groupKey)}
 	case parser.GroupingRollup:
 		sets = [][]int{nil}
+		checkSets(g, len(g.Elements)+1)
 		for _, element := range g.Elements {
 			sets = slices.Insert(sets, 0, slices.Concat(sets[0], slices.Concat(s.groupingSets(element)...)))
 		}
@@ -54,15 +55,22 @@ func (s *selectBinder) groupingSets(g parser.Grouping) (sets [][]int) {
 			sets = crossSets(g, sets, append(s.groupingSets(element), nil))
 		}
 	case parser.GroupingSets:
-		sets = slices.Concat(lists.Map(g.Elements, s.groupingSets)...)
+		for _, element := range g.Elements {
+			sets = append(sets, s.groupingSets(element)...)
+			checkSets(g, len(sets))
+		}
 	}
 	return sets
 }
 
-func crossSets(at parser.Node, left, right [][]int) (sets [][]int) {
-	if len(left)*len(right) > maxGroupingSets {
+func checkSets(at parser.Node, count int) {
+	if count > maxGroupingSets {
 		fail(at, "this makes more than %d grouping sets", maxGroupingSets)
 	}
+}
+
+func crossSets(at parser.Node, left, right [][]int) (sets [][]int) {
+	checkSets(at, len(left)*len(right))
 	if len(left) == 1 && len(right) == 1 { // as in a plain list of keys
 		return [][]int{append(left[0], right[0]...)}
 	}

@@ -43,7 +43,7 @@ func (s *selectBinder) separateKeys(groupBy []parser.Grouping) {
 // writtenKeys returns the keys' texts, in lower case.
 func writtenKeys(groupBy []parser.Grouping) (keys []string) {
 	for _, g := range groupBy {
-		keys = slices.Concat(keys, lists.Map(g.Exprs, keyText), writtenKeys(g.Elements))
+		keys = append(append(keys, lists.Map(g.Exprs, keyText)...), writtenKeys(g.Elements)...)
 	}
 	return keys
 }
@@ -57,7 +57,7 @@ func (s *selectBinder) separateItem(it *item) {
 		return
 	}
 	name := strings.ToLower(it.name)
-	byAlias := s.alias("", name) == it && len(s.scope.named(name)) == 0
+	byAlias := s.alias("", name) == it && len(s.scope.named("", name)) == 0
 	if !slices.Contains(s.writtenKeys, strconv.Itoa(it.number+1)) && (!byAlias || !slices.Contains(s.writtenKeys, parser.QuoteName(name))) {
 		return
 	}

@@ -16,7 +16,7 @@ type columnInfo struct {
 }
 
 func (b *binder) columnInfos(at parser.Node, table string) (infos []columnInfo) {
-	t := b.catalog.Temporaries[strings.ToLower(table)]
+	t := b.catalog.Temporaries.Get(strings.ToLower(table))
 	for i, f := range b.namedTable(&parser.TableName{Pos: at.Position(), Name: table}, env{}).fields {
 		if f.hidden {
 			continue
@@ -59,7 +59,7 @@ func (b *binder) informationSchema(at parser.Node, ofColumns bool) relation {
 			rows = append(rows, append(row, vector.TextValue(kind)))
 			continue
 		}
-		if slices.Contains(b.openViews, b.catalog.Views.Get(strings.ToLower(table))) {
+		if b.openViews[strings.ToLower(table)] {
 			continue // its columns depend on these rows
 		}
 		for i, c := range b.columnInfos(at, table) {

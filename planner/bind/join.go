@@ -17,13 +17,13 @@ type earlierTables struct {
 	joined bool // an ON or a lateral table has read them, so the rows after the comma include theirs
 }
 
-// join binds a chain of joins. earlier is nil unless it follows a comma.
-func (b *binder) join(syntax *parser.Join, e env, earlier *earlierTables) relation {
+// join binds a chain of joins. earlier is nil unless it follows a comma. The index is that of the fields so far.
+func (b *binder) join(syntax *parser.Join, e env, earlier *earlierTables, index *fieldIndex) relation {
 	if syntax.Kind == "POSITIONAL" {
 		return b.positionalJoin(syntax, e)
 	}
 	syntax = b.withoutOuterUnnest(syntax)
-	left := b.joinSide(syntax.Left, e, earlier)
+	left := b.joinSide(syntax.Left, e, earlier, index)
 	around := e
 	if earlier != nil {
 		around.outer = earlier.selectBinder
@@ -32,7 +32,7 @@ func (b *binder) join(syntax *parser.Join, e env, earlier *earlierTables) relati
 	var beforeRight *earlierTables
 	if chain, ok := syntax.Right.(*parser.Join); ok && syntax.Kind == "CROSS" {
 		beforeRight = &earlierTables{selectBinder: b.newSelection(e, left)}
-		right = b.join(chain, e, beforeRight)
+		right = b.join(chain, e, beforeRight, new(fieldIndex))
 	} else {
 		right = b.lateralTable(syntax.Right, e, b.newSelection(around, left))
 	}
@@ -48,12 +48,17 @@ func (b *binder) join(syntax *parser.Join, e env, earlier *earlierTables) relati
 	}
 	var conditions []*expr.Expr
 	var merged []logical.Definition
+	scopes := [2]*scope{{left.fields, index}, newScope(right.fields)}
 	for _, name := range b.usingNames(syntax, left, right) {
 		var condition *expr.Expr
-		condition, r.fields = b.using(syntax, name, left, right, r.fields, &merged)
+		condition, r.fields = b.using(syntax, name, scopes, r.fields, &merged)
 		conditions = append(conditions, condition)
 	}
+	if len(r.fields) > len(left.fields)+len(right.fields) { // USING has moved some
+		*index = fieldIndex{}
+	}
 	s := b.newSelection(around, r)
+	s.scope.index = index
 	conditions = append(conditions, s.conjuncts(syntax.On)...)
 	s.forbid(conditions, "ON", aggregatePhase, groupingPhase, windowPhase)
 	if earlier != nil {
@@ -76,7 +81,7 @@ func (b *binder) join(syntax *parser.Join, e env, earlier *earlierTables) relati
 		r.node = b.joinOfKind(syntax.Kind, conditions, left.node, right.node)
 	}
 	if syntax.Kind == "SEMI" || syntax.Kind == "ANTI" {
-		left.node = r.node
+		left.node, *index = r.node, fieldIndex{}
 		return left
 	}
 	r.node = r.node.Extended(merged...)
@@ -99,9 +104,9 @@ func (b *binder) joinOfKind(kind string, conditions []*expr.Expr, left, right *l
 	return logical.NewNode(op, left, right)
 }
 
-func (b *binder) joinSide(syntax parser.Table, e env, earlier *earlierTables) relation {
+func (b *binder) joinSide(syntax parser.Table, e env, earlier *earlierTables, index *fieldIndex) relation {
 	if chain, ok := syntax.(*parser.Join); ok {
-		return b.join(chain, e, earlier)
+		return b.join(chain, e, earlier, index)
 	}
 	if earlier == nil {
 		return b.from(syntax, e)
@@ -174,10 +179,10 @@ func (s *selectBinder) applySubqueriesToSides(syntax *parser.Join, conditions []
 }
 
 // using returns the condition for a name in USING, and the fields with that name's two merged into one.
-func (b *binder) using(syntax *parser.Join, name string, left, right relation, fields []field, merged *[]logical.Definition) (*expr.Expr, []field) {
+func (b *binder) using(syntax *parser.Join, name string, sides [2]*scope, fields []field, merged *[]logical.Definition) (*expr.Expr, []field) {
 	var pair []field
-	for i, side := range []relation{left, right} {
-		f, ok := newScope(side.fields).find(syntax, "", name)
+	for i, side := range sides {
+		f, ok := side.find(syntax, "", name)
 		if !ok {
 			b.readAsLogs(name, side.fields)
 			b.failIfColumnsMayBeMissing()
@@ -199,10 +204,15 @@ func (b *binder) using(syntax *parser.Join, name string, left, right relation, f
 		either := b.Define(parser.QuoteName(name), logical.Coalesce(b.unify(syntax, "USING", pair[0].column, pair[1].column)...))
 		both.column, *merged = either.Column, append(*merged, either)
 	}
-	first := slices.Index(fields, pair[0])
-	if first < 0 {
+	ofRight := fields[len(fields)-len(sides[1].fields):]
+	first, second := slices.Index(fields, pair[0]), slices.Index(ofRight, pair[1])
+	if first < 0 || second < 0 {
 		fail(syntax, "USING names %s twice", parser.QuoteName(name))
 	}
-	fields[first].merged, fields[slices.Index(fields, pair[1])].merged = true, true
+	if ofRight[second].merged = true; pair[0].table == "" { // no name could reach it
+		fields[first] = both
+		return condition, fields
+	}
+	fields[first].merged = true
 	return condition, slices.Insert(fields, first, both)
 }

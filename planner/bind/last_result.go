@@ -30,7 +30,7 @@ func (c *Context) ResultTable(columns []vector.Column, rows *temporary.Rows, los
 }
 
 func (b *binder) lastResult(at parser.Node) relation {
-	t := b.catalog.Temporaries[LastResult]
+	t := b.catalog.Temporaries.Get(LastResult)
 	if t == nil {
 		fail(at, "there is no table named _; in the REPL and in scripts, it is the last result once there is one")
 	} else if t.lost != nil {

@@ -45,7 +45,7 @@ func (s *selectBinder) shortened(it *item) *expr.Expr {
 
 // isLongAlias is slow to admit a value that may fail, since its column is computed ahead of any guard around a later alias.
 func (s *selectBinder) isLongAlias(value *expr.Expr) bool {
-	return isLonger(value, longItem) || isLonger(value, s.repeatLimit(longAlias)) && !logical.MayFail(value)
+	return isLonger(value, longItem) || s.MaxInlined == 0 && isLonger(value, longAlias) && !logical.MayFail(value)
 }
 
 func (s *selectBinder) aliasColumn(it *item) *expr.Expr {

@@ -82,7 +82,7 @@ func (b *binder) overWindow(call *parser.Call, body parser.Expr, args map[string
 			return false
 		}
 		inner, ok := e.(*parser.Call)
-		if ok && b.catalog.Macros[inner.Name] != nil {
+		if ok && b.catalog.Macros.Get(inner.Name) != nil {
 			fail(call, "%s calls another macro, so it takes no OVER: write that in the body", call.Name)
 		}
 		if ok = ok && inner.Over == nil && b.aggregateNamed(inner.Name) != nil; ok {
@@ -145,7 +145,7 @@ func (b *binder) dependsOnPlace(arg parser.Expr) (depends bool) {
 
 func (b *binder) expand(at parser.Node, macro *parser.CreateMacro, bind func()) {
 	if b.expansions++; b.expansions > maxExpansions {
-		logical.Check(logical.ErrTooComplex)
+		logical.Check(errors.New("the query is too complex: it has over 100,000 calls of macros"))
 	}
 	if b.macroDepth++; b.macroDepth > maxMacroDepth {
 		fail(at, "%s calls itself, or macros are nested more than %d deep", parser.QuoteName(macro.Name), maxMacroDepth)

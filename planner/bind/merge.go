@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/mrql/mrql/expr"
+	"github.com/mrql/mrql/functions"
+	"github.com/mrql/mrql/functions/window"
 	"github.com/mrql/mrql/internal/lists"
 	"github.com/mrql/mrql/internal/messages/plural"
 	"github.com/mrql/mrql/operators"
@@ -143,12 +145,32 @@ func (t *Temporary) conflictKeys(c *parser.Conflict) [][]string {
 	return keys
 }
 
-// firstOfEachKey drops the rows that repeat a key. One with a NULL repeats none.
-func (b *binder) firstOfEachKey(rows relation, key []int) relation {
-	columns := lists.Map(key, func(i int) *expr.Expr { return rows.fields[i].column })
-	node, place := b.rowNumbers(rows.node, columns, rows.order)
-	complete := logical.And(lists.Map(columns, func(c *expr.Expr) *expr.Expr { return b.not(b.isNull(c)) })...)
-	rows.node = node.Filtered(b.not(logical.And(complete, b.not(b.equals(place, logical.Integer(1))))))
+// firstOfEachKey drops the rows that repeat a key of an earlier row. One with a NULL repeats none.
+// With several keys, it fails if a row would be dropped only for rows that are dropped themselves.
+func (b *binder) firstOfEachKey(at parser.Node, rows relation, keys ...[]int) relation {
+	columnsOf := func(key []int) []*expr.Expr {
+		return lists.Map(key, func(i int) *expr.Expr { return rows.fields[i].column })
+	}
+	hasNull := func(key []int) *expr.Expr { return logical.Or(lists.Map(columnsOf(key), b.isNull)...) }
+	var kept []*expr.Expr // by each key so far
+	for _, key := range keys {
+		node, place := b.rowNumbers(rows.node, append(columnsOf(key), kept...), rows.order)
+		first := b.Define("first", logical.Or(hasNull(key), b.equals(place, logical.Integer(1))))
+		rows.node, kept = node.Extended(first), append(kept, first.Column)
+	}
+	keep := logical.And(kept...)
+	if len(keys) > 1 {
+		var conflicts []*expr.Expr
+		for _, key := range keys {
+			taken := logical.WindowCall{Column: b.NewColumn("taken", boolean)}
+			taken.Function, taken.Args, taken.Frame.End.Kind = "bool_or", []*expr.Expr{keep}, window.CurrentRow
+			rows.node = logical.NewNode(logical.Window{Partition: columnsOf(key), Order: rows.order, Calls: []logical.WindowCall{taken}}, rows.node)
+			conflicts = append(conflicts, logical.And(taken.Column, b.not(hasNull(key))))
+		}
+		refusal := b.call(noPos, "error", logical.Text("the new rows conflict with each other by several keys: name one, as in ON CONFLICT (key), or insert them in parts"))
+		keep = logical.Case(keep, logical.True, logical.Or(conflicts...), logical.False, b.cast(at, refusal, boolean, functions.CastOptions{}))
+	}
+	rows.node = rows.node.Filtered(keep)
 	return rows
 }
 
@@ -162,17 +184,14 @@ func (b *binder) withoutConflicts(c *parser.Conflict, old *Temporary, rows relat
 		})
 		rows.node = logical.NewNode(logical.Join{Kind: operators.LeftJoin, Conditions: same}, rows.node, stored.node).Filtered(b.isNull(stored.fields[len(old.columns)].column))
 	}
-	for _, key := range keys {
-		rows = b.firstOfEachKey(rows, key)
-	}
-	return rows
+	return b.firstOfEachKey(c, rows, keys...)
 }
 
 // upsert binds ON CONFLICT DO UPDATE, or INSERT OR REPLACE of the named columns, as a MERGE.
 func (b *binder) upsert(insert *parser.Insert, old *Temporary, rows relation, columns []int, e env) relation {
 	c := insert.Conflict
 	key := old.conflictKeys(c)[0]
-	rows = b.firstOfEachKey(rows, old.indexes(c, key)).named(c, "excluded", parser.Alias{})
+	rows = b.firstOfEachKey(c, rows, old.indexes(c, key)).named(c, "excluded", parser.Alias{})
 	for i := range rows.fields {
 		rows.fields[i].merged = true // a name alone is the table's
 	}

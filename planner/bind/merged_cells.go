@@ -14,7 +14,7 @@ var ignoreRepeats = []string{"min", "max", "first", "last", "any_value", "arg_mi
 
 // unmergedArgument returns an aggregate's argument such that the number in a sheet's merged cell counts once.
 func (s *selectBinder) unmergedArgument(call *parser.Call, arg *expr.Expr) *expr.Expr {
-	o, found := s.mergedSource(arg, map[int]bool{})
+	o, found := s.mergedSource(arg)
 	if !found || call.Distinct || slices.Contains(ignoreRepeats, s.aggregateNamed(call.Name).Name) {
 		return arg
 	}
@@ -31,21 +31,24 @@ func (s *selectBinder) unmergedArgument(call *parser.Call, arg *expr.Expr) *expr
 }
 
 // mergedSource finds a column with merged numbers that e is computed from, other than by a test.
-func (b *binder) mergedSource(e *expr.Expr, seen map[int]bool) (logical.Origin, bool) {
+func (b *binder) mergedSource(e *expr.Expr) (logical.Origin, bool) {
 	if kind := e.Type.Kind; !kind.IsNumber() && kind != vector.Interval {
 		return logical.Origin{}, false
 	}
 	from := e.Args
-	if logical.IsColumn(e) && !seen[e.Column] {
+	if logical.IsColumn(e) && !b.unmerged[e.Column] {
 		if o, ok := b.Origins[e.Column]; ok {
 			return o, o.Table.Columns[o.Column].Unmerged != ""
 		}
-		seen[e.Column], from = true, b.Lineage[e.Column]
+		from = b.Lineage[e.Column]
 	}
 	for _, arg := range from {
-		if o, found := b.mergedSource(arg, seen); found {
+		if o, found := b.mergedSource(arg); found {
 			return o, true
 		}
+	}
+	if logical.IsColumn(e) {
+		b.unmerged[e.Column] = true
 	}
 	return logical.Origin{}, false
 }

@@ -28,41 +28,46 @@ type cte struct {
 
 // A scope finds the fields of one FROM by name.
 type scope struct {
-	fields  []field
-	lookups int
-	byName  map[string][]field // made once many names have been looked up
+	fields []field
+	index  *fieldIndex
+}
+
+// A fieldIndex is made once many names have been looked up. Scopes may share one while their fields only grow, as along a chain of joins.
+type fieldIndex struct {
+	lookups, indexed int
+	places           map[[2]string][]int // by table, or "", and name, in lower case
 }
 
 const lookupsPerIndex = 32
 
-func newScope(fields []field) *scope { return &scope{fields: fields} }
+func newScope(fields []field) *scope { return &scope{fields, new(fieldIndex)} }
 
-// named returns the fields with a name, in any letter case.
-func (s *scope) named(name string) []field {
+// named returns the fields that a name may mean in a table, or without one if that is empty.
+func (s *scope) named(table, name string) (found []field) {
+	x := s.index
 	name = strings.ToLower(name)
-	if s.lookups++; s.lookups < lookupsPerIndex {
-		return lists.Filter(s.fields, func(f field) bool { return strings.ToLower(f.name) == name })
+	if x.lookups++; x.lookups < lookupsPerIndex {
+		for i := range s.fields {
+			if f := &s.fields[i]; f.isIn(table) && strings.ToLower(f.name) == name {
+				found = append(found, *f)
+			}
+		}
+		return found
 	}
-	if s.byName == nil {
-		s.byName = make(map[string][]field, len(s.fields))
-		for _, f := range s.fields {
-			key := strings.ToLower(f.name)
-			s.byName[key] = append(s.byName[key], f)
+	if x.places == nil {
+		x.places = map[[2]string][]int{}
+	}
+	for ; x.indexed < len(s.fields); x.indexed++ {
+		f := &s.fields[x.indexed]
+		for _, table := range slices.Compact([]string{"", f.table}) {
+			if key := [2]string{strings.ToLower(table), strings.ToLower(f.name)}; f.isIn(table) {
+				x.places[key] = append(x.places[key], x.indexed)
+			}
 		}
 	}
-	return s.byName[name]
-}
-
-// candidates returns some fields with a name, among them all that it may mean with a table, or with none. A long chain of joins has many others.
-func (s *scope) candidates(table, name string) (found []field) {
-	if s.lookups >= lookupsPerIndex {
-		return s.named(name)
-	}
-	s.lookups++
-	name = strings.ToLower(name)
-	for i := range s.fields {
-		if f := &s.fields[i]; f.isIn(table) && strings.ToLower(f.name) == name {
-			found = append(found, *f)
+	for _, i := range x.places[[2]string{strings.ToLower(table), name}] {
+		if s.fields[i].isIn(table) {
+			found = append(found, s.fields[i])
 		}
 	}
 	return found
@@ -70,7 +75,7 @@ func (s *scope) candidates(table, name string) (found []field) {
 
 // find returns the field with a name, in a table unless that is empty.
 func (s *scope) find(at parser.Node, table, name string) (field, bool) {
-	found := lists.Filter(s.candidates(table, name), func(f field) bool { return f.isIn(table) })
+	found := s.named(table, name)
 	if shown := lists.Filter(found, func(f field) bool { return !f.hidden }); len(shown) > 0 {
 		found = shown
 	}
@@ -114,11 +119,11 @@ func boundName(at parser.Node, name string, value *expr.Expr) *parser.Name {
 }
 
 // isIn reports whether a field may be named with a table, or without one if that is empty.
-func (f field) isIn(table string) bool {
+func (f *field) isIn(table string) bool {
 	return table == "" && !f.merged || table != "" && strings.EqualFold(f.table, table)
 }
 
-func (f field) qualified() string { return parser.QuoteName(f.table) + "." + parser.QuoteName(f.name) }
+func (f *field) qualified() string { return parser.QuoteName(f.table) + "." + parser.QuoteName(f.name) }
 
 func nameParts(e *parser.Name) (table, name string) {
 	if len(e.Parts) > 2 {

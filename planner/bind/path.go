@@ -72,7 +72,7 @@ func (s *selectBinder) columnParts(e *parser.Name) int {
 				return 1
 			}
 		}
-		isColumn = isColumn || len(owner.scope.named(first)) > 0
+		isColumn = isColumn || len(owner.scope.named("", first)) > 0
 	}
 	if isTable {
 		return 2

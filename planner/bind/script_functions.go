@@ -11,11 +11,11 @@ import (
 
 // variable binds getvariable(name), which is NULL if there is no such variable.
 func (b *binder) variable(name parser.Expr) *expr.Expr {
-	value, ok := b.catalog.Variables[strings.ToLower(b.constantText(name, "the name of a variable"))]
-	if !ok {
+	value := b.catalog.Variables.Get(strings.ToLower(b.constantText(name, "the name of a variable")))
+	if value == nil {
 		return logical.Null(vector.Null.Type())
 	}
-	return b.parameter(&parser.Parameter{Value: value})
+	return b.parameter(&parser.Parameter{Value: *value})
 }
 
 // try binds try(x).

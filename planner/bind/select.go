@@ -77,7 +77,7 @@ func (b *binder) newSelection(e env, from relation) *selectBinder {
 // selectQuery binds a SELECT with its ORDER BY, and returns also the values of
 // partitionBy, which are bound as ORDER BY's are, and after them the keys of its distribution.
 func (s *selectBinder) selectQuery(syntax *parser.Select, orderBy []parser.OrderItem, partitionBy []parser.Expr) (relation, []*expr.Expr) {
-	s.namedWindows = syntax.Windows
+	s.nameWindows(syntax.Windows)
 	s.separateKeys(syntax.GroupBy)
 	s.listItems(syntax)
 	s.allowsGenerators = true
@@ -255,8 +255,12 @@ func (s *selectBinder) applyFilter(conditions []*expr.Expr) {
 		}
 	}
 	s.node = s.node.Filtered(plain...)
-	s.applySubqueries(late...)
-	s.node = s.node.Filtered(late...)
+	const most = 32 // in one filter, since each join that it moves down through tests them all
+	base := s.node
+	for conditions := range slices.Chunk(late, most) {
+		s.joinSubqueries(base, conditions)
+		s.node = s.node.Filtered(conditions...)
+	}
 }
 
 // computeOutputs makes a column of each output, and returns how to refer to them.

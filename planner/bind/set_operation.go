@@ -83,7 +83,7 @@ func (b *binder) unifyColumns(at parser.Node, what string, branches []relation) 
 }
 
 // value returns a field's column, or the constant that it holds, so that '2026-01-31' can meet a DATE.
-func (f field) value() *expr.Expr { return cmp.Or(f.constant, f.column) }
+func (f *field) value() *expr.Expr { return cmp.Or(f.constant, f.column) }
 
 // unionAll returns the rows of each branch in turn. Their order begins with the branch's number.
 func (b *binder) unionAll(at parser.Node, what string, branches []relation) relation {

@@ -61,7 +61,7 @@ func (b *binder) reader(call *parser.TableCall, _ env) relation {
 	if r = b.castDeclared(call, r, declared); columns != nil {
 		r = b.chosenColumns(call, r, columns)
 	}
-	if numbered != nil && b.constant(numbered, "the value of file_row_number").Int != 0 {
+	if numbered != nil && b.constantOf(numbered, boolean, "the value of file_row_number").Int != 0 {
 		r = b.withFileRowNumbers(r, scanned)
 	}
 	return r
@@ -158,7 +158,7 @@ func (c *Context) Unopened(statement parser.Statement) (paths []string) {
 					paths = append(paths, newBinder(c).constantText(t.Parameter, "a path"))
 				}
 			case *parser.TableCall:
-				if f := tableFunctionNamed(t.Name); c.catalog.TableMacros[t.Name] == nil && (f == nil || f.takesPaths) {
+				if f := tableFunctionNamed(t.Name); c.catalog.TableMacros.Get(t.Name) == nil && (f == nil || f.takesPaths) {
 					paths = append(paths, newBinder(c).readerPaths(t)...)
 				}
 			case *parser.TableName:

@@ -26,12 +26,17 @@ func (s *selectBinder) star(e *parser.Star) []*item {
 	}
 	s.needAllColumns(fields)
 	items := lists.Map(fields, func(f field) *item { return &item{name: f.name, syntax: e, value: s.refer(e, f.column)} })
+	verbs := map[int]string{}
 	change := func(written *parser.Name, verb string, changed func(*item) *item) {
 		table, name := nameParts(written)
 		found := false
 		for i, f := range fields {
-			if items[i] != nil && strings.EqualFold(f.name, name) && (table == "" || strings.EqualFold(f.table, table)) {
-				items[i], found = changed(items[i]), true
+			switch {
+			case !strings.EqualFold(f.name, name) || table != "" && !strings.EqualFold(f.table, table):
+			case verbs[i] == verb || items[i] == nil:
+				fail(written, "%s is already listed to %s", parser.Format(written), verbs[i])
+			default:
+				items[i], verbs[i], found = changed(items[i]), verb, true
 			}
 		}
 		if !found {

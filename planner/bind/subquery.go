@@ -100,8 +100,11 @@ func (s *selectBinder) arrayOf(e *parser.Subquery, q subquery) *expr.Expr {
 }
 
 // applySubqueries joins the subqueries that expressions need to the rows so far.
-func (s *selectBinder) applySubqueries(exprs ...*expr.Expr) {
-	base := s.node
+func (s *selectBinder) applySubqueries(exprs ...*expr.Expr) { s.joinSubqueries(s.node, exprs) }
+
+// joinSubqueries is applySubqueries with the base of joinSubquery.
+func (s *selectBinder) joinSubqueries(base *logical.Node, exprs []*expr.Expr) {
+	s.joinManySubqueries(base, exprs)
 	var apply func(e *expr.Expr)
 	apply = func(e *expr.Expr) {
 		if d := s.deferredByKey[e.Column]; logical.IsColumn(e) && d != nil && d.phase == subqueryPhase && !d.done {

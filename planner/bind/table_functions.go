@@ -74,7 +74,7 @@ func tableFunctionNamed(name string) *TableFunction {
 }
 
 func (b *binder) tableCall(call *parser.TableCall, e env) relation {
-	if macro := b.catalog.TableMacros[call.Name]; macro != nil {
+	if macro := b.catalog.TableMacros.Get(call.Name); macro != nil {
 		return b.macroTable(call, macro, e)
 	}
 	if f := b.catalog.Functions[call.Name]; f.Table != nil {

@@ -81,12 +81,12 @@ func (b *binder) temporaryTable(t *Temporary) relation {
 func (c Catalog) Changeable(name *parser.TableName) (*Temporary, error) {
 	key, quoted := strings.ToLower(name.Name), parser.QuoteName(name.Name)
 	switch kind := c.KindOf(key); {
-	case c.Temporaries[key] != nil:
-		return c.Temporaries[key], nil
+	case c.Temporaries.Get(key) != nil:
+		return c.Temporaries.Get(key), nil
 	case kind != "":
 		return nil, parser.Errorf(name, "%s is %s, which cannot be changed; CREATE TABLE name AS FROM %[1]s makes a copy that can", quoted, kind)
 	}
-	return nil, parser.Errorf(name, "there is no table named %s%s", quoted, didYouMean(key, slices.Sorted(maps.Keys(c.Temporaries))))
+	return nil, parser.Errorf(name, "there is no table named %s%s", quoted, didYouMean(key, c.Temporaries.Names()))
 }
 
 // declaredColumn returns a column with the type that was written for it.
@@ -130,7 +130,7 @@ func (b *binder) columnLike(name string, e *expr.Expr) storedColumn {
 
 func (b *binder) hasGuessedScale(table *logical.Table, column int) bool {
 	if name, isTemporary := strings.CutPrefix(table.Request, "table "); isTemporary && table.IsTemporary() {
-		t := cmp.Or(b.catalog.Temporaries[strings.ToLower(name)], b.catalog.Temporaries[LastResult])
+		t := cmp.Or(b.catalog.Temporaries.Get(strings.ToLower(name)), b.catalog.Temporaries.Get(LastResult))
 		return t != nil && column < len(t.columns) && t.columns[column].widens
 	}
 	c := table.Columns[column]
@@ -224,10 +224,12 @@ func (b *binder) listTables() relation {
 // Names returns those of the tables and views, in order.
 func (c Catalog) Names() []string {
 	names := slices.AppendSeq(slices.Collect(maps.Keys(c.Paths)), maps.Keys(c.Env.UserTables))
-	names = append(names, c.Views.names()...)
-	for key, table := range c.Temporaries {
+	for _, key := range c.Views.Names() {
+		names = append(names, c.Views.Get(key).Name)
+	}
+	for _, key := range c.Temporaries.Names() {
 		if key != LastResult {
-			names = append(names, table.Name)
+			names = append(names, c.Temporaries.Get(key).Name)
 		}
 	}
 	slices.SortFunc(names, func(a, b string) int { return cmp.Compare(strings.ToLower(a), strings.ToLower(b)) })
@@ -242,7 +244,7 @@ func (c Catalog) KindOf(name string) string {
 		return "the file " + path
 	case c.Views.Get(name) != nil:
 		return "a view"
-	case c.Temporaries[name] != nil && name != LastResult:
+	case c.Temporaries.Get(name) != nil && name != LastResult:
 		return "a table"
 	case c.Env.UserTables[name] != nil:
 		return "a table of the program's"

@@ -145,6 +145,15 @@ func (s *selectBinder) bindWindowFunction(e *parser.Call, function *window.Funct
 	return call, bound.Result
 }
 
+func (s *selectBinder) nameWindows(windows []parser.NamedWindow) {
+	for i, w := range windows {
+		if slices.ContainsFunc(windows[:i], func(other parser.NamedWindow) bool { return strings.EqualFold(other.Name, w.Name) }) {
+			fail(w.Window, "WINDOW defines %s twice", parser.QuoteName(w.Name))
+		}
+	}
+	s.namedWindows = windows
+}
+
 // resolveWindow fills in what a window takes from the named one that it builds on.
 func (s *selectBinder) resolveWindow(w *parser.Window, named []parser.NamedWindow) parser.Window {
 	if w.Base == "" {
@@ -260,10 +269,11 @@ func (s *selectBinder) applyWindows() bool {
 			steps = append(steps, d.window)
 		}
 	}
-	for _, step := range steps {
+	s.addColumns(maxChainedWindows, lists.Map(steps, func(step logical.Window) columnStep {
 		step.Order = logical.Ordering{Keys: s.order.Keys}.Prepend(step.Order.Keys)
-		s.node = logical.NewNode(step, s.node)
-	}
+		columns := lists.Map(step.Calls, func(c logical.WindowCall) *expr.Expr { return c.Column })
+		return columnStep{columns, func(rows *logical.Node) *logical.Node { return logical.NewNode(step, rows) }}
+	}))
 	return len(steps) > 0
 }
 

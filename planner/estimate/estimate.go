@@ -118,11 +118,7 @@ func (e *Estimator) matched(n *logical.Node, side int) float64 {
 func (e *Estimator) Distinct(n *logical.Node, keys ...*expr.Expr) (groups float64) {
 	if op, ok := n.Op.(logical.Expand); ok {
 		for _, set := range op.Sets {
-			values := map[int]*expr.Expr{}
-			for i, c := range op.Columns {
-				values[c.Column] = set[i]
-			}
-			groups += e.Distinct(n.Inputs[0], logical.Substitution(values).List(keys)...)
+			groups += e.Distinct(n.Inputs[0], logical.Replacing(op.Columns, set).List(keys)...)
 		}
 		return groups
 	}

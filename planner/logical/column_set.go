@@ -72,6 +72,16 @@ func (s ColumnSet) Union(other ColumnSet) ColumnSet {
 	return ColumnSet{append(all, s.words...)}
 }
 
+// CountShared returns how many columns both sets have.
+func (s ColumnSet) CountShared(other ColumnSet) (count int) {
+	for _, word := range other.words {
+		if i, found := s.search(word.number); found {
+			count += bits.OnesCount64(word.bits & s.words[i].bits)
+		}
+	}
+	return count
+}
+
 // IsEmpty reports whether the set has no column.
 func (s ColumnSet) IsEmpty() bool { return len(s.words) == 0 }
 

@@ -26,7 +26,7 @@ func (op Expand) mapped(f ExprRewrite) Operator {
 	return Expand{op.Columns, lists.Map(op.Sets, f.List)}
 }
 func (op Union) mapped(f ExprRewrite) Operator {
-	return Union{op.Columns, lists.Map(op.Branches, f.List)}
+	return Union{op.Columns, lists.Map(op.Branches, f.List), op.Narrows}
 }
 func (op Sort) mapped(f ExprRewrite) Operator  { return Sort{f.Ordering(op.Order)} }
 func (op Limit) mapped(f ExprRewrite) Operator { return Limit{op.LimitMapper, f.Ordering(op.Order)} }
@@ -102,13 +102,18 @@ func Substitution(replacements map[int]*expr.Expr) ExprRewrite {
 	}
 }
 
-// Inlining replaces defined columns by their values.
-func Inlining(definitions []Definition) ExprRewrite {
-	replacements := map[int]*expr.Expr{}
-	for _, d := range definitions {
-		replacements[d.Column.Column] = d.Value
+// Replacing replaces each of some columns by the value in the same place.
+func Replacing(columns, values []*expr.Expr) ExprRewrite {
+	replacements := make(map[int]*expr.Expr, len(columns))
+	for i, column := range columns {
+		replacements[column.Column] = values[i]
 	}
 	return Substitution(replacements)
+}
+
+// Inlining replaces defined columns by their values.
+func Inlining(definitions []Definition) ExprRewrite {
+	return Replacing(ColumnsOf(definitions), ValuesOf(definitions))
 }
 
 // ByPosition rewrites expressions to refer to columns by their places in a layout.

@@ -6,6 +6,9 @@ import (
 	"github.com/mrql/mrql/expr"
 )
 
+// MaxOrderedJoins is the most inputs whose joins are ordered together, which takes the square of their number.
+const MaxOrderedJoins = 64
+
 // A JoinGraph is the inputs of some joins, and how their conditions connect them.
 type JoinGraph struct {
 	Inputs  []*Node
@@ -30,6 +33,11 @@ type Key struct {
 // NewJoinGraph finds the classes of keys. One has more than two only if they are columns of one type, among which = is transitive.
 func NewJoinGraph(inputs []*Node, conditions []*expr.Expr) *JoinGraph {
 	g := &JoinGraph{Inputs: inputs, inputOf: map[int]int{}}
+	for i := 0; len(inputs) > MaxOrderedJoins && i < len(inputs); i++ { // too many to search for each column
+		for _, column := range inputs[i].Columns {
+			g.inputOf[column.Column] = i
+		}
+	}
 	var classes []*KeyClass
 	classOf := map[int]*KeyClass{}
 	for _, condition := range conditions {

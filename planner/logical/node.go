@@ -40,11 +40,21 @@ func NewNode(op Operator, inputs ...*Node) *Node {
 	if n.size > MaxNodes {
 		Check(ErrTooComplex)
 	}
-	n.Columns = n.allColumns()
+	n.Columns = n.allColumns(n.passThrough)
 	return n
 }
 
-func (n *Node) allColumns() []*expr.Expr {
+// Pruned returns a node with other inputs, and only the wanted columns.
+func (n *Node) Pruned(op Operator, inputs []*Node, wanted ColumnSet) *Node {
+	pruned, columns := &Node{Op: op, Inputs: inputs}, n.Columns
+	if len(inputs) > 0 { // they have far fewer columns than n at the end of a long chain
+		columns = pruned.allColumns(func(added []*expr.Expr) []*expr.Expr { return slices.Concat(inputs[0].Columns, added) })
+	}
+	pruned.Columns = lists.Filter(columns, wanted.Has)
+	return pruned
+}
+
+func (n *Node) allColumns(passThrough func(added []*expr.Expr) []*expr.Expr) []*expr.Expr {
 	var added []*expr.Expr
 	switch op := n.Op.(type) {
 	case Scan:
@@ -60,7 +70,7 @@ func (n *Node) allColumns() []*expr.Expr {
 	case WorkTable:
 		return op.Columns
 	case Aggregate:
-		return append(ColumnsOf(op.Keys), lists.Map(op.Calls, func(c AggregateCall) *expr.Expr { return c.Column })...)
+		return op.Columns()
 	case MultiJoin:
 		return slices.Concat(lists.Map(n.Inputs, func(input *Node) []*expr.Expr { return input.Columns })...)
 	case Transform:
@@ -80,12 +90,18 @@ func (n *Node) allColumns() []*expr.Expr {
 			added = []*expr.Expr{op.Mark}
 		}
 	}
-	return n.passThrough(n.Inputs[0], added)
+	return passThrough(added)
 }
 
-// passThrough returns an input's columns and some more. It seldom copies the former, so a long chain takes linear time.
-func (n *Node) passThrough(input *Node, added []*expr.Expr) []*expr.Expr {
-	n.set, n.list = input.ColumnSet().Union(Referenced(added...)), input.list
+// passThrough returns the first input's columns and some more. It seldom copies the former, so a long chain takes linear time.
+func (n *Node) passThrough(added []*expr.Expr) []*expr.Expr {
+	input := n.Inputs[0]
+	if op, joins := n.Op.(Join); joins && op.Kind != operators.MarkJoin {
+		n.set = n.Inputs[1].ColumnSet()
+	} else {
+		n.set = Referenced(added...)
+	}
+	n.set, n.list = input.ColumnSet().Union(n.set), input.list
 	from, to := len(input.Columns), len(input.Columns)+len(added)
 	switch {
 	case n.list != nil && len(*n.list) == from:

@@ -82,6 +82,7 @@ type (
 	Union struct {
 		Columns  []*expr.Expr
 		Branches [][]*expr.Expr // each input's values of the columns
+		Narrows  bool           // it has one input, whose rows would grow wide if other subplans shared them
 	}
 	// Sort orders the rows.
 	Sort struct{ Order Ordering }
@@ -126,6 +127,11 @@ type AggregateCall struct {
 	Distinct bool
 }
 
+// IsExtreme reports whether the call gives the one least or greatest value, which no repeated row can change.
+func (c AggregateCall) IsExtreme() bool {
+	return c.UDF == nil && (c.Function == "min" || c.Function == "max") && len(c.Args) == 1
+}
+
 // OfNoRows returns what the call gives for a group without rows.
 func (c AggregateCall) OfNoRows() vector.Value {
 	bound, err := c.Bind()
@@ -151,9 +157,14 @@ type WindowCall struct {
 	Column *expr.Expr
 }
 
+// Columns returns those of the keys, and then of the calls.
+func (op Aggregate) Columns() []*expr.Expr {
+	return append(ColumnsOf(op.Keys), lists.Map(op.Calls, func(c AggregateCall) *expr.Expr { return c.Column })...)
+}
+
 // Combines reports whether a combiner can do part of every call. If not, all input rows are shuffled.
-func (a Aggregate) Combines() bool {
-	return !slices.ContainsFunc(a.Calls, func(call AggregateCall) bool {
+func (op Aggregate) Combines() bool {
+	return !slices.ContainsFunc(op.Calls, func(call AggregateCall) bool {
 		bound, err := call.Bind()
 		Check(err)
 		_, combines := bound.New().(functions.Combinable)

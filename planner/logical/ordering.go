@@ -31,6 +31,9 @@ func (o Ordering) Values() []*expr.Expr {
 
 // Prepend returns the ordering by keys, with ties broken by o.
 func (o Ordering) Prepend(keys []SortKey) (result Ordering) {
+	if len(keys) == 0 && len(o.Keys) > MaxOrderedJoins { // each link of a chain of joins would go through them all
+		return o
+	}
 	var seen ExprIndex
 	for i, key := range slices.Concat(keys, o.Keys) {
 		if _, isNew := seen.Add(key.Value); !isNew || IsConstant(key.Value) {

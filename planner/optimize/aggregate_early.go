@@ -206,7 +206,7 @@ func (e *earlyAggregate) byKeys(value *expr.Expr) *expr.Expr {
 }
 
 func (e *earlyAggregate) finalCall(call logical.AggregateCall) (_ logical.AggregateCall, ok bool) {
-	if ignoresRepeats(call) && !e.has.Overlaps(call.Args[0]) {
+	if call.IsExtreme() && !e.has.Overlaps(call.Args[0]) {
 		return logical.ExprRewrite(e.byKeys).AggregateCall(call), true
 	}
 	first := call

@@ -41,7 +41,7 @@ func comparesWithConstants(e, column *expr.Expr) bool {
 	if e.Op == expr.And || e.Op == expr.Or || logical.IsCall(e, "not") {
 		return lists.All(e.Args, func(e *expr.Expr) bool { return comparesWithConstants(e, column) })
 	}
-	if _, compares := relations[e.Name]; e.Op != expr.In && (e.Op != expr.Call || !compares) {
+	if _, compares := relations[e.Name]; e.Op != expr.In && (e.Op != expr.Call || !compares && e.Name != "is null") {
 		return false
 	}
 	operands := lists.Filter(e.Args, func(e *expr.Expr) bool { return !logical.IsConstant(e) })

@@ -23,7 +23,7 @@ func (o *optimizer) dropDistinct(root *logical.Node) *logical.Node {
 	}
 	return root.Transform(func(n *logical.Node) *logical.Node {
 		op, ok := n.Op.(logical.Aggregate)
-		if !ok || !lists.All(op.Calls, ignoresRepeats) {
+		if !ok || !lists.All(op.Calls, logical.AggregateCall.IsExtreme) {
 			return n
 		}
 		if union, ok := n.Inputs[0].Op.(logical.Union); ok {
@@ -34,11 +34,6 @@ func (o *optimizer) dropDistinct(root *logical.Node) *logical.Node {
 		}
 		return n
 	})
-}
-
-// ignoresRepeats reports whether a call gives the same for a row that comes twice.
-func ignoresRepeats(c logical.AggregateCall) bool {
-	return c.UDF == nil && (c.Function == "min" || c.Function == "max") && len(c.Args) == 1
 }
 
 // isUnique reports whether the plan proves that no two rows of a node have the same values of some expressions.

@@ -33,12 +33,12 @@ func asJoined(order logical.Ordering, n *logical.Node) logical.Ordering {
 	if order.Requested > 0 || len(inputs) < 2 || !lists.All(inputs, inOrder) {
 		return order
 	}
-	sets := lists.Map(inputs, (*logical.Node).ColumnSet)
+	graph := logical.NewJoinGraph(inputs, nil)
 	place := func(key logical.SortKey) int {
-		if i := slices.IndexFunc(sets, func(s logical.ColumnSet) bool { return s.Covers(key.Value) }); i >= 0 {
+		if i := append(graph.InputsOf(key.Value), 0)[0]; inputs[i].ColumnSet().Covers(key.Value) {
 			return i
 		}
-		return len(sets)
+		return len(inputs)
 	}
 	order.Keys = slices.SortedStableFunc(slices.Values(order.Keys), func(a, b logical.SortKey) int { return cmp.Compare(place(a), place(b)) })
 	return order

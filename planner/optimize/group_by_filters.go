@@ -112,7 +112,10 @@ func (o *optimizer) groupByCase(op logical.Aggregate, input *logical.Node, f *fi
 	number := o.Define("case", logical.Case(append(branches, logical.Integer(0))...))
 	byCase := logical.Aggregate{Keys: append(o.DefineEach(logical.ValuesOf(op.Keys)), o.Define("case", number.Column))}
 	caseKey := byCase.Keys[len(op.Keys)].Column
-	listed := logical.Aggregate{Keys: definitionsOf(logical.ColumnsOf(op.Keys), logical.ColumnsOf(byCase.Keys)), EmptyGroups: op.EmptyGroups}
+	listed := logical.Aggregate{EmptyGroups: op.EmptyGroups}
+	for i, key := range op.Keys {
+		listed.Keys = append(listed.Keys, logical.Definition{Column: key.Column, Value: byCase.Keys[i].Column})
+	}
 	list := func(e *expr.Expr) *expr.Expr {
 		call := logical.AggregateCall{Aggregate: operators.Aggregate{Function: "list", Args: []*expr.Expr{e}, Order: caseKey}}
 		call.Column = o.NewColumn("list("+e.Name+")", vector.ListType(e.Type))

@@ -29,7 +29,7 @@ func (m merger) merge(a, b *logical.Node) (*logical.Node, merger) {
 			return nil, m
 		}
 		var known []logical.Definition
-		for at := n; at != belowExtends(n); at = at.Inputs[0] {
+		for at, end := n, belowExtends(n); at != end; at = at.Inputs[0] {
 			known = append(known, at.Op.(logical.Extend).Definitions...)
 		}
 		all := mergeLists(m, known, logical.MapExprs(op, m.rename).Definitions, func(d *logical.Definition) **expr.Expr { return &d.Column }, sameValue)
@@ -105,6 +105,9 @@ func (m merger) operator(mine, theirs logical.Operator) (_ logical.Operator, sam
 		return a, same
 	case logical.Union:
 		b := theirs.(logical.Union)
+		if a.Narrows && !m.always {
+			return nil, false
+		}
 		a.Columns, a.Branches, same = mergeTables(m, a.Columns, a.Branches, b.Columns, b.Branches, expr.Equal)
 		return a, same
 	case logical.Generate:
@@ -177,12 +180,19 @@ func (m merger) pair(mine, theirs []*expr.Expr) bool {
 // mergeLists merges lists whose items each define a column.
 func mergeLists[T any](m merger, mine, theirs []T, columnOf func(*T) **expr.Expr, equal func(T, T) bool) []T {
 	all := slices.Clip(mine)
-	for _, item := range theirs {
+	for i, item := range theirs {
 		column := *columnOf(&item)
-		i := slices.IndexFunc(all, func(other T) bool { return (*columnOf(&other)).Type == column.Type && equal(other, item) })
-		if i < 0 {
+		matches := func(i int) bool {
+			return i < len(all) && (*columnOf(&all[i])).Type == column.Type && equal(all[i], item)
+		}
+		if !matches(i) { // as it does in the uses of one CTE, however wide
+			for i = 0; i < len(all) && !matches(i); {
+				i++
+			}
+		}
+		if i == len(all) {
 			*columnOf(&item) = m.NewColumn(column.Name, column.Type)
-			i, all = len(all), append(all, item)
+			all = append(all, item)
 		}
 		m.columns[column.Column] = *columnOf(&all[i])
 	}

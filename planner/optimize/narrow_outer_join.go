@@ -35,6 +35,8 @@ func narrowOuterJoin(n *logical.Node, op logical.Join, conditions []*expr.Expr) 
 func narrowBelowJoins(root *logical.Node) *logical.Node {
 	var narrow func(n *logical.Node, conditions []*expr.Expr) *logical.Node
 	narrow = func(n *logical.Node, conditions []*expr.Expr) *logical.Node {
+		const nearest = 100 // so that a chain of joins does not copy the conditions of all
+		conditions = conditions[max(len(conditions)-nearest, 0):]
 		below := make([][]*expr.Expr, len(n.Inputs))
 		switch op := n.Op.(type) {
 		case logical.Filter:

@@ -47,6 +47,7 @@ type optimizer struct {
 	Options
 	estimator *estimate.Estimator
 	shapes    map[*logical.Node]shape
+	storable  map[reading]bool
 	subplans  []*logical.Node // that the binder has shared, each before any that it reads
 }
 
@@ -55,7 +56,7 @@ type optimizer struct {
 //
 //go:noinline
 func newOptimizer(p *logical.Plan, estimator *estimate.Estimator, options Options) *optimizer {
-	return &optimizer{Plan: p, Options: options, estimator: estimator, shapes: map[*logical.Node]shape{}}
+	return &optimizer{Plan: p, Options: options, estimator: estimator, shapes: map[*logical.Node]shape{}, storable: map[reading]bool{}}
 }
 
 // everywhere returns some rewrites as one that also applies them to the subplans which the binder has shared.

@@ -14,14 +14,15 @@ const maxAttachments = 4
 
 // orderJoins replaces each MultiJoin, with the outer and semi joins next to it, by the tree of joins that looks cheapest.
 func (o *optimizer) orderJoins(root *logical.Node) *logical.Node {
-	carried := logical.Referenced(o.Columns...)
+	read := slices.Clone(o.Columns)
 	for steps := []*logical.Node{root}; len(steps) > 0; steps = append(steps[1:], steps[0].Inputs...) {
 		switch steps[0].Op.(type) {
 		case logical.Filter, logical.Join, logical.MultiJoin:
 		default:
-			carried = carried.Union(logical.Referenced(logical.Reads(steps[0].Op)...))
+			read = append(read, logical.Reads(steps[0].Op)...)
 		}
 	}
+	carried := carriedBy(read)
 	var order func(n *logical.Node) *logical.Node
 	order = func(n *logical.Node) *logical.Node {
 		r := o.regionAt(n)
@@ -46,6 +47,7 @@ type region struct {
 	inputs      []*logical.Node
 	conditions  []*expr.Expr // of the inner joins; those that build has not placed yet
 	attachments []*attachment
+	joins       int // the inner ones
 	graph       *logical.JoinGraph
 	places      []int // of each input from the left, counted from 1, once build has reached it
 	built       int
@@ -113,8 +115,8 @@ func (o *optimizer) regionAt(n *logical.Node) *region {
 
 // gather adds a tree, over which inner joins test some conditions, up to a number of attachments.
 func (r *region) gather(n *logical.Node, above []*expr.Expr, limit int) {
-	if op, ok := n.Op.(logical.MultiJoin); ok {
-		above = slices.Concat(above, op.Conditions)
+	if op, ok := n.Op.(logical.MultiJoin); ok && r.joins+len(n.Inputs) <= logical.MaxOrderedJoins {
+		above, r.joins = slices.Concat(above, op.Conditions), r.joins+len(n.Inputs)-1
 		for _, input := range n.Inputs {
 			r.gather(input, above, limit)
 		}

@@ -80,7 +80,7 @@ func prune(n *logical.Node, wanted logical.ColumnSet) *logical.Node {
 		}
 		inputs[i] = prune(input, needed)
 	}
-	return &logical.Node{Op: op, Inputs: inputs, Columns: lists.Filter(n.Columns, wanted.Has)}
+	return n.Pruned(op, inputs, wanted)
 }
 
 // pruneTable drops the unwanted columns from rows of values.

@@ -38,23 +38,31 @@ func (o *optimizer) pushDown(n *logical.Node, conditions []*expr.Expr) *logical.
 	case logical.Union:
 		inputs := slices.Clone(n.Inputs)
 		for i, branch := range op.Branches {
-			inline := logical.Inlining(definitionsOf(op.Columns, branch))
-			inputs[i] = o.pushDown(inputs[i], logical.SplitConditions(inline.List(conditions)...))
+			inputs[i] = o.pushDown(inputs[i], logical.SplitConditions(logical.Replacing(op.Columns, branch).List(conditions)...))
 		}
 		return logical.NewNode(op, inputs...)
 	case logical.Aggregate:
 		if above = conditions; len(op.EmptyGroups) == 0 {
-			below, above = movable(conditions, logical.Referenced(logical.ColumnsOf(op.Keys)...).Covers)
+			below, above = movable(conditions, keepsWholeGroups(logical.ColumnsOf(op.Keys)))
 			below = logical.SplitConditions(logical.Inlining(op.Keys).List(below)...)
 		}
 	case logical.Window:
-		below, above = movable(conditions, logical.Referenced(lists.Filter(op.Partition, logical.IsColumn)...).Covers)
+		below, above = movable(conditions, keepsWholeGroups(lists.Filter(op.Partition, logical.IsColumn)))
 	case logical.Extend, logical.Generate, logical.Expand, logical.Sort:
 		below, above = movable(conditions, n.Inputs[0].ColumnSet().Covers)
 	default:
 		above = conditions
 	}
 	return logical.NewNode(n.Op, lists.Map(n.Inputs, func(input *logical.Node) *logical.Node { return o.pushDown(input, below) })...).Filtered(above...)
+}
+
+// keepsWholeGroups returns the test whether a condition holds alike for all rows with equal keys.
+func keepsWholeGroups(keys []*expr.Expr) func(*expr.Expr) bool {
+	same, others := lists.Partition(keys, equalMeansSame)
+	covers := logical.Referenced(same...).Covers
+	return func(e *expr.Expr) bool {
+		return covers(e) || slices.ContainsFunc(others, func(key *expr.Expr) bool { return comparesWithConstants(e, key) })
+	}
 }
 
 // withoutRows still runs the programs and checks in a tree.
@@ -66,39 +74,30 @@ func (o *optimizer) withoutRows(n *logical.Node) *logical.Node {
 }
 
 // pushIntoInnerJoins flattens a run of inner joins into one MultiJoin, with the conditions that no input can test alone.
-func (o *optimizer) pushIntoInnerJoins(n *logical.Node, above []*expr.Expr) *logical.Node {
-	parts, conditions := innerJoinParts(n)
-	conditions = append(conditions, above...)
-	if slices.ContainsFunc(conditions, logical.IsConstant) {
+func (o *optimizer) pushIntoInnerJoins(n *logical.Node, above []*expr.Expr) (joined *logical.Node) {
+	var all innerJoins
+	all.add(n)
+	if all.conditions = append(all.conditions, above...); slices.ContainsFunc(all.conditions, logical.IsConstant) {
 		return o.withoutRows(n)
 	}
-	copies := o.copyConditions(parts, conditions, conditions, 0)
-	inputs := lists.Map(parts, func(part *logical.Node) *logical.Node {
-		var below []*expr.Expr
-		columns := part.ColumnSet()
-		below, conditions = movable(conditions, columns.Covers)
-		return o.pushDown(part, slices.Concat(below, logical.Implied(conditions, columns), lists.Filter(copies, columns.Covers)))
-	})
-	return logical.NewNode(logical.MultiJoin{Conditions: conditions}, inputs...)
-}
-
-func innerJoinParts(n *logical.Node) (parts []*logical.Node, conditions []*expr.Expr) {
-	var local []*expr.Expr
-	switch op := n.Op.(type) {
-	case logical.Filter:
-		local = op.Conditions
-	case logical.Join:
-		if local = op.Conditions; op.Kind != operators.InnerJoin {
-			return []*logical.Node{n}, nil
+	for _, group := range all.groups() {
+		var inputs []*logical.Node
+		conditions := group.conditions
+		if joined != nil {
+			var late []*expr.Expr
+			late, conditions = movable(conditions, joined.ColumnSet().Covers)
+			inputs = append(inputs, joined.Filtered(late...))
 		}
-	default:
-		return []*logical.Node{n}, nil
+		copies := o.copyConditions(slices.Concat(group.inputs, inputs), conditions, conditions, 0)
+		for _, input := range group.inputs {
+			var below []*expr.Expr
+			columns := input.ColumnSet()
+			below, conditions = movable(conditions, columns.Covers)
+			inputs = append(inputs, o.pushDown(input, slices.Concat(below, logical.Implied(conditions, columns), lists.Filter(copies, columns.Covers))))
+		}
+		joined = logical.NewNode(logical.MultiJoin{Conditions: conditions}, inputs...)
 	}
-	for _, input := range n.Inputs {
-		inputParts, inputConditions := innerJoinParts(input)
-		parts, conditions = append(parts, inputParts...), append(conditions, inputConditions...)
-	}
-	return parts, append(conditions, logical.SplitConditions(local...)...)
+	return joined
 }
 
 func (o *optimizer) pushIntoJoin(n *logical.Node, op logical.Join, conditions []*expr.Expr) *logical.Node {
@@ -111,14 +110,6 @@ func (o *optimizer) pushIntoJoin(n *logical.Node, op logical.Join, conditions []
 		toRight = append(toRight, o.copyConditions(n.Inputs, op.Conditions, toLeft, 1)...)
 	}
 	return logical.NewNode(op, o.pushDown(left, toLeft), o.pushDown(right, toRight)).Filtered(conditions...)
-}
-
-func definitionsOf(columns, values []*expr.Expr) []logical.Definition {
-	definitions := make([]logical.Definition, len(columns))
-	for i, column := range columns {
-		definitions[i] = logical.Definition{Column: column, Value: values[i]}
-	}
-	return definitions
 }
 
 // movable divides conditions into those that may move down and those that

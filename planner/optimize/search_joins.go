@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/mrql/mrql/expr"
 	"github.com/mrql/mrql/internal/lists"
 	"github.com/mrql/mrql/planner/estimate"
 	"github.com/mrql/mrql/planner/logical"
@@ -26,6 +27,7 @@ type joinTree struct {
 	probe, build *joinTree
 	attached     *attachment
 	input        int
+	isGroup      bool // the input is the result of the joins that were ordered before
 
 	inner             *estimate.Part
 	factor            float64 // by which its attachments multiply the rows of its inner joins
@@ -47,7 +49,7 @@ func (t *joinTree) inputs() []int {
 // join is less sure than that of a table, and to build from it takes a stage of its own.
 func (t *joinTree) fearedRows() float64 {
 	const stageRows = 1000
-	if t.build == nil {
+	if t.build == nil && !t.isGroup {
 		return t.rows
 	}
 	return 1.5*t.rows + stageRows
@@ -58,14 +60,15 @@ type joinSearch struct {
 	*optimizer
 	*region
 	estimates *estimate.Graph
-	carried   logical.ColumnSet // the columns that are read after the joins
+	carried   carried
 }
 
-func (o *optimizer) searchJoins(r *region, carried logical.ColumnSet) *joinTree {
+func (o *optimizer) searchJoins(r *region, carried carried) *joinTree {
 	s := joinSearch{o, r, o.estimator.Graph(r.graph), carried}
 	var trees []*joinTree
 	for i, input := range r.graph.Inputs {
-		trees = append(trees, &joinTree{input: i, inner: s.estimates.Leaf(i), factor: 1, rows: o.estimator.Rows(input), width: s.width(input)})
+		_, isGroup := r.inputs[i].Op.(logical.MultiJoin)
+		trees = append(trees, &joinTree{input: i, isGroup: isGroup, inner: s.estimates.Leaf(i), factor: 1, rows: o.estimator.Rows(input), width: s.width(input)})
 	}
 	if !o.Enabled("order_joins") {
 		return s.greedily(trees, 1, func(_, _ candidate) int { return 0 })[0]
@@ -73,14 +76,24 @@ func (o *optimizer) searchJoins(r *region, carried logical.ColumnSet) *joinTree 
 	return s.exhaustively(s.greedily(trees, maxExhaustive-len(r.attachments), func(a, b candidate) int { return cmp.Compare(a.rows, b.rows) }))
 }
 
-// width returns the cost of copying a row.
-func (s joinSearch) width(n *logical.Node) (width float64) {
-	for _, column := range lists.Filter(n.Columns, s.carried.Has) {
-		if width++; column.Type.Kind.HasBytes() || column.Type.Kind.IsNested() {
-			width += 2
-		}
+// carried has the columns that are read after the joins, and those of them that are long.
+type carried struct{ all, long logical.ColumnSet }
+
+func carriedBy(exprs []*expr.Expr) carried {
+	var long []*expr.Expr
+	for _, e := range exprs {
+		e.Walk(func(e *expr.Expr) {
+			if logical.IsColumn(e) && (e.Type.Kind.HasBytes() || e.Type.Kind.IsNested()) {
+				long = append(long, e)
+			}
+		})
 	}
-	return width
+	return carried{logical.Referenced(exprs...), logical.Referenced(long...)}
+}
+
+// width returns the cost of copying a row.
+func (s joinSearch) width(n *logical.Node) float64 {
+	return float64(s.carried.all.CountShared(n.ColumnSet()) + 2*s.carried.long.CountShared(n.ColumnSet()))
 }
 
 // joinCost returns the cost of a join, apart from its inputs'. Since the build side's keys
@@ -204,9 +217,8 @@ func (s joinSearch) stepOf(a *attachment, trees []*joinTree) attachmentStep {
 		attachment: a, factor: s.estimator.Rows(a.top) / s.estimator.Rows(left), hasKey: len(keys) > 0,
 		side: joinTree{rows: s.estimator.Rows(a.right), width: s.width(a.right)},
 	}
-	read := logical.Referenced(reads...)
 	for i, t := range trees {
-		if slices.ContainsFunc(t.inputs(), func(input int) bool { return slices.ContainsFunc(s.graph.Inputs[input].Columns, read.Has) }) {
+		if slices.ContainsFunc(t.inputs(), func(input int) bool { return slices.ContainsFunc(reads, s.graph.Inputs[input].ColumnSet().Overlaps) }) {
 			step.needs |= 1 << i
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/mrql/mrql/internal/lists"
 	"github.com/mrql/mrql/operators"
 	"github.com/mrql/mrql/planner/logical"
+	"github.com/mrql/mrql/vector"
 )
 
 // leastCost estimates the work for all uses of a subplan, shared or not.
@@ -116,7 +117,11 @@ func (o *optimizer) scanCost(n *logical.Node, op logical.Scan, kept float64) flo
 	if len(op.Table.Files) == 0 { // a table in memory gives a column as cheaply as a stored block does
 		return 0
 	}
-	cost := o.estimator.Rows(n) * float64(len(lists.Filter(op.Table.Columns, func(c source.Column) bool { return !c.Hidden })))
+	fields := 0
+	for i := range op.Table.Columns {
+		fields += int(vector.Bit(!op.Table.Columns[i].Hidden))
+	}
+	cost := o.estimator.Rows(n) * float64(fields)
 	if !op.Table.Splittable() {
 		cost *= streamedScan
 	}

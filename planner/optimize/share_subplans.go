@@ -13,6 +13,7 @@ type use struct {
 	node    *logical.Node
 	limited bool // a LIMIT may stop before the last row
 	lazy    bool // they convert columns only for some rows, or may fail at one whose line the error should give
+	narrow  bool // they end in a Union that Narrows
 	// kept, if set, estimates the share of its rows that pass the run-time filters of the joins above. Those cannot enter a shared subplan.
 	kept func() float64
 
@@ -86,7 +87,7 @@ func (o *optimizer) replaceUses(s *shared) {
 		scan := &logical.Node{
 			Op: logical.SharedScan{Subplan: root, Sources: slices.Concat(u.sources, tested)}, Columns: slices.Concat(u.node.Columns, logical.ColumnsOf(own)),
 		}
-		u.node.Op, u.node.Inputs = logical.Filter{Conditions: logical.Inlining(definitionsOf(tested, logical.ColumnsOf(own))).List(u.conditions)}, []*logical.Node{scan}
+		u.node.Op, u.node.Inputs = logical.Filter{Conditions: logical.Replacing(tested, logical.ColumnsOf(own)).List(u.conditions)}, []*logical.Node{scan}
 	}
 }
 
@@ -130,12 +131,14 @@ func (o *optimizer) inputsOf(u use) (uses []use) {
 		n = n.Inputs[0].TaskSource()
 	}
 	_, limits := n.Op.(logical.Limit)
+	union, _ := n.Op.(logical.Union)
 	lazy := readsLazily(n.Op)
 	for i, input := range n.Inputs {
 		below := use{node: input, lazy: lazy, kept: o.keptBelow(u, i)}
 		if _, loadsAll := n.Op.(logical.Expand); streams(n, i) {
 			below.limited, below.lazy = u.limited || limits, lazy || u.lazy && !loadsAll || dropsRows(n.Op)
 		}
+		below.narrow = (u.narrow || union.Narrows) && i == 0 && !isMaterialized(input)
 		if below.limited { // rows beyond the limit must not fail in a column that only this use computes
 			below.node = belowExtends(input)
 		}
@@ -179,27 +182,35 @@ func streams(n *logical.Node, input int) bool {
 
 // canShare also leaves out a subplan whose rows differ from one iteration of a recursion to the next.
 func (o *optimizer) canShare(u use) bool {
-	return u.canShare() && (o.Recursions == 0 || u.node.OpenRecursions() == 0)
+	return !u.narrow && o.canStore(reading{u.node, u.limited, u.lazy}) && (o.Recursions == 0 || u.node.OpenRecursions() == 0)
 }
 
-// canShare reports whether storing the subplan's rows reads nothing that this use would have skipped.
+// A reading is the part of a use that decides whether its rows can be stored.
+type reading struct {
+	node          *logical.Node
+	limited, lazy bool
+}
+
+// canStore reports whether storing a subplan's rows reads nothing that a use would have skipped.
 // Rows that come straight from a generator are not stored either, since nothing predicts how many there are.
-func (u use) canShare() bool {
-	if isMaterialized(u.node) {
+func (o *optimizer) canStore(r reading) (can bool) {
+	if can, known := o.storable[r]; known {
+		return can
+	}
+	switch r.node.Op.(type) {
+	case logical.Materialize, logical.Transform:
 		return true
-	}
-	if _, repeats := u.node.Op.(logical.Recursion); repeats {
-		return !u.limited
-	}
-	if _, generates := u.node.Op.(logical.Generate); generates {
+	case logical.Recursion:
+		return !r.limited
+	case logical.Generate:
 		return false
 	}
-	for i, input := range u.node.Inputs {
-		if streams(u.node, i) && !(use{node: input, limited: u.limited, lazy: u.lazy}).canShare() {
-			return false
-		}
+	can = len(r.node.Inputs) > 0 || !r.limited && !r.lazy
+	for i, input := range r.node.Inputs {
+		can = can && (!streams(r.node, i) || o.canStore(reading{input, r.limited, r.lazy}))
 	}
-	return len(u.node.Inputs) > 0 || !u.limited && !u.lazy
+	o.storable[r] = can
+	return can
 }
 
 func isMaterialized(n *logical.Node) bool {

@@ -14,7 +14,7 @@ func (s *splitter) aggregate(b *stageBuilder, op logical.Aggregate) {
 	combined := !s.NoCombiner && op.Combines()
 	reducer := aggregateReducer(op, combined, s.keepInOrder(b, aggregateInputs(op, combined)))
 	s.readyToShuffle(b)
-	b.layout, b.filtered = aggregateColumns(op), false
+	b.layout, b.filtered = op.Columns(), false
 	keys := slices.Clip(b.layout[:len(op.Keys)])
 	b.aggregates = b.layout[len(keys):]
 	if len(op.EmptyGroups) == 0 {
@@ -43,10 +43,6 @@ func aggregateInputs(op logical.Aggregate, combined bool) []*expr.Expr {
 		}
 	}
 	return withExtras(logical.ValuesOf(op.Keys), args)
-}
-
-func aggregateColumns(op logical.Aggregate) []*expr.Expr {
-	return append(logical.ColumnsOf(op.Keys), lists.Map(op.Calls, func(call logical.AggregateCall) *expr.Expr { return call.Column })...)
 }
 
 // aggregateReducer returns the reducer for rows of aggregateInputs, which carried refers to.

@@ -42,11 +42,7 @@ func (s *splitter) groupingSetsOf(n *logical.Node) []groupingSet {
 		return nil
 	}
 	return lists.Map(expand.Sets, func(values []*expr.Expr) groupingSet {
-		replacements := map[int]*expr.Expr{}
-		for i, column := range expand.Columns {
-			replacements[column.Column] = values[i]
-		}
-		return s.groupingSet(logical.MapExprs(op, logical.Substitution(replacements)), tag)
+		return s.groupingSet(logical.MapExprs(op, logical.Replacing(expand.Columns, values)), tag)
 	})
 }
 
@@ -116,12 +112,12 @@ func (s *splitter) groupBySets(b *stageBuilder, op logical.Aggregate, sets []gro
 		}
 		reducer.Sets = append(reducer.Sets, operators.GroupingSet{
 			AggregateReducer: aggregateReducer(set.Aggregate, set.Combines(), own.byPositionOf(inputs[i])),
-			Finer:            finer, Columns: columns, Output: logical.ByPosition(aggregateColumns(set.Aggregate)).List(set.output),
+			Finer:            finer, Columns: columns, Output: logical.ByPosition(set.Columns()).List(set.output),
 		})
 		partitioner.SetKeys = append(partitioner.SetKeys, len(set.Keys))
 	}
 	b.Combiner, b.Partitioner, b.Reducer = reducer, partitioner, reducer
-	b.layout, b.filtered = aggregateColumns(op), false
+	b.layout, b.filtered = op.Columns(), false
 	b.aggregates = b.layout[len(op.Keys):]
 }
 

@@ -102,9 +102,15 @@ func (s *splitter) buildRight(j *join) {
 	}
 }
 
+// maxUnread is how many columns that nothing reads a chain of broadcast joins may pass on.
+const maxUnread = 32
+
 func (s *splitter) join(n *logical.Node) *stageBuilder {
 	j := s.joinOf(n)
 	left, leftKeys := s.build(n.Inputs[0]), j.keys[0]
+	if read := n.Inputs[0].Columns; len(left.layout) > len(read)+maxUnread {
+		s.keep(left, read)
+	}
 	var targets []target
 	if j.right == nil {
 		targets = s.rightTargets(j)

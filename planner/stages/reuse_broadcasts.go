@@ -4,7 +4,6 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/mrql/mrql/expr"
 	"github.com/mrql/mrql/operators"
 	"github.com/mrql/mrql/plan"
 	"github.com/mrql/mrql/planner/logical"
@@ -41,18 +40,5 @@ func (s *splitter) reuseBroadcast(j *join) *plan.Stage {
 func (j *join) hasTableOf(other *join) bool {
 	return j.Kind == other.Kind && (len(j.rest) == 0) == (len(other.rest) == 0) &&
 		slices.EqualFunc(j.equalities, other.equalities, func(a, b logical.Equality) bool { return a.NullsMatch == b.NullsMatch }) &&
-		slices.EqualFunc(j.right.mapSide[0], other.right.mapSide[0], sameMapper) && reflect.DeepEqual(j.right.Inputs[0].Scan, other.right.Inputs[0].Scan)
-}
-
-// sameMapper ignores where in the query the expressions stand.
-func sameMapper(a, b operators.Mapper) bool {
-	switch a := a.(type) {
-	case operators.FilterMapper:
-		b, ok := b.(operators.FilterMapper)
-		return ok && expr.Equal(a.Condition, b.Condition)
-	case operators.ExpressionMapper:
-		b, ok := b.(operators.ExpressionMapper)
-		return ok && slices.EqualFunc(a.Exprs, b.Exprs, expr.Equal)
-	}
-	return reflect.DeepEqual(a, b)
+		reflect.DeepEqual(j.right.mapSide, other.right.mapSide) && reflect.DeepEqual(j.right.Inputs[0].Scan, other.right.Inputs[0].Scan)
 }

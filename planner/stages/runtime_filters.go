@@ -293,18 +293,21 @@ func (s *splitter) applyFilters(b *stageBuilder, n *logical.Node) {
 		}
 	}
 	if delete(s.targets, n); mapper.Filters != nil {
-		mapper.Steady = readsInferred(n)
+		mapper.Steady = s.readsInferred(n)
 		s.add(b, mapper, b.layout)
 	}
 }
 
 // readsInferred reports whether the rows of n may still have cells that are yet to be checked against an inferred type.
-func readsInferred(n *logical.Node) bool {
+func (s *splitter) readsInferred(n *logical.Node) bool {
 	switch op := n.Op.(type) {
 	case logical.Scan:
 		return slices.ContainsFunc(op.Table.Used, op.Table.IsInferred)
 	case logical.Aggregate, logical.Window, logical.Sort, logical.Distribute, logical.Transform:
 		return false
 	}
-	return slices.ContainsFunc(n.Inputs, readsInferred)
+	if _, known := s.inferred[n]; !known {
+		s.inferred[n] = slices.ContainsFunc(n.Inputs, s.readsInferred)
+	}
+	return s.inferred[n]
 }

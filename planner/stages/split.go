@@ -29,9 +29,10 @@ type splitter struct {
 
 	broadcasts map[*logical.Table][]*join // whose tables later joins may reuse
 
-	joins   map[*logical.Node]*join
-	targets map[*logical.Node][]target // of the run-time filters that are yet to be added
-	visited map[*logical.Node]bool     // by sendFilters
+	joins    map[*logical.Node]*join
+	targets  map[*logical.Node][]target // of the run-time filters that are yet to be added
+	visited  map[*logical.Node]bool     // by sendFilters
+	inferred map[*logical.Node]bool     // see readsInferred
 
 	workTables  map[int][]*plan.WorkTable // of the recursions being built, by their depths
 	limitsAbove map[*logical.Node]limitAbove
@@ -57,7 +58,7 @@ func Split(query *logical.Plan, options Options) (p *plan.Plan, err error) {
 	s := &splitter{Metadata: query.Metadata, Options: options, shared: map[*logical.Node]*plan.Stage{}, noFilters: !options.Enabled("runtime_filters")}
 	s.joins, s.targets, s.visited = map[*logical.Node]*join{}, map[*logical.Node][]target{}, map[*logical.Node]bool{}
 	s.workTables, s.limitsAbove = map[int][]*plan.WorkTable{}, map[*logical.Node]limitAbove{}
-	s.broadcasts = map[*logical.Table][]*join{}
+	s.broadcasts, s.inferred = map[*logical.Table][]*join{}, map[*logical.Node]bool{}
 	err = logical.Catch(func() { p = s.split(query) })
 	return p, err
 }

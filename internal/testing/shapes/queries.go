@@ -55,6 +55,10 @@ func Chains() []Chain {
 		{"macros", 18, repeating("CREATE MACRO m0(x) AS x; ", "CREATE MACRO m#(x) AS m@(x) + 1", "; ", "; SELECT sum(m#(v)) FROM 'n.csv'"), raised},
 		{"joins", 100, repeating(first, "JOIN 'n.csv' t# ON t#.v = t@.v", " ", ""), same},
 		{"joins-using", 100, repeating(first, "JOIN 'n.csv' t# USING (v)", " ", ""), same},
+		{"joins-in-where", 100, func(n int) string {
+			return first + each(n, ", 'n.csv' t#", "") + " WHERE " + each(n, "t#.v = t@.v", " AND ")
+		}, same},
+		{"joins-in-ctes", 100, repeating(ctes, "c# AS (SELECT t.v FROM c@ c JOIN 'n.csv' t ON c.v = t.v)", ", ", " SELECT sum(v) FROM c#"), same},
 		{"left-joins", 100, repeating(first, "LEFT JOIN 'n.csv' t# ON t#.v = t@.v", " ", ""), same},
 		{"scalar-subqueries", 100, repeating("SELECT ", "(SELECT min(v) + @ FROM 'n.csv')", " + ", " AS n"), triangle},
 		{"correlated-subqueries", 100, repeating(ofRow, "(SELECT min(v) + @ FROM 'n.csv' WHERE v = t.v) c#", ", ", sumOfRow), triangle},
@@ -65,12 +69,15 @@ func Chains() []Chain {
 		{"unions", 100, repeating("SELECT sum(v) FROM (", "SELECT v + @ v FROM 'n.csv' WHERE v = 1", " UNION ALL ", ")"), triangle},
 		{"distinct-counts", 100, repeating(ofRow, "count(DISTINCT v + #) * # c#", ", ", sumOfRow), triangle},
 		{"windows", 500, repeating(ofRow, "sum(v + @) OVER (ORDER BY v) c#", ", ", sumOfRow), triangle},
+		{"window-keys", 50, repeating(ofRow, "sum(v + @) OVER (PARTITION BY v + #) c#", ", ", sumOfRow), triangle},
 		{"aggregates", 1000, repeating(ofRow, "sum(v + @) c#", ", ", sumOfRow), triangle},
 		{"columns", 1000, repeating(ofRow, "v + @", ", ", sumOfRow), triangle},
 		{"group-keys", 1000, repeating("SELECT count(*) FROM 'n.csv' WHERE v = 1 GROUP BY ", "v + #", ", ", ""), always(1)},
 		{"sort-keys", 1000, repeating("SELECT v FROM 'n.csv' WHERE v < 9 ORDER BY ", "# - v", ", ", " LIMIT 1"), always(8)},
 		{"case-arms", 1000, repeating("SELECT sum(CASE ", "WHEN v <= # THEN #", " ", " END) FROM 'n.csv'"), same},
 		{"values", 1000, repeating("SELECT sum(v) FROM (VALUES ", "(#)", ", ", ") t(v)"), triangle},
+		{"tables", 200, repeating("CREATE TABLE c0 AS FROM 'n.csv'; ", "CREATE TABLE c# AS SELECT v + 1 v FROM c@", ";\n", "; SELECT sum(v) FROM c#"), raised},
+		{"variables", 500, repeating("SET VARIABLE v0 = 0; ", "SET VARIABLE v# = $v@ + #", ";\n", "; SELECT $v# AS n"), triangle},
 		{"inserts", 1000, repeating("CREATE TABLE t (v BIGINT);\n", "INSERT INTO t VALUES (#)", ";\n", "; SELECT sum(v) FROM t"), triangle},
 	}
 }
