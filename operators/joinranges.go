@@ -185,11 +185,16 @@ func (r *rangeJoin) rangesOf(values *vector.Batch, row int) (from, end int) {
 			return 0, 0
 		}
 	}
-	from = sort.Search(len(r.ranges), func(i int) bool { return !r.isBeyond(2*i+1, values, row, true) })
-	if next := from + 1; next >= len(r.ranges) || r.isBeyond(2*next, values, row, false) { // the usual case
-		return from, min(next, len(r.ranges))
+	from = r.firstRange(0, func(i int) bool { return !r.isBeyond(2*i+1, values, row, true) })
+	return from, r.firstRange(min(from+1, len(r.ranges)), func(i int) bool { return r.isBeyond(2*i, values, row, false) })
+}
+
+// firstRange is a binary search that starts with its usual result, the first.
+func (r *rangeJoin) firstRange(from int, passes func(int) bool) int {
+	if from == len(r.ranges) || passes(from) {
+		return from
 	}
-	return from, from + sort.Search(len(r.ranges)-from, func(i int) bool { return r.isBeyond(2*(from+i), values, row, false) })
+	return from + sort.Search(len(r.ranges)-from, func(i int) bool { return passes(from + i) })
 }
 
 // join may return errNoOrder, and has then emitted nothing.
