@@ -27,11 +27,12 @@ type rangeJoin struct {
 	byKeys  []SortKey       // of those values
 	space   spill.Workspace
 	ranges  []spill.List
-	edges   vector.Batch // the values of the first and the last row of each range
-	extrema vector.Batch // the values of the row of each range that passes the second most easily
+	edges   vector.Batch // the keys and the bounded value of the first and the last row of each range
+	extrema vector.Batch // the value of each range that passes the second most easily
 }
 
-// errNoOrder says that a value to sort or search by has failed. The join's condition may guard against that.
+// errNoOrder says that a value to sort or search by has failed, which the join's condition
+// may guard against, or that the values are so long that those of the edges do not fit.
 var errNoOrder = errors.New("the join's sides cannot be cut into ranges")
 
 // maxPasses is the number of parts of either side up to which passes cost less than a sort.
@@ -55,6 +56,7 @@ func (p *probe) cutIntoRanges(right Rows) (*rangeJoin, error) {
 	}
 	p.table = NewJoinTable(p.Join) // the sort needs its memory
 	if err = r.cut(right); errors.Is(err, errNoOrder) {
+		r.free()
 		return nil, nil
 	}
 	return r, err
@@ -126,33 +128,35 @@ func (r *rangeJoin) cut(right Rows) error {
 		size          int
 		last, extreme vector.Batch // of the range so far
 		ends          rowsort.Sorter
-		easiestFirst  []SortKey
 	)
-	if r.second != nil {
-		easiestFirst = []SortKey{{Column: len(columns) - 1, Descending: r.second.Above, NullsFirst: r.second.OrRightNull}}
-	}
 	scatter := r.space.NewScatter(1)
 	endRange := func() error {
 		lists, err := scatter.Flush()
 		r.edges.Append(&last, nil)
 		r.extrema.Append(&extreme, nil)
-		r.ranges, size = append(r.ranges, lists[0]), 0
+		if r.ranges, size = append(r.ranges, lists[0]), 0; r.edges.Size()+r.extrema.Size() > max(r.ctx.Memory, vector.BatchBytes) {
+			return cmp.Or(err, errNoOrder)
+		}
 		return err
 	}
 	err := (&spill.Sorter{Workspace: r.space, Context: r.ctx}).SortRows(right, order, func(b *vector.Batch) (err error) {
 		if size > r.space.Memory {
 			err = endRange()
 		}
-		values := &vector.Batch{Columns: b.Pick(nil, columns), Len: b.Len}
+		sorted := &vector.Batch{Columns: b.Pick(nil, columns[:len(order)]), Len: b.Len}
 		if size == 0 {
-			r.edges.Append(values, []int32{0})
-		}
-		if row, _ := ends.Ends(values, easiestFirst); size == 0 || rowsort.Compare(easiestFirst, values, int(row), &extreme, 0) < 0 {
-			extreme.Clear()
-			extreme.Append(values, []int32{row})
+			r.edges.Append(sorted, []int32{0})
 		}
 		last.Clear()
-		last.Append(values, []int32{int32(b.Len - 1)})
+		last.Append(sorted, []int32{int32(b.Len - 1)})
+		if r.second != nil {
+			values := &vector.Batch{Columns: b.Pick(nil, columns[len(columns)-1:]), Len: b.Len}
+			easiestFirst := []SortKey{{Descending: r.second.Above, NullsFirst: r.second.OrRightNull}}
+			if row, _ := ends.Ends(values, easiestFirst); size == 0 || rowsort.Compare(easiestFirst, values, int(row), &extreme, 0) < 0 {
+				extreme.Clear()
+				extreme.Append(values, []int32{row})
+			}
+		}
 		rows := &vector.Batch{Columns: b.Columns[:len(r.Right)], Len: b.Len}
 		size += r.TableSize(rows.Len, rows.Size())
 		return cmp.Or(err, scatter.Add(rows, nil))
@@ -170,7 +174,7 @@ func (r *rangeJoin) isBeyond(edge int, values *vector.Batch, row int, before boo
 		return order < 0 == before
 	}
 	for i := range r.bounds {
-		q, left, right := &r.bounds[i], values.Columns[len(r.keys)+i], r.edges.Columns[len(r.keys)+i]
+		q, left, right := &r.bounds[i], values.Columns[len(r.keys)+i], r.edges.Columns[len(r.keys)]
 		if q.Above == before && !q.holds(left, row, right, edge) && (!right.IsNull(edge) || r.bounds[0].nullsFirst() == before) {
 			return true
 		}
@@ -257,16 +261,16 @@ func (r *rangeJoin) newQueues() *rangeQueues {
 	for i := range numbers.Ints {
 		numbers.Ints[i] = int64(i)
 	}
-	integer, extrema := func(column int) *expr.Expr { return expr.NewColumn(column, "", numbers.Type) }, r.extrema.Columns[len(r.exprs[1])-1]
+	integer := func(column int) *expr.Expr { return expr.NewColumn(column, "", numbers.Type) }
 	join := Join{Inequalities: &Inequalities{Bounds: []Inequality{
 		{Left: integer(0), Right: integer(0), Above: true}, {Left: integer(1), Right: integer(0), Strict: true},
 	}}}
 	if r.second != nil {
 		second := *r.second
-		second.Left, second.Right = expr.NewColumn(2, "", extrema.Type), expr.NewColumn(1, "", extrema.Type)
+		second.Left, second.Right = expr.NewColumn(2, "", second.Left.Type), expr.NewColumn(1, "", second.Right.Type)
 		join.Inequalities.Second = &second
 	}
-	table := &vector.Batch{Columns: []*vector.Vector{numbers, extrema}, Len: n}
+	table := &vector.Batch{Columns: append([]*vector.Vector{numbers}, r.extrema.Columns...), Len: n}
 	return &rangeQueues{
 		rangeJoin: r, waiting: make([]spill.List, n+1), scatter: r.space.NewScatter(n + 1), loadValues: expr.CompileList(r.ctx, r.exprs[0]),
 		index: newSortedIndex(nil, join, table, vector.Sequence(nil, 0, n), []int32{0, int32(n)}), next: newSortedSearch(r.ctx, join),
