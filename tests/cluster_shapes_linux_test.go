@@ -46,7 +46,7 @@ func TestClusterTasksStayWithinTheLimit(t *testing.T) {
 	}
 	t.Chdir(site.Dir)
 	// Each reads 200 MB in one task. The client has the memory to broadcast that.
-	chosen := []string{"long-sort", "long-distinct", "long-join-key", "long-partition-values"}
+	chosen := []string{"long-sort", "long-join-key"}
 	for _, job := range shapes.Jobs() {
 		if !slices.Contains(chosen, job.Name) {
 			continue

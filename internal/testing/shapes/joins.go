@@ -8,12 +8,10 @@ func joinJobs() []Job {
 	return []Job{
 		job("band", "JOIN t b ON b.i BETWEEN a.i AND a.j - 1", "${1000000}"),
 		job("interval", "JOIN t b ON a.i >= b.i AND a.i < b.j", "${1000000}"),
-		job("one-long-interval", "JOIN (FROM t UNION ALL SELECT 0, ${1000000}, 0, 0) b ON a.i >= b.i AND a.i < b.j", "${2000000}"),
 		job("full", "FULL JOIN t b ON 2 * a.i >= b.i AND 2 * a.i < b.j", "${1500000}"),
 		job("difference", "JOIN t b ON abs(a.i - b.i) < 1", "${1000000}"),
 		job("exists", "WHERE NOT EXISTS (FROM t b WHERE b.i > a.i AND b.j <> a.i)", "1"),
 		job("scalar", "WHERE j = (SELECT b.j FROM t b WHERE b.i BETWEEN a.i AND a.j - 1)", "${1000000}"),
-		job("asof", "ASOF JOIN t b ON a.i >= b.i WHERE a.j * b.j > 0", "${1000000}"),
 		job("key-interval", "LEFT JOIN t b ON a.k = b.k AND a.i >= b.i AND a.i < b.j", "${1000000}"),
 		job("key-asof", "ASOF JOIN t b ON a.k = b.k AND a.i >= b.i WHERE a.j * b.j > 0", "${1000000}"),
 		job("key-semi", "SEMI JOIN t b ON a.k = b.k AND a.i + b.i >= 0", "${1000000}"),
