@@ -257,7 +257,10 @@ func bindPad(atStart bool) binder {
 		if each == 0 {
 			return nil, fmt.Errorf("cannot pad %s with empty text", showText(text))
 		}
-		if dst = slices.Grow(dst, len(text)+int(min(missing, int64(out.Limit())))); !atStart {
+		if missing > int64(out.Limit()) {
+			return nil, vector.ErrTooLarge
+		}
+		if dst = slices.Grow(dst, len(text)+int(missing)); !atStart {
 			dst, text = append(dst, text...), nil
 		}
 		dst, err := appendCopiesWithin(dst, padding, missing/each, out.Limit())
