@@ -9,6 +9,8 @@ import (
 
 	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/formats/input"
+	"github.com/mrql/mrql/formats/records"
+	"github.com/mrql/mrql/internal/testing/testenv"
 	"github.com/mrql/mrql/internal/values/jsontext"
 	"github.com/mrql/mrql/vector"
 )
@@ -30,7 +32,7 @@ func checkExamples(t *testing.T, examples map[string]example) {
 	for name, e := range examples {
 		t.Run(name, func(t *testing.T) {
 			t.Chdir(t.TempDir())
-			got := request{texts: []string{e.text}, options: e.options}.everyWay(t, 1, 2, 7, 16).String()
+			got := request{texts: []string{e.text}, options: e.options}.everyWay(t, testenv.Pick([]int{7, 16}, []int{1, 2, 7, 16})...).String()
 			if start, cut := strings.CutSuffix(e.want, "..."); got != e.want && (!cut || !strings.HasPrefix(got, start)) {
 				t.Errorf("got  %s\nwant %s", got, e.want)
 			}
@@ -188,7 +190,7 @@ func TestFaults(t *testing.T) {
 }
 
 // sampled is more rows than a sample holds.
-const sampled = sampleSize/100 + 1
+const sampled = records.SampleSize/100 + 1
 
 func pastTheSample(row string) string {
 	return strings.Repeat(row+strings.Repeat(" ", 100-len(row))+"\r\n", sampled)
@@ -321,14 +323,14 @@ func TestArrayIsStreamed(t *testing.T) {
 }
 
 func TestFaultEndsAnEndlessArray(t *testing.T) {
-	start := "[" + strings.Repeat(`{"a":1},`+"\n", sampleSize) + `{"a":1,`
+	start := "[" + strings.Repeat(`{"a":1},`+"\n", records.SampleSize) + `{"a":1,`
 	stream := input.NewStream(io.MultiReader(strings.NewReader(start), new(endless)), t.TempDir())
 	defer stream.Close() //nolint:errcheck // nothing is lost
 	d, err := Open(t.Context(), format.Call{Files: []*input.File{input.Stdin(stream)}, Options: format.NewOptions("read_json", nil)})
 	if err == nil {
 		_, err = request{}.scan(t, d)
 	}
-	if want := fmt.Sprintf("stdin, line %d: ", sampleSize+1); err == nil || !strings.HasPrefix(err.Error(), want) {
+	if want := fmt.Sprintf("stdin, line %d: ", records.SampleSize+1); err == nil || !strings.HasPrefix(err.Error(), want) {
 		t.Errorf("got %v", err)
 	}
 }

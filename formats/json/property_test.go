@@ -17,6 +17,7 @@ import (
 
 	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/internal/lists"
+	"github.com/mrql/mrql/internal/testing/testenv"
 	"github.com/mrql/mrql/internal/values/jsontext"
 	"github.com/mrql/mrql/vector"
 )
@@ -153,7 +154,7 @@ func projected(value any, t vector.Type) any {
 
 func TestReaderEqualsEncodingJSON(t *testing.T) {
 	t.Chdir(t.TempDir())
-	for seed := range uint64(150) {
+	for seed := range testenv.Pick[uint64](15, 150) {
 		text, records := randomFile(seed)
 		want, err := decodeAll(strings.Join(records, " "))
 		if err != nil {
@@ -188,7 +189,7 @@ func TestProjectionsEqualEncodingJSON(t *testing.T) {
 	t.Chdir(t.TempDir())
 	type fields = map[string]*format.Projection
 	parts := &format.Projection{Fields: fields{"int": nil, "obj": {Fields: fields{"str": nil, "arr": nil}}, "arr": {Fields: fields{"int": nil}}}}
-	for seed := range uint64(200) {
+	for seed := range testenv.Pick[uint64](30, 200) {
 		text, records := randomFile(seed)
 		want, _ := decodeAll(strings.Join(records, " "))
 		q := request{texts: []string{text}, how: format.ScanOptions{SplitSize: 100, Projections: map[int]*format.Projection{}}, workers: 2}
@@ -244,7 +245,7 @@ func checkAnyText(t *testing.T, text string, size int) {
 
 func TestDamagedFiles(t *testing.T) {
 	t.Chdir(t.TempDir())
-	for seed := range uint64(300) {
+	for seed := range testenv.Pick[uint64](30, 300) {
 		text, _ := randomFile(seed)
 		random := rand.New(rand.NewPCG(seed, 2))
 		const damage = "\"\\,:{}[]\n 0.e-\x00\xff"
@@ -255,7 +256,7 @@ func TestDamagedFiles(t *testing.T) {
 }
 
 func FuzzReader(f *testing.F) {
-	for seed := range uint64(9) {
+	for seed := range testenv.Pick[uint64](3, 9) {
 		text, _ := randomFile(seed)
 		f.Add(text[:min(len(text), 120)], uint8(16*seed))
 	}

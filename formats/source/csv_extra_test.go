@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/mrql/mrql/internal/testing/testenv"
 )
 
 func skipped(what string) result { return result{notices: "skipped ... " + what} }
@@ -228,8 +230,8 @@ func TestExtraRowsBeyondTheSample(t *testing.T) {
 	} {
 		all := header + body + c.rest
 		inFolder(t, map[string]string{"f.tsv": all, "f.tsv.gz": gzipped(all)})
-		for _, path := range []string{"f.tsv", "f.tsv.gz", "-"} {
-			for _, size := range []int{0, len(body) + 1, 37} {
+		for _, path := range testenv.Pick([]string{"f.tsv"}, []string{"f.tsv", "f.tsv.gz", "-"}) {
+			for _, size := range testenv.Pick([]int{len(body) + 1}, []int{0, len(body) + 1, 37}) {
 				if size == 37 && path != "f.tsv" {
 					continue
 				}

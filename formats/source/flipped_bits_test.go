@@ -44,10 +44,7 @@ func TestAFlippedBitChangesNoAnswer(t *testing.T) {
 			if err != nil || readErr != nil {
 				t.Fatal(err, readErr)
 			}
-			step := 97
-			if testenv.Long() {
-				step = 5
-			}
+			step := testenv.Pick(499, 5)
 			for bit, data := 0, file.Bytes(); bit < 8*len(data); bit += step {
 				data[bit/8] ^= 1 << (bit % 8)
 				if got, err := answerOf(t, name, data); err == nil && got != want {

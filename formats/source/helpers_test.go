@@ -13,6 +13,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/mrql/mrql/internal/testing/testenv"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -173,7 +174,7 @@ func selectAll(t testing.TB, request Request, stdin string, how ScanOptions, wor
 func selectEveryWay(t testing.TB, request Request, stdin string) result {
 	t.Helper()
 	want := selectAll(t, request, stdin, ScanOptions{}, 1)
-	for _, size := range []int{1, 3, 16} {
+	for _, size := range testenv.Pick([]int{7}, []int{1, 3, 16}) {
 		if got := selectAll(t, request, stdin, ScanOptions{SplitSize: size, BatchSize: size}, 3); got != want {
 			t.Fatalf("splits of %d bytes give\n%q\nbut one split gives\n%q", size, got, want)
 		}

@@ -47,7 +47,7 @@ func randomCSV(r *rand.Rand) (text, rows string, given []Field) {
 
 func TestCSVReadsBackAtEverySplitSize(t *testing.T) {
 	inFolder(t, nil)
-	for seed := range testenv.Pick[uint64](40, 120) {
+	for seed := range testenv.Pick[uint64](10, 120) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		text, rows, given := randomCSV(r)
 		write(t, "f.csv", text)
@@ -81,7 +81,7 @@ func linesByByte(text string) (rows string) {
 
 func TestLinesAtEverySplitSize(t *testing.T) {
 	inFolder(t, nil)
-	for seed := range uint64(100) {
+	for seed := range testenv.Pick[uint64](15, 100) {
 		r := rand.New(rand.NewPCG(seed, 2))
 		text := ""
 		for range r.IntN(20) {
