@@ -229,6 +229,19 @@ func TestALookupTableIsReplacedAndFilesComeAndGo(t *testing.T) {
 	f.want("eins,15,3", 2)
 }
 
+func TestANewPartIsNoCopyOfAShortOne(t *testing.T) {
+	t.Chdir(t.TempDir())
+	putFile(t, "in/part", "n\n1\n")
+	past := time.Now().Add(-time.Hour)
+	noError(t, os.Chtimes("in/part", past, past))
+	f := follow(t, "SELECT count(*), sum(n) FROM read_csv('in/')")
+	f.want("1,1")
+	putFile(t, "in/part-1", "n\n1\n")
+	f.want("2,2")
+	putFile(t, "in/part.2", "n\n1\n5\n")
+	f.want("4,8")
+}
+
 func TestALastLineWithoutAnEnd(t *testing.T) {
 	for name, steps := range map[string][][2]string{ // what is appended, and the count and sum after that
 		"resumed.csv": {{"n\n1\n2", "2,3"}, {"0\n3", "2,21"}, {"0\n", "3,51"}},

@@ -64,6 +64,9 @@ func Open(ctx context.Context, call format.Call) (format.Dataset, error) {
 	}
 	if first != nil {
 		spec.InferredOptions = s.guesses(first)
+		// A second file with the same first row shows that to be a header.
+		isSecond := func(l *layout) bool { return l != first && l.Path != first.Path && slices.Equal(l.Names, first.Names) }
+		columns.Columns[0].NameMayBeValue = first.LikeTheRows && !slices.ContainsFunc(layouts, isSecond)
 	} else if columns.Match(format.DistinctNames(s.names)); len(s.names) == 0 {
 		call.Notice(format.Printable(call.Files[0].Path) + " is empty")
 		columns.Match([]string{format.PositionalName(0)})

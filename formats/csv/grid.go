@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"iter"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/mrql/mrql/formats/format"
@@ -199,10 +200,7 @@ func (r *record) setCells(cells []GridCell) {
 }
 
 func appendBlankLines(dst []byte, count int) []byte {
-	for range count {
-		dst = append(dst, '\n')
-	}
-	return dst
+	return append(dst, strings.Repeat("\n", max(count, 0))...)
 }
 
 // appendGridRow writes a row as one line, padded to a width.

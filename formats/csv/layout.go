@@ -42,6 +42,7 @@ type layout struct {
 	StrayQuotes, Unquoted bool
 	// assumedHeader says that the first row is the header only because files mostly have one.
 	AssumedHeader bool
+	LikeTheRows   bool // and nothing about it is like names
 
 	// What tells the rows that are not data.
 	Extras        string // the option extra_rows
@@ -171,6 +172,7 @@ func (s *settings) sniff(path string, head records.Window, sibling *layout) (_ *
 	l.profile(shape)
 	l.AssumedHeader = l.HasHeader && !s.hasHeader && !s.mrqlPart && shape.top == 0 && !top.ruled &&
 		!slices.ContainsFunc(l.Columns, func(c column) bool { return c.HoldsValues }) && !shape.standsOut(0)
+	l.LikeTheRows = l.AssumedHeader && s.names == nil && s.declaredTypes == 0 && shape.isLikeTheRows()
 	return l, s.checkUsed(l, shape, head)
 }
 

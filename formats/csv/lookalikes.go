@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/mrql/mrql/formats/infer"
 )
@@ -121,6 +122,23 @@ func (s *shape) standsOut(index int) bool {
 		}
 	}
 	return s.hasUsualName(index)
+}
+
+// isLikeTheRows reports whether each cell of the first row is written as some below it is, and is no likely name.
+func (s *shape) isLikeTheRows() bool {
+	style := func(f field) [6]bool {
+		text := f.in(s.data)
+		first, size := utf8.DecodeRune(text)
+		return [...]bool{f.quoted, unicode.IsUpper(first), bytes.ContainsFunc(text[size:], unicode.IsUpper), bytes.ContainsFunc(text, unicode.IsLower), bytes.ContainsRune(text, '_'), bytes.ContainsRune(text, ' ')}
+	}
+	for column, f := range s.rows[0].fields {
+		text := f.in(s.data)
+		if len(text) < 3 && !bytes.ContainsFunc(text, unicode.IsUpper) || slices.ContainsFunc(bytes.Fields(text), isLikelyName) ||
+			!slices.ContainsFunc(s.rows[1:], func(r row) bool { return column < len(r.fields) && style(r.fields[column]) == style(f) }) {
+			return false
+		}
+	}
+	return true
 }
 
 func isLowerCase(text []byte) bool {

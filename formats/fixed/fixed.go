@@ -100,8 +100,9 @@ func Open(ctx context.Context, call format.Call) (format.Dataset, error) {
 		columns.Match(format.DistinctNames(append(slices.Clone(s.names), make([]string, max(1-len(s.names), 0))...)))
 	}
 	if len(columns.Columns) > format.MaxColumns {
-		return nil, format.ErrTooManyColumns
+		return nil, call.Files[0].WrapError(format.ErrTooManyColumns)
 	}
+	columns.Columns[0].NameMayBeValue = p.Layouts[0].InDoubt && !slices.ContainsFunc(p.Layouts[1:], func(l layout) bool { return l.Header == p.Layouts[0].Header })
 	spec.Columns, spec.Parsers = columns.Columns, p
 	return records.New(ctx, spec)
 }

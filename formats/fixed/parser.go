@@ -23,6 +23,7 @@ type layout struct {
 	AnyUnit   bool   // a row that does not line up may be padded in another
 	Header    string // empty if there is none
 	Fields    format.FieldMap
+	InDoubt   bool // the header is like the rows
 }
 
 type parsers struct {

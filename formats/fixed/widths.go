@@ -26,17 +26,21 @@ func (s *settings) byWidths(lines [][]byte) (l layout, names []string, above int
 		rows = append(rows, row)
 	}
 	ruled := len(lines) > 1 && isRule(lines[1])
-	if len(rows) == 0 || s.hasHeader && !s.header || !s.hasHeader && !ruled && !s.isHeader(rows) {
+	isHeader := s.header || !s.hasHeader && ruled
+	if len(rows) > 0 && !s.hasHeader && !ruled {
+		isHeader, l.InDoubt = s.isHeader(rows)
+	}
+	if len(rows) == 0 || !isHeader {
 		return l, names, 0
 	}
 	return l, rows[0], 1 + int(vector.Bit(ruled))
 }
 
 // isHeader judges the first row as CSV's is: by whether it is like those below.
-func (s *settings) isHeader(rows [][]string) bool {
+func (s *settings) isHeader(rows [][]string) (is, inDoubt bool) {
 	isValue := func(cell string) bool { return infer.LookOf([]byte(cell)) > infer.Word }
 	if slices.ContainsFunc(rows[0], isValue) {
-		return false
+		return false, false
 	}
 	for i, name := range rows[0] {
 		values := 0
@@ -44,13 +48,18 @@ func (s *settings) isHeader(rows [][]string) bool {
 			values += int(vector.Bit(isValue(row[i])))
 		}
 		if infer.LookOf([]byte(name)) == infer.Word && 2*values > len(rows)-1 {
-			return true
+			return true, false
 		}
 	}
 	if s.names != nil {
-		return slices.EqualFunc(s.names, rows[0][:min(len(s.names), len(rows[0]))], strings.EqualFold)
+		return slices.EqualFunc(s.names, rows[0][:min(len(s.names), len(rows[0]))], strings.EqualFold), false
 	}
-	return !slices.Contains(rows[0], "")
+	is = !slices.Contains(rows[0], "")
+	cases := func(row []string) [2]bool {
+		text := strings.Join(row, "")
+		return [2]bool{text == strings.ToLower(text), text == strings.ToUpper(text)}
+	}
+	return is, is && slices.ContainsFunc(rows[1:], func(row []string) bool { return cases(row) == cases(rows[0]) })
 }
 
 // cutAtWidths sets the cells of a line, without their padding, or returns what is wrong with it.

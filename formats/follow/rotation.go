@@ -24,11 +24,20 @@ func isSame(a, b storage.Info) bool {
 func originOf(path string, followed map[string]*tail) (origin string, ok bool) {
 	plain := input.WithoutCompression(path)
 	for end := len(strings.TrimRight(plain, ".-_0123456789")); end <= len(plain); end++ {
-		if origin = plain[:end]; origin != path && followed[origin] != nil && (end == len(plain) || strings.ContainsRune(".-_", rune(plain[end]))) {
+		if origin = plain[:end]; origin != path && followed[origin] != nil && isRotationSuffix(origin, plain[end:]) {
 			return origin, true
 		}
 	}
 	return "", false
+}
+
+// isRotationSuffix reports whether some digits and marks are what rotation adds to a path. Of any but a log, -1 and _1 number parts.
+func isRotationSuffix(origin, suffix string) bool {
+	if suffix == "" || suffix[0] == '.' {
+		return true
+	}
+	isDate := len(suffix) > len("202601") && suffix[1] != '0'
+	return (suffix[0] == '-' || suffix[0] == '_') && (isDate || isLog(origin))
 }
 
 // latest returns the latest generation at each path that has been followed.
@@ -194,6 +203,7 @@ func (f *Files) readCopy(ctx context.Context, l Listed, live *tail) (isCopy, don
 		n := min(len(head), len(t.head))
 		switch {
 		case !related || len(t.head) == 0 || !bytes.Equal(head[:n], t.head[:n]):
+		case t == live && !compressed && !t.rotated && t.missed == 0 && t.isUnchangedWithout(head, l.Time):
 		case n < len(t.head): // it is still being written, or lines came between the copy and the truncation
 			isCopy, t.rotated = true, t.rotated || sure && t.truncated
 		case original == nil || len(t.head) >= len(original.head):

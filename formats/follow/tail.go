@@ -70,6 +70,16 @@ func (t *tail) isShort() bool { return t.offset < endSize && !t.whole }
 // startsWith reports whether the open file does so now.
 func (t *tail) startsWith(head []byte) bool { return (&tail{head: head}).isIntact(t.handle, 0) }
 
+// isUnchangedWithout reports whether the open file lacks the end of another's first bytes, and has not changed since before that one did.
+// The other is then no copy, since truncation follows copying.
+func (t *tail) isUnchangedWithout(head []byte, written time.Time) bool {
+	if t.handle == nil || len(head) <= len(t.head) || t.startsWith(head) {
+		return false
+	}
+	now, err := t.handle.Stat()
+	return err == nil && now.Time.Before(written)
+}
+
 // isAtLineEnd reports whether the next byte of the open file ends a line.
 func (t *tail) isAtLineEnd() bool {
 	var next [1]byte

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mrql/mrql/formats/infer"
+	"github.com/mrql/mrql/internal/lists"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -39,7 +40,7 @@ func applyTypes(columns []Column, types []vector.Column, path string) (declared 
 	for _, to := range types {
 		column := slices.IndexFunc(columns, func(c Column) bool { return strings.EqualFold(c.Name, to.Name) })
 		if column < 0 {
-			return nil, OptionErrorf("types", "the option types names %s, which is not a column of %s", Quote(to.Name), Printable(path))
+			return nil, UnknownColumn(to.Name, lists.Map(columns, func(c Column) string { return c.Name }), path)
 		}
 		c := &columns[column]
 		isTime := c.Type.Kind.HasDate() && to.Type.Kind.HasDate()

@@ -128,6 +128,8 @@ type Column struct {
 	Hidden   bool // left out of *
 	PerFile  bool // the same for every row of a file
 	Inferred bool // a later row may conflict with the type
+	// NameMayBeValue says that nothing in the file shows whether the row with the name is a header. Only the first column has it.
+	NameMayBeValue bool
 	infer.Profile
 	// Unmerged is set if the column repeats the number of a merged cell in each
 	// of its rows. It names a hidden column that has it only in the first.

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mrql/mrql/internal/lists"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -47,11 +48,8 @@ func DistinctNames(names []string) []string {
 
 // DistinctColumns numbers repeated names, for a format whose names must differ.
 func DistinctColumns(columns []vector.Column) []vector.Column {
-	columns, names := slices.Clone(columns), make([]string, len(columns))
-	for i, column := range columns {
-		names[i] = column.Name
-	}
-	for i, name := range DistinctNames(names) {
+	columns = slices.Clone(columns)
+	for i, name := range DistinctNames(lists.Map(columns, func(c vector.Column) string { return c.Name })) {
 		columns[i].Name = name
 	}
 	return columns

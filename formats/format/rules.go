@@ -1,7 +1,6 @@
 package format
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -114,11 +113,7 @@ func MatchTypes(r *infer.Rules, names []string, path string) ([]*infer.Declarati
 				i = slices.IndexFunc(names, func(other string) bool { return name == NormalName(other) })
 			}
 			if i < 0 {
-				message := fmt.Sprintf("the option types names %s, which is not a column of %s", Quote(name), Printable(path))
-				if nearest := suggest.Nearest(name, names); nearest != "" {
-					message += "; did you mean " + Quote(nearest) + "?"
-				}
-				return nil, OptionErrorf("types", "%s", message)
+				return nil, UnknownColumn(name, names, path)
 			}
 		} else if i >= len(names) {
 			return nil, OptionErrorf("types", "the option types lists more types than the %d columns of %s", len(names), Printable(path))
@@ -126,6 +121,15 @@ func MatchTypes(r *infer.Rules, names []string, path string) ([]*infer.Declarati
 		declared[i] = &declaration
 	}
 	return declared, nil
+}
+
+// UnknownColumn is the error for a name in the option types that is none of a file's.
+func UnknownColumn(name string, names []string, path string) error {
+	hint := ""
+	if nearest := suggest.Nearest(name, names); nearest != "" {
+		hint = "; did you mean " + Quote(nearest) + "?"
+	}
+	return OptionErrorf("types", "the option types names %s, which is not a column of %s%s", Quote(name), Printable(path), hint)
 }
 
 // CheckFormats fails if dateformat or timestampformat fits no cell of a table that has some.

@@ -71,10 +71,7 @@ func InputSplits(extents []Extent, files []int, size int64) (splits []InputSplit
 		last := &splits[len(splits)-1]
 		last.Files, room = append(last.Files, file), room-cost
 	}
-	for _, file := range files {
-		add(file)
-	}
-	for file := 0; files == nil && file < len(extents); file++ {
+	for _, file := range Listed(files, len(extents)) {
 		add(file)
 	}
 	return splits

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mrql/mrql/internal/testing/testenv"
 	"github.com/mrql/mrql/internal/values/calendar"
 	"github.com/mrql/mrql/vector"
 )
@@ -71,7 +72,7 @@ var families = [][]string{
 
 func TestAGuessIsRightOrConflicts(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
-	for range 10000 {
+	for range testenv.Pick(800, 10000) {
 		family := families[r.IntN(len(families))]
 		cells := make([]string, 1+r.IntN(4))
 		for i := range cells {
@@ -214,6 +215,18 @@ func TestShortCutReadsTimestampsAsTheScannerDoes(t *testing.T) {
 	}
 }
 
+func TestTimesOfAWebServer(t *testing.T) {
+	texts := TextsOf("31/Jan/2026:09:30:00 +0100", "31/Jan/2026:23:59:59 +0100", "31/Jan/2026:23:59:59 -0530", "31/Feb/2026:09:30:00 +0100", "31/Feb/2026:09:30:01 +0100", "01/Feb/2026:24:30:00 +0100")
+	values := make([]int64, texts.Len())
+	missed := logTimes(values, texts.Data[:cap(texts.Data)], texts.Spans, vector.Sequence(nil, 0, texts.Len()))
+	for i := range values {
+		want, err := time.Parse("02/Jan/2006:15:04:05 -0700", string(texts.Text(i)))
+		if isMissed := slices.Contains(missed, int32(i)); isMissed != (err != nil) || !isMissed && values[i] != want.UnixMicro() {
+			t.Errorf("%s gives %d; missed %v", texts.Text(i), values[i], missed)
+		}
+	}
+}
+
 // The alphabet may order only such cells as it orders by value.
 func TestALayoutOrdersByValue(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 3))
@@ -230,7 +243,7 @@ func TestALayoutOrdersByValue(t *testing.T) {
 		spellings = append(spellings, func(n int) string { return time.Date(2020, time.Month(n), 1+n%28, n, 0, 0, 0, time.UTC).Format(layout) })
 	}
 	trusted := 0
-	for range 5000 {
+	for range testenv.Pick(1000, 5000) {
 		spell, from, width := spellings[r.IntN(len(spellings))], 2*r.IntN(40), 2+r.IntN(20)
 		cells := []string{spell(from), spell(from + width), spell(from + 2*width)}
 		rules := new(Rules)

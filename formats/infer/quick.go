@@ -265,6 +265,7 @@ func isoTimestamp(data []byte, start, end uint32) (micros, nanos int64, zone uin
 	return micros - offset, nanos, zone, ok && calendar.ValidTimestamp(micros-offset)
 }
 
+// isoOffset is the fast path of the scanner's offsets, as isoDate and isoClock are of its dates and times.
 func isoOffset(text []byte) (micros int64, ok bool) {
 	size := len(text)
 	hasMinutes := size == len("+0100") || size == len("+01:00") && text[3] == ':'
@@ -279,25 +280,27 @@ func isoOffset(text []byte) (micros int64, ok bool) {
 	return signed(hours*calendar.Hour+minutes*calendar.Minute, signAt(text, 0)), digits[1] <= 9 && digits[3] <= 9 && hours < 24 && minutes < 60
 }
 
-// logTimes reads 31/Jan/2026:09:30:00 +0100, as web servers write it. Lines in a row mostly share the date.
+// logTimes reads 31/Jan/2026:09:30:00 +0100, as web servers write it. Lines in a row mostly differ
+// only in their clocks, so the scanner reads just the first of them.
 func logTimes(values []int64, data []byte, spans []vector.Span, rows []int32) []int32 {
-	const dateSize = len("31/Jan/2026")
-	var lastDate [dateSize]byte
-	var day calendar.DateTime
-	missed := rows[:0]
+	const clockAt, offsetAt, size = len("31/Jan/2026:"), len("31/Jan/2026:09:30:00"), len("31/Jan/2026:09:30:00 +0100")
+	var date [clockAt]byte
+	var offset [size - offsetAt]byte
+	var midnight int64
+	missed, known := rows[:0], false
 	for _, i := range rows {
 		text := data[spans[i].Start:spans[i].End]
-		ok := len(text) == len("31/Jan/2026:09:30:00 +0100") && text[dateSize] == ':' && text[20] == ' '
-		if ok {
-			if date := [dateSize]byte(text); date != lastDate {
-				lastDate, day = date, calendar.Scan(text[:dateSize])
-			}
-			clock, isClock := isoClock(data, spans[i].Start+uint32(dateSize)+1)
-			offset, isOffset := isoOffset(text[21:])
-			values[i] = day.Micros[0] + clock - offset
-			ok = day.HasDate && !day.HasClock && day.Orders != 0 && day.Separator == 0 && !day.ShortYear && isClock && isOffset && calendar.ValidTimestamp(values[i])
+		if len(text) != size || text[clockAt-1] != ':' {
+			missed = append(missed, i)
+			continue
 		}
-		if !ok {
+		clock, ok := isoClock(data, spans[i].Start+uint32(clockAt))
+		if ok && ([clockAt]byte(text) != date || [size - offsetAt]byte(text[offsetAt:]) != offset) {
+			d := calendar.Scan(text)
+			date, offset, midnight = [clockAt]byte(text), [size - offsetAt]byte(text[offsetAt:]), d.Micros[0]-clock
+			known = d.HasDate && d.IsInstant && d.Orders != 0 && d.Separator == 0 && !d.ShortYear
+		}
+		if values[i] = midnight + clock; !ok || !known || !calendar.ValidTimestamp(values[i]) {
 			missed = append(missed, i)
 		}
 	}

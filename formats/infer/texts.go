@@ -172,6 +172,12 @@ func LookOf(text []byte) Look {
 // hasDouble reports whether some cell has all the digits of a DOUBLE.
 func (t *Texts) hasDouble() bool {
 	return slices.ContainsFunc(t.Spans, func(s vector.Span) bool {
-		return s.Len() > decimal.ExactDigits+1 && !FitsOrigin(t.Data[s.Start:s.End], vector.Decimal)
+		if s.Len() <= decimal.ExactDigits+1 {
+			return false
+		}
+		// Counting the significant digits spares the numbers that R and Excel write a second parse.
+		text := t.Data[s.Start:s.End]
+		digits := bytes.TrimLeft(text, "-0.")
+		return len(digits)-int(vector.Bit(bytes.IndexByte(digits, '.') >= 0)) > decimal.ExactDigits && !FitsOrigin(text, vector.Decimal)
 	})
 }

@@ -92,10 +92,7 @@ func WindowOf(start []byte) int64 {
 // Extension returns a path's extension in lower case, passing over one for
 // compression and a rotation suffix: access.log.2.gz and access.log-20260131 give .log.
 func Extension(path string) string {
-	name := strings.ToLower(filepath.Base(storage.WithoutQuery(path)))
-	if slices.ContainsFunc(contents, func(c *Content) bool { return c.isCodec() && slices.Contains(c.extensions, filepath.Ext(name)) }) {
-		name = strings.TrimSuffix(name, filepath.Ext(name))
-	}
+	name := WithoutCompression(strings.ToLower(filepath.Base(storage.WithoutQuery(path))))
 	extension := filepath.Ext(name)
 	for extension != "" && strings.Trim(extension, ".-_0123456789") == "" {
 		name = strings.TrimSuffix(name, extension)

@@ -33,7 +33,7 @@ func (f *File) IsRemote() bool {
 	if a := f.Archive(); a != nil {
 		return a.File.IsRemote() && !a.Compressed
 	}
-	return f.immutable
+	return f.immutable && !f.IsLeftOut()
 }
 
 // LeastRead returns how many bytes are worth a read of their own, to a reader

@@ -123,7 +123,7 @@ func (d *dataset) newReading() (*reading, []*want) {
 
 func (d *dataset) Scan(ctx context.Context, options format.ScanOptions) (format.Scan, error) {
 	r, wanted := d.newReading()
-	s, columns := &scan{places: make([]int, len(d.Fields))}, d.Columns()
+	places, columns := make([]int, len(d.Fields)), d.Columns() // a parser has the ruled columns first
 	give := func(column int, t vector.Type, parts *format.Projection, written bool) (place int) {
 		r.outputs = append(r.outputs, r.wants.output(wanted[column], output{Column: &columns[column], path: d.Names[column], typed: t, written: written}, parts))
 		return len(r.ruled) + len(r.outputs) - 1
@@ -137,48 +137,22 @@ func (d *dataset) Scan(ctx context.Context, options format.ScanOptions) (format.
 		}
 	}
 	for i, c := range columns {
-		if s.places[i] = indexOf(d.Ruled, c.Name); s.places[i] < 0 && (used[i] || options.Used == nil) {
-			s.places[i] = give(i, options.Projections[i].Narrow(c.Type), options.Projections[i], false)
+		if places[i] = indexOf(d.Ruled, c.Name); places[i] < 0 && (used[i] || options.Used == nil) {
+			places[i] = give(i, options.Projections[i].Narrow(c.Type), options.Projections[i], false)
 		}
 	}
 	for _, text := range options.Texts {
-		s.places = append(s.places, give(text.From, text.Type, nil, true))
+		places = append(places, give(text.From, text.Type, nil, true))
 	}
 	if options.SplitSize == 0 {
 		// Every row has every slot, however few keys it holds, so many slots need few rows.
 		const usualSlots, smallestSplit = 256, 8 << 10
 		options.SplitSize = max(records.DefaultSplitSize*usualSlots/max(slices.Max(r.wants.widths), usualSlots), smallestSplit)
 	}
-	s.Scan = d.Text.ScanWith(ctx, options, r.newParser)
-	return s, nil
-}
-
-// scan renumbers the columns, which a parser has with the ruled ones first.
-type scan struct {
-	format.Scan
-	places []int
-}
-
-func (s *scan) NewReader() format.Reader {
-	return &reader{Reader: s.Scan.NewReader(), places: s.places}
-}
-
-type reader struct {
-	format.Reader
-	places []int
-	loader vector.Loader
-}
-
-func (r *reader) Read(emit func(int, vector.Loader) error) (int64, error) {
-	return r.Reader.Read(func(rows int, loader vector.Loader) error {
-		r.loader = loader
-		return emit(rows, r)
-	})
-}
-
-func (r *reader) Load(column int, rows []int32, scratch *vector.Vector) (*vector.Vector, error) {
-	if column >= 0 { // and not one that every reader of records has
-		column = r.places[column]
-	}
-	return r.loader.Load(column, rows, scratch)
+	return format.Renumbered(d.Text.ScanWith(ctx, options, r.newParser), func(column int) int {
+		if column < 0 { // every reader of records has it
+			return column
+		}
+		return places[column]
+	}), nil
 }

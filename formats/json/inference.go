@@ -15,20 +15,11 @@ import (
 	"github.com/mrql/mrql/vector"
 )
 
-const (
-	// sampleSize bytes from the start of each file suggest the types, until sampleBudget is spent.
-	sampleSize   = 128 << 10
-	sampleBudget = 512 << 10
-	// glanceSize shows the layout of most files.
-	glanceSize  = 8 << 10
-	longestHead = 32 << 20
-)
-
 // sample guesses the files' layouts and the records' types from their starts.
 func (d *dataset) sample(ctx context.Context, files []*input.File) error {
 	spent := 0
 	for _, file := range files {
-		part, layout, err := d.samplePart(ctx, file, spent < sampleBudget)
+		part, layout, err := d.samplePart(ctx, file, spent < records.SampleBudget)
 		if err != nil {
 			return err
 		}
@@ -63,9 +54,9 @@ func (d *dataset) sample(ctx context.Context, files []*input.File) error {
 
 // samplePart returns a file's layout, and if keep is set, the whole records at its start.
 func (d *dataset) samplePart(ctx context.Context, file *input.File, keep bool) (records.Part, layout, error) {
-	size := glanceSize
+	size := records.GlanceSize
 	if keep {
-		size = sampleSize
+		size = records.SampleSize
 	}
 	for ; ; size *= 4 {
 		head, whole, err := file.Head(ctx, size)
@@ -87,7 +78,7 @@ func (d *dataset) samplePart(ctx context.Context, file *input.File, keep bool) (
 			sure = sure && len(trimStart(part.Head)) > 0
 		}
 		// A pipe that gave less than was asked for has stalled.
-		if sure || whole || len(head) < size || size >= longestHead {
+		if sure || whole || len(head) < size || size >= records.LongestHead {
 			return part, layout, nil
 		}
 	}
@@ -197,7 +188,7 @@ func locate(ctx context.Context, file *input.File, examples []*infer.Example) er
 		return err
 	}
 	defer text.Close() //nolint:errcheck // it is only read
-	buffered, at, line := bufio.NewReaderSize(text, glanceSize), int64(0), int64(1)
+	buffered, at, line := bufio.NewReaderSize(text, records.GlanceSize), int64(0), int64(1)
 	for _, example := range examples {
 		if gap := file.Gap(); at < gap.To && gap.To <= example.Offset {
 			handle, err := file.OpenHandle()
@@ -209,7 +200,7 @@ func locate(ctx context.Context, file *input.File, examples []*infer.Example) er
 			buffered.Reset(io.NewSectionReader(handle, at, file.Size-at))
 		}
 		for at < example.Offset {
-			passed, err := buffered.Peek(int(min(example.Offset-at, glanceSize)))
+			passed, err := buffered.Peek(int(min(example.Offset-at, records.GlanceSize)))
 			if err != nil {
 				return file.WrapError(err)
 			}

@@ -4,7 +4,6 @@ package json
 
 import (
 	"context"
-	"fmt"
 	"runtime"
 	"slices"
 	"strings"
@@ -12,7 +11,6 @@ import (
 	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/formats/infer"
 	"github.com/mrql/mrql/formats/records"
-	"github.com/mrql/mrql/internal/messages/suggest"
 	"github.com/mrql/mrql/internal/values/calendar"
 	"github.com/mrql/mrql/vector"
 )
@@ -103,7 +101,7 @@ func (d *dataset) chooseRuled() (*infer.Rules, error) {
 		if i < 0 && d.MayLack {
 			continue
 		} else if i < 0 {
-			return nil, d.unknownColumn(f.Name)
+			return nil, format.UnknownColumn(f.Name, d.Names, d.Parts[0].Path)
 		}
 		if name, _ := f.Value.Text(); strings.EqualFold(strings.TrimSpace(name), "JSON") {
 			d.AsJSON = append(d.AsJSON, d.Fields[i].Name)
@@ -129,12 +127,4 @@ func (d *dataset) chooseRuled() (*infer.Rules, error) {
 
 func indexOf(names []string, name string) int {
 	return slices.IndexFunc(names, func(other string) bool { return strings.EqualFold(name, other) })
-}
-
-func (d *dataset) unknownColumn(name string) error {
-	message := fmt.Sprintf("the option types names %s, which is not a column of %s", format.Quote(name), format.Printable(d.Parts[0].Path))
-	if nearest := suggest.Nearest(name, d.Names); nearest != "" {
-		message += "; did you mean " + format.Quote(nearest) + "?"
-	}
-	return format.OptionErrorf("types", "%s", message)
 }

@@ -39,7 +39,7 @@ func Recognize(ctx context.Context, file *input.File) (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		if is, sure := looksLikeJSON(trimStart(head)); sure || whole || len(head) < size || size >= sampleSize {
+		if is, sure := looksLikeJSON(trimStart(head)); sure || whole || len(head) < size || size >= records.SampleSize {
 			return is, nil
 		}
 	}

@@ -29,13 +29,9 @@ func (w Writer) Rows(dst []byte, columns []vector.Column, batch *vector.Batch, _
 	if w.Array {
 		opening, closing = ",\n{", "}"
 	}
-	names := make([]string, len(columns))
-	for i, column := range columns {
-		names[i] = column.Name
-	}
 	keys := make([][]byte, len(columns))
-	for i, name := range format.DistinctNames(names) {
-		keys[i], opening = append(jsontext.AppendString([]byte(opening), []byte(name)), ':'), ","
+	for i, column := range format.DistinctColumns(columns) {
+		keys[i], opening = append(jsontext.AppendString([]byte(opening), []byte(column.Name)), ':'), ","
 	}
 	// Texts are nearly always UTF-8, which is quickest checked for all at once.
 	if extended := appendObjects(dst, keys, fields, batch.Len, closing, true); simd.ValidUTF8(extended[len(dst):]) {

@@ -33,7 +33,6 @@ type applicationLayout struct {
 
 	ShortYearFirst bool
 	AsWritten      bool // the user gives the format of the timestamp
-	Years          years
 }
 
 func (l applicationLayout) newSyntax() syntax { return &applicationSyntax{applicationLayout: l} }
@@ -325,12 +324,12 @@ func (c *cursor) glogStamp(s *stamp) bool {
 	return date.Len() == 4 && c.take(' ') && c.clock(s)
 }
 
-func (s *applicationSyntax) rewriter(column int) func(dst, cell []byte) []byte {
+func (s *applicationSyntax) rewriter(column int, years *years) func(dst, cell []byte) []byte {
 	switch {
 	case column != eventTime || s.AsWritten:
 		return nil
 	case s.Glog:
-		return stampRewriter(s.Years, false, (*cursor).glogStamp)
+		return stampRewriter(years, false, (*cursor).glogStamp)
 	}
-	return stampRewriter(s.Years, s.ShortYearFirst, (*cursor).stamp)
+	return stampRewriter(years, s.ShortYearFirst, (*cursor).stamp)
 }

@@ -12,7 +12,9 @@ func (d *Dataset) OfFile(file int) any {
 }
 
 // OfFile implements format.PerFile.
-func (p parsers) OfFile(file int) any { return parsers{p.Layouts[file : file+1], p.IgnoreErrors} }
+func (p parsers) OfFile(file int) any {
+	return parsers{p.Layouts[file : file+1], p.Datings[file : file+1], p.IgnoreErrors}
+}
 
 // OfFile implements format.PerFile.
 func (k keyedParsers) OfFile(int) any { return k }

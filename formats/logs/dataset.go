@@ -80,36 +80,14 @@ func (d *Dataset) Scan(ctx context.Context, options format.ScanOptions) (format.
 	columns, added := d.columns()
 	options.Used = d.own(options.Used)
 	own, err := d.Dataset.Scan(ctx, options)
-	return &scan{own, len(columns) - len(added), added}, err
-}
-
-// scan renumbers the columns from the first that is added.
-type scan struct {
-	format.Scan
-	first int
-	added []int
-}
-
-func (s *scan) NewReader() format.Reader { return &reader{Reader: s.Scan.NewReader(), scan: s} }
-
-type reader struct {
-	format.Reader
-	scan   *scan
-	loader vector.Loader
-}
-
-func (r *reader) Read(emit func(int, vector.Loader) error) (int64, error) {
-	return r.Reader.Read(func(rows int, loader vector.Loader) error {
-		r.loader = loader
-		return emit(rows, r)
-	})
-}
-
-func (r *reader) Load(column int, rows []int32, scratch *vector.Vector) (*vector.Vector, error) {
-	if added := r.scan.added; column >= r.scan.first+len(added) {
-		column -= len(added)
-	} else if column >= r.scan.first {
-		column = added[column-r.scan.first]
-	}
-	return r.loader.Load(column, rows, scratch)
+	first := len(columns) - len(added)
+	return format.Renumbered(own, func(column int) int {
+		switch {
+		case column >= len(columns):
+			return column - len(added)
+		case column >= first:
+			return added[column-first]
+		}
+		return column
+	}), err
 }

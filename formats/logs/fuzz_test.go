@@ -26,8 +26,9 @@ func FuzzScanners(f *testing.F) {
 			keyedParsers{Keys: []string{"a", "b c"}, IgnoreErrors: true}.newSearcher(), keyedParsers{W3C: true, Keys: []string{"a", "b"}, IgnoreErrors: true}.newSearcher(),
 		}
 		widths := []int{2, 2}
-		for _, l := range []layout{accessLayout{}, syslogLayout{fitYears(s.survey(syslogLayout{}, make([]bool, syslogColumns)).dates, time.Unix(1e9, 0), 0)}, learned} {
-			all, widths = append(all, parsers{[]layout{l}, true}.NewParser()), append(widths, l.width())
+		years := fitYears(s.survey(syslogLayout{}, make([]bool, syslogColumns)).dates, time.Unix(1e9, 0), 0)
+		for _, l := range []layout{accessLayout{}, syslogLayout{}, learned} {
+			all, widths = append(all, parsers{[]layout{l}, []dating{{Years: years}}, true}.NewParser()), append(widths, l.width())
 		}
 		cells := &infer.Texts{Vector: new(vector.Vector)}
 		for i, p := range all {

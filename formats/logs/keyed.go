@@ -2,7 +2,6 @@ package logs
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
 	"unicode/utf8"
 
@@ -132,9 +131,9 @@ func (p *keyedParser) Parse(w records.Window) records.Result {
 
 func (p *keyedParser) nameKey(key []byte) string {
 	if p.W3C {
-		return fmt.Sprintf("the field %s", format.Quote(string(key)))
+		return "the field " + format.Quote(string(key))
 	}
-	return fmt.Sprintf("the key %s", format.Quote(string(key)))
+	return "the key " + format.Quote(string(key))
 }
 
 func (p *keyedParser) Start(row int) int { return int(p.rows[row].start) }

@@ -92,10 +92,7 @@ func (d *keyedDataset) InferSchema(ctx context.Context, columns []int, workers i
 		if err := d.open(ctx); err != nil {
 			return false, err
 		}
-		columns = nil
-		for column := range d.Parsers.Keys {
-			columns = append(columns, column)
-		}
+		columns = format.Listed(nil, len(d.Parsers.Keys))
 	}
 	retyped, err := d.Dataset.InferSchema(ctx, columns, workers)
 	return changed || retyped, err

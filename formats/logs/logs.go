@@ -10,6 +10,7 @@ import (
 	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/formats/infer"
 	"github.com/mrql/mrql/formats/records"
+	"github.com/mrql/mrql/internal/lists"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -38,14 +39,14 @@ func openSpec(ctx context.Context, call format.Call, rules *infer.Rules, l layou
 		part, _, err = sampler.Sample(ctx, call.Files[i], func([]byte) bool { return true })
 		spec.Parts = append(spec.Parts, part)
 	}
-	setLayouts(&spec, slices.Repeat([]layout{l}, len(spec.Parts)))
+	setLayouts(&spec, slices.Repeat([]layout{l}, len(spec.Parts)), make([]dating, len(spec.Parts)))
 	return spec, err
 }
 
 func hasLine(head []byte) bool { return slices.Contains(head, '\n') }
 
-func setLayouts(spec *records.Spec, layouts []layout) {
-	spec.Parsers = parsers{layouts, spec.IgnoreErrors}
+func setLayouts(spec *records.Spec, layouts []layout, datings []dating) {
+	spec.Parsers = parsers{layouts, datings, spec.IgnoreErrors}
 	for i, l := range layouts {
 		if i > 0 && sameLayout(l, layouts[i-1]) {
 			spec.Parts[i].Events = spec.Parts[i-1].Events
@@ -56,9 +57,7 @@ func setLayouts(spec *records.Spec, layouts []layout) {
 }
 
 func newDataset(ctx context.Context, spec records.Spec, names []string) (records.Dataset, error) {
-	for _, name := range names {
-		spec.Columns = append(spec.Columns, format.Column{Name: name})
-	}
+	spec.Columns = lists.Map(names, func(name string) format.Column { return format.Column{Name: name} })
 	return records.New(ctx, spec)
 }
 

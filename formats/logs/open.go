@@ -122,6 +122,7 @@ func (o *opening) openLines(ctx context.Context, d *Dataset) (lacksYears bool, e
 		names, kinds["pid"], optional = syslogNames, vector.BigInt, syslogFacility
 	}
 	layouts, seen := make([]layout, len(o.samples)), make([]bool, len(names))
+	datings := make([]dating, len(layouts))
 	var learned applicationLayout // from the latest file that has events
 	for i := range o.samples {
 		s, err := o.resample(i)
@@ -141,18 +142,12 @@ func (o *opening) openLines(ctx context.Context, d *Dataset) (lacksYears bool, e
 			layouts[i] = learned
 		}
 		found := s.survey(layouts[i], seen)
-		years := fitYears(found.dates, o.spec.Parts[i].Modified(), o.year)
-		if years.goBack(found.dates) {
-			o.spec.Notice(format.Printable(o.spec.Parts[i].Path) + " has dates without a year that go back by months; if it covers more than a year, some years are wrong")
-		}
-		switch l := layouts[i].(type) {
-		case syslogLayout:
-			layouts[i] = syslogLayout{years}
-		case applicationLayout:
-			if l.Yearless { // otherwise the layout, which a cache goes by, does not depend on the file's time
-				l.Years = years
+		app, isApp := layouts[i].(applicationLayout)
+		found.time = cmp.Or(app.timeKind(), found.time)
+		if o.family == syslog || isApp && app.Yearless { // otherwise what a cache goes by does not depend on the file's time
+			if datings[i], err = o.datingOf(ctx, &o.spec.Parts[i], layouts[i], found.dates); err != nil {
+				return false, err
 			}
-			layouts[i], found.time = l, cmp.Or(l.timeKind(), found.time)
 		}
 		if lacksYears = lacksYears || found.dates != nil; found.time != vector.Null && kinds["time"] != inferred {
 			kinds["time"] = found.time
@@ -169,7 +164,7 @@ func (o *opening) openLines(ctx context.Context, d *Dataset) (lacksYears bool, e
 			d.Hidden = append(d.Hidden, names[column])
 		}
 	}
-	setLayouts(&o.spec, layouts)
+	setLayouts(&o.spec, layouts, datings)
 	declare(o.spec.Rules, names, kinds)
 	d.Dataset, err = newDataset(ctx, o.spec, names)
 	return lacksYears, err
@@ -219,8 +214,8 @@ func (s sample) survey(l layout, seen []bool) (found survey) {
 		if time.clock.Len() > len("09:30:00.000000") {
 			found.time = vector.TimestampTZNS
 		}
-		if month, day := c.monthAndDay(time); time.year == absent && month >= 1 && month <= 12 {
-			found.dates = append(found.dates, monthDay{month, day})
+		if date, ok := c.yearless(time); ok {
+			found.dates = append(found.dates, date)
 		}
 	}
 	return found

@@ -49,7 +49,8 @@ type twoLineSyntax interface {
 // rewritingSyntax is a syntax in which some cells are not written as their values are.
 type rewritingSyntax interface {
 	// rewriter returns nil, or what appends the text of a cell's value.
-	rewriter(column int) func(dst, cell []byte) []byte
+	// It reads years for each cell.
+	rewriter(column int, years *years) func(dst, cell []byte) []byte
 }
 
 // remarkingSyntax is a syntax of files in which a program may have put lines of its own between the rows.
@@ -80,6 +81,7 @@ func (e events) NewStarts(meter *interrupt.Meter) func(line []byte) bool {
 // parsers reads lines whose cells have fixed places.
 type parsers struct {
 	Layouts      []layout // of each file
+	Datings      []dating
 	IgnoreErrors bool
 }
 
@@ -92,10 +94,14 @@ type parser struct {
 	events      eventSyntax // nil if every row is one line
 	twoLines    twoLineSyntax
 
-	cutter lines.Cutter
-	data   []byte
-	spans  []vector.Span // width of them for each row
-	rows   []extent
+	cutter  lines.Cutter
+	dating  dating
+	checked monthDay // the latest date of the window that does not pass the year
+	years   years    // of the row that is being rewritten
+	offset  int64    // of data
+	data    []byte
+	spans   []vector.Span // width of them for each row
+	rows    []extent
 }
 
 // extent is the place of a row, and of the end of the line in which its message starts.
@@ -107,14 +113,15 @@ func (p *parser) useFile(file int) {
 		p.events, _ = p.syntax.(eventSyntax)
 		p.twoLines, _ = p.syntax.(twoLineSyntax)
 	}
-	p.file = file
+	p.file, p.dating, p.checked = file, p.Datings[file], monthDay{}
+	p.dating.Years = p.dating.Years.now()
 }
 
 func (p *parser) Parse(w records.Window) records.Result {
 	p.useFile(w.File)
 	setMeter(p.syntax, w.Meter)
 	lines := p.cutter.Cut(w.Data)
-	p.data, p.spans, p.rows = w.Data, vector.Resize(p.spans, len(lines)*p.width), p.rows[:0]
+	p.data, p.offset, p.spans, p.rows = w.Data, w.Offset, vector.Resize(p.spans, len(lines)*p.width), p.rows[:0]
 	result, valid := records.Result{Used: len(w.Data)}, simd.ValidUTF8(w.Data)
 	begun, open := false, false // a row has been met, and the last was kept
 	for _, line := range lines {
@@ -136,6 +143,8 @@ func (p *parser) Parse(w records.Window) records.Result {
 			result.Reject(p.IgnoreErrors, func() *records.Fault { return records.EncodingFault(w.Data, int(line.Start)) })
 		case continues:
 			p.extend(len(p.rows)-1, line)
+		case matches && p.dating.First.Month != 0 && p.passesYear():
+			result.Fault = &records.Fault{At: int(line.Start), Err: errPassesYear, Advice: "with the year of the first line, as in year => 2024, mrql counts the years of a file, though not of a pipe"}
 		case matches:
 			p.rows, open = append(p.rows, extent{line.Start, line.End, line.End}), true
 		default:
@@ -151,6 +160,15 @@ func (p *parser) Parse(w records.Window) records.Result {
 	}
 	result.Rows = len(p.rows)
 	return result
+}
+
+func (p *parser) passesYear() bool {
+	date, ok := p.syntax.(datedSyntax).yearless()
+	if !ok || date == p.checked {
+		return false
+	}
+	p.checked = date
+	return p.dating.passesYear(date)
 }
 
 // extend adds a line to a row.
@@ -187,7 +205,7 @@ func (p *parser) Cells(column int, rows []int32, dst *infer.Texts) {
 	dst.Reset(vector.Varchar.Type(), len(rows))
 	var rewrite func(dst, cell []byte) []byte
 	if s, ok := p.syntax.(rewritingSyntax); ok && len(rows) > 0 {
-		rewrite = s.rewriter(column)
+		rewrite = s.rewriter(column, &p.years)
 	}
 	if rewrite == nil {
 		dst.Borrow(p.data)
@@ -199,6 +217,7 @@ func (p *parser) Cells(column int, rows []int32, dst *infer.Texts) {
 		case rewrite == nil:
 			dst.Spans[i] = cell
 		default:
+			p.years = p.dating.at(p.offset + int64(cell.Start))
 			dst.EndText(i, rewrite(dst.Data, p.data[cell.Start:cell.End]))
 		}
 	}

@@ -276,14 +276,13 @@ func (c *cursor) appendISO(dst []byte, s *stamp, years years, shortYearFirst boo
 }
 
 // stampRewriter returns what turns the text of a timestamp into one that package infer reads.
-func stampRewriter(years years, shortYearFirst bool, take func(*cursor, *stamp) bool) func(dst, cell []byte) []byte {
+func stampRewriter(years *years, shortYearFirst bool, take func(*cursor, *stamp) bool) func(dst, cell []byte) []byte {
 	var c cursor
 	var s stamp
-	years = years.now()
 	return func(dst, cell []byte) []byte {
 		if c.data, c.at = cell, 0; !take(&c, &s) {
 			return append(dst, cell...)
 		}
-		return c.appendISO(dst, &s, years, shortYearFirst)
+		return c.appendISO(dst, &s, *years, shortYearFirst)
 	}
 }

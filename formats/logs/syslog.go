@@ -32,13 +32,12 @@ var (
 )
 
 // syslogLayout is RFC 5424, or RFC 3164 with any kind of timestamp, as daemons and journalctl write them to files.
-type syslogLayout struct{ Years years }
+type syslogLayout struct{}
 
-func (l syslogLayout) newSyntax() syntax { return &syslogSyntax{syslogLayout: l} }
-func (syslogLayout) width() int          { return syslogColumns }
+func (syslogLayout) newSyntax() syntax { return new(syslogSyntax) }
+func (syslogLayout) width() int        { return syslogColumns }
 
 type syslogSyntax struct {
-	syslogLayout
 	cursor
 	time stamp
 }
@@ -56,6 +55,7 @@ func (*syslogSyntax) isRemark(line []byte) bool {
 
 func (s *syslogSyntax) match(spans []vector.Span, data []byte, line vector.Span) bool {
 	s.reset(data, line)
+	s.time.shape = noStamp
 	for i := range spans {
 		spans[i] = absent
 	}
@@ -196,9 +196,9 @@ func (s *syslogSyntax) element() bool {
 	return !c.failed
 }
 
-func (s *syslogSyntax) rewriter(column int) func(dst, cell []byte) []byte {
+func (s *syslogSyntax) rewriter(column int, years *years) func(dst, cell []byte) []byte {
 	if column == syslogTime {
-		return stampRewriter(s.Years, false, (*cursor).stamp)
+		return stampRewriter(years, false, (*cursor).stamp)
 	}
 	if column != syslogFacility && column != syslogSeverity {
 		return nil

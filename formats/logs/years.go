@@ -46,26 +46,19 @@ func (y years) of(month, day int) int {
 }
 
 // monthDay is a date without a year.
-type monthDay struct{ month, day int }
+type monthDay struct{ Month, Day int }
 
 // in takes a 29 February that the year lacks for 1 March.
-func (d monthDay) in(year int) int64 { return calendar.Days(year, d.month, 1) + int64(d.day) - 1 }
+func (d monthDay) in(year int) int64 { return calendar.Days(year, d.Month, 1) + int64(d.Day) - 1 }
 
-// goBack reports whether some dates are far out of order in these years, as when a file covers more than one.
-func (y years) goBack(dates []monthDay) bool {
-	y = y.now()
-	date := func(i int) int64 { return dates[i].in(y.of(dates[i].month, dates[i].day)) }
-	for i := 1; i < len(dates); i++ {
-		if date(i-1)-date(i) > daysBack {
-			return true
-		}
-	}
-	return false
+// daysBetween returns how far one date lies after another, in these years.
+func (y years) daysBetween(from, to monthDay) int64 {
+	return to.in(y.of(to.Month, to.Day)) - from.in(y.of(from.Month, from.Day))
 }
 
 // yearsFrom returns the years of a file that starts in one.
 func yearsFrom(first monthDay, year int) years {
-	if first.month == 1 { // no line is from the year before
+	if first.Month == 1 { // no line is from the year before
 		return years{year, 12, 31}
 	}
 	return yearsUpTo(first.in(year+1) - daysBack)
@@ -85,10 +78,10 @@ func fitYears(dates []monthDay, modified time.Time, year int) (y years) {
 		return yearsFrom(first, year)
 	}
 	known := y.now()
-	year = known.of(first.month, first.day)
-	if first.in(year)-last.in(known.of(last.month, last.day)) > daysWrapped {
+	year = known.of(first.Month, first.Day)
+	if first.in(year)-last.in(known.of(last.Month, last.Day)) > daysWrapped {
 		y = yearsFrom(first, year-1)
-	} else if known == yearsUpTo(first.in(year)) && slices.ContainsFunc(dates, func(d monthDay) bool { return first.in(year)-d.in(known.of(d.month, d.day)) > daysBack }) {
+	} else if known == yearsUpTo(first.in(year)) && slices.ContainsFunc(dates, func(d monthDay) bool { return first.in(year)-d.in(known.of(d.Month, d.Day)) > daysBack }) {
 		y = yearsUpTo(first.in(year) - daysAhead) // the file covers a whole year
 	}
 	for _, date := range dates {

@@ -129,7 +129,8 @@ func New(ctx context.Context, spec Spec) (Dataset, error) {
 	if err := spec.Parts[0].CheckColumns("inferring the types of", n, columnSize); err != nil {
 		return nil, spec.Parts[0].WrapError(err)
 	}
-	if err := d.matchDeclarations(); err != nil {
+	var err error
+	if d.Declared, err = format.MatchTypes(spec.Rules, lists.Map(d.Schema, func(c format.Column) string { return c.Name }), spec.Parts[0].Path); err != nil {
 		return nil, err
 	}
 	evidence, complete, err := d.cachedSample(ctx)
@@ -138,11 +139,7 @@ func New(ctx context.Context, spec Spec) (Dataset, error) {
 	}
 	unused := format.CheckFormats(spec.Rules, evidence, spec.Parts[0].Path)
 	if unused != nil && !complete {
-		columns := make([]int, n)
-		for i := range columns {
-			columns[i] = i
-		}
-		if evidence, err = d.observeAll(ctx, inferenceJob{Dataset: d, Wanted: columns}, runtime.GOMAXPROCS(0)); err != nil {
+		if evidence, err = d.observeAll(ctx, inferenceJob{Dataset: d, Wanted: format.Listed(nil, n)}, runtime.GOMAXPROCS(0)); err != nil {
 			return nil, err
 		}
 		unused, complete = format.CheckFormats(spec.Rules, evidence, spec.Parts[0].Path), true
@@ -157,15 +154,6 @@ func New(ctx context.Context, spec Spec) (Dataset, error) {
 	return d, nil
 }
 
-func (d *dataset) matchDeclarations() (err error) {
-	var names []string
-	for _, column := range d.Schema {
-		names = append(names, column.Name)
-	}
-	d.Declared, err = format.MatchTypes(d.Spec.Rules, names, d.Spec.Parts[0].Path)
-	return err
-}
-
 func (d *dataset) path(file int) string { return format.Printable(d.Spec.Parts[file].Path) }
 
 func (d *dataset) decide(ctx context.Context, column int, evidence *infer.Evidence, complete bool) {
@@ -175,7 +163,7 @@ func (d *dataset) decide(ctx context.Context, column int, evidence *infer.Eviden
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.Schema[column] = format.Column{Name: d.Schema[column].Name, Type: verdict.Type, Inferred: verdict.Inferred, Profile: verdict.Profile}
+	d.Schema[column] = format.Column{Name: d.Schema[column].Name, Type: verdict.Type, Inferred: verdict.Inferred, NameMayBeValue: d.Schema[column].NameMayBeValue, Profile: verdict.Profile}
 	d.Readings[column], d.Settled[column] = verdict.Reading, complete
 }
 

@@ -71,7 +71,7 @@ func (s *scan) cutChunks(part *Part, send func(chunk) bool) (err error) {
 		}
 		w.Data, w.Final = w.Data[:have+n], err == io.EOF
 		// What a pipe has given goes out at once, since more may be long in coming.
-		if n < want && err == nil && !part.IsPipe() {
+		if n < want && err == nil && !part.IsPipe() && start.Len()+len(w.Data) <= longest {
 			continue
 		}
 		if part.Cutters == nil && part.Events == nil && (start.Len() > 0 || have >= HeldRecord) {

@@ -13,12 +13,13 @@ import (
 	"github.com/mrql/mrql/vector"
 )
 
+// The sizes of samples.
 const (
-	// sampleSize bytes from the start of each file suggest the types, until sampleBudget is spent.
-	sampleSize   = 128 << 10
-	sampleBudget = 512 << 10
-	// glanceSize is enough to find the header of most files.
-	glanceSize = 8 << 10
+	// SampleSize bytes from the start of each file suggest the types, until SampleBudget is spent.
+	SampleSize   = 128 << 10
+	SampleBudget = 512 << 10
+	// GlanceSize is enough to find the header of most files.
+	GlanceSize = 8 << 10
 	// LongestHead is how far a sample grows in search of the first rows.
 	LongestHead = 32 << 20
 )
@@ -31,15 +32,15 @@ type Sampler struct {
 }
 
 // IsSpent reports whether no more heads are kept. Calls of Sample may then overlap.
-func (s *Sampler) IsSpent() bool { return s.spent >= sampleBudget }
+func (s *Sampler) IsSpent() bool { return s.spent >= SampleBudget }
 
 // Sample returns a file as a Part, and the whole lines at its start, without a
 // byte order mark. They are more than the Part keeps once the budget is spent,
 // and grow until they are enough.
 func (s *Sampler) Sample(ctx context.Context, file *input.File, enough func(head []byte) bool) (Part, Window, error) {
-	size, keep := glanceSize, !s.IsSpent()
+	size, keep := GlanceSize, !s.IsSpent()
 	if keep {
-		size = sampleSize
+		size = SampleSize
 	}
 	for ; ; size *= 4 {
 		head, whole, err := file.HeadUntil(ctx, size, s.Suffices)

@@ -111,7 +111,7 @@ func (o *archiveOpener) folderOf(e entry, file *input.File, depth int) (*archive
 	case givesStoredBytes(o.reader):
 		return nil, nil
 	case named:
-	case o.reader == "read_xlsx" || byName != nil && byName.Reader == "read_xlsx" || depth > 0 || file.IsRemote() && !o.alone,
+	case o.reader == "read_xlsx" || byName != nil && byName.Reader == "read_xlsx" || depth > 0 || o.env.inPart || file.IsRemote() && !o.alone,
 		// A reader that needs no sample does not wait for a pipe yet.
 		file.IsPipe() && (!o.alone || !slices.Contains([]string{"", "read_csv", "read_json"}, o.reader)),
 		file.IsRemote() && o.reader != "" && !unknown:

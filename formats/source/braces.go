@@ -64,6 +64,9 @@ func (l *lister) findAlternatives() error {
 			return err
 		}
 		for _, file := range one.files {
+			if !file.Type.IsRegular() {
+				return unnamedPipe(file.Path)
+			}
 			if _, seen := l.folders[file.Path]; !seen {
 				l.files, l.folders[file.Path] = append(l.files, file), l.foldersFrom(top, file.Path, one.folders[file.Path])
 			}

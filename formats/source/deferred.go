@@ -11,30 +11,50 @@ import (
 	"github.com/mrql/mrql/storage"
 )
 
-// A deferral keeps a partitioned table in an object store from fetching the files that a query rules out.
+// A deferral keeps a partitioned table from opening the files that a query rules out, if it has many or some are archived.
+// Those then have no say in its columns and types, so the choice must not depend on the store.
 //
-// The query is first planned with only the newest file, which is the least likely to be archived. That
-// tells which files it wants, and it is planned again with those as well. The dataset takes the others for empty.
+// The query is first planned with only the last file. That tells which files it wants,
+// and it is planned again with those as well. The dataset takes the others for empty.
 type deferral struct {
 	request Request
 	env     Env
 	listed  []entry
-	newest  int
+	last    int
 	wanted  []bool // by any plan so far; nil until one has said
-	opened  []bool // nil while only the newest file is
+	opened  []bool // nil while only the last file is
 }
 
-// isWorthDeferring is false on a file system, which archives nothing, so that there every file has a say in the columns.
-func isWorthDeferring(found []entry) bool {
+// mostOpened is how many files a table opens whatever a query reads.
+const mostOpened = 256
+
+// openPartitioned returns nil, and no error, for files that are to be opened as any others.
+func openPartitioned(ctx context.Context, request Request, found []entry, env Env) (*Table, error) {
 	isPartitioned := func(e entry) bool { return strings.Contains(strings.Join(e.folders, "/"), "=") }
-	isOneObject := func(e entry) bool {
-		return e.store != nil && !(*e.store).HasFolders() && e.reader.Info().Immutable && e.inside == "" && !input.IsArchiveName(e.path)
+	isOneFile := func(e entry) bool {
+		return e.store != nil && e.reader.Info().Type.IsRegular() && e.inside == "" && !input.IsArchiveName(e.path)
 	}
-	return len(found) > 1 && slices.ContainsFunc(found, isPartitioned) && lists.All(found, isOneObject)
+	if !env.DefersFiles || len(found) < 2 || !slices.ContainsFunc(found, isPartitioned) || !lists.All(found, isOneFile) {
+		return nil, nil
+	}
+	d := &deferral{request: request, env: env, listed: found}
+	if d.env.inPart = true; len(found) > mostOpened {
+		return d.openLast(ctx), nil
+	}
+	t, err := openListed(ctx, request, slices.Clone(found), nil, env)
+	if !errors.Is(err, storage.ErrArchived) {
+		return t, err
+	}
+	if t = d.openLast(ctx); t == nil {
+		return nil, err
+	}
+	env.Notice(t.Name + " has archived objects, so the partitions that the query rules out have no say in its columns and types")
+	return t, nil
 }
 
-// openNewest returns nil if none of the newest few files can be read. It tells the user nothing of a file, which the query may not read.
-func (d *deferral) openNewest(ctx context.Context) *Table {
+// openLast returns nil if neither the last file nor any of the newest few, which are the least likely to be archived, can be read.
+// It tells the user nothing of a file, which the query may not read.
+func (d *deferral) openLast(ctx context.Context) *Table {
 	const mostTried = 8
 	var files []int
 	for i, e := range slices.Backward(d.listed) {
@@ -42,10 +62,10 @@ func (d *deferral) openNewest(ctx context.Context) *Table {
 			files = append(files, i)
 		}
 	}
-	slices.SortStableFunc(files, func(a, b int) int { return d.listed[b].reader.Info().Time.Compare(d.listed[a].reader.Info().Time) })
+	slices.SortStableFunc(files[min(len(files), 1):], func(a, b int) int { return d.listed[b].reader.Info().Time.Compare(d.listed[a].reader.Info().Time) })
 	env := d.env
 	env.Notice, env.Snapshots = func(string) {}, nil
-	for _, d.newest = range files[:min(len(files), mostTried)] {
+	for _, d.last = range files[:min(len(files), mostTried)] {
 		if t, err := d.open(ctx, env); err == nil || errors.Is(err, storage.ErrTransient) {
 			return t
 		}
@@ -53,11 +73,11 @@ func (d *deferral) openNewest(ctx context.Context) *Table {
 	return nil
 }
 
-// open gives the newest and the wanted files readers of their own, since a store fetches ahead from each file into the next.
+// open gives the last and the wanted files readers of their own, since a store fetches ahead from each file into the next.
 func (d *deferral) open(ctx context.Context, env Env) (*Table, error) {
 	entries, chosen := slices.Clone(d.listed), map[*storage.Store][]int{}
 	for i, e := range entries {
-		if entries[i].leftOut = i != d.newest && (d.wanted == nil || !d.wanted[i]); !entries[i].leftOut {
+		if entries[i].leftOut = i != d.last && (d.wanted == nil || !d.wanted[i]); !entries[i].leftOut {
 			chosen[e.store] = append(chosen[e.store], i)
 		}
 	}

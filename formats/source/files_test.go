@@ -72,6 +72,11 @@ func TestPaths(t *testing.T) {
 	check(t, selectEveryWay(t, paths("d/b.csv", "-", "d/a"), "n\n7\n"), result{rows: "2\n7\n1\n"})
 }
 
+func TestOnlyOurOwnPartsSpellEmptyText(t *testing.T) {
+	inFolder(t, map[string]string{"t/k=" + hive.Empty + "/data_0.csv": "n\n1\n", "t/k=" + hive.Empty + "/part-r-00000.csv": "n\n2\n"})
+	check(t, selectEveryWay(t, paths("t"), ""), result{rows: "1|'" + hive.Empty + "'\n2|''\n"})
+}
+
 func TestFolderColumns(t *testing.T) {
 	const file = "n,own\n1,file\n"
 	inFolder(t, map[string]string{

@@ -84,8 +84,8 @@ func (t *Table) ReadNew(files []int, before Offsets, read SplitReader) (_ Offset
 			id = file.AppendOnly.ID
 		}
 		at := before[id]
-		switch {
-		case at.bytes == file.Size || files != nil && !slices.Contains(files, i):
+		switch _, listed := slices.BinarySearch(files, i); {
+		case at.bytes == file.Size || files != nil && !listed:
 		case file.AppendOnly != nil && extents[i].Lines:
 			at.bytes, err = t.readNewLines(i, at.bytes, read)
 		default: // it can only be read from its start

@@ -335,7 +335,7 @@ func (l *lister) addChild(dir string, e storage.Entry, folders, pattern []string
 		return l.walk(info, e.Listing, append(slices.Clip(folders), e.Name), pattern)
 	case len(pattern) > 0 || l.folders[info.Path] != nil || isAuxiliary(e.Name):
 	case !info.Type.IsRegular():
-		return fmt.Errorf("%s is a pipe or a device, which could keep the query waiting; name it by itself to read it, or narrow the path", format.Literal(info.Path))
+		return unnamedPipe(info.Path)
 	case !l.budget.HasRoom(len(l.files) + 1):
 		l.excess++
 	default:
@@ -396,6 +396,10 @@ func (l *lister) isAbsent(err error) bool {
 
 func noMatch(path string) error {
 	return nothingFound{fmt.Errorf("no file matches %s", format.Literal(path))}
+}
+
+func unnamedPipe(path string) error {
+	return fmt.Errorf("%s is a pipe or a device, which could keep the query waiting; name it by itself to read it, or narrow the path", format.Literal(path))
 }
 
 func unfinishedFolder(path string) error {

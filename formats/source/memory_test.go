@@ -10,6 +10,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/ulikunitz/xz"
 
+	"github.com/mrql/mrql/internal/testing/testenv"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -76,5 +77,16 @@ func TestMoreColumnsThanFitAreRefused(t *testing.T) {
 			text = fmt.Appendf(text, ",c%d", i)
 		}
 		wantRefusal(t, readWithin(t, "read_csv", fmt.Appendf(text[1:], "\n1%s\n", strings.Repeat(",1", columns-1))), want)
+	}
+}
+
+func TestALineJustBelowTheLimitInAFileThatIsDecoded(t *testing.T) {
+	if !testenv.Long() {
+		t.Skip("it takes long")
+	}
+	inFolder(t, map[string]string{"a.txt": "\xff\xfe" + strings.Repeat("x\x00", 9_000_000-10) + strings.Repeat("\n\x00b\x00", 5000)})
+	rows, err := scanRows(t.Context(), open(t, paths("a.txt"), Env{Memory: 27_000_000}), ScanOptions{}, 1)
+	if n := strings.Count(rows, "\n"); n != 5001 {
+		t.Errorf("there are %d rows; %v", n, err)
 	}
 }

@@ -1,10 +1,12 @@
 package source
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/mrql/mrql/formats/infer"
+	"github.com/mrql/mrql/internal/lists"
 	"github.com/mrql/mrql/storage/hive"
 	"github.com/mrql/mrql/vector"
 )
@@ -18,10 +20,7 @@ func (t *Table) addPerFile(column Column, values, texts *vector.Vector) {
 }
 
 func (t *Table) addFilename(name string, hidden bool) {
-	var paths []string
-	for _, file := range t.Files {
-		paths = append(paths, file.Path)
-	}
+	paths := lists.Map(t.Files, func(f File) string { return f.Path })
 	t.addPerFile(Column{Name: name, Hidden: hidden, Profile: infer.Profile{Known: true}}, infer.TextsOf(paths...).Vector, nil)
 }
 
@@ -39,6 +38,10 @@ func (t *Table) addFolderColumns(files []entry) {
 			name, value, null, ok := hive.Parse(folder)
 			if !ok {
 				continue
+			}
+			// Only mrql spells empty text so. In the files of any other program it is a value.
+			if strings.HasSuffix(folder, hive.Empty) && !null && value == "" && !strings.HasPrefix(filepath.Base(entry.path), "part-r-") {
+				value = hive.Empty
 			}
 			i := slices.IndexFunc(columns, func(c folderColumn) bool { return strings.EqualFold(c.name, name) })
 			if i < 0 {

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mrql/mrql/internal/testing/testenv"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -52,7 +53,8 @@ func checkSamples(t *testing.T, reader, path string) {
 			if fmt.Fprintf(&updated, "== %s\n%s----\n%s\n", c.title, c.text, got); got != c.want && !*update {
 				t.Errorf("got\n%s\nwant\n%s", got, c.want)
 			}
-			for _, text := range []string{"\ufeff" + strings.ReplaceAll(c.text, "\n", "\r\n"), gzipped(c.text), strings.TrimSuffix(c.text, "\n")} {
+			variants := []string{"\ufeff" + strings.ReplaceAll(c.text, "\n", "\r\n"), gzipped(c.text), strings.TrimSuffix(c.text, "\n")}
+			for _, text := range testenv.Pick(variants[len(c.text)%3:][:1], variants) {
 				if other := readFile(t, reader, text); other != r {
 					t.Errorf("%q gives\n%q\nin place of\n%q", text, other, r)
 				}
@@ -74,6 +76,34 @@ func TestLevelOfPostgresClientAfterTheSample(t *testing.T) {
 	}
 }
 
+func TestALargeSyslogOfSeveralYears(t *testing.T) {
+	inFolder(t, nil)
+	var text strings.Builder
+	for day := fileTime.AddDate(0, 0, -800); day.Before(fileTime); day = day.AddDate(0, 0, 8) {
+		fmt.Fprintf(&text, "%s h a: %s\n", day.Format(time.Stamp), strings.Repeat("m", 11_000))
+		text.WriteString(strings.Repeat(day.Format(time.Stamp)+" h a: m\n", 100))
+	}
+	write(t, "f", text.String())
+	if err := os.Chtimes("f", fileTime, fileTime); err != nil {
+		t.Fatal(err)
+	}
+	request := Request{Reader: "read_log", Paths: []string{"f"}}
+	if r := selectAll(t, request, "", ScanOptions{}, 2); !strings.HasPrefix(r.rows, "2022-10-25") || !strings.HasSuffix(r.rows, "2024-12-25 12:00:00+00|'h'|'a'|NULL|'m'\n") {
+		t.Errorf("the rows start with %.30q; %s", r.rows, r.err)
+	}
+	// The years of a pipe depend on the day of reading, so this one covers every day.
+	text.Reset()
+	for day := time.Now().AddDate(0, 0, -500); day.Before(time.Now()); day = day.AddDate(0, 0, 1) {
+		if day.Month() != time.February {
+			fmt.Fprintf(&text, "%s h a: %s\n", day.Format(time.Stamp), strings.Repeat("m", 400))
+		}
+	}
+	request.Paths = []string{"-"}
+	if r := selectAll(t, request, text.String(), ScanOptions{}, 2); !strings.Contains(r.err, "more than one") {
+		t.Errorf("a pipe gives %.30q; %s", r.rows, r.err)
+	}
+}
+
 func TestYearsOfSyslog(t *testing.T) {
 	inFolder(t, nil)
 	for _, c := range []struct {
@@ -84,6 +114,8 @@ func TestYearsOfSyslog(t *testing.T) {
 		{"Jan  1,Dec 31,Jan  2", "2025-01-01,2024-12-31,2025-01-02", nil},
 		{"Dec 30,Jan  1,Jan  9", "2023-12-30,2024-01-01,2024-01-09", nil}, // a copy, made a year later
 		{"Jan  3,Jun  1,Jan  1", "2024-01-03,2024-06-01,2025-01-01", nil},
+		{"Mar  1,Aug  1,Dec 30,Feb  1,Jul  1,Jan  1", "2023-03-01,2023-08-01,2023-12-30,2024-02-01,2024-07-01,2025-01-01", nil},
+		{"Mar  1,Aug  1,Dec 30,Mar  2,Jul  1", "2019-03-01,2019-08-01,2019-12-30,2020-03-02,2020-07-01", []any{"year", 2019}},
 		{"Dec 31,Feb 29", "2019-12-31,2020-02-29", []any{"year", 2019}},
 		{"Jan  1,Dec 31", "2019-01-01,2019-12-31", []any{"year", 2019}},
 	} {

@@ -14,17 +14,14 @@ import (
 	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/formats/input"
 	"github.com/mrql/mrql/formats/json"
+	"github.com/mrql/mrql/internal/lists"
 	"github.com/mrql/mrql/internal/messages/suggest"
 	"github.com/mrql/mrql/vector"
 )
 
 // Readers returns the names of the table functions that Open knows.
 func Readers() []string {
-	names := make([]string, len(formats.Registry))
-	for i, r := range formats.Registry {
-		names[i] = r.Reader
-	}
-	return names
+	return lists.Map(formats.Registry, func(r *formats.Entry) string { return r.Reader })
 }
 
 func readerNamed(name string) (*formats.Entry, error) {

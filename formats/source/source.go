@@ -1,5 +1,4 @@
-// Package source is the one door to every file format: it turns paths and
-// options into a table that workers scan in parallel.
+// Package source turns paths and options into a table that workers scan in parallel, in any file format.
 package source
 
 import (
@@ -96,6 +95,7 @@ type Env struct {
 	BeforeRead      func() error // lets tests fail a read from disk
 
 	budget *input.Budget // of the table that is being opened
+	inPart bool          // some of its files are left out, so the others must stay one each
 }
 
 // File is a file of a table.
@@ -154,10 +154,8 @@ func Open(ctx context.Context, request Request, env Env) (_ *Table, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if env.DefersFiles && isWorthDeferring(found) {
-		if t := (&deferral{request: request, env: env, listed: found}).openNewest(ctx); t != nil {
-			return t, nil
-		}
+	if t, err := openPartitioned(ctx, request, found, env); t != nil || err != nil {
+		return t, err
 	}
 	return openListed(ctx, request, found, table, env)
 }
@@ -185,7 +183,7 @@ func openListed(ctx context.Context, request Request, found []entry, table *tabl
 	if err != nil {
 		return nil, err
 	}
-	if t.listColumns(); t.DatasetColumns > format.MaxColumns {
+	if t.listColumns(); len(lists.Filter(t.Columns[:t.DatasetColumns], func(c Column) bool { return !c.Hidden })) > format.MaxColumns {
 		return nil, fmt.Errorf("%s: %w", t.Name, format.ErrTooManyColumns)
 	}
 	if err := cmp.Or(t.checkCommonOptions(), t.restoreTypes(ctx)); err != nil {

@@ -1,8 +1,6 @@
 package source
 
 import (
-	"slices"
-
 	"github.com/mrql/mrql/formats"
 	"github.com/mrql/mrql/formats/format"
 	"github.com/mrql/mrql/formats/records"
@@ -50,11 +48,9 @@ func FixedSplits(extents []format.Extent, whole InputSplit) (splits []InputSplit
 	if whole.To > 0 {
 		return []InputSplit{whole}
 	}
-	for file, extent := range extents {
-		if _, listed := slices.BinarySearch(whole.Files, file); listed || whole.Files == nil {
-			const mostPerFile = 1 << 16
-			splits = append(splits, format.InputSplits(extents, []int{file}, max(fixedSplitSize, extent.Size/mostPerFile))...)
-		}
+	const mostPerFile = 1 << 16
+	for _, file := range format.Listed(whole.Files, len(extents)) {
+		splits = append(splits, format.InputSplits(extents, []int{file}, max(fixedSplitSize, extents[file].Size/mostPerFile))...)
 	}
 	return splits
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/mrql/mrql/formats/format"
+	"github.com/mrql/mrql/internal/testing/testenv"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -208,7 +209,7 @@ func TestLateFaultsNameTheirLine(t *testing.T) {
 		"1,\"x" + strings.Repeat("3,4\n", 2e5): "the quote ... never closed",
 	} {
 		inFolder(t, map[string]string{"f.csv": start + late})
-		for _, size := range []int{0, 1001} {
+		for _, size := range testenv.Pick([]int{0}, []int{0, 1001}) {
 			for _, path := range []string{"f.csv", "-"} {
 				got := selectAll(t, paths(path), start+late, ScanOptions{SplitSize: size}, 3)
 				check(t, got, result{err: fmt.Sprintf("line %d: %s", 2*early+2, want)})

@@ -16,7 +16,9 @@ func TestNamedPipe(t *testing.T) {
 	if err := syscall.Mkfifo("pipe", 0o600); err != nil {
 		t.Fatal(err)
 	}
-	check(t, selectAll(t, paths("p*"), "", ScanOptions{}, 2), result{err: "'pipe' is a pipe"})
+	for _, pattern := range []string{"p*", ".", "{pipe,other}"} {
+		check(t, selectAll(t, paths(pattern), "", ScanOptions{}, 2), result{err: "'pipe' is a pipe"})
+	}
 	go os.WriteFile("pipe", []byte(gzipped("n\n1\n")), 0) //nolint:errcheck // a failure shows as missing rows
 	check(t, selectAll(t, paths("pipe"), "", ScanOptions{}, 2), result{rows: "1\n"})
 }

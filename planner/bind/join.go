@@ -189,6 +189,7 @@ func (b *binder) using(syntax *parser.Join, name string, sides [2]*scope, fields
 			names := lists.Map(side.fields, func(f field) string { return f.name })
 			fail(syntax, "the %s side of the join has no column named %s%s", [...]string{"left", "right"}[i], parser.QuoteName(name), didYouMean(name, names))
 		}
+		b.noteName(f)
 		pair = append(pair, f)
 	}
 	operator := "="

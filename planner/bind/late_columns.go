@@ -23,8 +23,8 @@ func (b *binder) failIfColumnsMayBeMissing() {
 // needAllColumns notes that the answer depends on which columns the fields' files have.
 func (b *binder) needAllColumns(fields []field) {
 	for _, f := range fields {
-		if f.from != nil && f.from.MayGrow() {
-			f.from.NeedsAllColumns = true
+		if f.from != nil {
+			f.from.NeedsAllColumns, f.from.NamesShown = f.from.MayGrow(), f.from.NamesShown || f.from.HeaderInDoubt() && f.from.Columns[0].Name == f.name
 		}
 	}
 }
@@ -38,5 +38,15 @@ func (b *binder) wantAllFiles(fields []field) {
 		for t := range b.scannedColumns(f.column) {
 			t.Want(nil)
 		}
+	}
+}
+
+// noteName notes that the query names a field. If that is a name of its file, the file's first row is a header.
+func (b *binder) noteName(f field) {
+	if !slices.ContainsFunc(b.Tables, (*logical.Table).HeaderInDoubt) {
+		return
+	}
+	for t, columns := range b.scannedColumns(f.column) {
+		t.NamesUsed = t.NamesUsed || slices.ContainsFunc(columns, func(i int) bool { return i < t.DatasetColumns && t.Columns[i].Name == f.name })
 	}
 }

@@ -157,6 +157,7 @@ func (s *selectBinder) name(e *parser.Name) *expr.Expr {
 			for inner := s; inner != owner && table == ""; inner = inner.env.outer {
 				s.wantAllFiles(inner.scope.fields) // one of them may have the name
 			}
+			s.noteName(f)
 			return s.refer(e, f.column)
 		}
 	}
