@@ -75,6 +75,7 @@ func (s *frameScanner) chooseCuts(frames []rowRange, running bool) {
 				cut = frame.start
 			}
 		}
+		s.feeder.meter.Spend(1)
 		s.cuts = append(s.cuts, cut)
 	}
 }
@@ -105,6 +106,11 @@ func (s *frameScanner) scanTails(frames []rowRange) error {
 			s.tailRows[end-1-i] = int32(s.tails.Len) + int32(scanGroup(i+1, size))
 		}
 		s.tails.Append(&vector.Batch{Columns: s.accumulator.Export(0, size), Len: size}, nil)
+		if left := end - len(s.steps); end == len(frames) && left > 0 { // a copy of millions of states could not be interrupted
+			for _, column := range s.tails.Columns {
+				column.Grow((left/scanSteps+1)*batchRows, 0)
+			}
+		}
 	}
 	return nil
 }
