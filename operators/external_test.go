@@ -16,6 +16,7 @@ import (
 	"github.com/mrql/mrql/internal/kernels/rowsort"
 	"github.com/mrql/mrql/internal/spill"
 	"github.com/mrql/mrql/internal/system/tempfile"
+	"github.com/mrql/mrql/internal/testing/testenv"
 	"github.com/mrql/mrql/internal/testing/vectortest"
 	"github.com/mrql/mrql/vector"
 )
@@ -63,7 +64,7 @@ func TestAggregatesInLittleMemory(t *testing.T) {
 		{Function: "median", Args: x}, {Function: "sum", Args: x, Filter: some}, {Function: "median", Args: x, Filter: some},
 		{Function: "mode", Args: x, Order: position}, {Function: "string_agg", Args: []*expr.Expr{textAt(0)}, Order: position, Filter: some},
 	}
-	for range 60 {
+	for range testenv.Pick(12, 60) {
 		expectSameInLittleMemory(t, r, AggregateReducer{Grouping{Keys: []string{"a", "b"}[:r.IntN(3)]}, calls}, skewedRows(r))
 	}
 }
@@ -75,7 +76,7 @@ func TestWindowsInLittleMemory(t *testing.T) {
 		{Function: "dense_rank"}, {Function: "cume_dist"}, {Function: "lead", Args: x},
 		{Function: "sum", Args: x, Frame: running, Filter: less(numberAt(1), constant(6))}, {Function: "count", Args: x, Frame: running, Distinct: true},
 	}
-	for range 60 {
+	for range testenv.Pick(12, 60) {
 		reducer := WindowReducer{[]SortKey{{Column: 0}}[:r.IntN(2)], []SortKey{{Column: 1, Descending: true}}[:r.IntN(2)], calls}
 		rows, sorted := skewedRows(r), new(vector.Batch)
 		sorted.Append(rows, new(rowsort.Sorter).Sort(rows, slices.Concat(reducer.PartitionBy, reducer.OrderBy)))

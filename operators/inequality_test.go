@@ -7,13 +7,14 @@ import (
 	"testing"
 
 	"github.com/mrql/mrql/expr"
+	"github.com/mrql/mrql/internal/testing/testenv"
 	"github.com/mrql/mrql/vector"
 )
 
 func TestSortedSearchFindsWhatTryingEveryPairDoes(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	coin := func() bool { return random.IntN(2) == 0 }
-	for round := range 400 {
+	for round := range testenv.Pick(150, 400) {
 		kind := []vector.Kind{vector.BigInt, vector.Double}[round%2]
 		rows, spread := random.IntN(2<<random.IntN(10))+1, random.Int64N(300)+1
 		batch := func(rows, columns int) *vector.Batch {

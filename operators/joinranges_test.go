@@ -34,11 +34,7 @@ func joinWithin(t *testing.T, memory int, join Join, left, right *vector.Batch) 
 func TestAJoinInRangesGivesWhatOneInMemoryDoes(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
 	coin := func() bool { return random.IntN(2) == 0 }
-	rounds := 100
-	if testenv.Long() {
-		rounds = 2000
-	}
-	for round := range rounds {
+	for round := range testenv.Pick(100, 1000) {
 		// A key, two values that are near each other or not, and one more.
 		side := func(spread, width int64) *vector.Batch {
 			b := vector.NewBatch([]vector.Type{bigint, bigint, bigint, bigint})

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/mrql/mrql/internal/testing/testenv"
 	"github.com/mrql/mrql/internal/values/decimal"
 	"github.com/mrql/mrql/vector"
 )
@@ -41,7 +42,7 @@ func TestIndexAndSetAgreeWithAMap(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	var index Index // which is reused
 	var lookup Lookup
-	for round := range 300 {
+	for round := range testenv.Pick(60, 300) {
 		shapes := append([]string{"text", "double", "wide"}, integerShapes...)
 		random.Shuffle(len(shapes), func(i, j int) { shapes[i], shapes[j] = shapes[j], shapes[i] })
 		shapes = shapes[:1+random.IntN(3)/2]
