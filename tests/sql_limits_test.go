@@ -56,7 +56,7 @@ func TestEachLimitOfSQL(t *testing.T) {
 		{"nested macros", chained("CREATE MACRO m0(x) AS x;", "CREATE MACRO m%d(x) AS m%d(x) + 1;", "SELECT m%d(v) n FROM 't.csv'"), 199, 200, 200, "more than 200 deep"},
 		{"calls of macros", repeated("CREATE MACRO m() AS 1; SELECT len([m()", ", m()", "]) n"), 99_999, 100_000, 100_000, "100,000 calls of macros"},
 		{"steps", chained("WITH c0 AS (FROM 't.csv')", ", c%d AS (SELECT v + 1 v FROM c%d WHERE v > 0)", " SELECT v n FROM c%d"), 9990, 10_000, 9991, tooComplex},
-		{"terms", nested("SELECT ", "(", "v > 0", " BETWEEN false AND true)", "::INT n FROM 't.csv'"), 14, 19, 1, tooComplex},
+		{"terms", nested("SELECT ", "(", "(v > 0)", " BETWEEN false AND true)", "::INT n FROM 't.csv'"), 14, 21, 1, tooComplex},
 		{"types", nested("SELECT len(", "[", "v", "]", ") n FROM 't.csv'"), 100, 101, 1, "100"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -46,11 +46,11 @@ func (m merger) merge(a, b *logical.Node) (*logical.Node, merger) {
 		return m.mergeFilters(a, b)
 	}
 	m = merger{Metadata: m.Metadata, columns: map[int]*expr.Expr{}, always: m.always || isMaterialized(a), fusion: m.fusion}
-	if reflect.TypeOf(a.Op) != reflect.TypeOf(b.Op) || len(a.Inputs) != len(b.Inputs) {
+	union, isUnion := b.Op.(logical.Union)
+	if reflect.TypeOf(a.Op) != reflect.TypeOf(b.Op) || len(a.Inputs) != len(b.Inputs) || union.Narrows && !m.always {
 		return nil, m
 	}
 	inputs, differences := make([]*logical.Node, len(a.Inputs)), make([]difference, len(a.Inputs))
-	union, isUnion := b.Op.(logical.Union)
 	union.Branches = slices.Clone(union.Branches)
 	for i := range inputs {
 		var below merger
@@ -105,9 +105,6 @@ func (m merger) operator(mine, theirs logical.Operator) (_ logical.Operator, sam
 		return a, same
 	case logical.Union:
 		b := theirs.(logical.Union)
-		if a.Narrows && !m.always {
-			return nil, false
-		}
 		a.Columns, a.Branches, same = mergeTables(m, a.Columns, a.Branches, b.Columns, b.Branches, expr.Equal)
 		return a, same
 	case logical.Generate:
