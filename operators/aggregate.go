@@ -68,6 +68,15 @@ func (a Aggregate) Bind() (functions.BoundAggregate, error) {
 	return bound, err
 }
 
+// StateBytes returns about what the state of one group takes, apart from any texts and lists.
+func (a Aggregate) StateBytes() int {
+	width := 2 // as of a sum and a count
+	if bound, err := a.Bind(); err == nil {
+		width = max(width, stateWidth(bound.New()))
+	}
+	return 8 * width
+}
+
 // Grouping says how a reducer groups its rows.
 type Grouping struct {
 	Keys []string // the names of the first columns, which are the key

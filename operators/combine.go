@@ -32,7 +32,6 @@ type groupCombiner struct {
 	limit               int // groups at which to check the table
 	rows                int // in the table
 	seen, bypassUntil   int // rows since the start
-	passRows            Emit
 	takesStates         bool
 	recalled            []uint32 // the groups of a batch, if its codes tell
 	ids                 []uint32
@@ -42,7 +41,7 @@ type groupCombiner struct {
 
 // combiner returns a combiner of rows of arguments, or of rows of partial states.
 func (g *groups) combiner(takesStates bool) Emit {
-	c := &groupCombiner{groups: g, passRows: Loaded(g.emit), takesStates: takesStates, limit: firstLimit * g.ctx.BatchSize}
+	c := &groupCombiner{groups: g, takesStates: takesStates, limit: firstLimit * g.ctx.BatchSize}
 	return c.open()
 }
 
@@ -51,7 +50,7 @@ func (c *groupCombiner) open() Emit {
 	if c.takesStates { // which it reads from the columns of a batch, and so cannot take lazy parts
 		return c.add
 	}
-	return inParts(c.add)
+	return inParts(c.width, c.add)
 }
 
 func (c *groupCombiner) add(b *vector.Batch) error {
@@ -116,7 +115,7 @@ func (c *groupCombiner) load(b *vector.Batch, bypassed bool) error {
 func (c *groupCombiner) growthPays(columns int) bool {
 	repeats := float64(usefulRepeats)
 	if c.ctx.ShufflesArguments { // a state that is far wider than its rows, as of a correlation, costs more of them
-		repeats *= max(1, float64(c.stateWidth())/float64(2*max(columns, 1)))
+		repeats *= max(1, float64(c.width)/float64(2*max(columns, 1)))
 	}
 	quarter, found := uint32(c.table.Len()/4), 0
 	for _, group := range c.lastGroups {
@@ -137,7 +136,7 @@ func (c *groupCombiner) size() int {
 		// Large states, as of histograms, are measured only as often as they could double.
 		c.nextSample = c.batches + max(sampled, c.out.Size()/(64*c.ctx.BatchSize))
 	}
-	const growth = 2 // a state takes more room than its export, and the arrays of states double
+	const growth = 3 // a state takes more room than its export, and the arrays of states double
 	counted := 0     // since a sample would miss a few large states
 	for _, a := range c.aggregates {
 		counted += aggregate.Size(a.Accumulator)
@@ -155,7 +154,7 @@ func (c *groupCombiner) flush() error {
 func (c *groupCombiner) bypass(b *vector.Batch) error {
 	// A filter may keep a cell from being converted.
 	if c.ctx.ShufflesArguments && c.holdsArguments(b) && !slices.ContainsFunc(c.aggregates, func(a accumulation) bool { return a.filter != nil }) {
-		return c.passRows(b)
+		return c.emit(b)
 	}
 	keys, err := c.loadKeys(b, nil)
 	if err != nil {

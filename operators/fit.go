@@ -16,11 +16,12 @@ func (ctx *Context) budget() *expr.Budget {
 	return ctx.expressions
 }
 
-// inParts returns an Emit that passes batches to take, in shorter runs if they are wide or take returns vector.ErrTooLarge.
-func inParts(take Emit) Emit {
+// inParts returns an Emit that passes batches to take, in shorter runs if take returns vector.ErrTooLarge.
+// Runs are also shorter if they are wide, or take makes that many columns of them.
+func inParts(columns int, take Emit) Emit {
 	var parts expr.Parts
 	do := func(b *vector.Batch, _ []int32) error { return take(b) }
-	return func(b *vector.Batch) error { return parts.Each(b, nil, rowsOfWidth(len(b.Columns)), do) }
+	return func(b *vector.Batch) error { return parts.Each(b, nil, rowsOfWidth(max(len(b.Columns), columns)), do) }
 }
 
 // rowsOfWidth returns the most rows for a batch of some columns. It is lenient, so that readers' batches pass whole.
@@ -29,7 +30,7 @@ func rowsOfWidth(columns int) int { return 2 * vector.BatchBytesFor(columns) / m
 // Loaded returns an Emit that loads every column of a lazy batch and passes it on, within vector.BatchBytes.
 func Loaded(emit Emit) Emit {
 	var scratch []vector.Vector
-	return inParts(func(b *vector.Batch) error {
+	return inParts(0, func(b *vector.Batch) error {
 		scratch = vector.Extend(scratch, len(b.Columns))
 		for i := range b.Columns {
 			if _, err := b.Load(i, nil, &scratch[i]); err != nil {

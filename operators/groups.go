@@ -20,6 +20,7 @@ type groups struct {
 	loadKeys   expr.ListEvaluator
 	keys       []vector.Vector
 	aggregates []accumulation
+	width      int      // the columns of the keys and their partial states
 	lastGroups []uint32 // of the rows that were added last
 	chosen     []uint32
 	out        vector.Batch
@@ -54,7 +55,19 @@ func newGroups(ctx *Context, keys int, aggregates []accumulation, emit Emit) *gr
 	for i := range keyColumns {
 		keyColumns[i] = &expr.Expr{Op: expr.Column, Column: i}
 	}
-	return &groups{ctx: ctx, emit: emit, loadKeys: expr.CompileList(ctx, keyColumns), keys: make([]vector.Vector, keys), aggregates: aggregates}
+	g := &groups{ctx: ctx, emit: emit, loadKeys: expr.CompileList(ctx, keyColumns), keys: make([]vector.Vector, keys), aggregates: aggregates, width: keys}
+	for _, a := range aggregates {
+		g.width += stateWidth(a.Accumulator)
+	}
+	return g
+}
+
+// stateWidth returns the columns of an aggregate's partial state, or 1 if it has none.
+func stateWidth(a functions.Accumulator) int {
+	if combinable, ok := a.(functions.Combinable); ok {
+		return combinable.Width()
+	}
+	return 1
 }
 
 // reduce emits each key of a partition with its results, all in memory.
@@ -123,16 +136,7 @@ func (g *groups) accumulate(a accumulation, b *vector.Batch, ids []uint32, count
 }
 
 // holdsArguments reports whether a batch has too few columns to be of partial states.
-func (g *groups) holdsArguments(b *vector.Batch) bool { return len(b.Columns) < g.stateWidth() }
-
-// stateWidth returns the columns of a key and its partial states.
-func (g *groups) stateWidth() int {
-	width := len(g.keys)
-	for _, a := range g.aggregates {
-		width += a.Accumulator.(functions.Combinable).Width()
-	}
-	return width
-}
+func (g *groups) holdsArguments(b *vector.Batch) bool { return len(b.Columns) < g.width }
 
 // merge adds the output of a combiner: rows of keys and partial states, or those that it has passed on as they came.
 func (g *groups) merge(b *vector.Batch) error {
@@ -171,7 +175,8 @@ func (g *groups) seed(keys [][]vector.Value) {
 // emitAll emits every key with the columns that appendColumns adds to out.
 func (g *groups) emitAll(appendColumns func(from, to int) error) (err error) {
 	defer interrupt.Recover(&err)
-	size := min(g.ctx.BatchSize, rowsOfWidth(len(g.keys)+len(g.aggregates)))
+	keyBytes := g.table.Size() / max(g.table.Len(), 1)
+	size := min(g.ctx.BatchSize, rowsOfWidth(g.width), 1+vector.BatchBytes/max(keyBytes, 1))
 	for from := 0; from < g.table.Len(); from += size {
 		to := min(from+size, g.table.Len())
 		g.out.Columns, g.out.Len = g.out.Columns[:0], to-from

@@ -116,7 +116,7 @@ func (c TopNCombiner) OpenCombiner(ctx *Context, emit Emit) Emit {
 		trim()
 		return flush()
 	})
-	return inParts(add)
+	return inParts(0, add)
 }
 
 // rowLoader loads the keys of a lazy batch, and then its other columns for only some rows.

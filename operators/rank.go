@@ -30,7 +30,7 @@ func (c RankCombiner) OpenCombiner(ctx *Context, emit Emit) Emit {
 	ctx.OnFlush(r.flush)
 	r.loadedKeys, r.pass, r.trial = append(slices.Clip(c.PartitionBy), c.First), Loaded(emit), trialBatches*ctx.BatchSize
 	r.lastShare = 2 // the first trial decides nothing
-	return inParts(r.add)
+	return inParts(0, r.add)
 }
 
 // Past these sizes the cache no longer helps, and windows are too many for most to have seen enough rows.

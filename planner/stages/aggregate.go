@@ -26,8 +26,10 @@ func (s *splitter) aggregate(b *stageBuilder, op logical.Aggregate) {
 		b.Reducer = operators.LongSumReducer{Grouping: reducer.Grouping, Sums: reducer.Aggregates}
 	}
 	if combined {
-		const bytesPerState = 16 // as of a sum and a count
-		b.Combiner, b.StateBytes = b.Reducer.(operators.Combiner), bytesPerState*len(op.Calls)
+		b.Combiner = b.Reducer.(operators.Combiner)
+		for _, call := range reducer.Aggregates {
+			b.StateBytes += call.StateBytes()
+		}
 	}
 	if combined && len(op.EmptyGroups) == 0 {
 		b.groupKeys = keys
