@@ -208,6 +208,9 @@ func (p *packer) packTexts(dst []byte, spans []vector.Span, data []byte) (_ []by
 		length := span.Len()
 		lengths[i], total, shortest = int64(length), total+length, min(shortest, length)
 	}
+	if total > longText*len(spans) {
+		shortest = 0
+	}
 	shared := sharedPrefix(spans, data, shortest)
 	if dst = append(packInts(dst, lengths), byte(shared)); shared > 0 {
 		dst = append(dst, data[spans[0].Start:][:shared]...)
@@ -227,8 +230,12 @@ func (p *packer) packTexts(dst []byte, spans []vector.Span, data []byte) (_ []by
 	return dst, total
 }
 
-// maxPrefix is what one move puts back before each text.
-const maxPrefix = 32
+const (
+	// maxPrefix is what one move puts back before each text.
+	maxPrefix = 32
+	// Texts of over longText bytes keep their prefix, since they can then be read without a copy.
+	longText = 16 * maxPrefix
+)
 
 // sharedPrefix returns how many bytes all texts begin with, up to a limit that none is shorter than.
 func sharedPrefix(spans []vector.Span, data []byte, limit int) (shared int) {

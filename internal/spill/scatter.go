@@ -92,6 +92,9 @@ func (s *Scatter) Add(b *vector.Batch, numbers []uint32) error {
 		}
 		r.Columns = nil
 	}
+	if b.Len == 1 && b.RangeSize(0, 1) >= vector.BatchBytes {
+		return s.addLong(r, b, numbers[0])
+	}
 	r.Append(b, s.stripe(r, b.Len, numbers))
 	rows := max(min(batchesPerBlock*r.used, batchesPerRun)*s.space.BatchSize, r.used*s.space.BatchSize/2)
 	// The other half of the memory is for spare room, and for the block that is being packed.
@@ -106,6 +109,16 @@ func (s *Scatter) Add(b *vector.Batch, numbers []uint32) error {
 		r.Expect(rows+s.space.BatchSize, bytes+r.Size())
 	}
 	return nil
+}
+
+// addLong packs one long row from where it lies, so that the run does not grow to its size.
+func (s *Scatter) addLong(r *run, row *vector.Batch, number uint32) error {
+	if err := s.pack(r); err != nil {
+		return err
+	}
+	block, err := s.writer.Keep(row)
+	s.lists[number] = append(s.lists[number], block)
+	return err
 }
 
 // stripe notes the stripes of the next n rows, and returns the rows in that order, or nil if they are one stripe.

@@ -46,6 +46,8 @@ func (s *Sorter) SortRanges(blocks List, keys []rowsort.Key, take func(Rows) err
 	switch {
 	case rows == 0:
 		return nil
+	case rows == 1: // which may be too long to copy
+		return take(s.Unsorted(blocks))
 	case need <= s.Memory || IsOneBatch(rows, blocks.Size(), s.BatchSize):
 		return s.sortInMemory(blocks, keys, take)
 	}

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -80,6 +81,27 @@ func TestScatterKeepsEveryRowAndGivesEverythingBack(t *testing.T) {
 				t.Errorf("budget %d: spilled %v, %d files open, %d bytes left", budget, spilled, len(w.files), w.budget.left.Load())
 			}
 		}
+	}
+}
+
+func TestLongRowKeepsItsPlaceAndIsNotCopiedToARun(t *testing.T) {
+	w := newWorkspace(t, 0, 1<<30)
+	scatter, want := w.NewScatter(2), []string{"before", strings.Repeat("x", vector.BatchBytes), "after"}
+	for _, text := range want {
+		must(0, scatter.Add(vectortest.Batch(vector.TextValue(text).Repeat(1)), []uint32{1}))
+	}
+	if held := cap(scatter.runs[0].Columns[0].Data); held >= vector.BatchBytes {
+		t.Errorf("the run has grown to %d bytes", held)
+	}
+	var got []string
+	must(0, new(Reader).Each(must(scatter.Close())[1], func(b *vector.Batch) error {
+		for row := range b.Len {
+			got = append(got, string(b.Columns[0].Text(row)))
+		}
+		return nil
+	}))
+	if !slices.Equal(got, want) {
+		t.Errorf("got %.10q", got)
 	}
 }
 
