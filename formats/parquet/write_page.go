@@ -5,8 +5,8 @@ import (
 	"sync"
 
 	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go/compress/gzip"
-	"github.com/parquet-go/parquet-go/compress/zstd"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	meta "github.com/parquet-go/parquet-go/format"
 )
@@ -49,7 +49,23 @@ type compressor struct {
 type pageBuffers struct{ body, compressed []byte }
 
 // These pool their encoders, since a job may write thousands of files.
-var gzipCodec, zstdCodec = gzip.Codec{Level: gzip.DefaultCompression}, zstd.Codec{Level: zstd.DefaultLevel}
+var (
+	gzipCodec = gzip.Codec{Level: gzip.DefaultCompression}
+	idleZstd  sync.Pool
+)
+
+// encodeZstd has a window of about a page. With the default, each encoder would hold 16 MB.
+func encodeZstd(dst, src []byte) (_ []byte, err error) {
+	e, ok := idleZstd.Get().(*zstd.Encoder)
+	if !ok {
+		e, err = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithZeroFrames(true), zstd.WithEncoderCRC(false), zstd.WithWindowSize(1<<20))
+		if err != nil {
+			return nil, err
+		}
+	}
+	defer idleZstd.Put(e)
+	return e.EncodeAll(src, dst), nil
+}
 
 func newCompressor(codec meta.CompressionCodec, workers int) *compressor {
 	c := &compressor{idle: make(chan *pageBuffers, workers)}
@@ -59,7 +75,7 @@ func newCompressor(codec meta.CompressionCodec, workers int) *compressor {
 	case meta.Gzip:
 		c.compress = gzipCodec.Encode
 	case meta.Zstd:
-		c.compress = zstdCodec.Encode
+		c.compress = encodeZstd
 	default: // parquet-go's Snappy takes twice the time to save a few percent
 		c.compress = func(dst, src []byte) ([]byte, error) {
 			return s2.EncodeSnappy(padded(dst, s2.MaxEncodedLen(len(src))), src), nil

@@ -35,7 +35,8 @@ func (f Format) Compress(w io.Writer) (io.WriteCloser, error) {
 		return &compressedStream{gzip.NewWriter(w), idle}, nil
 	}
 	// With more concurrency, w would be written to after Write has returned.
-	c, err := zstd.NewWriter(w, zstd.WithEncoderConcurrency(1), zstd.WithZeroFrames(true))
+	// The window is that of the zstd command. With the library's, the encoder would hold 16 MB.
+	c, err := zstd.NewWriter(w, zstd.WithEncoderConcurrency(1), zstd.WithZeroFrames(true), zstd.WithWindowSize(2<<20))
 	if err != nil {
 		return nil, err
 	}
