@@ -6,9 +6,6 @@ import (
 	"github.com/KimMachineGun/automemlimit/memlimit"
 )
 
-// memoryPerWorker is about what a worker's buffers need, whatever the query.
-const memoryPerWorker = 16 << 20
-
 // workersAtAnyMemory may be asked for however little memory there is.
 const workersAtAnyMemory = 4
 

@@ -80,13 +80,13 @@ func Open(options Options) *Session {
 	if options.Memory <= 0 {
 		options.Memory = DefaultMemory()
 	}
-	room := int(min(1+options.Memory/memoryPerWorker, math.MaxInt32))
+	room := int(min(1+options.Memory/(2*exec.WorkerBytes), math.MaxInt32)) // so that their buffers take about half
 	workers := cmp.Or(min(max(options.Workers, 0), max(room, workersAtAnyMemory)), min(runtime.GOMAXPROCS(0), room))
 	pool := exec.NewWorkerPool(workers)
 	s := &Session{
 		catalog:  bind.Catalog{Paths: map[string]string{}, Seeds: new(bind.Seeds)},
 		planning: planner.Options{Workers: workers, Memory: options.Memory, Counted: options.Stats != nil, Borrow: pool.Borrow},
-		running:  exec.Options{Memory: exec.NewMemory(options.Memory, options.TempDir), WorkerPool: pool, Workers: workers, BatchSize: format.BatchSize, HoldBack: holdBack},
+		running:  exec.Options{Memory: exec.NewMemory(options.Memory, workers, options.TempDir), WorkerPool: pool, Workers: workers, BatchSize: format.BatchSize, HoldBack: holdBack},
 		options:  options,
 	}
 	s.temporaries = sync.OnceValue(func() *temporary.Store { return temporary.NewStore(s.running.Memory.NewStore()) })

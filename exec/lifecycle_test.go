@@ -47,7 +47,7 @@ func TestMappersAreFlushedAfterEachTaskAndAlwaysClosed(t *testing.T) {
 			Stages:  []*plan.Stage{{Number: 1, Inputs: []*plan.Input{input}}},
 			Columns: []vector.Column{{Name: "n", Type: vector.BigInt.Type()}},
 		}
-		options, rows := Options{Memory: NewMemory(1<<30, t.TempDir()), WorkerPool: NewWorkerPool(1), Workers: 1, BatchSize: 1}, 0
+		options, rows := Options{Memory: NewMemory(1<<30, 1, t.TempDir()), WorkerPool: NewWorkerPool(1), Workers: 1, BatchSize: 1}, 0
 		_, err := Run(t.Context(), p, options, Sink{Write: func(c *Chunk) error { rows += c.Len; return nil }})
 		if !errors.Is(err, c.err) || log.String() != c.log || rows != c.rows {
 			t.Errorf("got %q, %d rows, %v; want %q, %d rows, %v", &log, rows, err, c.log, c.rows, c.err)

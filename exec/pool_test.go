@@ -75,7 +75,7 @@ func queued(t *testing.T, a *account) <-chan struct{} {
 
 func TestWhatOneJobReservesShrinksTheSharesOfOthers(t *testing.T) {
 	const limit = 48 << 20
-	options := Options{Memory: NewMemory(limit, ""), Workers: 2}
+	options := Options{Memory: NewMemory(limit+2*WorkerBytes, 2, ""), Workers: 2}
 	first, second := &job{Options: options}, &job{Options: options}
 	alone := second.sharesNow()
 	first.reserve(limit / 6)

@@ -96,11 +96,11 @@ func (r *partitionReducer) run(p partition, depth int) error {
 	if r.HoldsRight && !r.prefersLeft(p) {
 		built = p[1]
 	}
-	hash, divisible := r.Partitioner.(operators.HashPartitioner)
-	need := max(built.Size(), built.Rows()*r.StateBytes) * reducerGrowth
-	if !divisible || !hash.Internal || need <= r.ctx.Memory || spill.IsOneBatch(built.Rows(), built.Size(), r.ctx.BatchSize) {
+	size := max(built.Size(), built.Rows()*r.StateBytes)
+	if !r.HashesRows() || r.fits(built.Rows(), size) {
 		return r.reduceWhole(p)
 	}
+	hash, need := r.Partitioner.(operators.HashPartitioner), size*reducerGrowth
 	// Subpartitions that also fit the cache save much of what dividing costs.
 	cached := built.Rows() / (spill.CachedBatches * r.ctx.BatchSize)
 	hash.Salt, hash.Count = uint64(depth), min(max(2*need/max(r.ctx.Memory, 1), cached, minSubpartitions), maxSubpartitions)
@@ -117,6 +117,11 @@ func (r *partitionReducer) run(p partition, depth int) error {
 		r.free(subpartition)
 	}
 	return err
+}
+
+// fits reports whether the reducer can hold some rows in its tables.
+func (r *partitionReducer) fits(rows, bytes int) bool {
+	return bytes*reducerGrowth <= r.ctx.Memory || spill.IsOneBatch(rows, bytes, r.ctx.BatchSize)
 }
 
 // prefersLeft reports whether a join's left side is so much the smaller that its table should be of that.
@@ -155,7 +160,7 @@ func (r *partitionReducer) divide(p partition, hash operators.HashPartitioner) (
 
 func (r *partitionReducer) reduceWhole(p partition) error {
 	sorter, right := &r.sides[0], r.sides[1].Unsorted(p[1])
-	r.ctx.HoldsLeft = r.prefersLeft(p) && (p[0].Size()*reducerGrowth <= r.ctx.Memory || spill.IsOneBatch(p[0].Rows(), p[0].Size(), r.ctx.BatchSize))
+	r.ctx.HoldsLeft = r.prefersLeft(p) && r.fits(p[0].Rows(), p[0].Size())
 	switch r.ctx.InputBytes, r.ctx.InputRows, r.ctx.LongRow = p[0].Size(), p[0].Rows(), longRow(p[0]); {
 	case p.rows() == 0 && r.ctx.Handoff.Take == nil:
 		return nil

@@ -15,9 +15,9 @@ func (j *job) reserve(bytes int) {
 func (j *job) reservedByOthers() int64 { return max(j.Memory.reserved.Load()-j.reserved.Load(), 0) }
 
 const (
-	// A job gets 1/minShare of the limit whatever others reserve, so that it makes progress.
+	// A job gets 1/minShare of the shared memory whatever others reserve, so that it makes progress.
 	minShare = 64
-	// reservedWeight makes reservations level off at a third of the limit. Stored rows
+	// reservedWeight makes reservations level off at a third of it. Stored rows
 	// take another third, and the spare capacity of buffers that have doubled the last.
 	reservedWeight = 3
 	// maxReducerGrowth is the most that a reducer holds for each byte of narrow rows, with their sort keys.
@@ -26,11 +26,8 @@ const (
 
 // sharesNow divides what other jobs have left.
 func (j *job) sharesNow() shares {
-	limit := j.Memory.limit
-	left := Memory{limit: max(limit-j.fileLists-reservedWeight*j.reservedByOthers(), limit/minShare)}
-	s := left.shares(j.Workers)
-	s.limit = limit
-	return s
+	shared := max(j.Memory.shared-j.fileLists, j.Memory.shared/4)
+	return sharesOf(max(shared-reservedWeight*j.reservedByOthers(), shared/minShare), j.Workers)
 }
 
 // fileListsOf returns the bytes that a plan's tables hold for their files.
@@ -46,7 +43,7 @@ func fileListsOf(p *plan.Plan) (bytes int64) {
 
 // underPressure reports whether this job and others have reserved so much that none should add to it.
 func (j *job) underPressure() bool {
-	return j.reservedByOthers() > 0 && reservedWeight*j.Memory.reserved.Load() > j.Memory.limit
+	return j.reservedByOthers() > 0 && reservedWeight*j.Memory.reserved.Load() > j.Memory.shared
 }
 
 // releasingChunks returns c, releasing each chunk's reservation once it is delivered.

@@ -26,7 +26,7 @@ func runTasks(n int, task func(number int, emit func(int) error) error, deliver 
 		}}
 	}
 	p := pipeline{stats: &Stats{Counters: new(operators.Counters)}, start: func(context.Context, bool) (*tasks, error) { return &tasks{open: open}, nil }}
-	j := &job{plan: new(plan.Plan), load: newLoad(testWorkers), Options: Options{Workers: testWorkers, WorkerPool: NewWorkerPool(testWorkers), Memory: NewMemory(8<<20, "")}, ctx: context.Background()}
+	j := &job{plan: new(plan.Plan), load: newLoad(testWorkers), Options: Options{Workers: testWorkers, WorkerPool: NewWorkerPool(testWorkers), Memory: NewMemory(16<<20, testWorkers, "")}, ctx: context.Background()}
 	j.account = &account{pool: j.WorkerPool}
 	return j.collect([]pipeline{p}, func(b *vector.Batch) error { return deliver(b.Len) })
 }

@@ -98,8 +98,7 @@ func (j *job) runTimeSlice(ctx context.Context, s *slot, p pipeline, t *tasks, c
 	shares := j.sharesNow()
 	w := &worker{Context: operators.Context{
 		Context: ctx, Workspace: j.workspace(shares.reducer, p.stats), CombinerMemory: shares.combiner, Broadcasts: j.broadcasts,
-		Lifecycle: new(operators.Lifecycle),
-		Input:     new(operators.TaskInput), Reporter: &j.plan.Reporter, ShippedFiles: j.ShippedFiles,
+		Lifecycle: new(operators.Lifecycle), Input: new(operators.TaskInput), Reporter: &j.plan.Reporter, ShippedFiles: j.ShippedFiles,
 	}}
 	defer func() { j.reserve(-w.reserved) }()
 	w.Pause = func() {

@@ -69,7 +69,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, limit func(memory i
 	if t.fingerprint, err = exec.NewFingerprinter().Task(t.task); err != nil {
 		return err
 	}
-	t.options = exec.Options{Memory: exec.NewMemory(setup.Memory, setup.TempDir), Workers: 1, BatchSize: w.BatchSize, SplitSize: w.SplitSize}
+	t.options = exec.Options{Memory: exec.NewMemory(setup.Memory, 1, setup.TempDir), Workers: 1, BatchSize: w.BatchSize, SplitSize: w.SplitSize}
 	t.options.ShippedFiles = setup.ShippedFiles
 	t.Attempt = exec.NewAttempt(ctx, w.Plan, t.task, t.options)
 	defer t.Close()
