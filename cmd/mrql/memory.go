@@ -24,22 +24,36 @@ func parseMemory(text string) (int64, error) {
 	return int64(bytes), nil
 }
 
-// limitGarbage makes the collector keep the whole heap near the limit on what queries hold.
+// limitGarbage makes the collector keep the whole process within 1.5 times the limit on what queries hold.
 func limitGarbage(memory int64) {
+	const margin = 22_000_000 // without which a small limit would leave no room for the program's code
 	if os.Getenv("GOMEMLIMIT") == "" {
-		limit := memory + memory/4 + heap.Ballast
-		debug.SetMemoryLimit(limit)
-		runtime.AddCleanup(new([64]byte), keepRoom, limit)
+		h := &heapLimit{usual: max(memory+memory/4-margin, minMemory) + heap.Ballast}
+		h.set(h.usual)
 	}
 }
 
-// keepRoom sets the collector's limit anew after each cycle. Where what must be held comes near
-// the limit, as the list of very many files may, the collector would otherwise take most of the time.
-func keepRoom(limit int64) {
-	const runtimeSize = 8 << 20 // stacks, and the collector's own
-	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(sample)
-	live := int64(sample[0].Value.Uint64())
-	debug.SetMemoryLimit(max(limit, live+live/4+runtimeSize))
-	runtime.AddCleanup(new([64]byte), keepRoom, limit)
+// A heapLimit sets the collector's limit after each cycle. Where what must be held comes near the usual limit,
+// as a very large value may, it raises the limit, or the collector would take most of the time.
+type heapLimit struct {
+	usual    int64
+	lastLive int64
+}
+
+func (h *heapLimit) adjust() {
+	const leastRoom = 10 << 20 // of which stacks and the collector itself take half
+	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}}
+	metrics.Read(samples)
+	live, scanned := int64(samples[0].Value.Uint64()), int64(samples[1].Value.Uint64())
+	// What is allocated during a cycle counts as live, so the lesser of two counts is the truer.
+	// The room follows the cost of a cycle, which is that of the bytes with pointers. Rows have none.
+	needed := min(live, h.lastLive) + scanned/4 + leastRoom
+	h.lastLive = live
+	h.set(max(h.usual, needed))
+}
+
+// set sets the limit until the next cycle has ended.
+func (h *heapLimit) set(limit int64) {
+	debug.SetMemoryLimit(limit)
+	runtime.AddCleanup(new([64]byte), (*heapLimit).adjust, h)
 }
