@@ -28,9 +28,11 @@ func numbered(n int, format, separator string) string {
 	return strings.Join(parts, separator)
 }
 
+// tooLarge is the refusal of a value that has grown to a third of Memory.
+const tooLarge = "a value would be too large"
+
 // expressionJobs make long values of short rows.
 func expressionJobs() []Job {
-	const tooLarge = "a value would be too large"
 	constant := "'" + strings.Repeat("y", 100_000) + "'"
 	longest := func(name, value, want string) Job {
 		return Job{Name: "expr-" + name, SQL: "SELECT max(strlen(" + value + ")) FROM 'short.csv'", Want: want}
@@ -130,6 +132,7 @@ func hugeRowJobs() []Job {
 func skewJobs() []Job {
 	return over([]Input{skewedKeys(), shortRows()},
 		Job{Name: "skew-group", SQL: "SELECT max(n) - 1 FROM (SELECT count(DISTINCT s) n FROM 'skewed.csv' GROUP BY k)", Want: "${180000}"},
+		Job{Name: "skew-results", SQL: "SELECT count(*), max(strlen(s)) FROM (SELECT string_agg(s, '') s FROM 'skewed.csv' GROUP BY id // 2500)", Want: "${80},2500000"},
 		Job{Name: "skew-sort", SQL: "SELECT count(*), max(strlen(s)) FROM (FROM 'skewed.csv' ORDER BY k LIMIT 100000000)", Want: "${200000},1000"},
 		Job{
 			Name: "skew-join", SQL: "SELECT count(*), max(strlen(greatest(a.s, b.s))) FROM 'skewed.csv' a JOIN 'skewed.csv' b ON a.id = b.k",
@@ -148,6 +151,10 @@ func wideJobs() []Job {
 		Job{Name: "wide-top", SQL: total + "(FROM 'wide.csv' ORDER BY c7, id LIMIT ${9000})", Want: "${9000},999"},
 		Job{Name: "wide-distinct", SQL: total + "(SELECT DISTINCT * FROM " + third + ")", Want: "${3000},999"},
 		Job{Name: "wide-group", SQL: total + "(SELECT max(COLUMNS('^c')) FROM " + third + " GROUP BY id)", Want: "${3000},999"},
+		Job{
+			Name: "wide-states", Want: "${20000},0",
+			SQL: "SELECT count(*), count(coalesce(*COLUMNS('^c'))) FROM (SELECT " + numbered(100, "covar_samp(i, i + %[1]d) c%[1]d", ", ") + " FROM range(${20000}) t(i) GROUP BY i)",
+		},
 		Job{Name: "wide-cross", SQL: total + "(SELECT DISTINCT * FROM (FROM 'wide.csv' LIMIT 2), range(${1500}))", Want: "${3000},999"},
 		Job{Name: "wide-partitions", SQL: "FROM " + third + " PARTITION BY HASH(id) PARTITIONS 200 INTO 'out/p/'; SELECT count(*) FROM 'out/p/'", Want: "${3000}"},
 	)

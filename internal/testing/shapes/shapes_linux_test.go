@@ -13,8 +13,8 @@ import (
 	"github.com/mrql/mrql/internal/testing/testenv"
 )
 
-// maxPeak is above the usual 1.5 times the limit, since the collector falls behind on a busy machine.
-const maxPeak = 2.25 * Memory
+// maxPeak has a margin over 1.5 times the limit, since the collector falls behind on a busy machine.
+const maxPeak = 1.75 * Memory
 
 // newSite builds the command, unless MRQL_BINARY names it. MRQL_SHAPES may name a folder that keeps the inputs.
 func newSite(t *testing.T) Site {
@@ -41,13 +41,13 @@ func TestJobsStayWithinTheLimit(t *testing.T) {
 	t.Run("every operator has a job", func(t *testing.T) { checkOperators(t, site) })
 	for _, job := range Jobs() {
 		t.Run(job.Name, func(t *testing.T) {
-			// How far the collector falls behind varies by some 20 MB, so a job fails only if all its attempts do.
-			for range 3 {
-				if peakOf(t, site, job) <= maxPeak {
-					return
-				}
+			most := int64(maxPeak)
+			if job.Refusal == tooLarge {
+				most += Memory / 3
 			}
-			t.Errorf("the peak is over %d MB", int(maxPeak/1e6))
+			if peakOf(t, site, job) > most {
+				t.Errorf("the peak is over %d MB", most/1e6)
+			}
 		})
 	}
 }
