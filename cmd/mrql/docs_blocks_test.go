@@ -8,7 +8,7 @@ import (
 	"github.com/mrql/mrql/parser"
 )
 
-// Most blocks name files that the reader is to imagine, so only those on examples/ are run.
+// A long run has TestDocsBlocksRun, which makes the files that the other blocks name.
 func TestDocsSQLBlocks(t *testing.T) {
 	pages, folder := readPages(t), t.TempDir()
 	noError(t, os.CopyFS(folder+"/examples", os.DirFS("examples")))
