@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,7 +23,7 @@ type measurement struct {
 // stopwatchArg, as the first argument, makes this program time another.
 const stopwatchArg = "-stopwatch"
 
-// measure runs one form of a query in dir.
+// measure runs one form of a query in dir. A run that fails is measured too, since a refusal must be quick.
 //
 // Linux starts a child's peak memory at its parent's, and generating data makes
 // this process large. So a fresh copy of this program, a few megabytes in size,
@@ -39,12 +40,9 @@ func measure(ctx context.Context, dir, program string, f form) (measurement, err
 	cmd := exec.Command(self, append([]string{stopwatchArg, f.stdout, strconv.FormatBool(f.piped), program}, f.args...)...)
 	cmd.Dir = dir
 	report, err := output(cmd)
-	if err != nil {
-		return measurement{}, err
-	}
 	var m measurement
-	_, err = fmt.Sscan(report, &m.elapsed, &m.cpu, &m.peak)
-	return m, err
+	_, unreadable := fmt.Sscan(report, &m.elapsed, &m.cpu, &m.peak)
+	return m, cmp.Or(err, unreadable)
 }
 
 // serveStopwatch does the stopwatch's job and exits, if measure started this process.
@@ -53,11 +51,11 @@ func serveStopwatch() {
 		return
 	}
 	m, err := stopwatch(os.Args[2], os.Args[3] == "true", os.Args[4], os.Args[5:])
+	fmt.Println(int64(m.elapsed), int64(m.cpu), m.peak)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
-	fmt.Println(int64(m.elapsed), int64(m.cpu), m.peak)
 	os.Exit(0)
 }
 
@@ -79,9 +77,9 @@ func stopwatch(stdout string, piped bool, program string, args []string) (measur
 	start := time.Now()
 	err = cmd.Run()
 	elapsed := time.Since(start)
-	if err := errors.Join(err, file.Close()); err != nil {
+	state, err := cmd.ProcessState, errors.Join(err, file.Close())
+	if state == nil {
 		return measurement{}, err
 	}
-	state := cmd.ProcessState
-	return measurement{elapsed, state.UserTime() + state.SystemTime(), peakMemory(state)}, nil
+	return measurement{elapsed, state.UserTime() + state.SystemTime(), peakMemory(state)}, err
 }
