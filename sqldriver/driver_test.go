@@ -175,18 +175,18 @@ func TestAnIntervalIsADurationOrItsText(t *testing.T) {
 	db := open(t, "")
 	for text, want := range map[string]time.Duration{"01:30:00": 90 * time.Minute, "2 days -00:00:00.5": 48*time.Hour - time.Second/2, "00:00:00": 0} {
 		var (
-			length   sqldriver.Duration
-			maybe    sql.Null[sqldriver.Duration]
+			length   time.Duration
+			maybe    sql.Null[time.Duration]
 			written  string
 			anything any
 		)
 		noError(t, db.QueryRow("SELECT i, i, i, i FROM (SELECT ?::INTERVAL AS i)", text).Scan(&length, &maybe, &written, &anything))
-		if time.Duration(length) != want || maybe.V != length || written != text || anything != text {
+		if length != want || maybe.V != want || written != text || fmt.Sprint(anything) != text {
 			t.Errorf("%s gave %v, %v, %q and %v", text, length, maybe, written, anything)
 		}
 	}
 	for _, text := range []string{"1 month", "999999 days"} {
-		if err := db.QueryRow("SELECT ?::INTERVAL", text).Scan(new(sqldriver.Duration)); err == nil {
+		if err := db.QueryRow("SELECT ?::INTERVAL", text).Scan(new(time.Duration)); err == nil {
 			t.Errorf("a time.Duration took %s", text)
 		}
 	}

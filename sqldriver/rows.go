@@ -4,25 +4,30 @@ import (
 	"cmp"
 	"database/sql"
 	"database/sql/driver"
+	"fmt"
 	"io"
 	"reflect"
 	"strings"
 
 	"github.com/mrql/mrql/engine"
-	"github.com/mrql/mrql/internal/lists"
+	"github.com/mrql/mrql/engine/govalue"
+	"github.com/mrql/mrql/internal/values/jsontext"
 	"github.com/mrql/mrql/vector"
 )
 
 type rows struct {
-	result    *engine.Rows
-	columns   []vector.Column
-	fractions []int // the columns of DECIMAL with places
+	result               *engine.Rows
+	columns              []vector.Column
+	intervals, fractions []int // the columns of INTERVAL, and of DECIMAL with places
 }
 
 func newRows(result *engine.Rows) *rows {
 	r := &rows{result: result, columns: result.Columns()}
 	for i, column := range r.columns {
-		if column.Type.Kind == vector.Decimal && column.Type.Scale > 0 {
+		switch t := column.Type; {
+		case t.Kind == vector.Interval:
+			r.intervals = append(r.intervals, i)
+		case t.Kind == vector.Decimal && t.Scale > 0:
 			r.fractions = append(r.fractions, i)
 		}
 	}
@@ -32,7 +37,11 @@ func newRows(result *engine.Rows) *rows {
 func (r *rows) Close() error { return r.result.Close() }
 
 func (r *rows) Columns() []string {
-	return lists.Map(r.columns, func(c vector.Column) string { return c.Name })
+	names := make([]string, len(r.columns))
+	for i, column := range r.columns {
+		names[i] = column.Name
+	}
+	return names
 }
 
 func (r *rows) Next(values []driver.Value) error {
@@ -40,6 +49,11 @@ func (r *rows) Next(values []driver.Value) error {
 		return cmp.Or(r.result.Err(), io.EOF)
 	}
 	r.result.Values(values)
+	for _, i := range r.intervals {
+		if text, ok := values[i].(string); ok && !strings.Contains(text, "year") && !strings.Contains(text, "month") {
+			values[i] = intervalText(text)
+		}
+	}
 	// Package sql makes no integer of 3.00. A type of our own would do, but decimal packages take only a string.
 	for _, i := range r.fractions {
 		text, _ := values[i].(string)
@@ -82,4 +96,23 @@ func (r *rows) ColumnTypeScanType(column int) reflect.Type {
 		return reflect.TypeFor[sql.NullTime]()
 	}
 	return reflect.TypeFor[sql.NullString]()
+}
+
+// Nested returns a destination for Scan that fills a slice, array, map or struct from a LIST, MAP, STRUCT or JSON:
+//
+//	rows.Scan(&id, sqldriver.Nested(&tags))
+func Nested(destination any) sql.Scanner { return nested{destination} }
+
+type nested struct{ destination any }
+
+func (n nested) Scan(source any) error {
+	value := vector.NullValue(vector.JSONType())
+	if source != nil {
+		text, ok := source.(string)
+		if !ok || jsontext.Check([]byte(text)) != nil {
+			return fmt.Errorf("%.80q is not a list, map, struct or JSON", fmt.Sprint(source))
+		}
+		value.Null, value.Text = false, strings.TrimSpace(text)
+	}
+	return new(govalue.Scanner).Scan(value.Repeat(1), 0, n.destination)
 }

@@ -13,15 +13,14 @@ import (
 
 func TestSqlx(t *testing.T) {
 	type Trip struct {
-		ID    int                `db:"trip_id"`
-		Boat  string             `db:"boat"`
-		Fare  *float64           `db:"fare"`
-		Start time.Time          `db:"start"`
-		Took  sqldriver.Duration `db:"took"`
+		ID    int           `db:"trip_id"`
+		Boat  string        `db:"boat"`
+		Fare  *float64      `db:"fare"`
+		Start time.Time     `db:"start"`
+		Took  time.Duration `db:"took"`
 	}
 	day := time.Date(2026, 3, 1, 9, 0, 0, 0, time.UTC)
-	const hour = sqldriver.Duration(time.Hour)
-	trips := []*Trip{{1, "Tern", new(2.5), day, hour}, {2, "Auk", nil, day, 36 * hour}, {3, "Skua", nil, day, -1000}}
+	trips := []*Trip{{1, "Tern", new(2.5), day, time.Hour}, {2, "Auk", nil, day, 36 * time.Hour}, {3, "Skua", nil, day, -time.Microsecond}}
 	session := mrql.Open(mrql.Options{})
 	defer func() { noError(t, session.Close()) }()
 	noError(t, mrql.AddSlice(session, "trips", trips))

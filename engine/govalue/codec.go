@@ -48,7 +48,7 @@ func codecOf(t reflect.Type, within ...reflect.Type) (codec, error) {
 
 func chooseCodec(t reflect.Type, path []reflect.Type) (c codec, err error) {
 	switch kind := t.Kind(); {
-	case t == reflect.TypeFor[time.Duration]() || t == reflect.TypeFor[Duration]():
+	case t == reflect.TypeFor[time.Duration]():
 		c = typed(vector.Interval.Type(), getDuration, setDuration)
 	case t == reflect.TypeFor[json.RawMessage]():
 		c = typed(vector.JSONType(), getBytes, setJSON)

@@ -8,7 +8,6 @@ import (
 	"reflect"
 	"time"
 
-	"github.com/mrql/mrql/internal/values/calendar"
 	"github.com/mrql/mrql/vector"
 )
 
@@ -152,21 +151,4 @@ func scanRat(v *vector.Vector, row int, r *big.Rat) error {
 		}
 	}
 	return fmt.Errorf("a big.Rat cannot hold %.80s", v.Value(row).String())
-}
-
-// Duration is a time.Duration that package sql can fill from the text of an INTERVAL.
-type Duration time.Duration
-
-func (d Duration) String() string { return time.Duration(d).String() }
-
-// Scan implements sql.Scanner.
-func (d *Duration) Scan(source any) error {
-	text, _ := source.(string)
-	interval, ok := calendar.ParseInterval([]byte(text))
-	if !ok {
-		return fmt.Errorf("%.80q is not an INTERVAL", fmt.Sprint(source))
-	}
-	v := vector.New(vector.Interval.Type(), 1)
-	v.SetInterval(0, interval)
-	return getDuration(v, 0, (*time.Duration)(d))
 }
