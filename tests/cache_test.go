@@ -112,7 +112,7 @@ var cachedQueries = []string{
 
 func TestARerunIsAFreshRun(t *testing.T) {
 	var reused int64
-	for seed := range testenv.Pick(3, 6) {
+	for seed := range testenv.Pick(2, 6) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			cache, random, f := t.TempDir(), rand.New(rand.NewPCG(uint64(seed), 1)), logFormats[seed%len(logFormats)]
 			t.Chdir(t.TempDir())
@@ -327,7 +327,7 @@ func TestARangeMayEndAnywhereInAnEvent(t *testing.T) {
 	t.Chdir(t.TempDir())
 	const event, trace = "2026-01-05 10:00:00,000 ERROR app: failed\n", "\tat a.B(B.java:1)\n"
 	const text, sql = event + event + trace + trace + event + trace + event, "SELECT count(*), sum(length(message)), last(pos) FROM 'a.log'"
-	for size := int64(20); size < 120; size += testenv.Pick[int64](23, 3) {
+	for size := int64(20); size < 120; size += testenv.Pick[int64](53, 3) {
 		cache, tuning := t.TempDir(), Tuning{Workers: 2, SplitSize: 16, CacheRangeSize: size}
 		for _, end := range []int{len(text) - len(event), len(text) - 2, len(text), len(text) + len(trace)} {
 			putFile(t, "a.log", (strings.Repeat(event, 100) + text + trace)[:100*len(event)+end])

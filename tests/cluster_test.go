@@ -12,6 +12,7 @@ import (
 	"github.com/mrql/mrql"
 	"github.com/mrql/mrql/exec/cluster"
 	"github.com/mrql/mrql/internal/testing/clustertest"
+	"github.com/mrql/mrql/internal/testing/testenv"
 )
 
 // putClusterFiles writes files that outgrow their samples, so that only a task can find what is late in them.
@@ -88,6 +89,9 @@ func compareWithLocal(t *testing.T, tunings []Tuning) {
 		return parquetBytes.ReplaceAllString(seen, "")
 	}
 	for i, query := range clusterQueries {
+		if i%3 > 0 && !testenv.Long() && tunings[0].Name != "Spark" {
+			continue
+		}
 		want := observe(Tunings[0], query)
 		for _, tuning := range inTurn(tunings, i) {
 			t.Run(tuning.Name+"/"+query, func(t *testing.T) { wantText(t, observe(tuning, query), want) })

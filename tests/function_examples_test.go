@@ -13,7 +13,7 @@ import (
 
 func TestEveryFunctionExample(t *testing.T) {
 	for _, section := range reference.Sections() {
-		for _, doc := range section.Docs() {
+		for i, doc := range section.Docs() {
 			query := "SELECT " + doc.Example
 			if slices.ContainsFunc(section.Aggregates, func(f functions.Aggregate) bool { return f.Name == doc.Name }) {
 				query += " FROM " + reference.ExampleTable
@@ -21,7 +21,7 @@ func TestEveryFunctionExample(t *testing.T) {
 			if len(section.Windows) > 0 {
 				query += " FROM " + reference.ExampleTable + " ORDER BY id"
 			}
-			for _, tuning := range Tunings {
+			for _, tuning := range inTurn(Tunings, i) {
 				var column firstColumn
 				err := runInto(t.Context(), &column, mrql.Options{}, tuning, query)
 				if got := strings.Join(column, ", "); err != nil || got != doc.Result {

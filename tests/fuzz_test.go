@@ -60,7 +60,7 @@ func fuzzWorlds(f *testing.F) (worlds []*fuzzWorld) {
 func FuzzScript(f *testing.F) {
 	worlds := fuzzWorlds(f)
 	for i, w := range worlds {
-		for n := 0; n < len(w.queries); n += testenv.Pick(5, 1) {
+		for n := 0; n < len(w.queries); n += testenv.Pick(25, 1) {
 			f.Add(uint8(i), w.queries[n])
 		}
 	}
@@ -89,7 +89,7 @@ func FuzzEdits(f *testing.F) {
 		}
 	}
 	worlds = append(worlds, examples, examples, examples)
-	for seed := range uint64(100) {
+	for seed := range testenv.Pick[uint64](20, 100) {
 		f.Add(strconv.FormatUint(seed, 10))
 	}
 	f.Fuzz(func(t *testing.T, seed string) {
@@ -145,7 +145,8 @@ func FuzzFile(f *testing.F) {
 		"read_csv('f')", "read_json('f')", "read_pairs('f')", "read_access_log('f')", "read_log('f')", "read_fixed('f')",
 		"read_csv('f', ignore_errors => true, null_padding => true)", "read_json('f', ignore_errors => true)",
 	}
-	for _, w := range fuzzWorlds(f) {
+	worlds := fuzzWorlds(f)
+	for _, w := range testenv.Pick(worlds[:8], worlds) {
 		for _, name := range slices.Sorted(maps.Keys(w.files)) {
 			f.Add(uint8(strings.Count(name, ".json")), w.files[name])
 		}

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,15 +14,15 @@ import (
 	"github.com/mrql/mrql/internal/testing/testenv"
 )
 
-// underEveryTuning runs a test once for each Tuning, each time in an empty folder.
+// underEveryTuning runs a test once for each Tuning, each time in an empty folder. A quick run has the default and one other.
 func underEveryTuning(t *testing.T, test func(t *testing.T, tuning Tuning)) {
 	t.Helper()
-	underTunings(t, Tunings, test)
+	underTunings(t, slices.Concat(Tunings[:1], inTurn(Tunings[1:], len(t.Name()))), test)
 }
 
-// inTurn returns the tunings for the nth of many costly cases: one of them, or all in a long run.
-func inTurn(tunings []Tuning, nth int) []Tuning {
-	return testenv.Pick(tunings[nth%len(tunings):][:1], tunings)
+// inTurn returns the tunings or other variants for the nth of many costly cases: one of them, or all in a long run.
+func inTurn[T any](variants []T, nth int) []T {
+	return testenv.Pick(variants[nth%len(variants):][:1], variants)
 }
 
 func underTunings(t *testing.T, tunings []Tuning, test func(t *testing.T, tuning Tuning)) {

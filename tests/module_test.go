@@ -12,6 +12,9 @@ import (
 )
 
 func TestASeparateModuleBuilds(t *testing.T) {
+	if !testenv.Long() {
+		t.Skip("only a long run compiles the library again")
+	}
 	const module = "github.com/mrql/mrql"
 	t.Chdir("..")
 	here, err := filepath.Abs(".")
@@ -28,10 +31,7 @@ func TestASeparateModuleBuilds(t *testing.T) {
 	putFile(t, folder+"/go.sum", read("go.sum"))
 	putFile(t, folder+"/main.go", read("testdata/embedder/main.go"))
 	run := exec.CommandContext(t.Context(), "go", "run", ".")
-	run.Dir, run.Env = folder, append(os.Environ(), "GOPROXY=off", "GOWORK=off", "GOFLAGS=", "GOGC=77", "GOMEMLIMIT=1GiB")
-	if testenv.Long() { // where there is a C compiler, this compiles most packages again
-		run.Env = append(run.Env, "CGO_ENABLED=0")
-	}
+	run.Dir, run.Env = folder, append(os.Environ(), "GOPROXY=off", "GOWORK=off", "GOFLAGS=", "GOGC=77", "GOMEMLIMIT=1GiB", "CGO_ENABLED=0")
 	printed, err := run.CombinedOutput()
 	if want := "goroutines: 1\na 1 true\nb 2 true\n0.3\ncollector: 77 1073741824\n"; err != nil || string(printed) != want {
 		t.Errorf("printed\n%s(error %v), want\n%s", printed, err, want)

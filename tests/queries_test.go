@@ -31,7 +31,7 @@ type queryBlock struct {
 
 func TestQueries(t *testing.T) {
 	replayAll(t, func(nth int) []Tuning {
-		return slices.Concat(Tunings[:1], inTurn(Tunings[1:], nth), inTurn(ClusterTunings, nth))
+		return slices.Concat(Tunings[:1], inTurn(slices.Concat(Tunings[1:], ClusterTunings), nth))
 	})
 }
 

@@ -157,7 +157,7 @@ func salesAnswers(sales []sale, s spelling) map[string]string {
 func TestAnySpellingGivesTheAnswerOrARefusal(t *testing.T) {
 	t.Chdir(t.TempDir())
 	asked, answered := 0, 0
-	for seed := range testenv.Pick[uint64](200, 1000) {
+	for seed := range testenv.Pick[uint64](41, 1000) {
 		r := rand.New(rand.NewPCG(seed, 15))
 		size := 4 + r.IntN(30)
 		if seed%40 == 0 {

@@ -26,7 +26,7 @@ func TestWindowsInPiecesMatchWholePartitions(t *testing.T) {
 		fmt.Fprintf(&table, "%d,%d,%d,%d,%s,%e,w%d\n", id, id+random.IntN(6), part, random.IntN(90), n, random.NormFloat64(), random.IntN(500))
 	}
 	putFile(t, "t.csv", table.String())
-	for _, calls := range []string{
+	for i, calls := range []string{
 		"row_number() OVER (@), rank() OVER (@), dense_rank() OVER (@)",
 		"ntile(7) OVER (@), percent_rank() OVER (@), cume_dist() OVER (@)",
 		"lag(word) OVER (@), lead(n, 3, 0) OVER (@), lag(n, -2) OVER (@), first_value(word) OVER (@ ROWS 2 PRECEDING)",
@@ -44,7 +44,7 @@ func TestWindowsInPiecesMatchWholePartitions(t *testing.T) {
 		"sum(n) OVER (@ GROUPS 2 PRECEDING), min(word) OVER (@ ROWS tie PRECEDING), fill(x + n) OVER (@), first_value(n) OVER (@ ROWS UNBOUNDED PRECEDING EXCLUDE GROUP)",
 		"count(DISTINCT word) OVER (@), lag(n, tie) OVER (@), nth_value(n, 40) OVER (@)",
 	} {
-		for _, window := range []string{"ORDER BY id", "ORDER BY near DESC", "ORDER BY n", "ORDER BY n DESC NULLS FIRST", "PARTITION BY part ORDER BY tie"} {
+		for _, window := range inTurn([]string{"ORDER BY id", "ORDER BY near DESC", "ORDER BY n", "ORDER BY n DESC NULLS FIRST", "PARTITION BY part ORDER BY tie"}, i) {
 			query := "SELECT id, " + strings.ReplaceAll(calls, "@", window) + " FROM 't.csv' ORDER BY id"
 			want := mustPrint(t, Tuning{Workers: 1}, query)
 			for _, tuning := range []Tuning{{Workers: 3, BatchSize: 2, SplitSize: 900}, {Workers: 2, BatchSize: 5, Memory: 400_000}} {
