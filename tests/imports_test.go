@@ -14,7 +14,7 @@ import (
 // layers lists the packages from the top down, as docs/architecture.md does. One imports only from later rows.
 var layers = []string{
 	"cmd/mrql bench bench/duckdb2 bench/hdfs bench/library bench/profile bench/serial scripts/release",
-	"cmd/mrql/warmup shell sqldriver",
+	"shell sqldriver",
 	"shell/editor report .",
 	"engine",
 	"engine/job engine/gotable internal/testing/clustertest exec/spark",

@@ -12,8 +12,9 @@ import (
 	"syscall"
 
 	"github.com/mrql/mrql"
-	_ "github.com/mrql/mrql/cmd/mrql/warmup"
+	"github.com/mrql/mrql/functions/reference"
 	"github.com/mrql/mrql/internal/messages/plural"
+	"github.com/mrql/mrql/parser"
 	"github.com/mrql/mrql/shell"
 )
 
@@ -30,7 +31,14 @@ func main() {
 	if len(os.Args) == 2 && os.Args[1] == taskFlag {
 		os.Exit(serveTask(context.Background()))
 	}
+	go warmUp()
 	os.Exit(run(context.Background(), os.Args[1:], standardStreams()))
+}
+
+// warmUp builds the rules and functions that nearly every query needs, while the flags and the machine's limits are read.
+func warmUp() {
+	_, _ = parser.Parse("SELECT f(x) FROM t") // it is valid
+	reference.Named("")
 }
 
 func run(ctx context.Context, args []string, std streams) int {
