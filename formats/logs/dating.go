@@ -83,6 +83,7 @@ func (f *dayFinder) wraps(y years) (offsets []int64, goesBack, inDoubt bool) {
 	const year, halfYear, manyDates = 365, 183, 10
 	y = y.now()
 	var longestGap int64
+	disorders := 0
 	for i := 1; i < len(f.dates); i++ {
 		longestGap = max(longestGap, y.daysBetween(f.dates[i-1], f.dates[i]))
 	}
@@ -96,7 +97,11 @@ func (f *dayFinder) wraps(y years) (offsets []int64, goesBack, inDoubt bool) {
 			inDoubt = inDoubt || back <= daysWrapped && len(f.dates) >= manyDates && year-back > 2*longestGap
 		} else if back > daysBack {
 			goesBack = true
+			disorders += int(vector.Bit(!isStray))
 		}
+	}
+	if disorders > len(offsets) { // the lines are not in order of time, so no step back starts a year
+		return nil, true, false
 	}
 	return offsets, goesBack, inDoubt
 }

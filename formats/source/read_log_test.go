@@ -122,6 +122,10 @@ func TestYearsOfSyslog(t *testing.T) {
 		text, want := strings.ReplaceAll(c.days+",", ",", " 10:00:00 h a: m\n"), strings.ReplaceAll(c.want+",", ",", " 10:00:00+00|'h'|'a'|NULL|'m'\n")
 		check(t, readFile(t, "read_log", text, c.options...), result{rows: want})
 	}
+	unordered := readFile(t, "read_log", strings.ReplaceAll("Feb  1,Dec  1,Mar  1,Nov  1,Sep  1,Jun  1,", ",", " 10:00:00 h a: m\n"))
+	if strings.Count(unordered.rows, "2024-") != 6 {
+		t.Errorf("lines in no order give %q", unordered)
+	}
 	check(t, readFile(t, "read_log", "Feb 29 10:00:00 h a: m\n", "year", 2023), result{err: "line 1 ... year =>"})
 	check(t, readFile(t, "read_log", "2024-02-29T10:00:00Z h a: m\n", "year", 2023), result{err: "year has no effect"})
 }
