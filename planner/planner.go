@@ -109,8 +109,13 @@ func planWith[Syntax any](p *Planner, bindSyntax func(*bind.Context, Syntax) (*l
 		return nil, cmp.Or(err, openErr)
 	case again:
 		return planWith(p, bindSyntax, syntax)
+	case err != nil:
+		return nil, err
 	}
-	return result, err
+	for _, t := range p.Tables {
+		t.TellAssumptions()
+	}
+	return result, nil
 }
 
 func bindWith[Syntax any](p *Planner, bindSyntax func(*bind.Context, Syntax) (*logical.Plan, error), syntax Syntax) (*logical.Plan, error) {

@@ -7,7 +7,6 @@ package storage
 
 import (
 	"context"
-	"errors"
 	"io"
 	"io/fs"
 	"os"
@@ -116,6 +115,3 @@ type Writer interface {
 	// Abort discards the file. After Close it does nothing.
 	Abort()
 }
-
-// ErrArchived is the error of an object whose content the store keeps offline.
-var ErrArchived = errors.New("it is archived; restore it, or rule it out by the path or by its partition")

@@ -104,7 +104,7 @@ func TestAnEmptyObjectMayMarkAFolder(t *testing.T) {
 	wantText(t, mustPrint(t, Tuning{}, "SELECT COUNT(*) AS n FROM 's3://bucket/empty.txt'"), "n\n0\n")
 }
 
-func TestPartitionsThatAreRuledOutMayBeArchived(t *testing.T) {
+func TestPartitionsThatAreRuledOutAreNotFetched(t *testing.T) {
 	for _, format := range []string{"csv", "jsonl", "parquet", "avro"} {
 		mock := s3test.NewMock(t, nil)
 		mustPrint(t, Tuning{}, "SELECT range AS day, range * 10 AS n FROM range(1, 6) PARTITION BY day INTO 's3://bucket/t/' (format => '"+format+"')")
@@ -117,6 +117,7 @@ func TestPartitionsThatAreRuledOutMayBeArchived(t *testing.T) {
 				next.ServeHTTP(w, r)
 			}
 		})
+		mock.Requests()
 		for query, want := range map[string]string{
 			"FROM t WHERE day % 2 = 0":                                          "n,day\n20,2\n40,4\n",
 			"SELECT COUNT(*) AS n FROM t WHERE day = 2":                         "n\n1\n",
@@ -128,28 +129,34 @@ func TestPartitionsThatAreRuledOutMayBeArchived(t *testing.T) {
 				wantText(t, mustPrint(t, tuning, strings.ReplaceAll(query, " t ", " 's3://bucket/t/' ")), want)
 			}
 		}
+		if requests := strings.Join(mock.Requests(), "\n"); strings.Contains(requests, "day=1/") || strings.Contains(requests, "day=3/") {
+			t.Errorf("%s: requested\n%s", format, requests)
+		}
 		wantError(t, runInto(t.Context(), nil, mrql.Options{}, Tuning{}, "FROM 's3://bucket/t/' WHERE day < 3"), "it is archived")
 	}
 }
 
-func TestPartitionsHaveTheSameSayOnEveryStore(t *testing.T) {
-	for days, want := range map[int]string{3: "n,old,day\n2.0,,101\n", 257: "n,day\n2,101\n"} {
-		t.Chdir(t.TempDir())
-		objects := map[string]string{"t/day=100/a.csv": "n,old\n1.5,x\n"}
-		for day := 1; day < days; day++ {
-			objects[fmt.Sprintf("t/day=%d/a.csv", 100+day)] = "n\n2\n"
-		}
-		for path, text := range objects {
-			putFile(t, path, text)
-		}
-		mock := s3test.NewMock(t, objects)
-		wantText(t, mustPrint(t, Tuning{}, "FROM 't/' WHERE day = 101"), want)
-		wantText(t, mustPrint(t, Tuning{}, "FROM 's3://bucket/t/' WHERE day = 101"), want)
-		if requests := strings.Join(mock.Requests(), "\n"); days > 3 && strings.Contains(requests, "day=102/") {
-			t.Errorf("requested\n%s", requests)
-		}
-		wantText(t, mustPrint(t, Tuning{}, "SELECT old FROM 't/' WHERE day = 101"), "old\n\n")
-		wantText(t, mustPrint(t, ClusterTunings[0], "SELECT sum(n) AS n FROM 't/' WHERE day < 102"), "n\n3.5\n")
+func TestPartitionsThatAreRuledOutHaveASayOrANotice(t *testing.T) {
+	t.Chdir(t.TempDir())
+	objects := map[string]string{"t/day=100/a.csv": "n,old\n1.5,x\n"}
+	for day := 101; day < 400; day++ {
+		objects[fmt.Sprintf("t/day=%d/a.csv", day)] = "n\n2\n"
+	}
+	for path, text := range objects {
+		putFile(t, path, text)
+	}
+	s3test.NewMock(t, objects)
+	wantText(t, mustPrint(t, Tuning{}, "FROM 't/' WHERE day = 101"), "n,old,day\n2.0,,101\n")
+	wantText(t, mustPrint(t, Tuning{}, "FROM 's3://bucket/t/' WHERE day = 101"), "n,day\n2,101\n")
+	for query, want := range map[string]string{
+		"FROM 't/' WHERE day = 101":                             "",
+		"SELECT old FROM 's3://bucket/t/' WHERE day = 101":      "",
+		"SELECT count(*) FROM 's3://bucket/t/' WHERE day = 101": "",
+		"FROM 's3://bucket/t/' WHERE day = 101":                 "the columns and types of 's3://bucket/t/' come from only the objects that are fetched, not from all its partitions",
+	} {
+		told := ""
+		noError(t, runInto(t.Context(), nil, mrql.Options{Notice: func(notice string) { told += notice }}, Tuning{}, query))
+		wantText(t, told, want)
 	}
 }
 

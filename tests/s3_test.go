@@ -103,8 +103,8 @@ func TestS3IsAskedOnceForASmallObject(t *testing.T) {
 	}
 	mock := s3test.NewMock(t, objects)
 	wantText(t, mustPrint(t, Tuning{}, "SELECT SUM(n) AS n, MAX(day) AS day FROM 's3://bucket/t/'"), "n,day\n14,13\n")
-	// Besides, two pages and a look for the marker.
-	if requests := mock.Requests(); len(requests) != len(objects)+3 {
+	// Besides, two pages, a look for the marker, and the object that the query is first planned with.
+	if requests := mock.Requests(); len(requests) != len(objects)+4 {
 		t.Errorf("requested %q", requests)
 	}
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/mrql/mrql/storage"
 )
 
-// A deferral keeps a partitioned table from opening the files that a query rules out, if it has many or some are archived.
-// Those then have no say in its columns and types, so the choice must not depend on the store.
+// A deferral keeps a partitioned table in an object store from fetching the files that a query rules out.
+// Those then have no say in its columns and types.
 //
 // The query is first planned with only the last file. That tells which files it wants,
 // and it is planned again with those as well. The dataset takes the others for empty.
@@ -25,31 +25,13 @@ type deferral struct {
 	opened  []bool // nil while only the last file is
 }
 
-// mostOpened is how many files a table opens whatever a query reads.
-const mostOpened = 256
-
-// openPartitioned returns nil, and no error, for files that are to be opened as any others.
-func openPartitioned(ctx context.Context, request Request, found []entry, env Env) (*Table, error) {
+// isWorthDeferring is false on a file system, which archives nothing, so that there every file has a say in the columns.
+func isWorthDeferring(found []entry) bool {
 	isPartitioned := func(e entry) bool { return strings.Contains(strings.Join(e.folders, "/"), "=") }
-	isOneFile := func(e entry) bool {
-		return e.store != nil && e.reader.Info().Type.IsRegular() && e.inside == "" && !input.IsArchiveName(e.path)
+	isOneObject := func(e entry) bool {
+		return e.store != nil && !(*e.store).HasFolders() && e.reader.Info().Immutable && e.inside == "" && !input.IsArchiveName(e.path)
 	}
-	if !env.DefersFiles || len(found) < 2 || !slices.ContainsFunc(found, isPartitioned) || !lists.All(found, isOneFile) {
-		return nil, nil
-	}
-	d := &deferral{request: request, env: env, listed: found}
-	if d.env.inPart = true; len(found) > mostOpened {
-		return d.openLast(ctx), nil
-	}
-	t, err := openListed(ctx, request, slices.Clone(found), nil, env)
-	if !errors.Is(err, storage.ErrArchived) {
-		return t, err
-	}
-	if t = d.openLast(ctx); t == nil {
-		return nil, err
-	}
-	env.Notice(t.Name + " has archived objects, so the partitions that the query rules out have no say in its columns and types")
-	return t, nil
+	return len(found) > 1 && slices.ContainsFunc(found, isPartitioned) && lists.All(found, isOneObject)
 }
 
 // openLast returns nil if neither the last file nor any of the newest few, which are the least likely to be archived, can be read.

@@ -154,8 +154,12 @@ func Open(ctx context.Context, request Request, env Env) (_ *Table, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if t, err := openPartitioned(ctx, request, found, env); t != nil || err != nil {
-		return t, err
+	if env.DefersFiles && isWorthDeferring(found) {
+		d := &deferral{request: request, env: env, listed: found}
+		d.env.inPart = true
+		if t := d.openLast(ctx); t != nil {
+			return t, nil
+		}
 	}
 	return openListed(ctx, request, found, table, env)
 }

@@ -23,8 +23,8 @@ func (b *binder) failIfColumnsMayBeMissing() {
 // needAllColumns notes that the answer depends on which columns the fields' files have.
 func (b *binder) needAllColumns(fields []field) {
 	for _, f := range fields {
-		if f.from != nil {
-			f.from.NeedsAllColumns, f.from.NamesShown = f.from.MayGrow(), f.from.NamesShown || f.from.HeaderInDoubt() && f.from.Columns[0].Name == f.name
+		if f.from != nil && f.from.MayGrow() {
+			f.from.NeedsAllColumns = true
 		}
 	}
 }

@@ -1,11 +1,7 @@
 package logical
 
 import (
-	"fmt"
 	"slices"
-	"strings"
-
-	"github.com/mrql/mrql/formats/format"
 
 	"github.com/mrql/mrql/formats/source"
 )
@@ -18,8 +14,7 @@ type Table struct {
 	Used            []int    // the columns that the plan reads
 	NeedsAllColumns bool     // a key that the sample lacks would change the answer
 	NeedsAllFields  []int    // the nested columns of which that is true
-	// NamesUsed says that the query calls a column by its name in the header, and NamesShown that it has * for them.
-	NamesUsed, NamesShown bool
+	NamesUsed       bool     // the query calls a column by its name in the header
 	// SpelledOnce has the columns that were read whole, and found to spell no number in two ways.
 	SpelledOnce []int
 }
@@ -29,17 +24,16 @@ func (t *Table) HeaderInDoubt() bool {
 	return len(t.Columns) > 0 && t.Columns[0].NameMayBeValue && !t.NamesUsed
 }
 
-// CheckHeader refuses a query that would lose such a row unseen, unless it is in lower case, as names mostly are.
-func (t *Table) CheckHeader() error {
-	if !t.HeaderInDoubt() {
-		return nil
+// TellAssumptions tells the user what a finished plan takes for granted about the files.
+func (t *Table) TellAssumptions() {
+	var notices []string
+	if t.HeaderInDoubt() {
+		notices = append(notices, "the first row of "+t.Name+" may hold names or values, and was read as the header; header => false reads it as a row")
 	}
-	doubt := fmt.Sprintf("the first row of %s may hold names or values", t.Name)
-	if name := t.Columns[0].Name; !t.NamesShown && name != strings.ToLower(name) {
-		return fmt.Errorf("%s; say header => true if %s names a column, and else header => false", doubt, format.Printable(t.Columns[0].Name))
+	if t.OpenedFiles() < len(t.Files) && slices.ContainsFunc(t.Used, func(column int) bool { return column < t.DatasetColumns }) {
+		notices = append(notices, "the columns and types of "+t.Name+" come from only the objects that are fetched, not from all its partitions")
 	}
-	t.Tell(source.Warnings{Notices: []string{doubt + ", and was read as the header; header => false reads it as a row"}})
-	return nil
+	t.Tell(source.Warnings{Notices: notices})
 }
 
 // IsInferred reports whether reading the whole table could change what is known of a column.

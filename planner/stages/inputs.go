@@ -15,7 +15,6 @@ import (
 func (s *splitter) scan(op logical.Scan, wanted logical.ColumnSet) *stageBuilder {
 	op.Files = op.Table.FilesWhere(op.Files, op.Conditions)
 	op.Table.Want(op.Files)
-	logical.Check(op.Table.CheckHeader())
 	input := &plan.Input{Scan: &plan.Scan{Table: op.Table.Where(op.Files, op.Conditions), Used: []int{}, Files: op.Files, Projections: op.Projections}}
 	s.scans = append(s.scans, input.Scan)
 	var fields []*expr.Expr

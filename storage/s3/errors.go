@@ -101,7 +101,7 @@ func (c *client) explain(err error, bucket string) error {
 	case answer.code == "ExpiredToken":
 		return errExpired
 	case answer.code == "InvalidObjectState":
-		return storage.ErrArchived
+		return errors.New("it is archived; restore it, or rule it out by the path or by its partition")
 	case denied && c.settings.AccessKey == "":
 		return fmt.Errorf("%w without credentials; unset AWS_NO_SIGN_REQUEST", ErrDenied)
 	case denied:
