@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/alecthomas/participle/v2/lexer"
@@ -89,15 +90,18 @@ func orderWithin(call *Call, order []OrderItem) {
 
 // fromTop returns the fraction of a quantile that counts from the greatest value: its negative, which 0 lacks.
 func fromTop(fraction Expr) Expr {
+	at := fraction.Position()
+	negative := &Unary{Pos: at, Op: "-", Operand: fraction}
 	switch e := fraction.(type) {
 	case *List:
-		return &List{Pos: e.Pos, Items: lists.Map(e.Items, fromTop)}
+		return &List{Pos: at, Items: lists.Map(e.Items, fromTop)}
 	case *Literal:
-		if e.Kind == NumberLiteral && strings.Trim(e.Text, "0.") == "" {
-			return &Literal{Pos: e.Pos, Kind: NumberLiteral, Text: "1"}
+		if value, _ := strconv.ParseFloat(e.Text, 64); value != 0 {
+			return negative
 		}
 	}
-	return &Unary{Pos: fraction.Position(), Op: "-", Operand: fraction}
+	isZero := &Binary{Pos: at, Op: "=", Left: fraction, Right: &Literal{Pos: at, Kind: NumberLiteral, Text: "0"}}
+	return &Call{Pos: at, Name: "if", Args: []Expr{isZero, &Literal{Pos: at, Kind: NumberLiteral, Text: "1"}, negative}}
 }
 
 type argumentsRule struct {
