@@ -23,7 +23,7 @@ mrql -o report.xlsx -e ".title Q1
   FROM (VALUES ('north', 2), ('Total', 2)) t(region, units)"
 mrql -e "
   SELECT 1 AS id, '{\"client\": {\"os\": \"linux\"}, \"retry\": 2, \"errors\": [{\"code\": 7}]}' AS payload INTO 'events.csv';
-  FROM read_lines('access.log') INTO 's3://bucket/logs/2026-03/access.log.gz';
+  SELECT line FROM read_lines('access.log') INTO 's3://bucket/logs/2026-03/access.log.gz' (format => 'hadoop');
   FROM read_lines('books/') INTO 'hdfs:///books/en/all.txt'"
 
 "$1" - <<'PYTHON'
