@@ -49,7 +49,7 @@ func TestAJoinInRangesGivesWhatOneInMemoryDoes(t *testing.T) {
 			return b
 		}
 		inequality := func(left, right int, mayPassNull bool) Inequality {
-			q := Inequality{Left: numberAt(left), Right: numberAt(right), Above: coin(), Strict: coin(), OrLeftNull: coin() && coin()}
+			q := Inequality{Left: numberAt(left), Right: numberAt(right), Above: coin(), Strict: coin(), OrLeftNull: random.IntN(4) == 0}
 			q.OrRightNull = mayPassNull && !q.OrLeftNull && coin()
 			return q
 		}

@@ -18,7 +18,8 @@ func TestFootersBeyondTheBudgetAreReadAgain(t *testing.T) {
 		})
 		return footer
 	}
-	if get(0); get(1) != get(1) || reads != [2]int{1, 1} {
+	get(0)
+	if inUse := get(1); get(1) != inUse || reads != [2]int{1, 1} {
 		t.Errorf("a footer in use is not shared: %v", reads)
 	}
 	runtime.GC()

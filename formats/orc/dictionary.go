@@ -37,7 +37,7 @@ type dictionaryKey struct {
 }
 
 func (all *dictionaries) get(o *openStripe, n *node, t vector.Type) (*dictionary, error) {
-	key := dictionaryKey{o.file.File, o.stripe.Start, n.ID, t.Kind}
+	key := dictionaryKey{o.file.File, o.Start, n.ID, t.Kind}
 	all.mu.Lock()
 	d := all.known[key].Value()
 	if d == nil {
