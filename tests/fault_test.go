@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -61,6 +63,8 @@ func TestFailureAtEachFileOperation(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Chdir(t.TempDir())
 			leavesNoGoroutine(t)
+			// A footer that is collected during planning is read again, which would change the count of reads.
+			defer debug.SetGCPercent(debug.SetGCPercent(-1))
 			tuning := Tuning{Workers: 2, Memory: 1, SplitSize: 8, NoBroadcast: true}
 			run := func(script string) string {
 				printed, err := runWithFaults(t.Context(), tuning, script, withoutFaults)
@@ -79,6 +83,7 @@ func TestFailureAtEachFileOperation(t *testing.T) {
 			})
 			noError(t, err)
 			for _, operation := range faultOperations {
+				runtime.GC()
 				for nth, reached := int64(1), true; reached; nth++ {
 					var count atomic.Int64
 					_, err := runWithFaults(t.Context(), tuning, c.query, func(name string) error {
