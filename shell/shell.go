@@ -112,7 +112,7 @@ func (s *Shell) end(ctx context.Context, err error) error {
 // run runs nothing unless every step passes its check.
 func (s *Shell) run(ctx context.Context, scripts ...Script) error {
 	s.running = ctx
-	c := checker{Shell: s}
+	c := checker{Shell: s, variables: map[string]string{}}
 	for _, script := range scripts {
 		if err := c.add(script); err != nil {
 			return err
@@ -150,18 +150,18 @@ type action struct {
 type checker struct {
 	*Shell
 	actions    []action
-	step       *step         // of the command that is being checked
-	chartStep  *step         // the latest .chart or .tiles
-	variables  []string      // that the steps so far set
-	reading    []os.FileInfo // the scripts that .read is within
-	scripts    []os.FileInfo // all that were read
-	outputs    []string      // the paths that .output names
-	folder     string        // from which .read takes a path, if not the working folder
-	mentioned  []string      // the parameters that the steps use
-	setsFormat bool          // a step is .mode or .output
-	readsLast  bool          // a step may name the last result
-	prints     bool          // a step has a result, or prose
-	writes     bool          // a step has INTO
+	step       *step             // of the command that is being checked
+	chartStep  *step             // the latest .chart or .tiles
+	variables  map[string]string // that the steps so far set, without their values
+	reading    []os.FileInfo     // the scripts that .read is within
+	scripts    []os.FileInfo     // all that were read
+	outputs    []string          // the paths that .output names
+	folder     string            // from which .read takes a path, if not the working folder
+	mentioned  []string          // the parameters that the steps use
+	setsFormat bool              // a step is .mode or .output
+	readsLast  bool              // a step may name the last result
+	prints     bool              // a step has a result, or prose
+	writes     bool              // a step has INTO
 }
 
 // A CallError is a fault in the command line, found after the flags were read.
@@ -230,7 +230,7 @@ func (c *checker) statement(step *step) (func() error, error) {
 		switch statement := statement.(type) {
 		case *parser.SetVariable:
 			if statement.Value != nil {
-				c.variables = append(c.variables, strings.ToLower(statement.Name))
+				c.variables[strings.ToLower(statement.Name)] = ""
 			}
 		case *parser.QueryStatement:
 			c.writes = c.writes || statement.Into != nil
@@ -252,15 +252,19 @@ func (c *checker) statement(step *step) (func() error, error) {
 }
 
 func (c *checker) check(sql string) ([]parser.Statement, error) {
-	session, values := (*engine.Session)(c.session), map[string]string{}
-	for _, name := range c.variables {
-		values[name] = ""
+	session, names, values := (*engine.Session)(c.session), c.noteParameters(sql), map[string]string{}
+	for _, name := range names {
+		if _, isSet := c.variables[name]; isSet {
+			values[name] = ""
+		}
 	}
 	maps.Copy(values, c.parameters)
-	if statements, err := session.Check(sql, arguments(values, c.noteParameters(sql))...); err == nil {
+	if statements, err := session.Check(sql, arguments(values, names)...); err == nil {
 		return statements, nil
 	}
 	// With every name, the error can suggest the nearest.
+	values = maps.Clone(c.variables)
+	maps.Copy(values, c.parameters)
 	return session.Check(sql, arguments(values, slices.Collect(maps.Keys(values)))...)
 }
 
